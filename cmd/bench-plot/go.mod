@@ -1,0 +1,7 @@
+module github.com/benchpipe/benchpipe/cmd/bench-plot
+
+go 1.26.0
+
+require github.com/benchpipe/benchpipe/pkg v0.0.0
+
+replace github.com/benchpipe/benchpipe/pkg => ../../pkg
