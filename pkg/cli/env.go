@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+)
+
+// An Env is what a tool gets from the outside world. Tests make their own.
+type Env struct {
+	Program string   // the name that the tool was started under; it prefixes messages
+	Args    []string // without the program
+	Stdin   io.Reader
+	Stdout  io.Writer
+	Stderr  io.Writer
+
+	stderrLock sync.Mutex
+}
+
+// Main runs the command that build returns as the whole process.
+func Main(build func(*Env) *Command) {
+	env := &Env{Program: filepath.Base(os.Args[0]), Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	os.Exit(build(env).Execute(watchSignals(), env))
+}
+
+// watchSignals returns a context that the first SIGINT or SIGTERM cancels.
+// The second ends the process.
+func watchSignals() context.Context {
+	// With a handler for SIGPIPE, a write to a closed stdout fails instead of
+	// killing the process before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancelCause(context.Background())
+	go func() {
+		// timeout(1) and other wrappers signal both the child and its process
+		// group, so one request can arrive twice.
+		const echo = 50 * time.Millisecond
+		<-signals
+		first := time.Now()
+		cancel(ErrInterrupted)
+		for range signals {
+			if time.Since(first) > echo {
+				os.Exit(ExitIncomplete)
+			}
+		}
+	}()
+	return ctx
+}
+
+// Printf writes to standard error. Like the other printing methods it is safe
+// for concurrent use, and keeps its text in one piece.
+func (e *Env) Printf(format string, args ...any) {
+	e.stderrLock.Lock()
+	defer e.stderrLock.Unlock()
+	_, _ = fmt.Fprintf(e.Stderr, format, args...) // there is nowhere left to report a failure
+}
+
+// Infof prints "program: message".
+func (e *Env) Infof(format string, args ...any) { e.Printf("%s", e.line("", format, args...)) }
+
+// Warnf prints "program: warning: message".
+func (e *Env) Warnf(format string, args ...any) { e.Printf("%s", e.line("warning: ", format, args...)) }
+
+// Errorf prints "program: error: message".
+func (e *Env) Errorf(format string, args ...any) { e.Printf("%s", e.line("error: ", format, args...)) }
+
+func (e *Env) line(level, format string, args ...any) string {
+	return e.Program + ": " + level + strings.TrimSuffix(fmt.Sprintf(format, args...), "\n") + "\n"
+}
+
+// report prints err, if it needs printing, and returns the exit status.
+func (e *Env) report(err error) int {
+	if err == nil || errors.Is(err, ErrDone) {
+		return ExitOK
+	}
+	if syntax, ok := errors.AsType[syntaxError](err); ok {
+		e.Printf("%s%s", e.line("", "%s", syntax), e.line("hint: ", "%s", e.helpHint()))
+		return ExitUsage
+	}
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		if errors.Is(err, syscall.EPIPE) && errors.As(err, new(*os.PathError)) {
+			return ExitOK // the reader has seen all that it wants
+		}
+		failure = &Error{}
+	}
+	if err.Error() != "" {
+		e.Errorf("%s", err)
+	}
+	if failure.Detail != "" {
+		e.Printf("%s", e.line("detail: ", "%s", failure.Detail))
+	}
+	if failure.Hint != "" {
+		e.Printf("%s", e.line("hint: ", "%s", failure.Hint))
+	}
+	return max(failure.Status, ExitUsage)
+}
+
+func (e *Env) helpHint() string {
+	return fmt.Sprintf("Try \"%s --help\" for more information.", e.Program)
+}
+
+// Usagef returns an error that points the user to --help.
+func (e *Env) Usagef(format string, args ...any) error {
+	return &Error{Err: fmt.Errorf(format, args...), Hint: e.helpHint()}
+}
+
+// IsTerminal reports whether one of an Env's standard files is a terminal.
+func IsTerminal[F any](standardFile F) bool {
+	file, ok := any(standardFile).(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The exit statuses of every tool.
+const (
+	ExitOK         = 0
+	ExitUsage      = 1 // bad usage, bad input, or could not start
+	ExitIncomplete = 2 // the run was aborted or interrupted, or the input is incomplete
+	ExitFailed     = 3 // a gate or a consistency check failed
+)
+
+// ErrInterrupted is the cause of a context that a signal cancelled.
+var ErrInterrupted error = &Error{Status: ExitIncomplete, Err: errors.New("interrupted")}
+
+// An Error is a failure with its exit status. Any other error exits with
+// ExitUsage, except that a write to a closed pipe ends the tool quietly.
+type Error struct {
+	Status int   // 0 means ExitUsage
+	Err    error // nil if the user has already been told
+	Detail string
+	Hint   string
+}
+
+// Errorf returns an Error with the given exit status.
+func Errorf(status int, format string, args ...any) error {
+	return &Error{Status: status, Err: fmt.Errorf(format, args...)}
+}
+
+func (e *Error) Error() string {
+	if e.Err == nil {
+		return ""
+	}
+	return e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }

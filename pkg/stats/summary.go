@@ -1,0 +1,120 @@
+package stats
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// maxWindowCount keeps sums of counts far from overflow.
+const maxWindowCount = 1e15
+
+// A Summary sums up any number of transactions, or of executions of one step.
+// The zero value is empty and ready to use.
+type Summary struct {
+	Counts  [stream.Statuses]int64
+	Retries int64
+	// Ops, Latency and Lag describe the ok samples only, so that quick
+	// failures do not flatter them.
+	Ops          int64
+	Latency, Lag Histogram
+	Hits, Misses int64 // of key lookups
+}
+
+// Add adds one transaction.
+func (s *Summary) Add(t *stream.Transaction) {
+	s.Counts[t.Status]++
+	s.Retries += t.Retries
+	if t.Status == stream.OK {
+		s.Ops += t.Ops
+		s.Latency.Record(t.Latency)
+		s.Lag.Record(t.Lag)
+	}
+}
+
+// Merge adds everything in other.
+func (s *Summary) Merge(other *Summary) {
+	for status, count := range other.Counts {
+		s.Counts[status] += count
+	}
+	s.Retries += other.Retries
+	s.Ops += other.Ops
+	s.Hits += other.Hits
+	s.Misses += other.Misses
+	s.Latency.Merge(&other.Latency)
+	s.Lag.Merge(&other.Lag)
+}
+
+// Reset empties the summary and keeps its memory.
+func (s *Summary) Reset() {
+	s.Latency.Reset()
+	s.Lag.Reset()
+	*s = Summary{Latency: s.Latency, Lag: s.Lag}
+}
+
+// OK returns the number of successes.
+func (s *Summary) OK() int64 { return s.Counts[stream.OK] }
+
+// Skipped returns the number of transactions that were never started.
+func (s *Summary) Skipped() int64 { return s.Counts[stream.Skipped] }
+
+// Failed returns the number of failures of any kind.
+func (s *Summary) Failed() int64 { return s.Total() - s.OK() - s.Skipped() }
+
+// Total returns the number of samples of any status.
+func (s *Summary) Total() int64 {
+	var total int64
+	for _, count := range s.Counts {
+		total += count
+	}
+	return total
+}
+
+// Window returns the summary in the stream's form. The caller fills in the
+// run, the time, the name and the step.
+func (s *Summary) Window() stream.Window {
+	window := stream.Window{
+		Counts: map[string]int64{}, Retries: s.Retries, Ops: s.Ops, Hits: s.Hits, Misses: s.Misses,
+		Latency: s.Latency.Distribution(),
+	}
+	for status, count := range s.Counts {
+		if count > 0 {
+			window.Counts[stream.Status(status).String()] = count
+		}
+	}
+	if s.Lag.Max() > 0 {
+		window.Lag = s.Lag.Distribution()
+	}
+	return window
+}
+
+// FromWindow returns what a #window line sums up, or an error if the line
+// contradicts itself.
+func FromWindow(window *stream.Window) (*Summary, error) {
+	s := &Summary{Retries: window.Retries, Ops: window.Ops, Hits: window.Hits, Misses: window.Misses}
+	if min(s.Retries, s.Ops, s.Hits, s.Misses) < 0 {
+		return nil, errors.New("the window has a negative count")
+	}
+	for word, count := range window.Counts {
+		if count < 0 || count > maxWindowCount {
+			return nil, fmt.Errorf("the window's count of %q is out of range", word)
+		}
+		s.Counts[stream.ParseStatus(word)] += count
+	}
+	if s.OK() == 0 {
+		return s, nil
+	}
+	if window.Latency == nil {
+		return nil, errors.New("the window has ok samples but no latency_ns")
+	}
+	if err := s.Latency.addDistribution(window.Latency, s.OK()); err != nil {
+		return nil, fmt.Errorf("the window's latency_ns is invalid: %w", err)
+	}
+	if window.Lag == nil {
+		s.Lag.addZeros(s.OK())
+	} else if err := s.Lag.addDistribution(window.Lag, s.OK()); err != nil {
+		return nil, fmt.Errorf("the window's lag_ns is invalid: %w", err)
+	}
+	return s, nil
+}

@@ -1,0 +1,153 @@
+// Package stream reads and writes the benchpipe stream: UTF-8 text, one record
+// a line, fields separated by tabs. A line that starts with "#word" carries a
+// JSON object; any other line is one transaction. docs/stream.md is the
+// specification.
+//
+// A run is one phase of one configuration. A producer opens it with a Run and
+// closes it with an End; in between, each transaction is reported exactly
+// once, either as a Transaction or folded into a Window.
+package stream
+
+import "time"
+
+// Version is the format version that this package writes, and the highest
+// that it reads.
+const Version = 1
+
+// A Transaction is one execution of a script, or one unit of a workload.
+type Transaction struct {
+	Run       string
+	EndMicros int64 // Unix time
+	Client    int
+	Name      string
+	Status    Status
+	Latency   time.Duration // from when it was due
+	Lag       time.Duration // the part of Latency spent waiting to start
+	Retries   int64
+	Ops       int64 // SQL statements sent, or primitive key operations
+}
+
+// A Phase says what a run is for.
+type Phase string
+
+// The phases. Only PhaseRun counts as a measurement.
+const (
+	PhaseLoad   Phase = "load"
+	PhaseWarmup Phase = "warmup"
+	PhaseRun    Phase = "run"
+)
+
+// A Run opens a run.
+type Run struct {
+	Version     int               `json:"v"`
+	ID          string            `json:"run"`
+	Tool        string            `json:"tool"`
+	StartMicros int64             `json:"start_us"`
+	Phase       Phase             `json:"phase"`
+	Labels      map[string]string `json:"labels"`             // what tells runs apart
+	Settings    map[string]string `json:"settings,omitempty"` // in effect, defaults included
+	Versions    map[string]string `json:"versions,omitempty"` // of the tool and of what it measures
+	Host        map[string]string `json:"host,omitempty"`
+	Shard       *Shard            `json:"shard,omitempty"`
+}
+
+// A Shard is one of the producers of a run that has several.
+type Shard struct {
+	Index int `json:"index"` // from 0
+	Count int `json:"count"`
+}
+
+// A Window sums up samples that are not in the stream as lines: those of one
+// name that ended in one span of time. With a Step it describes a part of the
+// transactions, and adds nothing to their totals.
+type Window struct {
+	Run            string           `json:"run"`
+	StartMicros    int64            `json:"start_us"`
+	DurationMicros int64            `json:"duration_us"`
+	Name           string           `json:"name"`
+	Step           string           `json:"step,omitempty"`
+	Counts         map[string]int64 `json:"counts"` // by status
+	Retries        int64            `json:"retries,omitempty"`
+	Ops            int64            `json:"ops,omitempty"` // of the ok samples
+	Hits           int64            `json:"hits,omitempty"`
+	Misses         int64            `json:"misses,omitempty"`
+	Latency        *Distribution    `json:"latency_ns,omitempty"` // of the ok samples; nil if there are none
+	Lag            *Distribution    `json:"lag_ns,omitempty"`     // likewise; also nil if every lag is 0
+}
+
+// Total returns the number of samples in the window, of any status.
+func (w *Window) Total() int64 {
+	var total int64
+	for _, count := range w.Counts {
+		total += count
+	}
+	return total
+}
+
+// A Distribution describes a set of durations.
+type Distribution struct {
+	Min        time.Duration `json:"min"`
+	Max        time.Duration `json:"max"`
+	Sum        float64       `json:"sum"`
+	SumSquares float64       `json:"sum_squares"`
+	// HDR is HdrHistogram's compressed V2 encoding, in base64. It is empty if
+	// the source kept no histogram.
+	HDR string `json:"hdr,omitempty"`
+}
+
+// The sources of samples.
+const (
+	SourceGenerator = "generator"
+	SourceHost      = "host"
+	SourceServer    = "server"
+	SourceEngine    = "engine"
+)
+
+// A Sample holds one source's readings at one moment. Metric names end in
+// their unit, and then in "_total" if they are cumulative counters. A metric
+// that exists several times has its instance behind a colon, as in
+// "replication_lag_bytes:standby1". A Sample without metrics is a heartbeat.
+type Sample struct {
+	Run        string             `json:"run"`
+	TimeMicros int64              `json:"time_us"`
+	Source     string             `json:"source"`
+	Metrics    map[string]float64 `json:"metrics,omitempty"`
+}
+
+// The kinds of events.
+const (
+	EventClientAborted  = "client_aborted"
+	EventConnectionLost = "connection_lost" // an outage begins
+	EventConnectionBack = "connection_back" // it ends; DurationMicros is its length
+	EventCommitUnknown  = "commit_unknown"  // a failed transaction may have committed
+	EventCheckpoint     = "checkpoint"
+	EventWriteStall     = "write_stall"
+	EventWarning        = "warning" // the producer doubts its own figures
+)
+
+// An Event marks a point in time.
+type Event struct {
+	Run            string `json:"run"`
+	TimeMicros     int64  `json:"time_us"`
+	Kind           string `json:"kind"`
+	Message        string `json:"message,omitempty"`
+	DurationMicros int64  `json:"duration_us,omitempty"` // of what ended at this moment
+}
+
+// An Outcome says how a run ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Complete    Outcome = "complete"
+	Interrupted Outcome = "interrupted"
+	Aborted     Outcome = "aborted"
+)
+
+// An End closes one producer's part of a run.
+type End struct {
+	Run          string  `json:"run"`
+	EndMicros    int64   `json:"end_us"`
+	Outcome      Outcome `json:"status"`
+	Transactions int64   `json:"transactions"` // of any status, lines and windows together
+}
