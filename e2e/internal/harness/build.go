@@ -1,0 +1,93 @@
+// Package harness builds the tools and runs them, and other programs, as a
+// user's shell would:
+//
+//	result := harness.Command(t, "bench-agg", "-i", "5").Stdin(log).Run()
+//	harness.Shell(t, "bench-run -T 2 | bench-agg").Env(db.Env()...).MustRun()
+//
+// Commands see no PG* variables but those they are given, and are killed, with
+// their children, at their time-out or the end of the test.
+package harness
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/benchpipe/benchpipe/e2e/internal/filelock"
+)
+
+// Tools returns the names of all the tools.
+func Tools() []string {
+	return []string{"bench-init", "bench-run", "bench-kv", "bench-agg", "bench-plot"}
+}
+
+// Root returns the top folder of the repository.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+// Engines returns the optional engines that bench-kv is built with: the words
+// of $ENGINES, as in make test ENGINES=rocksdb.
+func Engines() []string { return strings.Fields(os.Getenv("ENGINES")) }
+
+// BinDir returns the folder that Tool builds into.
+func BinDir() string {
+	return filepath.Join(Root(), "bin", strings.Join(append([]string{".test"}, Engines()...), "-"))
+}
+
+// builds holds a func() error for each tool that has been asked for.
+var builds sync.Map
+
+// Tool returns the path of a tool built from the current source. Test packages
+// share the binary: the first to ask builds it, and the others find it up to date.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	once, _ := builds.LoadOrStore(name, sync.OnceValue(func() error { return build(name) }))
+	if err := once.(func() error)(); err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(BinDir(), name)
+}
+
+func build(name string) error {
+	unlock, err := filelock.Lock(filepath.Join(BinDir(), "."+name+".lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	cmd := exec.Command("make", "-C", Root(), "BIN="+BinDir(), "ENGINES="+strings.Join(Engines(), " "), name)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("build %s: %w\n%s", name, err, out)
+	}
+	return nil
+}
+
+// Require returns the path of a program that the test cannot do without, and
+// otherwise fails it with the name of the Debian package to install.
+func Require(t testing.TB, program, debianPackage string) string {
+	t.Helper()
+	for _, name := range []string{program, "/usr/sbin/" + program} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	t.Fatalf("this test needs %s on PATH (Debian package %s)", program, debianPackage)
+	return ""
+}
+
+// WriteFile writes content to a file of that name in a new temporary folder and
+// returns its path.
+func WriteFile(t testing.TB, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
