@@ -1,0 +1,126 @@
+package pgconnect
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Connect opens a session with the first host that accepts one and meets
+// target_session_attrs. If a password is needed and a terminal is at hand, it
+// asks, once for a Config and all its copies.
+//
+// The error has a line for each host tried and wraps the causes, such as a
+// *pgconn.PgError. DialFunc may be called several times; the connection that it
+// returned last is the one in use.
+func Connect(ctx context.Context, config *Config) (*pgconn.PgConn, error) {
+	conn, err := config.connectAny(ctx)
+	if errors.Is(err, errNoPassword) && config.keyring.ask(ctx) {
+		return config.connectAny(ctx)
+	}
+	return conn, err
+}
+
+func (c *Config) connectAny(ctx context.Context) (*pgconn.PgConn, error) {
+	endpoints := c.endpoints
+	if c.shuffle {
+		endpoints = shuffled(endpoints)
+	}
+	passes := []string{c.sessionAttrs}
+	if c.sessionAttrs == "prefer-standby" {
+		passes = []string{"standby", "any"}
+	}
+	var failures []error
+	for _, wanted := range passes {
+		failures = nil
+		for _, e := range endpoints {
+			conn, err := c.connectEndpoint(ctx, e, wanted)
+			if err == nil {
+				return conn, nil
+			}
+			failures = append(failures, &hostError{e, err})
+			if isRefusal(err) || ctx.Err() != nil {
+				return nil, errors.Join(failures...)
+			}
+		}
+	}
+	return nil, errors.Join(failures...)
+}
+
+func shuffled[T any](items []T) []T {
+	items = slices.Clone(items)
+	rand.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return items
+}
+
+// isRefusal tells a server that is up and does not want us, which ends the
+// search, from one that is unavailable.
+func isRefusal(err error) bool {
+	const operatorIntervention = "57P" // starting up, shutting down or in recovery
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return !strings.HasPrefix(refusal.Code, operatorIntervention)
+	}
+	return errors.Is(err, errNoPassword)
+}
+
+// connectEndpoint tries the endpoint's transports and returns the most telling failure.
+func (c *Config) connectEndpoint(ctx context.Context, e endpoint, wanted string) (*pgconn.PgConn, error) {
+	var telling error
+	for _, transport := range e.transports {
+		conn, err := c.attempt(ctx, e, transport, wanted)
+		if err == nil {
+			return conn, nil
+		}
+		if !otherTransportMayWork(err) {
+			return nil, err
+		}
+		if telling == nil || !isRefusal(telling) {
+			telling = err
+		}
+	}
+	return nil, telling
+}
+
+func otherTransportMayWork(err error) bool {
+	const invalidAuthorization, protocolViolation = "28000", "08P01" // pg_hba.conf; PgBouncer's "SSL required"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Code == invalidAuthorization || refusal.Code == protocolViolation
+	}
+	_, wrongSession := errors.AsType[sessionError](err)
+	return !wrongSession && !errors.Is(err, errNoPassword) && !isUnreachable(err)
+}
+
+func (c *Config) attempt(ctx context.Context, e endpoint, transport *tls.Config, wanted string) (*pgconn.PgConn, error) {
+	one := c.Config
+	one.Host, one.Port, one.TLSConfig, one.Fallbacks = e.host, e.port, transport, nil
+	one.ValidateConnect = func(ctx context.Context, conn *pgconn.PgConn) error { return checkSession(ctx, conn, wanted) }
+	one.LookupFunc = func(ctx context.Context, host string) ([]string, error) {
+		if e.address != "" {
+			return []string{e.address}, nil
+		}
+		addresses, err := c.LookupFunc(ctx, host)
+		if c.shuffle {
+			addresses = shuffled(addresses)
+		}
+		return addresses, err
+	}
+	if one.Password == "" {
+		one.Password = c.keyring.lookUp(e, c.Database, c.User)
+	}
+	// Without a password, hang up when asked for one. pgconn would send an empty
+	// one, which counts as a failed login.
+	guarded := one.Password == "" && one.RequireAuth == ""
+	if guarded {
+		one.RequireAuth = "!password,!md5,!scram-sha-256"
+	}
+	conn, err := pgconn.ConnectConfig(ctx, &one)
+	if err != nil && guarded && strings.Contains(err.Error(), "require_auth check failed") {
+		return nil, c.keyring.errMissing()
+	}
+	return conn, err
+}

@@ -1,0 +1,96 @@
+package pgconnect
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jackc/pgpassfile"
+	"github.com/jackc/pgservicefile"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// inHome also works without $HOME, as under cron's empty environment.
+func inHome(name string) string {
+	return filepath.Join(cmp.Or(os.Getenv("HOME"), systemUser().HomeDir), name)
+}
+
+// readText returns a file's content without its byte-order mark.
+func readText(path string) (io.Reader, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop)), nil
+}
+
+// readService looks a service up in the user's service file, then the system's.
+func readService(name string) (settings, error) {
+	named := os.Getenv("PGSERVICEFILE")
+	paths := []string{
+		cmp.Or(named, inHome(".pg_service.conf")),
+		filepath.Join(cmp.Or(os.Getenv("PGSYSCONFDIR"), "/etc/postgresql-common"), "pg_service.conf"),
+	}
+	for _, path := range paths {
+		s, err := serviceIn(path, name)
+		switch {
+		case errors.Is(err, errNoService), errors.Is(err, fs.ErrNotExist) && path != named:
+		case err != nil:
+			return nil, fmt.Errorf("service file %s: %w", path, err)
+		default:
+			return s, nil
+		}
+	}
+	return nil, fmt.Errorf("definition of service %q not found in %s", name, strings.Join(paths, " or "))
+}
+
+var errNoService = errors.New("no such service")
+
+func serviceIn(path, name string) (settings, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := pgservicefile.ParseServicefile(text)
+	if err != nil {
+		return nil, err
+	}
+	for _, service := range file.Services {
+		if service.Name != name {
+			continue
+		}
+		for key := range service.Settings {
+			if _, known := keywords[key]; !known || key == "service" {
+				return nil, fmt.Errorf("invalid connection option %q in service %q", key, name)
+			}
+		}
+		return service.Settings, nil
+	}
+	return nil, errNoService
+}
+
+// readPassfile returns a password file's entries. A missing file has none.
+func readPassfile(path string) (*pgpassfile.Passfile, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &pgpassfile.Passfile{}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if info.Mode().Perm()&0o077 != 0 {
+		return nil, fmt.Errorf("%s has group or world access; permissions should be u=rw (0600) or less", path)
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return pgpassfile.ParsePassfile(text)
+}

@@ -1,0 +1,92 @@
+package pgconnect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"sync"
+
+	"github.com/jackc/pgpassfile"
+	"golang.org/x/term"
+)
+
+// A keyring finds passwords when the settings hold none. All copies of a Config
+// share one, so that the user is asked at most once.
+type keyring struct {
+	file    *pgpassfile.Passfile
+	fileErr error // why there is no file; it matters only if a password is needed
+
+	mu    sync.Mutex
+	asked bool
+	typed string
+}
+
+func (k *keyring) lookUp(e endpoint, database, user string) string {
+	if k.fileErr == nil {
+		names := []string{e.host}
+		if e.isSocket() {
+			names = append(names, "localhost")
+		}
+		for _, host := range names {
+			if password := k.file.FindPassword(host, strconv.Itoa(int(e.port)), database, user); password != "" {
+				return password
+			}
+		}
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.typed
+}
+
+// ask prompts unless it has before, and reports whether there is a password now.
+func (k *keyring) ask(ctx context.Context) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !k.asked {
+		k.asked = true
+		k.typed = prompt(ctx)
+	}
+	return k.typed != ""
+}
+
+func (k *keyring) errMissing() error {
+	if k.fileErr != nil {
+		return fmt.Errorf("%w (the password file was not used: %w)", errNoPassword, k.fileErr)
+	}
+	return fmt.Errorf("%w: set PGPASSWORD or add a line to the password file", errNoPassword)
+}
+
+var errNoPassword = errors.New("no password supplied")
+
+// prompt reads a password from the terminal, or returns "" without one.
+func prompt(ctx context.Context) string {
+	if !term.IsTerminal(int(os.Stderr.Fd())) && !term.IsTerminal(int(os.Stdin.Fd())) {
+		return ""
+	}
+	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	if err != nil {
+		return ""
+	}
+	defer tty.Close()
+	fd := int(tty.Fd())
+	state, err := term.GetState(fd)
+	if err != nil {
+		return ""
+	}
+	fmt.Fprint(tty, "Password: ")
+	defer fmt.Fprintln(tty)
+	typed := make(chan []byte, 1)
+	go func() {
+		password, _ := term.ReadPassword(fd) // a failure is the same as no password
+		typed <- password
+	}()
+	select {
+	case password := <-typed:
+		return string(password)
+	case <-ctx.Done():
+		_ = term.Restore(fd, state) // Ctrl-C must not leave echo off
+		return ""
+	}
+}
