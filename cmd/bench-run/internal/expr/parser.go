@@ -1,0 +1,241 @@
+package expr
+
+import (
+	"fmt"
+	"math"
+)
+
+// Parsing recurses once for each level of nesting, and evaluation once for each
+// operator of a chain as well. These limits keep both stacks small.
+const (
+	maxNesting = 10_000
+	maxHeight  = 100_000
+)
+
+// Precedence levels, loosest first.
+const (
+	levelOr = iota + 1
+	levelAnd
+	levelNot
+	levelIs
+	levelComparison
+	levelBits
+	levelSum
+	levelProduct
+	levelSign
+)
+
+// Expr is a compiled expression. It is immutable, so clients share it.
+type Expr struct{ eval evaluator }
+
+// Eval computes the expression for one client.
+func (x Expr) Eval(e *Env) (Value, error) {
+	v := x.eval(e)
+	if v.kind == failed {
+		return v, e.err
+	}
+	return v, nil
+}
+
+// Parse compiles an expression, adding its variables to symbols. The command
+// number is the one that debug() prints.
+func Parse(source string, symbols *Symbols, command int) (Expr, *SyntaxError) {
+	p := parser{lexer: lexer{source: source}, symbols: symbols, command: command}
+	p.advance()
+	root := p.expression(levelOr)
+	if p.token.kind != endToken {
+		p.unexpected()
+	}
+	switch {
+	case p.lexer.err != nil:
+		return Expr{}, p.lexer.err
+	case p.err != nil:
+		return Expr{}, p.err
+	}
+	return Expr{root.eval}, nil
+}
+
+// parser is a precedence-climbing parser that compiles as it goes. After an
+// error it sees only the end of the input, so every rule simply runs out.
+type parser struct {
+	lexer   lexer
+	token   token
+	symbols *Symbols
+	command int
+	nesting int
+	err     *SyntaxError
+}
+
+func (p *parser) advance() token {
+	t := p.token
+	p.token = p.lexer.next()
+	return t
+}
+
+func (p *parser) at(symbol string) bool {
+	return p.token.kind == symbolToken && p.token.text == symbol
+}
+
+func (p *parser) accept(symbol string) bool {
+	found := p.at(symbol)
+	if found {
+		p.advance()
+	}
+	return found
+}
+
+func (p *parser) expect(symbol string) {
+	if !p.accept(symbol) {
+		p.unexpected()
+	}
+}
+
+func (p *parser) unexpected() node { return p.fail(p.token, "syntax error", "") }
+
+// fail records the first error and returns a stand-in for the missing node.
+func (p *parser) fail(at token, message, detail string) node {
+	if p.err == nil {
+		p.err = &SyntaxError{Message: message, Detail: detail, End: at.end}
+	}
+	for p.token.kind != endToken {
+		p.advance()
+	}
+	return constant(Value{kind: null})
+}
+
+// expression parses operands joined by operators of the given level or tighter.
+func (p *parser) expression(lowest int) node {
+	if p.nesting++; p.nesting > maxNesting {
+		p.fail(p.token, "expression is nested too deeply", fmt.Sprintf("maximum is %d levels", maxNesting))
+	}
+	left := p.operand()
+	for p.level() >= lowest {
+		if left = p.operation(left); left.height > maxHeight {
+			p.fail(p.token, "too many operators in a row", fmt.Sprintf("maximum is %d", maxHeight))
+		}
+	}
+	p.nesting--
+	return left
+}
+
+// level is the precedence of the current token as an infix or postfix
+// operator, or 0 if it is neither.
+func (p *parser) level() int {
+	if p.token.kind != symbolToken {
+		return 0
+	}
+	switch p.token.text {
+	case "or":
+		return levelOr
+	case "and":
+		return levelAnd
+	case "is", "isnull", "notnull":
+		return levelIs
+	case "=", "<>", "!=", "<", "<=", ">", ">=":
+		return levelComparison
+	case "|", "#", "&", "<<", ">>":
+		return levelBits
+	case "+", "-":
+		return levelSum
+	case "*", "/", "%":
+		return levelProduct
+	}
+	return 0
+}
+
+// operation parses the current operator and whatever it takes on its right.
+func (p *parser) operation(left node) node {
+	level := p.level()
+	operator := p.advance().text
+	if level == levelIs {
+		return p.test(operator, left)
+	}
+	right := p.expression(level + 1)
+	if level == levelComparison && p.level() == levelComparison {
+		return p.unexpected()
+	}
+	return infix(operator, left, right)
+}
+
+// test parses the rest of IS [NOT] NULL, TRUE or FALSE, ISNULL or NOTNULL.
+func (p *parser) test(operator string, subject node) node {
+	if operator != "is" {
+		return is(subject, Value{kind: null}, operator == "isnull")
+	}
+	negated := p.accept("not")
+	if t := p.token; t.kind != literalToken || t.value.kind != null && t.value.kind != boolean {
+		return p.unexpected()
+	}
+	return is(subject, p.advance().value, !negated)
+}
+
+func (p *parser) operand() node {
+	switch {
+	case p.token.kind == literalToken:
+		return constant(p.advance().value)
+	case p.token.kind == variableToken:
+		return reference(p.symbols.Slot(p.advance().text))
+	case p.token.kind == functionToken:
+		return p.call()
+	case p.accept("("):
+		inner := p.expression(levelOr)
+		p.expect(")")
+		return inner
+	case p.accept("+"):
+		return p.expression(levelSign)
+	case p.accept("-"):
+		if p.accept(minIntDigits) {
+			return constant(intValue(math.MinInt64))
+		}
+		return infix("-", constant(intValue(0)), p.expression(levelSign))
+	case p.accept("~"):
+		return infix("#", constant(intValue(-1)), p.expression(levelBits+1))
+	case p.accept("not"):
+		return unary(not, p.expression(levelNot))
+	case p.accept("case"):
+		return p.caseBody()
+	}
+	return p.unexpected()
+}
+
+func (p *parser) caseBody() node {
+	var conditions, results []node
+	for more := true; more; more = p.at("when") {
+		p.expect("when")
+		conditions = append(conditions, p.expression(levelOr))
+		p.expect("then")
+		results = append(results, p.expression(levelOr))
+	}
+	otherwise := constant(Value{kind: null})
+	if p.accept("else") {
+		otherwise = p.expression(levelOr)
+	}
+	p.expect("end")
+	return choice(conditions, append(results, otherwise))
+}
+
+func (p *parser) call() node {
+	name := p.advance()
+	lowered := Lower(name.text)
+	f, known := p.function(lowered)
+	if !known {
+		return p.fail(name, "unexpected function name", name.text)
+	}
+	p.expect("(")
+	var args []node
+	for more := !p.at(")"); more; more = p.accept(",") {
+		args = append(args, p.expression(levelOr))
+	}
+	closing := p.token
+	p.expect(")")
+	if f.seeded && len(args) == f.arity-1 {
+		args = append(args, reference(p.symbols.Slot("default_seed")))
+	}
+	switch {
+	case f.arity == variadic && len(args) == 0:
+		return p.fail(closing, "at least one argument expected", lowered)
+	case f.arity != variadic && len(args) != f.arity:
+		return p.fail(closing, "unexpected number of arguments", lowered)
+	}
+	return f.compile(args)
+}

@@ -1,0 +1,72 @@
+package script
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+)
+
+// longestSleep is far beyond any run, yet safe to add to a clock reading.
+const longestSleep = 100 * 365 * 24 * time.Hour
+
+func (p *parser) parseSleep(m *metaLine, c *Command) error {
+	switch {
+	case len(m.words) < 2:
+		return m.quotingError("missing argument")
+	case len(m.words) > 3:
+		return m.pointingError("too many arguments", m.words[3].start)
+	}
+	amount := m.words[1]
+	c.Kind, c.arguments = Sleep, []argument{{text: amount.text}}
+	if name, found := strings.CutPrefix(amount.text, ":"); found {
+		c.arguments[0] = argument{name, true, p.symbols.Slot(name)}
+	} else if _, digits, end := expr.IntegerPrefix(amount.text); end < len(amount.text) {
+		if digits == end || len(m.words) == 3 {
+			return m.pointingError("invalid sleep time, must be an integer ("+amount.text+")", amount.start)
+		}
+		m.words = append(m.words, word{amount.text[end:], amount.start + end})
+	}
+	unit := word{text: "s"}
+	if len(m.words) == 3 {
+		unit = m.words[2]
+	}
+	switch expr.Lower(unit.text) {
+	case "us":
+		c.unit = time.Microsecond
+	case "ms":
+		c.unit = time.Millisecond
+	case "s":
+		c.unit = time.Second
+	default:
+		return m.pointingError("unrecognized time unit, must be us, ms or s ("+unit.text+")", unit.start)
+	}
+	return nil
+}
+
+// Duration returns how long \sleep waits, which is never negative.
+func (c *Command) Duration(env *expr.Env) (time.Duration, error) {
+	amount := c.arguments[0]
+	count, _ := leadingInteger(amount.text)
+	if amount.variable {
+		text, set := env.Text(amount.slot)
+		if !set {
+			return 0, c.executionError(`%s: undefined variable "%s"`, c.name, amount.text)
+		}
+		if count, _ = leadingInteger(text); count == 0 && (len(text) == 0 || !expr.IsDigit(text[0])) {
+			return 0, c.executionError(`%s: invalid sleep time "%s" for variable "%s"`, c.name, text, amount.text)
+		}
+	}
+	return min(max(time.Duration(count), 0), longestSleep/c.unit) * c.unit, nil
+}
+
+// leadingInteger is C's strtol: without digits, value and length are 0.
+func leadingInteger[T string | []byte](text T) (value int64, length int) {
+	start, digits, end := expr.IntegerPrefix(text)
+	if digits == end {
+		return 0, 0
+	}
+	value, _ = strconv.ParseInt(string(text[start:end]), 10, 64) // saturates when out of range
+	return value, end
+}
