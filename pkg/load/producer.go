@@ -1,0 +1,182 @@
+// Package load is what the load generators share: it starts workers together,
+// paces and stops them, records what they do without holding them up, and
+// writes the stream.
+//
+// A Producer is one process's stream. It performs one Run after another, each
+// described by a Spec. A run has Workers, each owned by one goroutine, and a
+// collector that gathers their records ten times a second. All times are
+// durations since the start of the run, on the monotonic clock.
+package load
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A Producer writes the stream of one process. Its methods are for one goroutine.
+type Producer struct {
+	env     *cli.Env
+	tool    string
+	options Options
+
+	stdout  *output // nil without a stream
+	archive *output // nil without an archive
+	// ctx ends when the runs must: on a signal, or when an output fails.
+	ctx  context.Context
+	stop context.CancelCauseFunc
+
+	runs      map[stream.Phase]int
+	nextStart time.Time // agreed with the other shards; zero for "now"
+	told      map[string]bool
+}
+
+// NewProducer returns a producer for the named tool. The caller must Close it.
+func NewProducer(ctx context.Context, env *cli.Env, tool string, options Options) *Producer {
+	p := &Producer{env: env, tool: tool, options: options, nextStart: options.StartAt,
+		runs: map[stream.Phase]int{}, told: map[string]bool{}}
+	p.ctx, p.stop = context.WithCancelCause(ctx)
+	if options.Detail == "" {
+		p.options.Detail = DetailTransactions
+		if cli.IsTerminal(env.Stdout) {
+			p.options.Detail = DetailNone
+		}
+	}
+	if p.options.Detail != DetailNone {
+		p.stdout = newOutput(env.Stdout, p.stop)
+	}
+	return p
+}
+
+// Archive also writes the stream to w, with its transactions folded into
+// windows, whatever goes to standard output. Call it before the first run.
+func (p *Producer) Archive(w io.Writer) { p.archive = newOutput(w, p.stop) }
+
+// Context returns a context that ends when no further run should start.
+func (p *Producer) Context() context.Context { return p.ctx }
+
+// Streaming reports whether standard output carries the stream.
+func (p *Producer) Streaming() bool { return p.stdout != nil }
+
+// Console returns where text for people belongs: standard output, unless the
+// stream is there. Once the stream's reader has left, the text is dropped, so
+// that the tool ends quietly.
+func (p *Producer) Console() io.Writer {
+	switch {
+	case p.stdout == nil:
+		return p.env.Stdout
+	case errors.Is(context.Cause(p.ctx), syscall.EPIPE):
+		return io.Discard
+	default:
+		return p.env.Stderr
+	}
+}
+
+// Close waits until the stream is written. It returns what stopped the
+// producer early, if anything: a failed write or a signal.
+func (p *Producer) Close() error {
+	defer p.stop(nil)
+	stdoutErr, archiveErr := p.stdout.close(), p.archive.close()
+	interrupted := errors.Is(context.Cause(p.ctx), cli.ErrInterrupted)
+	switch {
+	case archiveErr != nil:
+		return cli.Errorf(cli.ExitIncomplete, "could not write the stream: %w", archiveErr)
+	case stdoutErr != nil && !errors.Is(stdoutErr, syscall.EPIPE):
+		return cli.Errorf(cli.ExitIncomplete, "could not write the stream: %w", stdoutErr)
+	case interrupted:
+		return cli.ErrInterrupted
+	}
+	return stdoutErr
+}
+
+// write sends lines that both outputs get.
+func (p *Producer) write(lines []byte) {
+	p.stdout.write(lines)
+	p.archive.write(lines)
+}
+
+func (p *Producer) warnOnce(message string) {
+	if !p.told[message] {
+		p.told[message] = true
+		p.env.Warnf("%s", message)
+	}
+}
+
+// header returns the #run record of the next run, but for its start.
+func (p *Producer) header(spec *Spec) stream.Run {
+	header := stream.Run{
+		ID: p.nextID(spec.Phase), Tool: p.tool, Phase: spec.Phase, Settings: spec.Settings, Host: spec.Host,
+		Labels: map[string]string{}, Versions: map[string]string{p.tool: cli.Version()},
+	}
+	maps.Copy(header.Versions, spec.Versions)
+	maps.Copy(header.Labels, p.options.Labels)
+	for key, value := range spec.Labels {
+		if given, clash := header.Labels[key]; clash && given != value {
+			p.warnOnce(fmt.Sprintf("--label %s is ignored: %s sets that label itself", key, p.tool))
+		}
+		header.Labels[key] = value
+	}
+	if p.options.Shard.Count > 0 && spec.Phase != stream.PhaseLoad {
+		header.Shard = &p.options.Shard
+	}
+	return header
+}
+
+// nextID names the next run. Shards arrive at the same names, except for
+// loading, which each does on its own.
+func (p *Producer) nextID(phase stream.Phase) string {
+	id := p.options.RunID
+	if id == "" || phase == stream.PhaseLoad {
+		return strings.ToLower(rand.Text()[:8])
+	}
+	if phase != stream.PhaseRun {
+		id += "-" + string(phase)
+	}
+	if p.runs[phase]++; p.runs[phase] > 1 {
+		id += fmt.Sprint("-", p.runs[phase])
+	}
+	return id
+}
+
+// awaitStart returns the moment at which the next run starts, once it has
+// come. Shards have no way to talk, so they follow a timetable: each run
+// starts a fixed pause after the one before it was due to end.
+func (p *Producer) awaitStart(spec *Spec) time.Time {
+	const pauseAfterWarmup, pauseBetweenRuns = 250 * time.Millisecond, 2 * time.Second
+	agreed := p.nextStart
+	if agreed.IsZero() || spec.Phase == stream.PhaseLoad {
+		return time.Now()
+	}
+	switch {
+	case p.options.Shard.Count == 0 || spec.Duration == 0:
+		p.nextStart = time.Time{}
+	case spec.Phase == stream.PhaseWarmup:
+		p.nextStart = agreed.Add(spec.Duration + pauseAfterWarmup)
+	default:
+		p.nextStart = agreed.Add(spec.Duration + pauseBetweenRuns)
+	}
+	if !Pause(p.ctx, time.Until(agreed)) {
+		return time.Now()
+	}
+	now := time.Now()
+	return now.Add(agreed.Sub(now)) // the agreed time, with a monotonic reading
+}
+
+// Pause waits for d, and reports false if ctx ended first.
+func Pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

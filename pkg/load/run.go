@@ -1,0 +1,244 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A Spec describes one run.
+type Spec struct {
+	Phase    stream.Phase
+	Labels   map[string]string
+	Settings map[string]string
+	Versions map[string]string
+	Host     map[string]string
+
+	Names []string // of the kinds of transaction; Transaction.Name indexes it
+	Steps []Step   // the parts that are timed; StepSample.Step indexes it
+
+	Workers  int
+	Duration time.Duration // 0 if the workers decide when to end
+	Rate     float64       // transactions a second offered by this process; 0 for a closed loop
+
+	Probes        []Probe
+	ProbeInterval time.Duration // 0 means a second
+
+	// OnSecond, if set, gets the transactions of each whole second shortly after
+	// its end. The summary is valid during the call only.
+	OnSecond func(elapsed time.Duration, second *stats.Summary)
+	// OnSample, if set, gets every sample. Calls do not overlap.
+	OnSample func(*stream.Sample)
+	// Finish, if set, is called after the workers have returned and before the
+	// run is closed, to add last samples and warnings.
+	Finish func(*Run, *Result)
+}
+
+// A Step is a part of a kind of transaction: an SQL command or a verb.
+type Step struct {
+	Name  int // indexes Spec.Names
+	Label string
+}
+
+// A Result is what a run measured.
+type Result struct {
+	Header  stream.Run
+	Outcome stream.Outcome
+	Err     error // the first that a worker returned
+	Elapsed time.Duration
+	CPU     time.Duration // used by the whole process during the run
+
+	Total stats.Summary
+	Names []stats.Summary // as in Spec.Names
+	Steps []stats.Summary // as in Spec.Steps
+
+	Rate    float64 // as in Spec
+	Backlog int64   // transactions that were due but never started
+	// Saturated is set by Spec.Finish if the generator limited the result.
+	Saturated bool
+	// Warnings say why the figures may be suspect. They are in the stream as
+	// events; showing them to people is up to the tool.
+	Warnings []string
+}
+
+// TPS returns the successful transactions per second.
+func (r *Result) TPS() float64 {
+	if r.Elapsed <= 0 {
+		return 0
+	}
+	return float64(r.Total.OK()) / r.Elapsed.Seconds()
+}
+
+// A Run is a run in progress. Its methods are safe for concurrent use.
+type Run struct {
+	producer    *Producer
+	spec        *Spec
+	id          string
+	start       time.Time
+	startMicros int64
+	workers     []*Worker
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	stopped atomic.Bool // mirrors ctx, for the hot path
+	aborted atomic.Bool
+	end     atomic.Int64 // when the last worker returned; 0 until then
+	hurry   chan struct{}
+
+	lock     sync.Mutex
+	warnings []string
+}
+
+// Run performs one run: it calls work once for each worker, each in its own
+// goroutine, and returns when all have returned. Whatever takes time to set up
+// should be ready beforehand, so that the workers start together. An error
+// from one of them stops the others and aborts the run.
+func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
+	result := &Result{Header: p.header(&spec), Rate: spec.Rate,
+		Names: make([]stats.Summary, len(spec.Names)), Steps: make([]stats.Summary, len(spec.Steps))}
+	r := &Run{producer: p, spec: &spec, id: result.Header.ID, hurry: make(chan struct{}, 1)}
+	r.ctx, r.cancel = context.WithCancel(p.ctx)
+	defer r.cancel()
+	context.AfterFunc(r.ctx, func() { r.stopped.Store(true) })
+	for i := range spec.Workers {
+		r.workers = append(r.workers, newWorker(r, i))
+	}
+	barrier := make(chan struct{})
+	var working sync.WaitGroup
+	var firstError sync.Once
+	for _, worker := range r.workers {
+		working.Go(func() {
+			if err := worker.run(barrier, work); err != nil {
+				firstError.Do(func() { result.Err = err })
+				r.Abort()
+				r.Stop()
+			}
+		})
+	}
+
+	r.open(&result.Header)
+	cpuBefore := processCPU()
+	close(barrier)
+	finishProbes := r.startProbes()
+	finishCollector := r.startCollector(result)
+	working.Wait()
+	// Whole microseconds, and past the last transaction's time stamp.
+	result.Elapsed = r.Now().Truncate(time.Microsecond) + time.Microsecond
+	result.CPU = processCPU() - cpuBefore
+	r.end.Store(int64(result.Elapsed))
+	result.Outcome = r.outcome()
+	finishCollector()
+	finishProbes()
+	r.close(result)
+	return result
+}
+
+func (r *Run) open(header *stream.Run) {
+	r.start = r.producer.awaitStart(r.spec)
+	r.startMicros = r.start.UnixMicro()
+	header.StartMicros = r.startMicros
+	r.producer.write(header.AppendLine(nil))
+	if late := r.Now(); late > 100*time.Millisecond && !r.producer.options.StartAt.IsZero() {
+		r.Warn(fmt.Sprintf("this process started %.1f s after the agreed time, which lowers the throughput; give a later --start-at", late.Seconds()))
+	}
+}
+
+func (r *Run) outcome() stream.Outcome {
+	switch {
+	case r.producer.ctx.Err() != nil:
+		return stream.Interrupted
+	case r.aborted.Load():
+		return stream.Aborted
+	default:
+		return stream.Complete
+	}
+}
+
+func (r *Run) close(result *Result) {
+	for i := range result.Names {
+		result.Total.Merge(&result.Names[i])
+	}
+	for _, worker := range r.workers {
+		result.Backlog += worker.schedule.backlog(min(r.spec.Duration, result.Elapsed))
+	}
+	if result.MissedRate() && r.spec.Phase == stream.PhaseRun {
+		r.Warn(missedRateWarning(result))
+	}
+	if r.spec.Finish != nil {
+		r.spec.Finish(r, result)
+	}
+	result.Warnings = r.warnings
+	end := stream.End{Run: r.id, EndMicros: r.UnixMicros(result.Elapsed), Outcome: result.Outcome, Transactions: result.Total.Total()}
+	r.producer.write(end.AppendLine(nil))
+}
+
+// Now returns the time since the start of the run.
+func (r *Run) Now() time.Duration { return time.Since(r.start) }
+
+// UnixMicros converts a time of the run to Unix microseconds.
+func (r *Run) UnixMicros(t time.Duration) int64 { return r.startMicros + t.Microseconds() }
+
+// stamp returns the time for a sample or an event, which is never after the end.
+func (r *Run) stamp() int64 {
+	if end := r.end.Load(); end > 0 {
+		return r.UnixMicros(time.Duration(end))
+	}
+	return r.UnixMicros(r.Now())
+}
+
+// Context returns a context that ends when the workers must stop at once. It
+// does not end with Spec.Duration, when what is in flight may still finish.
+func (r *Run) Context() context.Context { return r.ctx }
+
+// Over reports whether it is too late, at now, to start another transaction.
+func (r *Run) Over(now time.Duration) bool {
+	return r.spec.Duration > 0 && now >= r.spec.Duration || r.stopped.Load()
+}
+
+// Stop tells the workers to stop at once.
+func (r *Run) Stop() { r.cancel() }
+
+// Abort marks the results as incomplete. The workers go on.
+func (r *Run) Abort() { r.aborted.Store(true) }
+
+// Event adds an event to the stream. The length is that of what has just
+// ended, or 0.
+func (r *Run) Event(kind, message string, length time.Duration) {
+	event := stream.Event{Run: r.id, TimeMicros: r.stamp(), Kind: kind, Message: message, DurationMicros: length.Microseconds()}
+	r.producer.write(event.AppendLine(nil))
+}
+
+// Warn adds a warning to the stream and to the result.
+func (r *Run) Warn(message string) {
+	r.Event(stream.EventWarning, message, 0)
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.warnings = append(r.warnings, message)
+}
+
+// Sample adds readings to the stream.
+func (r *Run) Sample(source string, metrics map[string]float64) {
+	sample := stream.Sample{Run: r.id, TimeMicros: r.stamp(), Source: source, Metrics: metrics}
+	r.producer.write(sample.AppendLine(nil))
+	if r.spec.OnSample != nil {
+		r.lock.Lock()
+		defer r.lock.Unlock()
+		r.spec.OnSample(&sample)
+	}
+}
+
+// Progress returns the successful transactions so far, and their operations.
+func (r *Run) Progress() (transactions, ops int64) {
+	for _, worker := range r.workers {
+		worker.lock.Lock()
+		transactions += worker.succeeded
+		ops += worker.ops
+		worker.lock.Unlock()
+	}
+	return transactions, ops
+}
