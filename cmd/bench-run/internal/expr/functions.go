@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/libm"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
 )
 
@@ -35,9 +36,9 @@ func (p *parser) function(name string) (f function, known bool) {
 	case "sqrt":
 		f = ofDouble(math.Sqrt)
 	case "ln":
-		f = ofDouble(math.Log)
+		f = ofDouble(libm.Log)
 	case "exp":
-		f = ofDouble(math.Exp)
+		f = ofDouble(libm.Exp)
 	case "pow", "power":
 		f = ofTwo(power)
 	case "mod":
@@ -115,7 +116,7 @@ func abs(e *Env, a Value) Value {
 }
 
 func power(e *Env, a, b Value) Value {
-	return e.onDoubles(a, b, func(x, y float64) Value { return doubleValue(math.Pow(x, y)) })
+	return e.onDoubles(a, b, func(x, y float64) Value { return doubleValue(libm.Pow(x, y)) })
 }
 
 // extremum compiles least and greatest.

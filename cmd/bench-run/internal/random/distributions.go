@@ -1,6 +1,10 @@
 package random
 
-import "math"
+import (
+	"math"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/libm"
+)
 
 // Limits of the distributions' parameters.
 const (
@@ -18,9 +22,9 @@ func (s *Source) Uniform(lo, hi int64) int64 {
 // Exponential draws from lo to hi with a density that decays by a factor of
 // exp(p) over the range. The parameter must be positive.
 func (s *Source) Exponential(lo, hi int64, p float64) int64 {
-	cut := math.Exp(-p)
+	cut := libm.Exp(-p)
 	u := 1 - s.Float64()
-	return scale(lo, hi, -math.Log(cut+float64((1-cut)*u))/p)
+	return scale(lo, hi, -libm.Log(cut+float64((1-cut)*u))/p)
 }
 
 // Gaussian draws from lo to hi along a bell curve that is cut off p standard
@@ -38,7 +42,7 @@ func (s *Source) Gaussian(lo, hi int64, p float64) int64 {
 func (s *Source) normal() float64 {
 	u1 := 1 - s.Float64()
 	u2 := 1 - s.Float64()
-	return float64(math.Sqrt(-2*math.Log(u1)) * math.Sin(2*math.Pi*u2))
+	return float64(math.Sqrt(-2*libm.Log(u1)) * libm.Sin(2*math.Pi*u2))
 }
 
 func scale(lo, hi int64, fraction float64) int64 {
@@ -51,14 +55,14 @@ func (s *Source) Zipfian(lo, hi int64, p float64) int64 {
 	if lo == hi {
 		return lo
 	}
-	n, b := float64(hi-lo+1), math.Pow(2, p-1)
+	n, b := float64(hi-lo+1), libm.Pow(2, p-1)
 	for {
 		u, v := s.Float64(), s.Float64()
-		x := math.Floor(math.Pow(u, -1/(p-1)))
+		x := math.Floor(libm.Pow(u, -1/(p-1)))
 		if x > n {
 			continue
 		}
-		if t := math.Pow(1+1/x, p-1); v*x*(t-1)/(b-1) <= t/b {
+		if t := libm.Pow(1+1/x, p-1); v*x*(t-1)/(b-1) <= t/b {
 			return lo - 1 + int64(x)
 		}
 	}
@@ -67,5 +71,5 @@ func (s *Source) Zipfian(lo, hi int64, p float64) int64 {
 // Poisson draws the gap between two arrivals of a Poisson process, rounded to
 // a whole number. pgbench's rate limiter counts in microseconds.
 func (s *Source) Poisson(meanGap float64) int64 {
-	return int64(float64(-math.Log(1-s.Float64())*meanGap) + 0.5)
+	return int64(float64(-libm.Log(1-s.Float64())*meanGap) + 0.5)
 }
