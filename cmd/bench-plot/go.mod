@@ -2,6 +2,19 @@ module github.com/benchpipe/benchpipe/cmd/bench-plot
 
 go 1.26.0
 
-require github.com/benchpipe/benchpipe/pkg v0.0.0
+require (
+	codeberg.org/go-fonts/liberation v0.5.0
+	golang.org/x/image v0.48.0
+	golang.org/x/text v0.44.0
+	gonum.org/v1/plot v0.17.0
+)
+
+require (
+	codeberg.org/go-latex/latex v0.2.0 // indirect
+	codeberg.org/go-pdf/fpdf v0.12.0 // indirect
+	git.sr.ht/~sbinet/gg v0.7.0 // indirect
+	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
 
 replace github.com/benchpipe/benchpipe/pkg => ../../pkg

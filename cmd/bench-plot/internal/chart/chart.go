@@ -1,0 +1,120 @@
+// Package chart is the model that every output format is drawn from. It knows
+// nothing of benchmarks, and nothing of pixels.
+//
+// A chart is a titled stack of panels. A panel is one pair of axes with its
+// series. A note marks a moment or a period in every panel of its chart.
+package chart
+
+import (
+	"image/color"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// A Chart is one titled picture.
+type Chart struct {
+	Title    string
+	Subtitle string
+	Panels   []Panel
+	Notes    []Note
+}
+
+// A Panel is one pair of axes. It shows a heatmap if it has one, rows if it
+// has any, and otherwise curves.
+type Panel struct {
+	X, Y   Axis // Y.Label heads the panel
+	Series []Series
+	// Rows replace the Y axis by categories. A point's X is then the index of
+	// its row, and its Y is measured along the X axis.
+	Rows    []string
+	Heatmap *Heatmap
+	Short   bool   // one of many, drawn at a reduced height
+	Empty   string // what to say if there is nothing to draw
+}
+
+// An Axis describes a quantity. Its range is fitted to the data unless Min is
+// below Max.
+type Axis struct {
+	Label    string
+	Unit     Unit
+	Log      bool
+	Min, Max float64
+	Ticks    []float64 // nil for round values
+}
+
+// A Shape is the way that a series is drawn.
+type Shape int
+
+// The shapes.
+const (
+	Line   Shape = iota // a curve through the points
+	Band                // the area between Low and Y
+	Marked              // a curve with a marker at each point and a whisker from Low to High
+	Dots                // in rows: a marker
+	Bars                // in rows: a bar with a whisker from Low to High
+)
+
+// A Series is a named set of points, in rising order of X. Series of one chart
+// that have the same name are shown and hidden together.
+type Series struct {
+	Name   string
+	Shape  Shape
+	Style  Style
+	Points []Point
+}
+
+// A Point is a value, and for some shapes a range around it.
+type Point struct {
+	X, Y      float64
+	Low, High float64
+}
+
+// At returns a point without a range. A y that is NaN makes a gap.
+func At(x, y float64) Point { return Point{X: x, Y: y, Low: y, High: y} }
+
+// IsGap reports whether the point stands for the absence of a value.
+func (p Point) IsGap() bool { return math.IsNaN(p.Y) || math.IsInf(p.Y, 0) }
+
+// A Heatmap counts samples in a grid.
+type Heatmap struct {
+	Noun   string    // what is counted, in the plural
+	XEdges []float64 // one more than there are columns
+	YEdges []float64 // one more than there are rows
+	Counts [][]int64 // by column, then row
+}
+
+// A Note marks a period or, if From equals To, a moment on the X axis.
+type Note struct {
+	Kind     string // its entry in the legend
+	Detail   string
+	Color    color.RGBA
+	From, To float64
+}
+
+// HasData reports whether there is anything to draw between the axes.
+func (p *Panel) HasData() bool {
+	for _, series := range p.Series {
+		for _, point := range series.Points {
+			if !point.IsGap() {
+				return true
+			}
+		}
+	}
+	return p.Heatmap != nil
+}
+
+// Printable returns text with every character that would control a terminal
+// or break an XML document written as an escape sequence.
+func Printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,131 @@
+package figure
+
+import (
+	"fmt"
+	"io"
+	"math"
+
+	"golang.org/x/text/encoding/charmap"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+)
+
+const (
+	// pngDPI gives two pixels for each of the figure's, as dense screens have.
+	pngDPI = 144
+	// maxPNGArea bounds the memory of an image to 16 bytes times this.
+	maxPNGArea = 20e6
+)
+
+// WritePNG writes the figure as an image.
+func (f *Figure) WritePNG(w io.Writer) error {
+	if f.width*f.height > maxPNGArea {
+		return fmt.Errorf("the charts need %.0f by %.0f pixels, too many for one PNG: "+
+			"choose some with --chart or --where, or write to a folder", 2*f.width, 2*f.height)
+	}
+	canvas := vgimg.NewWith(vgimg.UseWH(vg.Length(f.width), vg.Length(f.height)), vgimg.UseDPI(pngDPI))
+	painter{canvas, f.height, func(text string) string { return text }}.paint(f)
+	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
+	return err
+}
+
+// WritePDF writes the figures in order, on as many pages as they need. The
+// pages are as tall as the tallest figure or, if that is more, as they must be
+// to hold several in the proportions of a sheet of A4.
+func WritePDF(w io.Writer, figures []*Figure) error {
+	var width, tallest, total float64
+	for _, f := range figures {
+		width, tallest, total = max(width, f.width), max(tallest, f.height), total+f.height
+	}
+	height := max(tallest, min(total, width*math.Sqrt2))
+	canvas := vgpdf.New(vg.Length(width), vg.Length(height))
+	room := height
+	for _, f := range figures {
+		if f.height > room {
+			canvas.NextPage()
+			room = height
+		}
+		painter{canvas, room, windows1252}.paint(f)
+		room -= f.height
+	}
+	_, err := canvas.WriteTo(w)
+	return err
+}
+
+// windows1252 encodes text as vgpdf's fonts expect it.
+func windows1252(text string) string {
+	var encoded []byte
+	for _, r := range text {
+		b, ok := charmap.Windows1252.EncodeRune(r)
+		if !ok {
+			b = '?'
+		}
+		encoded = append(encoded, b)
+	}
+	return string(encoded)
+}
+
+// A painter draws on one of gonum's canvases, whose Y axis points up.
+type painter struct {
+	vg.Canvas
+	top    float64
+	encode func(string) string
+}
+
+func (p painter) point(at point) vg.Point {
+	return vg.Point{X: vg.Length(at.x), Y: vg.Length(p.top - at.y)}
+}
+
+func (p painter) paint(f *Figure) {
+	for _, l := range f.layers {
+		for _, s := range l.shapes {
+			p.shape(s)
+		}
+		for _, d := range l.dots {
+			p.shape(d.polygon())
+		}
+		for _, text := range l.labels {
+			p.SetColor(text.ink.Color())
+			left := text.at.x - float64(text.anchor)*text.width(text.text)
+			p.FillString(text.face(), p.point(point{left, text.at.y}), p.encode(text.text))
+		}
+	}
+}
+
+func (p painter) shape(s shape) {
+	if s.color == transparent() {
+		return
+	}
+	var path vg.Path
+	for _, points := range s.paths {
+		path.Move(p.point(points[0]))
+		for _, next := range points[1:] {
+			path.Line(p.point(next))
+		}
+		if s.width == 0 {
+			path.Close()
+		}
+	}
+	p.SetColor(s.color)
+	if s.width == 0 {
+		p.Fill(path)
+		return
+	}
+	dashes := make([]vg.Length, len(s.dashes))
+	for i, dash := range s.dashes {
+		dashes[i] = vg.Length(dash)
+	}
+	p.SetLineWidth(vg.Length(s.width))
+	p.SetLineDash(dashes, 0)
+	p.Stroke(path)
+}
+
+func (d dot) polygon() shape {
+	corners := make([]point, 24)
+	for i := range corners {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(corners)))
+		corners[i] = point{d.at.x + d.radius*cos, d.at.y + d.radius*sin}
+	}
+	return shape{paths: [][]point{corners}, color: d.color}
+}

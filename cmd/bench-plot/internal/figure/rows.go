@@ -1,0 +1,75 @@
+package figure
+
+import (
+	"math"
+	"slices"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+)
+
+const (
+	barThickness = 14.0
+	// narrowWidth is the width below which a row's name stands above it.
+	narrowWidth = 560.0
+)
+
+// rows draws a panel of categories, and returns the area that they fill.
+func (l *layout) rows(panel *chart.Panel, x chart.Scale) box {
+	names, style := l.layer(decoration, 0), bodyType()
+	area := box{left: margin + 8, top: math.Round(l.height + 8), right: l.width - margin - 8}
+	if slices.ContainsFunc(panel.Series, func(s chart.Series) bool { return s.Shape == chart.Bars }) {
+		area.right -= 52 // for the value behind the longest bar
+	}
+	pitch, room := 36.0, l.width-2*margin-8
+	if l.width >= narrowWidth {
+		pitch, room = 24, gutter-10
+		for _, name := range panel.Rows {
+			room = max(room, style.width(style.fit(name, l.width*0.42)))
+		}
+		area.left = math.Ceil(margin + room + 10)
+	}
+	area.bottom = area.top + pitch*float64(len(panel.Rows))
+	centre := func(row float64) float64 { return area.top + pitch*(row+1) - 12 }
+
+	var grid [][]point
+	for _, tick := range xTicks(area, x) {
+		at := crisp(area.x(tick.Position))
+		grid = append(grid, []point{{at, area.top}, {at, area.bottom}})
+	}
+	for row, name := range panel.Rows {
+		y := centre(float64(row))
+		if l.width >= narrowWidth {
+			names.write(style.fit(name, room+1), point{area.left - 10, y + 4}, end, style)
+		} else {
+			names.write(style.fit(name, room), point{area.left + 3, y - 11}, start, style)
+		}
+		if len(panel.Series) > 0 && panel.Series[0].Shape == chart.Dots {
+			grid = append(grid, []point{{area.left, crisp(y)}, {area.right, crisp(y)}})
+		}
+	}
+	names.stroke(gridColor.Color(), 1, nil, grid...)
+	l.xAxis(area, x)
+	for _, series := range slices.Backward(panel.Series) {
+		marks := l.layer(seriesRole, l.keys[series.Name])
+		for _, value := range series.Points {
+			switch y := centre(value.X); {
+			case value.IsGap():
+			case series.Shape == chart.Bars:
+				marks.bar(series.Style, value, area, x, y)
+			default:
+				marks.marker(series.Style, point{area.x(x.Position(value.Y)), crisp(y)}, markerRadius+0.9)
+			}
+		}
+	}
+	return area
+}
+
+func (l *layer) bar(style chart.Style, value chart.Point, area box, x chart.Scale, y float64) {
+	low, tip, high := area.x(x.Position(value.Low)), area.x(x.Position(value.Y)), area.x(x.Position(value.High))
+	l.fill(style.Color, box{area.left, y - barThickness/2, tip, y + barThickness/2}.outline())
+	if value.High > value.Low {
+		l.stroke(ink.Color(), 1.2, nil,
+			[]point{{low, y}, {high, y}}, []point{{low, y - 4}, {low, y + 4}}, []point{{high, y - 4}, {high, y + 4}})
+	}
+	l.write(x.Unit.Format(value.Y), point{high + 6, y + 4}, start, bodyType())
+}
