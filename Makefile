@@ -1,12 +1,73 @@
-# make build    the tools, into bin/; ENGINES="rocksdb tidesdb" adds those engines to bench-kv
-TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot
-BIN     ?= $(CURDIR)/bin
-ENGINES ?=
+# make build     the tools, into bin/; ENGINES="rocksdb tidesdb" adds those to bench-kv
+# make demo      a short tour, on a throwaway PostgreSQL
+# make test      every test; MODULES="pkg e2e" picks modules, here and for lint and tidy
+# make lint      gofmt, go vet and golangci-lint
+# make tidy      go mod tidy in every module
+# make bench     measure against the peers; BENCH="-rows null -rounds 3" picks
+# make install   tools, manual pages and completion, under DESTDIR and PREFIX
+# make dist      release archives, Debian packages and checksums, into dist/
 
-.PHONY: build $(TOOLS)
+TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot
+MODULES ?= pkg $(addprefix cmd/,$(TOOLS)) e2e
+ENGINES ?=
+BIN     ?= $(CURDIR)/bin
+PREFIX  ?= /usr/local
+VERSION ?= $(shell packaging/version.sh)
+
+export ENGINES
+
+LDFLAGS  = -X github.com/benchpipe/benchpipe/pkg/cli.version=$(VERSION)
+LINTER  := bin/.tools/golangci-lint
+UNITS    = $(patsubst %,./%/...,$(filter-out e2e,$(MODULES)))
+POSTGRES = go run ./e2e/cmd/with-postgres
+
+.PHONY: build $(TOOLS) demo test test-needs lint tidy bench install uninstall dist clean
+
 build: $(TOOLS)
 
-CGO := 0
-bench-kv: CGO := $(if $(strip $(ENGINES)),1,0)
+# Only the optional engines need cgo; without it the binaries are static.
+$(TOOLS): CGO = $(if $(and $(filter bench-kv,$@),$(strip $(ENGINES))),1,0)
 $(TOOLS):
-	CGO_ENABLED=$(CGO) go build -tags '$(ENGINES)' -o '$(BIN)/$@' ./cmd/$@
+	CGO_ENABLED=$(CGO) go build -tags '$(ENGINES)' -ldflags '$(LDFLAGS)' -o '$(BIN)/$@' ./cmd/$@
+
+demo: build
+	@PATH='$(BIN)':"$$PATH" $(POSTGRES) e2e/demo.sh '$(BIN)/demo.html'
+
+# e2e runs the built tools: the race detector would watch only the tests there,
+# and Go's test cache cannot see the tools change.
+test: test-needs
+	$(if $(UNITS),go test -race -vet=off -tags '$(ENGINES)' $(UNITS))
+	$(if $(filter e2e,$(MODULES)),go test -count=1 -vet=off -timeout=20m -tags '$(ENGINES)' ./e2e/...)
+
+test-needs:
+	@missing=$$(e2e/missing.sh); [ -z "$$missing" ] || { \
+		echo "The tests need more programs. On Debian or Ubuntu: sudo apt-get install" $$missing >&2; exit 1; }
+	@$(POSTGRES) -version 18 >/dev/null
+	@$(POSTGRES) -version 15 >/dev/null
+
+lint: $(LINTER)
+	@unformatted=$$(gofmt -l $(MODULES)); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
+	go vet -tags '$(ENGINES)' $(MODULES:%=./%/...)
+	'$(LINTER)' run --build-tags '$(ENGINES)' $(MODULES:%=./%/...)
+
+$(LINTER): e2e/tools/go.mod
+	cd e2e/tools && GOWORK=off go build -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	@touch '$@'
+
+tidy:
+	for module in $(MODULES); do (cd $$module && GOWORK=off go mod tidy) || exit; done
+
+bench: build
+	go run ./e2e/cmd/bench -bin '$(BIN)' $(BENCH)
+
+install: build
+	packaging/install.sh '$(BIN)' '$(BIN)' '$(DESTDIR)$(PREFIX)' $(TOOLS)
+
+uninstall:
+	packaging/install.sh --remove '$(DESTDIR)$(PREFIX)' $(TOOLS)
+
+dist: build
+	packaging/dist.sh '$(BIN)' '$(VERSION)' $(TOOLS)
+
+clean:
+	rm -rf bin dist
