@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"math/rand/v2"
+	"net"
 	"slices"
 	"strings"
 
@@ -41,6 +42,7 @@ func (c *Config) connectAny(ctx context.Context) (*pgconn.PgConn, error) {
 		for _, e := range endpoints {
 			conn, err := c.connectEndpoint(ctx, e, wanted)
 			if err == nil {
+				conn.CustomData()[endpointKey] = e
 				return conn, nil
 			}
 			failures = append(failures, &hostError{e, err})
@@ -123,4 +125,20 @@ func (c *Config) attempt(ctx context.Context, e endpoint, transport *tls.Config,
 		return nil, c.keyring.errMissing()
 	}
 	return conn, err
+}
+
+// endpointKey is where a connection's CustomData remembers its endpoint.
+const endpointKey = "pgconnect.endpoint"
+
+// Pinned returns a copy of c that leads only to the server that conn, a result
+// of Connect, is connected to: for work that must not spread over several.
+func (c *Config) Pinned(conn *pgconn.PgConn) *Config {
+	pinned := c.Copy()
+	if e, ok := conn.CustomData()[endpointKey].(endpoint); ok {
+		if remote, ok := conn.Conn().RemoteAddr().(*net.TCPAddr); ok {
+			e.address = remote.AddrPort().Addr().Unmap().String() // a name may have several
+		}
+		pinned.Host, pinned.Port, pinned.endpoints = e.host, e.port, []endpoint{e}
+	}
+	return pinned
 }

@@ -1,6 +1,10 @@
 package pgconnect
 
-import "github.com/benchpipe/benchpipe/pkg/cli"
+import (
+	"strings"
+
+	"github.com/benchpipe/benchpipe/pkg/cli"
+)
 
 // Options returns -h, -p, -U and -d, which fill in the target.
 func (t *Target) Options() []cli.Option {
@@ -20,4 +24,13 @@ func (t *Target) TakeOperand(operands []string) []string {
 	}
 	t.Database = operands[0]
 	return operands[1:]
+}
+
+// Redact returns a command-line word fit for a message. A connection string or
+// URL, which may hold a password, is cut off after its first keyword or scheme.
+func Redact(word string) string {
+	if i := strings.IndexAny(word, "=:"); i >= 0 {
+		return word[:i+1] + "..."
+	}
+	return word
 }

@@ -1,0 +1,142 @@
+// Package loader carries out the plans of an initialization on a server.
+package loader
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/progress"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+)
+
+// undoTimeout bounds the clean-up after a failure, which may wait for locks.
+const undoTimeout = 10 * time.Second
+
+// A Loader runs steps.
+type Loader struct {
+	Settings plan.Settings
+	Config   *pgconnect.Config
+	Env      *cli.Env
+	Meter    *progress.Meter
+	// AllNotices also shows the server's remarks on tables that were not there to drop.
+	AllNotices bool
+
+	created bool // the tables are from this run
+}
+
+// A StepError is a step that did not finish.
+type StepError struct {
+	Err       error
+	Aftermath string      // the state of the tables
+	Remaining []plan.Step // the failed step and those after it
+}
+
+func (e *StepError) Error() string { return e.Err.Error() }
+func (e *StepError) Unwrap() error { return e.Err }
+
+// Run runs the steps in order. Any error but a *StepError means that the
+// database is unchanged.
+func (l *Loader) Run(ctx context.Context, steps []plan.Step) error {
+	l.Config.OnNotice = l.showNotice
+	sessions, err := connect(ctx, l.Config, l.Settings.Jobs, l.Meter)
+	if err != nil {
+		return err
+	}
+	defer sessions.close()
+	if err := l.checkTablespaces(ctx, sessions.first(), steps); err != nil {
+		return err
+	}
+	var total time.Duration
+	var timings []string
+	for i, step := range steps {
+		started := time.Now()
+		label, failure := l.runStep(ctx, sessions, step)
+		if failure != nil {
+			failure.Remaining = steps[i:]
+			return failure
+		}
+		elapsed := time.Since(started)
+		total += elapsed
+		timings = append(timings, fmt.Sprintf("%s %.2f s", label, elapsed.Seconds()))
+	}
+	l.Env.Printf("done in %.2f s (%s).\n", total.Seconds(), strings.Join(timings, ", "))
+	return nil
+}
+
+func (l *Loader) runStep(ctx context.Context, sessions *pool, step plan.Step) (label string, failure *StepError) {
+	defer l.Meter.Reset()
+	layout, err := l.inspect(ctx, sessions.first(), step)
+	if err != nil {
+		return "", &StepError{Err: err, Aftermath: fmt.Sprintf("Step %c was not begun.", step)}
+	}
+	work := l.Settings.Plan(step, layout)
+	l.Env.Printf("%s\n", work.Announcement)
+	for _, stage := range work.Stages {
+		if stage.Announcement != "" {
+			l.Env.Printf("%s\n", stage.Announcement)
+		}
+		if err := sessions.run(ctx, stage.Jobs); err != nil {
+			sessions.close() // rolls back, and frees the locks that undoing needs
+			return "", &StepError{Err: err, Aftermath: work.Aftermath + l.undo(stage)}
+		}
+	}
+	l.created = l.created || step == plan.Create
+	return work.Label, nil
+}
+
+// undo removes the rows of a failed stage and returns a sentence on how that went.
+func (l *Loader) undo(stage plan.Stage) string {
+	if stage.Undo == "" {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), undoTimeout)
+	defer cancel()
+	sessions, err := connect(ctx, l.Config, 1, l.Meter)
+	if err == nil {
+		defer sessions.close()
+		_, err = query(ctx, sessions.first(), stage.Undo)
+	}
+	if err != nil {
+		return " Some accounts may be left in the table."
+	}
+	return " All four tables are now empty."
+}
+
+// checkTablespaces catches a misspelt name before the old tables are dropped or
+// hours are spent on the load.
+func (l *Loader) checkTablespaces(ctx context.Context, conn *pgconn.PgConn, steps []plan.Step) error {
+	for _, use := range []struct {
+		step plan.Step
+		name string
+	}{{plan.Create, l.Settings.Tablespace}, {plan.PrimaryKeys, l.Settings.IndexTablespace}} {
+		if use.name == "" || !slices.Contains(steps, use.step) {
+			continue
+		}
+		rows, err := query(ctx, conn, "select spcname from pg_catalog.pg_tablespace")
+		if err != nil {
+			return err
+		}
+		if names := slices.Concat(rows...); !slices.Contains(names, use.name) {
+			return &cli.Error{
+				Err:  fmt.Errorf("tablespace %q does not exist", use.name),
+				Hint: "Nothing was changed. The server has: " + strings.Join(names, ", ") + ".",
+			}
+		}
+	}
+	return nil
+}
+
+func (l *Loader) showNotice(_ *pgconn.PgConn, notice *pgconn.Notice) {
+	if notice.Routine == "DropErrorMsgNonExistent" && !l.AllNotices {
+		return
+	}
+	l.Meter.Clear()
+	l.Env.Printf("%s\n", pgconnect.FormatNotice(notice))
+}

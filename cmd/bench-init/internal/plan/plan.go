@@ -1,0 +1,125 @@
+// Package plan decides what SQL an initialization sends. It does no I/O.
+//
+// A Step is one letter of -I. Its Plan is a list of Stages, run one after
+// another. A Stage's Jobs may run at the same time, each on its own connection.
+// A Job's Statements run in order.
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
+)
+
+// A Step is one of the letters in Steps.
+type Step rune
+
+// The steps, as pgbench names them.
+const (
+	Drop           Step = 'd'
+	Create         Step = 't'
+	GenerateClient Step = 'g'
+	GenerateServer Step = 'G'
+	Vacuum         Step = 'v'
+	PrimaryKeys    Step = 'p'
+	ForeignKeys    Step = 'f'
+
+	Steps = "dtgGvpf"
+)
+
+// A Method is a way to partition the accounts.
+type Method string
+
+// The partitioning methods.
+const (
+	Range Method = "range"
+	Hash  Method = "hash"
+)
+
+// Settings are the user's choices.
+type Settings struct {
+	Scale           int
+	Fillfactor      int
+	Partitions      int // 0 for a plain table
+	Method          Method
+	Tablespace      string
+	IndexTablespace string
+	Unlogged        bool
+	Jobs            int
+}
+
+// A Plan is the work of one step.
+type Plan struct {
+	Announcement string // printed before the step
+	Label        string // names it in the closing line
+	Stages       []Stage
+	// Aftermath says what state a failure leaves the tables in.
+	Aftermath string
+}
+
+// A Stage is work that must be finished before the next begins.
+type Stage struct {
+	Announcement string // optional
+	Jobs         []Job
+	// Undo, if set, removes what the step has committed when this stage fails.
+	Undo string
+}
+
+// A Job is work for one connection.
+type Job []Statement
+
+// A Statement is SQL and, for COPY, the rows that go with it.
+type Statement struct {
+	SQL    string
+	Rows   *dataset.Slice
+	Format dataset.Format
+}
+
+// Plan returns the work of a step, given what is in the database before it.
+func (s Settings) Plan(step Step, layout Layout) Plan {
+	p := planner{s, dataset.AtScale(s.Scale), layout}
+	switch step {
+	case Drop:
+		return p.drop()
+	case Create:
+		return p.create()
+	case GenerateClient, GenerateServer:
+		return p.generate(step == GenerateClient)
+	case Vacuum:
+		return p.vacuum()
+	case PrimaryKeys:
+		return p.primaryKeys()
+	default:
+		return p.foreignKeys()
+	}
+}
+
+type planner struct {
+	Settings
+	dataset.Tables
+	layout Layout
+}
+
+// allTables lists the four in pgbench's order, which is the order of locking.
+func (p planner) allTables() string {
+	return strings.Join([]string{p.Accounts.Name, p.Branches.Name, p.History.Name, p.Tellers.Name}, ", ")
+}
+
+func sql(format string, args ...any) Statement {
+	return Statement{SQL: fmt.Sprintf(format, args...)}
+}
+
+func transaction(statements ...Statement) Job {
+	return append(append(Job{sql("begin")}, statements...), sql("commit"))
+}
+
+func serial(job Job) Stage { return Stage{Jobs: []Job{job}} }
+
+// inTablespace returns a clause that names the tablespace, if there is one.
+func inTablespace(keywords, name string) string {
+	if name == "" {
+		return ""
+	}
+	return " " + keywords + ` "` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}

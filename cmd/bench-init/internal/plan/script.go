@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Script returns the SQL of the steps, as planned for the AssumedLayout.
+func (s Settings) Script(steps []Step) string {
+	var script strings.Builder
+	layout := s.AssumedLayout()
+	for _, step := range steps {
+		plan := s.Plan(step, layout)
+		fmt.Fprintf(&script, "-- %s\n", plan.Label)
+		for _, stage := range plan.Stages {
+			s.writeStage(&script, stage)
+		}
+		switch step {
+		case Create:
+			layout.Ours, layout.HasForeignKeys = true, false
+		case ForeignKeys:
+			layout.HasForeignKeys = true
+		}
+	}
+	return script.String()
+}
+
+func (s Settings) writeStage(script *strings.Builder, stage Stage) {
+	connections := min(s.Jobs, len(stage.Jobs))
+	if connections > 1 {
+		fmt.Fprintf(script, "-- on %d connections at once:\n", connections)
+		defer script.WriteString("-- on one connection again:\n")
+	}
+	for _, job := range stage.Jobs {
+		for _, statement := range job {
+			script.WriteString(statement.SQL + ";\n")
+		}
+	}
+}

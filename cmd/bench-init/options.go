@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+)
+
+const (
+	defaultSteps = "dtgvp"
+	// maxPartitions is far beyond what a server can lock in one transaction.
+	maxPartitions = 100_000
+	maxJobs       = 1024
+)
+
+type options struct {
+	env      *cli.Env
+	target   pgconnect.Target
+	settings plan.Settings
+	steps    []plan.Step
+
+	noVacuum, foreignKeys, quiet, dryRun bool
+	benchmarking                         bool // an option of pgbench's other mode was given
+}
+
+func newOptions(env *cli.Env) *options {
+	return &options{env: env, settings: plan.Settings{Scale: 1, Fillfactor: 100, Jobs: 1}, steps: []plan.Step(defaultSteps)}
+}
+
+func (o *options) groups() []cli.Group {
+	s := &o.settings
+	data := []cli.Option{
+		{Long: "scale", Short: 's', Arg: "NUM", Help: "scaling factor (default: 1)",
+			Set: integer(&s.Scale, "-s/--scale", 1, math.MaxInt32)},
+		{Long: "fillfactor", Short: 'F', Arg: "NUM", Help: "fill factor of the tables, 10 to 100 (default: 100)",
+			Set: integer(&s.Fillfactor, "-F/--fillfactor", 10, 100)},
+		{Long: "partitions", Arg: "NUM", Help: "partition pgbench_accounts into NUM parts (default: 0)",
+			Set: integer(&s.Partitions, "--partitions", 0, math.MaxInt32)},
+		{Long: "partition-method", Arg: "range|hash", Help: "how to partition (default: range)", Set: o.setMethod},
+		{Long: "foreign-keys", Help: "create foreign keys between the tables (adds step f)", Set: cli.Switch(&o.foreignKeys)},
+		{Long: "unlogged-tables", Help: "create the tables as unlogged", Set: cli.Switch(&s.Unlogged)},
+		{Long: "tablespace", Arg: "TABLESPACE", Help: "create the tables in this tablespace", Set: cli.Text(&s.Tablespace)},
+		{Long: "index-tablespace", Arg: "TABLESPACE", Help: "create the indexes in this tablespace", Set: cli.Text(&s.IndexTablespace)},
+	}
+	loading := []cli.Option{
+		{Long: "init-steps", Short: 'I', Arg: "STEPS", Set: o.setSteps,
+			Help: "run these steps, in order (default: " + defaultSteps + "): d drop the tables, t create them, " +
+				"g generate the rows here, G generate them on the server, v vacuum, p add primary keys, f add foreign keys"},
+		{Long: "no-vacuum", Short: 'n', Help: "leave out step v", Set: cli.Switch(&o.noVacuum)},
+		{Long: "quiet", Short: 'q', Help: "report progress only every 5 seconds", Set: cli.Switch(&o.quiet)},
+		{Long: "initialize", Short: 'i', Help: "accepted, as pgbench needs it; has no effect", Set: ignore},
+	}
+	if o.asPgbench() {
+		loading = append(loading, o.otherPgbenchOptions()...)
+	} else {
+		loading = append(loading,
+			cli.Option{Long: "jobs", Short: 'j', Arg: "NUM", Help: "load, vacuum and index on up to NUM connections (default: 1)",
+				Set: integer(&s.Jobs, "-j/--jobs", 1, maxJobs)},
+			cli.Option{Long: "dry-run", Help: "print the SQL instead of connecting", Set: cli.Switch(&o.dryRun)})
+	}
+	return []cli.Group{
+		{Title: "Data options", Options: data},
+		{Title: "Loading options", Options: loading},
+		{Title: "Connection options", Options: o.target.Options()},
+	}
+}
+
+func ignore(string) error { return nil }
+
+// integer returns a Set function that refuses bad values in pgbench's words.
+func integer(target *int, name string, low, high int) func(string) error {
+	return func(text string) error {
+		n, err := strconv.Atoi(strings.TrimSpace(text))
+		if errors.Is(err, strconv.ErrSyntax) {
+			return cli.Errorf(cli.ExitUsage, `invalid value "%s" for option %s`, text, name)
+		}
+		if err != nil || n < low || n > high {
+			return cli.Errorf(cli.ExitUsage, "%s must be in range %d..%d", name, low, high)
+		}
+		*target = n
+		return nil
+	}
+}
+
+func (o *options) setMethod(text string) error {
+	o.settings.Method = plan.Method(strings.ToLower(text))
+	if o.settings.Method != plan.Range && o.settings.Method != plan.Hash {
+		return cli.Errorf(cli.ExitUsage, `invalid partition method, expecting "range" or "hash", got: "%s"`, text)
+	}
+	return nil
+}
+
+func (o *options) setSteps(text string) error {
+	if text == "" {
+		return cli.Errorf(cli.ExitUsage, "no initialization steps specified")
+	}
+	o.steps = []plan.Step(strings.ReplaceAll(text, " ", ""))
+	for _, step := range o.steps {
+		if !strings.ContainsRune(plan.Steps, rune(step)) {
+			return &cli.Error{
+				Err:    fmt.Errorf(`unrecognized initialization step "%c"`, step),
+				Detail: fmt.Sprintf("Allowed step characters are: %q.", plan.Steps),
+			}
+		}
+	}
+	return nil
+}
+
+// finish checks the options against each other and settles what they imply.
+func (o *options) finish(operands []string) error {
+	s := &o.settings
+	switch extra := o.target.TakeOperand(operands); {
+	case len(extra) > 0:
+		return o.env.Usagef(`too many command-line arguments (first is "%s")`, pgconnect.Redact(extra[0]))
+	case o.benchmarking:
+		return errors.New("some of the specified options cannot be used in initialization (-i) mode")
+	case s.Method != "" && s.Partitions == 0:
+		return errors.New("--partition-method requires greater than zero --partitions")
+	case s.Scale > dataset.MaxScale:
+		return fmt.Errorf("-s/--scale must be at most %d, or teller ids would overflow", dataset.MaxScale)
+	case s.Partitions > maxPartitions:
+		return fmt.Errorf("--partitions must be at most %d", maxPartitions)
+	}
+	s.Method = cmp.Or(s.Method, plan.Range)
+	if o.noVacuum {
+		o.steps = slices.DeleteFunc(o.steps, func(step plan.Step) bool { return step == plan.Vacuum })
+	}
+	if o.foreignKeys && !slices.Contains(o.steps, plan.ForeignKeys) {
+		o.steps = append(o.steps, plan.ForeignKeys)
+	}
+	return nil
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/benchpipe/benchpipe/pkg/cli"
+)
+
+// asPgbench reports whether bench-run, started as pgbench, handed its -i to us.
+func (o *options) asPgbench() bool { return o.env.Program == "pgbench" }
+
+// benchmarkingOptions are pgbench's options that -i rules out: the long name,
+// any letter after a slash, and = if it takes a value.
+const benchmarkingOptions = `builtin/b= file/f= skip-some-updates/N select-only/S
+	client/c= connect/C define/D= jobs/j= log/l latency-limit/L= protocol/M= progress/P=
+	report-per-command/r rate/R= transactions/t= time/T= vacuum-all/v
+	aggregate-interval= continue-on-error exit-on-abort failures-detailed log-prefix= max-tries=
+	progress-timestamp random-seed= sampling-rate= verbose-errors`
+
+// otherPgbenchOptions returns the rest of pgbench's options, so that they are
+// refused in its words and abbreviations are as ambiguous as they are there.
+func (o *options) otherPgbenchOptions() []cli.Option {
+	options := []cli.Option{{Long: "debug", Help: "has no effect on initialization", Set: ignore}}
+	for spec := range strings.FieldsSeq(benchmarkingOptions) {
+		names, takesValue := strings.CutSuffix(spec, "=")
+		long, letter, _ := strings.Cut(names, "/")
+		option := cli.Option{Long: long, Help: "not with -i", Set: cli.Switch(&o.benchmarking)}
+		if letter != "" {
+			option.Short = rune(letter[0])
+		}
+		if takesValue {
+			option.Arg = "VALUE"
+		}
+		options = append(options, option)
+	}
+	return options
+}
