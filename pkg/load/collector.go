@@ -88,11 +88,10 @@ func (c *collector) collect(before int64) {
 // readerKeepsUp reports whether transactions may be written as lines. Once it
 // has fallen behind, the reader must catch up by half before lines resume.
 func (c *collector) readerKeepsUp() bool {
-	p := c.run.producer
-	if p.options.Detail != DetailTransactions {
+	if !c.run.wantsLines() {
 		return false
 	}
-	backlog := p.stdout.backlog()
+	backlog := c.run.producer.stdout.backlog()
 	c.folding = backlog > maxBacklog || c.folding && backlog > maxBacklog/2
 	return !c.folding
 }
@@ -132,7 +131,7 @@ func (c *collector) publish(t *tally) {
 	for name := range t.folded {
 		if t.folded[name].Total() > 0 && p.stdout != nil {
 			p.stdout.write(c.windowLine(t.second, &t.folded[name], Step{Name: name}))
-			if p.options.Detail == DetailTransactions {
+			if c.run.wantsLines() {
 				p.warnOnce("the stream's reader is not keeping up: transactions are folded into one-second windows " +
 					"until it does; no sample is lost")
 			}

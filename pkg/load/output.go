@@ -15,6 +15,7 @@ type output struct {
 	lock    sync.Mutex
 	queued  []byte
 	writing int // bytes that the goroutine has taken but not yet written
+	closed  bool
 	err     error
 
 	wake chan struct{}
@@ -32,11 +33,11 @@ func (o *output) write(lines []byte) {
 		return
 	}
 	o.lock.Lock()
-	if o.err == nil {
+	defer o.lock.Unlock()
+	if o.err == nil && !o.closed { // a stuck worker can outlive the producer
 		o.queued = append(o.queued, lines...)
+		nudge(o.wake)
 	}
-	o.lock.Unlock()
-	nudge(o.wake)
 }
 
 // nudge wakes the goroutine that waits on a channel of capacity one.
@@ -81,7 +82,10 @@ func (o *output) close() error {
 	if o == nil {
 		return nil
 	}
+	o.lock.Lock()
+	o.closed = true
 	close(o.wake)
+	o.lock.Unlock()
 	<-o.done
 	return o.err
 }

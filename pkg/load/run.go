@@ -26,6 +26,12 @@ type Spec struct {
 	Duration time.Duration // 0 if the workers decide when to end
 	Rate     float64       // transactions a second offered by this process; 0 for a closed loop
 
+	// Fold keeps the run's transactions out of the stream as lines.
+	Fold bool
+	// Patience is how long workers get to return once the run is stopped. After
+	// that it is closed with what they have recorded. 0 means for ever.
+	Patience time.Duration
+
 	Probes        []Probe
 	ProbeInterval time.Duration // 0 means a second
 
@@ -50,6 +56,7 @@ type Result struct {
 	Header  stream.Run
 	Outcome stream.Outcome
 	Err     error // the first that a worker returned
+	Stuck   int   // workers that outlasted Spec.Patience and may still be running
 	Elapsed time.Duration
 	CPU     time.Duration // used by the whole process during the run
 
@@ -109,16 +116,9 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 		r.workers = append(r.workers, newWorker(r, i))
 	}
 	barrier := make(chan struct{})
-	var working sync.WaitGroup
-	var firstError sync.Once
+	returned := make(chan workerExit, len(r.workers))
 	for _, worker := range r.workers {
-		working.Go(func() {
-			if err := worker.run(barrier, work); err != nil {
-				firstError.Do(func() { result.Err = err })
-				r.Abort()
-				r.Stop()
-			}
-		})
+		go worker.run(barrier, work, returned)
 	}
 
 	r.open(&result.Header)
@@ -126,7 +126,7 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	close(barrier)
 	finishProbes := r.startProbes()
 	finishCollector := r.startCollector(result)
-	working.Wait()
+	r.await(returned, result)
 	// Whole microseconds, and past the last transaction's time stamp.
 	result.Elapsed = r.Now().Truncate(time.Microsecond) + time.Microsecond
 	result.CPU = processCPU() - cpuBefore
@@ -148,6 +148,32 @@ func (r *Run) open(header *stream.Run) {
 	}
 }
 
+// await waits for the workers to return.
+func (r *Run) await(returned <-chan workerExit, result *Result) {
+	var stopped <-chan struct{}
+	if r.spec.Patience > 0 {
+		stopped = r.ctx.Done()
+	}
+	var exhausted <-chan time.Time
+	for result.Stuck = len(r.workers); result.Stuck > 0; {
+		select {
+		case exit := <-returned:
+			result.Stuck--
+			result.Backlog += exit.backlog
+			if exit.err != nil && result.Err == nil {
+				result.Err = exit.err
+				r.Abort()
+				r.Stop()
+			}
+		case <-stopped:
+			stopped, exhausted = nil, time.After(r.spec.Patience)
+		case <-exhausted:
+			r.Abort()
+			return
+		}
+	}
+}
+
 func (r *Run) outcome() stream.Outcome {
 	switch {
 	case r.producer.ctx.Err() != nil:
@@ -163,9 +189,6 @@ func (r *Run) close(result *Result) {
 	for i := range result.Names {
 		result.Total.Merge(&result.Names[i])
 	}
-	for _, worker := range r.workers {
-		result.Backlog += worker.schedule.backlog(min(r.spec.Duration, result.Elapsed))
-	}
 	if result.MissedRate() && r.spec.Phase == stream.PhaseRun {
 		r.Warn(missedRateWarning(result))
 	}
@@ -175,6 +198,10 @@ func (r *Run) close(result *Result) {
 	result.Warnings = r.warnings
 	end := stream.End{Run: r.id, EndMicros: r.UnixMicros(result.Elapsed), Outcome: result.Outcome, Transactions: result.Total.Total()}
 	r.producer.write(end.AppendLine(nil))
+}
+
+func (r *Run) wantsLines() bool {
+	return r.producer.options.Detail == DetailTransactions && !r.spec.Fold
 }
 
 // Now returns the time since the start of the run.

@@ -75,7 +75,7 @@ func newTally(spec *Spec) *tally {
 
 func newWorker(r *Run, index int) *Worker {
 	w := &Worker{Run: r, Index: index, steps: make([]StepSample, 0, stepBatch), current: newTally(r.spec),
-		writeLines: r.producer.options.Detail == DetailTransactions}
+		writeLines: r.wantsLines()}
 	for _, name := range r.spec.Names {
 		// Byte by byte, as encoding/json repairs the same name in a window.
 		w.names = append(w.names, strings.Map(func(c rune) rune { return c }, name))
@@ -83,10 +83,16 @@ func newWorker(r *Run, index int) *Worker {
 	return w
 }
 
-func (w *Worker) run(barrier <-chan struct{}, work func(*Worker) error) error {
+type workerExit struct {
+	err     error
+	backlog int64
+}
+
+func (w *Worker) run(barrier <-chan struct{}, work func(*Worker) error, returned chan<- workerExit) {
 	<-barrier
-	defer w.flushSteps()
-	return work(w)
+	err := work(w)
+	w.flushSteps()
+	returned <- workerExit{err, w.schedule.backlog(min(w.spec.Duration, w.Now()))}
 }
 
 // Record reports a transaction that has ended.
