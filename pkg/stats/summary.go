@@ -3,6 +3,7 @@ package stats
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -31,6 +32,44 @@ func (s *Summary) Add(t *stream.Transaction) {
 		s.Latency.Record(t.Latency)
 		s.Lag.Record(t.Lag)
 	}
+}
+
+// AddAll adds many transactions, more quickly than Add.
+func (s *Summary) AddAll(transactions []stream.Transaction) {
+	var punctual int64 // without a rate, that is all of them
+	for i := range transactions {
+		t := &transactions[i]
+		if t.Status != stream.OK || t.Lag != 0 {
+			s.Add(t)
+			continue
+		}
+		punctual++
+		s.Retries += t.Retries
+		s.Ops += t.Ops
+		s.Latency.Record(t.Latency)
+	}
+	s.Counts[stream.OK] += punctual
+	s.Lag.addZeros(punctual)
+}
+
+// Only returns the part of the summary that has one status; it may be s itself.
+// A summary does not know whose retries, hits and misses it holds, so they go
+// with its first status.
+func (s *Summary) Only(status stream.Status) *Summary {
+	if s.Counts[status] == s.Total() {
+		return s
+	}
+	part := new(Summary)
+	part.Counts[status] = s.Counts[status]
+	if slices.IndexFunc(s.Counts[:], func(count int64) bool { return count > 0 }) == int(status) {
+		part.Retries, part.Hits, part.Misses = s.Retries, s.Hits, s.Misses
+	}
+	if status == stream.OK {
+		part.Ops = s.Ops
+		part.Latency.Merge(&s.Latency)
+		part.Lag.Merge(&s.Lag)
+	}
+	return part
 }
 
 // Merge adds everything in other.

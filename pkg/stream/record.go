@@ -14,6 +14,18 @@ import "time"
 // that it reads.
 const Version = 1
 
+// A Record is the content of one line: a *Transaction, *Run, *Window, *Sample,
+// *Event, *End or *Unknown.
+type Record interface {
+	// AppendLine appends the record's line, with its newline, to dst.
+	AppendLine(dst []byte) []byte
+}
+
+// An Unknown is a "#" line that this version cannot use. Readers skip it.
+type Unknown struct {
+	Line string // without the newline
+}
+
 // A Transaction is one execution of a script, or one unit of a workload.
 type Transaction struct {
 	Run       string
@@ -49,7 +61,23 @@ type Run struct {
 	Versions    map[string]string `json:"versions,omitempty"` // of the tool and of what it measures
 	Host        map[string]string `json:"host,omitempty"`
 	Shard       *Shard            `json:"shard,omitempty"`
+
+	// The rest describes what a log of another tool lacks.
+
+	ActiveMicros int64    `json:"active_us,omitempty"`     // when the load began, if later than StartMicros
+	SamplingRate float64  `json:"sampling_rate,omitempty"` // the share of transactions logged, if not all
+	Unrecorded   []string `json:"unrecorded,omitempty"`    // the fields that read 0 because nobody knows them
 }
+
+// MinSamplingRate is the lowest SamplingRate that readers believe.
+const MinSamplingRate = 1e-9
+
+// The fields of a transaction that a Run can list as unrecorded.
+const (
+	FieldLag     = "lag"
+	FieldRetries = "retries"
+	FieldOps     = "ops"
+)
 
 // A Shard is one of the producers of a run that has several.
 type Shard struct {

@@ -74,6 +74,9 @@ func (e *Event) AppendLine(dst []byte) []byte { return appendObject(dst, "#event
 // AppendLine appends the #end line to dst.
 func (e *End) AppendLine(dst []byte) []byte { return appendObject(dst, "#end", e) }
 
+// AppendLine appends the line as it was read to dst.
+func (u *Unknown) AppendLine(dst []byte) []byte { return append(append(dst, u.Line...), '\n') }
+
 func appendObject[T *Run | *Window | *Sample | *Event | *End](dst []byte, word string, record T) []byte {
 	object, err := json.Marshal(record)
 	if err != nil {

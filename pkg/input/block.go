@@ -1,0 +1,187 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// tickMicros is the step in which files are merged and a run's clock moves.
+// Working in steps lets transactions travel in slices, and makes the result
+// independent of where the reads happened to end.
+const tickMicros = 50_000
+
+func tickOf(micros int64) int64 { return micros - micros%tickMicros }
+
+// A lineParser knows one log format. Its methods are those of stream.Parser.
+type lineParser interface {
+	ParseUsual(text []byte, t *stream.Transaction) int
+	Parse(line []byte, t *stream.Transaction) (stream.Record, error)
+}
+
+// An item is one "#" line, one bad line, or consecutive transactions of one run
+// of which none ended in a later tick than the first.
+type item struct {
+	line         int    // of its start, counted within the block
+	run          string // the id that it refers to
+	micros       int64  // its place in time
+	transactions []stream.Transaction
+	earliest     int64 // of the transactions' ends
+	latest       int64
+	record       stream.Record
+	text         []byte
+	summary      *stats.Summary
+	err          error
+	unfinished   bool // the line has no newline
+}
+
+// A block is a piece of a file that ends with a line, and what it holds.
+type block struct {
+	text         []byte
+	arrived      time.Time
+	err          error // of the read; it ends the file
+	parsed       chan struct{}
+	lines        int
+	items        []item
+	transactions []stream.Transaction
+}
+
+func (b *block) parse(parser lineParser) {
+	b.lines, b.items, b.transactions = 0, b.items[:0], b.transactions[:0]
+	for text := b.text; len(text) > 0; {
+		text = b.parseItem(parser, text)
+	}
+}
+
+// parseItem parses transactions until a line of another kind, or the end of
+// text, and returns what follows.
+func (b *block) parseItem(parser lineParser, text []byte) []byte {
+	var open *item
+	var first int      // the index of its first transaction
+	var from, to int64 // the times that it can hold
+	for len(text) > 0 {
+		b.lines++
+		n := len(b.transactions)
+		b.transactions = slices.Grow(b.transactions, 1)[:n+1]
+		t := &b.transactions[n]
+		length := parser.ParseUsual(text, t)
+		if length == 0 {
+			if length = bytes.IndexByte(text, '\n') + 1; length == 0 {
+				length = len(text)
+			}
+			if record, err := parser.Parse(text[:length], t); record != stream.Record(t) {
+				b.transactions = b.transactions[:n]
+				b.addLine(text[:length], record, err)
+				return text[length:]
+			}
+		}
+		text = text[length:]
+		end := t.EndMicros
+		if open == nil || end < from || end >= to || t.Run != open.run {
+			b.items = append(b.items, item{line: b.lines, run: t.Run, micros: end, earliest: end, latest: end})
+			open, first = &b.items[len(b.items)-1], n
+			from, to = end-disorderMicros, tickOf(end)+tickMicros
+		}
+		open.transactions = b.transactions[first:]
+		open.earliest, open.latest = min(open.earliest, end), max(open.latest, end)
+	}
+	return nil
+}
+
+func (b *block) addLine(line []byte, record stream.Record, err error) {
+	if record == nil && err == nil {
+		return
+	}
+	it := item{line: b.lines, record: record, text: stream.TrimLine(line), err: err, unfinished: line[len(line)-1] != '\n'}
+	switch record := record.(type) {
+	case *stream.Run:
+		it.run, it.micros = record.ID, record.StartMicros
+	case *stream.Window:
+		it.run, it.micros = record.Run, record.StartMicros+record.DurationMicros
+		it.summary, it.err = stats.FromWindow(record)
+	case *stream.Sample:
+		it.run, it.micros = record.Run, record.TimeMicros
+	case *stream.Event:
+		it.run, it.micros = record.Run, record.TimeMicros
+	case *stream.End:
+		it.run, it.micros = record.Run, record.EndMicros
+	}
+	b.items = append(b.items, it)
+}
+
+// A feed reads a file ahead of its consumer. Its workers take turns to read a
+// block and parse their blocks side by side; the blocks come out in order.
+type feed struct {
+	blocks chan *block // each is usable once its parsed channel has delivered
+	free   chan *block
+	stop   <-chan struct{}
+
+	turn      sync.Mutex // guards the rest
+	file      io.Reader
+	blockSize int
+	carry     []byte // the start of the next block's first line
+	ended     bool
+}
+
+func startFeed(file io.Reader, newParser func() lineParser, workers, blockSize int, stop <-chan struct{}) *feed {
+	blocks := 2 * workers
+	f := &feed{blocks: make(chan *block, blocks), free: make(chan *block, blocks), stop: stop, file: file, blockSize: blockSize}
+	for range blocks {
+		f.free <- &block{parsed: make(chan struct{}, 1)}
+	}
+	for range workers {
+		go f.work(newParser())
+	}
+	return f
+}
+
+func (f *feed) work(parser lineParser) {
+	for {
+		select {
+		case b := <-f.free:
+			if !f.fill(b) {
+				return
+			}
+			b.parse(parser)
+			b.parsed <- struct{}{}
+		case <-f.stop:
+			return
+		}
+	}
+}
+
+// fill reads at least one whole line into b, unless the file ends first, and
+// queues it. It returns false if the file has already ended.
+func (f *feed) fill(b *block) bool {
+	f.turn.Lock()
+	defer f.turn.Unlock()
+	if f.ended {
+		return false
+	}
+	text := append(b.text[:0], f.carry...)
+	whole := 0
+	for whole == 0 && b.err == nil {
+		start := len(text)
+		text = slices.Grow(text, f.blockSize)
+		n, err := f.file.Read(text[start : start+f.blockSize])
+		text, b.err = text[:start+n], err
+		if i := bytes.LastIndexByte(text[start:], '\n'); i >= 0 {
+			whole = start + i + 1
+		} else if len(text) > stream.MaxLineLength {
+			b.err = stream.ErrLongLine
+		}
+	}
+	if errors.Is(b.err, io.EOF) {
+		whole = len(text)
+	}
+	f.carry = append(f.carry[:0], text[whole:]...)
+	b.text, b.arrived, f.ended = text[:whole], time.Now(), b.err != nil
+	f.blocks <- b
+	return true
+}

@@ -1,0 +1,96 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// book enters an item in the books of its run, and returns that. It returns
+// neither a run nor an error for a sample or an event of no known run.
+func (r *Reader) book(s *source, it *item) (*Run, error) {
+	if header, opens := it.record.(*stream.Run); opens {
+		return r.open(s, header)
+	}
+	run := s.runs[it.run]
+	if namesakes := r.byID[it.run]; run == nil && len(namesakes) > 0 {
+		run = namesakes[len(namesakes)-1] // the file is a later piece of a split log
+	}
+	var aside bool
+	switch it.record.(type) {
+	case *stream.Sample, *stream.Event:
+		aside = true
+	}
+	switch {
+	case run == nil && aside:
+		return nil, nil
+	case run == nil:
+		return nil, fmt.Errorf("no #run line has opened run %.40q", it.run)
+	}
+	if err := run.checkTime(it.micros, aside); err != nil {
+		return nil, err
+	}
+	count, err := r.count(run, it)
+	if err != nil {
+		return nil, err
+	}
+	latest := max(it.micros, it.latest)
+	run.seen += count
+	run.reach(latest, s.block.arrived)
+	if s.end != nil {
+		s.end.Transactions += count
+		s.end.EndMicros = max(s.end.EndMicros, latest)
+	}
+	r.current = run
+	return run, nil
+}
+
+// count notes what an item says about the extent of its run, and returns how
+// many transactions it stands for.
+func (r *Reader) count(run *Run, it *item) (int64, error) {
+	switch record := it.record.(type) {
+	case nil:
+		run.earliest, run.lastEnd = min(run.earliest, it.earliest), max(run.lastEnd, it.latest)
+		return int64(len(it.transactions)), nil
+	case *stream.Window:
+		if record.DurationMicros < 0 {
+			return 0, errors.New("the window has a negative duration")
+		}
+		if err := run.checkTime(record.StartMicros, false); err != nil {
+			return 0, err
+		}
+		if record.Step == "" {
+			run.lastEnd = max(run.lastEnd, record.StartMicros)
+			return record.Total(), nil
+		}
+	case *stream.End:
+		if run.Shard == nil && it.text != nil && slices.Contains(run.ends, *record) {
+			r.warn("run " + run.ID + " has two identical #end lines; if one log was given twice, it is counted twice")
+		}
+		run.ends = append(run.ends, *record)
+	}
+	return 0, nil
+}
+
+// open starts a run, or another shard of one.
+func (r *Reader) open(s *source, header *stream.Run) (*Run, error) {
+	if header.StartMicros < 0 || header.StartMicros > maxEpoch*1e6 {
+		return nil, fmt.Errorf("start_us %d is not a Unix time in microseconds", header.StartMicros)
+	}
+	namesakes := r.byID[header.ID]
+	i := slices.IndexFunc(namesakes, func(run *Run) bool { return run.StartMicros == header.StartMicros && run.Phase == header.Phase })
+	if i < 0 {
+		i, namesakes = len(namesakes), append(namesakes, newRun(header))
+		r.byID[header.ID], r.runs = namesakes, append(r.runs, namesakes[i])
+	}
+	run := namesakes[i]
+	run.opened++
+	if header.Shard != nil {
+		run.shards = append(run.shards, *header.Shard)
+	}
+	run.reach(header.StartMicros, s.block.arrived)
+	s.runs[header.ID], r.current = run, run
+	return run, nil
+}

@@ -1,0 +1,103 @@
+package input
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A Split says which parts of a Key are in use.
+type Split struct{ Name, Step, Client, Status bool }
+
+// A Key names a group of samples. A part is empty if it is not in use or not
+// known. A Key with a Step describes parts of transactions: its samples must
+// not be added to those of the others.
+type Key struct{ Name, Step, Client, Status string }
+
+// Compare orders keys by name, step, client number and status.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.Step, other.Step),
+		cmp.Compare(len(k.Client), len(other.Client)), cmp.Compare(k.Client, other.Client), cmp.Compare(k.Status, other.Status))
+}
+
+// Groups holds a summary for each key.
+type Groups map[Key]*stats.Summary
+
+// Of returns the summary for a key, which it adds if it is new.
+func (g Groups) Of(key Key) *stats.Summary {
+	summary := g[key]
+	if summary == nil {
+		summary = new(stats.Summary)
+		g[key] = summary
+	}
+	return summary
+}
+
+// Merge adds everything in other.
+func (g Groups) Merge(other Groups) {
+	for key, summary := range other {
+		g.Of(key).Merge(summary)
+	}
+}
+
+// Keys returns the keys in order.
+func (g Groups) Keys() []Key {
+	keys := make([]Key, 0, len(g))
+	for key := range g {
+		keys = append(keys, key)
+	}
+	slices.SortFunc(keys, Key.Compare)
+	return keys
+}
+
+// addTransactions adds each transaction to its group.
+func (g Groups) addTransactions(transactions []stream.Transaction, by Split) {
+	if !by.Name && !by.Client && !by.Status {
+		g.Of(Key{}).AddAll(transactions)
+		return
+	}
+	var key Key
+	var summary *stats.Summary
+	for i := range transactions {
+		t := &transactions[i]
+		if next := by.keyOf(t); summary == nil || next != key {
+			key, summary = next, g.Of(next)
+		}
+		summary.Add(t)
+	}
+}
+
+func (by Split) keyOf(t *stream.Transaction) Key {
+	var key Key
+	if by.Name {
+		key.Name = t.Name
+	}
+	if by.Client {
+		key.Client = strconv.Itoa(t.Client)
+	}
+	if by.Status {
+		key.Status = t.Status.String()
+	}
+	return key
+}
+
+// addWindow adds what a #window line sums up to its groups.
+func (g Groups) addWindow(window *stream.Window, summary *stats.Summary, by Split) {
+	key := Key{Step: window.Step}
+	if by.Name {
+		key.Name = window.Name
+	}
+	if !by.Status {
+		g.Of(key).Merge(summary)
+		return
+	}
+	for status, count := range summary.Counts {
+		if count > 0 {
+			key.Status = stream.Status(status).String()
+			g.Of(key).Merge(summary.Only(stream.Status(status)))
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A layout is what the first lines of a file say about it.
+type layout struct {
+	format   format
+	columns  int
+	start    int64         // the time of the earliest record
+	active   int64         // when the earliest transaction was due
+	interval time.Duration // of an aggregated log; 0 if it has a single line
+}
+
+type format int
+
+const (
+	formatEmpty format = iota
+	formatUnknown
+	formatStream
+	formatTransactionLog
+	formatAggregatedLog
+)
+
+func (l layout) isPgbench() bool {
+	return l.format == formatTransactionLog || l.format == formatAggregatedLog
+}
+
+// recognize goes by the first line that fits any format, so that a damaged
+// first line is reported as such.
+func recognize(file *File) layout {
+	lines := file.head(1)
+	if len(lines) == 0 {
+		return layout{}
+	}
+	for i, line := range lines {
+		if bytes.HasPrefix(line, []byte("#run")) {
+			return layout{format: formatStream}
+		}
+		record, _ := new(stream.Parser).Parse(line, new(stream.Transaction))
+		if _, unknown := record.(*stream.Unknown); record != nil && !unknown {
+			return layout{format: formatStream}
+		}
+		columns := len(splitColumns(line, new([maxColumns + 1][]byte)))
+		if found, ok := recognizeTransactionLog(lines[i:], columns); ok {
+			return found
+		}
+		if _, ok := recognizeAggregatedLog(lines[i:], columns); ok {
+			found, _ := recognizeAggregatedLog(file.head(i + 2)[i:], columns)
+			return found
+		}
+	}
+	if !slices.ContainsFunc(lines, func(line []byte) bool { return line[0] != '#' }) {
+		return layout{format: formatStream} // so far it has only lines to skip
+	}
+	return layout{format: formatUnknown}
+}
+
+func recognizeTransactionLog(lines [][]byte, columns int) (layout, bool) {
+	parser := transactionLog{columns: columns}
+	var first, t stream.Transaction
+	if _, err := parser.Parse(lines[0], &first); columns < 6 || columns > 8 || err != nil || first.Client >= minEpoch {
+		return layout{}, false
+	}
+	found := layout{format: formatTransactionLog, columns: columns, start: first.EndMicros, active: first.EndMicros}
+	for _, line := range lines {
+		if _, err := parser.Parse(line, &t); err == nil && t.EndMicros >= first.EndMicros-disorderMicros {
+			found.start = min(found.start, t.EndMicros)
+			found.active = min(found.active, t.EndMicros-t.Latency.Microseconds())
+		}
+	}
+	return found, true
+}
+
+func recognizeAggregatedLog(lines [][]byte, columns int) (layout, bool) {
+	if !slices.Contains([]int{6, 10, 11, 15, 16}, columns) {
+		return layout{}, false
+	}
+	parser := aggregatedLog{columns: columns}
+	found := layout{format: formatAggregatedLog, columns: columns}
+	for i, line := range lines {
+		record, _ := parser.Parse(line, nil)
+		window, ok := record.(*stream.Window)
+		switch {
+		case i == 0 && !ok:
+			return layout{}, false
+		case i == 0:
+			found.start, found.active = window.StartMicros, window.StartMicros
+		case ok && window.StartMicros > found.start && window.StartMicros-found.start < maxRunMicros:
+			gap := time.Duration(window.StartMicros-found.start) * time.Microsecond
+			found.interval = min(cmp.Or(found.interval, gap), gap)
+		}
+	}
+	return found, true
+}
+
+var (
+	compressedName = regexp.MustCompile(`\.(gz|zst|zstd)$`)
+	threadName     = regexp.MustCompile(`^(.*\.(\d+))\.(\d+)$`)
+)
+
+// processNames returns, for each file, the name of the log of its pgbench
+// process: PREFIX.PID, of which thread N writes PREFIX.PID.N. A prefix may end
+// in a number too, so N must be plausible or PREFIX.PID be among the files.
+func processNames(files []*File) []string {
+	const maxThreads = 1024
+	plain := make([]string, len(files))
+	for i, file := range files {
+		plain[i] = filepath.Clean(compressedName.ReplaceAllString(file.Name, ""))
+	}
+	names := slices.Clone(plain)
+	for i, name := range plain {
+		if parts := threadName.FindStringSubmatch(name); parts != nil {
+			pid, _ := strconv.Atoi(parts[2])
+			thread, _ := strconv.Atoi(parts[3])
+			if thread < min(pid, maxThreads) || slices.Contains(plain, parts[1]) {
+				names[i] = parts[1]
+			}
+		}
+	}
+	return names
+}
+
+// A process is one pgbench process, whose logs make one run.
+type process struct {
+	layout
+	name string
+}
+
+// findProcesses sums up the layouts of each process's files.
+func findProcesses(names []string, layouts []layout) map[string]*process {
+	processes := map[string]*process{}
+	for i, l := range layouts {
+		if !l.isPgbench() {
+			continue
+		}
+		p, known := processes[names[i]]
+		if !known {
+			p = &process{layout: l, name: names[i]}
+			processes[p.name] = p
+		}
+		p.start, p.active, p.interval = min(p.start, l.start), min(p.active, l.active), cmp.Or(p.interval, l.interval)
+	}
+	return processes
+}
+
+// header returns the #run line that the process would have written.
+func (p *process) header(options *Options) *stream.Run {
+	run := &stream.Run{
+		Version: stream.Version, ID: filepath.Base(p.name), Tool: "pgbench", Phase: stream.PhaseRun,
+		StartMicros: p.start - p.start%1e6, Unrecorded: []string{stream.FieldOps},
+	}
+	if p.name == stdinName {
+		run.ID = "stdin"
+	}
+	if p.format == formatTransactionLog {
+		run.ActiveMicros = p.active
+		if options.SamplingRate < 1 {
+			run.SamplingRate = options.SamplingRate
+		}
+		if p.columns == 7 && options.SeventhColumn == "" {
+			run.Unrecorded = append(run.Unrecorded, stream.FieldLag, stream.FieldRetries)
+		}
+	}
+	return run
+}
+
+// caveat returns what the user must know about the process's logs, if anything.
+func (p *process) caveat(options *Options) string {
+	switch {
+	case p.format == formatAggregatedLog:
+		return p.name + " is an aggregated log: it has no percentiles, and no failures without --failures-detailed; " +
+			"pgbench starts its first interval up to 1 s early, which lowers that rate, and never writes its last"
+	case p.columns == 7 && options.SeventhColumn == "":
+		return p.name + " has a seventh column that may be lag (-R) or retries (--max-tries), so neither is reported; " +
+			"say which with --seventh-column=lag or --seventh-column=retries"
+	}
+	return ""
+}
+
+// parserFor returns a function that makes parsers for one of the process's files.
+func (p *process) parserFor(run string, options *Options) (func() lineParser, error) {
+	if p.format == formatTransactionLog {
+		return func() lineParser {
+			return &transactionLog{run: run, columns: p.columns, seventh: options.SeventhColumn}
+		}, nil
+	}
+	interval := cmp.Or(p.interval, options.AggregateInterval)
+	if interval == 0 {
+		return nil, fmt.Errorf("%s is an aggregated pgbench log with a single interval, which does not show its length; "+
+			"give it with --aggregate-interval", p.name)
+	}
+	return func() lineParser { return &aggregatedLog{run: run, columns: p.columns, interval: interval} }, nil
+}

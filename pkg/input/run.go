@@ -1,0 +1,156 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+const (
+	// disorderMicros is how far out of time order the stream's lines may be.
+	disorderMicros = 2_000_000
+	// maxRunMicros tells a long run from a damaged timestamp.
+	maxRunMicros = 366 * 24 * 3600 * 1e6
+)
+
+// A Run is one run as far as it has been read, with all its shards.
+type Run struct {
+	stream.Run // the first #run line
+
+	shards   []stream.Shard // as declared
+	opened   int            // #run lines
+	ends     []stream.End
+	seen     int64 // transactions, in lines and windows
+	earliest int64 // the end of the first transaction
+	lastEnd  int64 // the end of the last transaction, or the start of the last window
+	latest   int64 // the latest time on any line
+	clock    int64 // the time that the input has reached
+	pace     pace
+	eof      bool
+}
+
+func newRun(header *stream.Run) *Run {
+	start := header.StartMicros
+	return &Run{Run: *header, earliest: start, lastEnd: start, latest: start, clock: start}
+}
+
+// BeginMicros returns when the load began. That is StartMicros, except in a
+// pgbench log, whose start is rounded down to a whole second.
+func (r *Run) BeginMicros() int64 {
+	switch {
+	case r.ActiveMicros == 0:
+		return r.StartMicros
+	case r.earliest < r.StartMicros:
+		return min(r.ActiveMicros, r.earliest)
+	}
+	return min(r.ActiveMicros, r.EndMicros())
+}
+
+// EndMicros returns when the run ended or, without an #end from every producer,
+// how far it is known to have got.
+func (r *Run) EndMicros() int64 {
+	end := r.lastEnd
+	if len(r.ends) < r.opened {
+		end = max(r.latest, r.SettledMicros())
+	}
+	for i := range r.ends {
+		end = max(end, r.ends[i].EndMicros)
+	}
+	return end
+}
+
+// SettledMicros returns the time before which no more transactions are due.
+func (r *Run) SettledMicros() int64 { return r.clock - disorderMicros }
+
+// Closed reports whether every producer has ended, or else the input has.
+func (r *Run) Closed() bool {
+	return r.eof || len(r.ends) >= r.opened && len(r.ends) >= r.shardCount()
+}
+
+// Scale returns the factor that turns the counts of a sampled log into
+// estimates of the true ones. It is 1 for any other run.
+func (r *Run) Scale() float64 { return 1 / cmp.Or(r.SamplingRate, 1) }
+
+func (r *Run) shardCount() int {
+	if r.Shard == nil {
+		return 1
+	}
+	return r.Shard.Count
+}
+
+// checkTime refuses a time that cannot belong to the run.
+func (r *Run) checkTime(micros int64, mayPrecedeStart bool) error {
+	slack := int64(disorderMicros)
+	if mayPrecedeStart || r.ActiveMicros != 0 {
+		slack = maxRunMicros
+	}
+	switch {
+	case micros > r.StartMicros+maxRunMicros:
+		return fmt.Errorf("the timestamp %d is more than a year after the start of run %s, %d", micros, r.ID, r.StartMicros)
+	case micros < r.StartMicros-slack:
+		return fmt.Errorf("the timestamp %d is before the start of run %s, %d", micros, r.ID, r.StartMicros)
+	}
+	return nil
+}
+
+// reach moves the run's clock to a line's time.
+func (r *Run) reach(micros int64, arrived time.Time) {
+	if micros > r.latest || r.pace.arrived.IsZero() {
+		r.pace.observe(micros, arrived)
+	}
+	r.latest = max(r.latest, micros)
+	r.clock = max(r.clock, tickOf(micros))
+}
+
+// Problems says why the run is incomplete, once the input has been read.
+func (r *Run) Problems() []string {
+	var problems []string
+	report := func(format string, args ...any) {
+		problems = append(problems, "run "+r.ID+" "+fmt.Sprintf(format, args...))
+	}
+	if missing := r.missingShards(); missing != "" {
+		report("lacks shard %s of its %d shards, numbered from 0", missing, r.shardCount())
+	}
+	for i, shard := range r.shards {
+		if slices.Index(r.shards, shard) < i {
+			report("has shard %d twice, so its transactions are counted twice", shard.Index)
+			break
+		}
+	}
+	var claimed int64
+	var outcomes []stream.Outcome
+	for _, end := range r.ends {
+		claimed += end.Transactions
+		if end.Outcome != stream.Complete && !slices.Contains(outcomes, end.Outcome) {
+			outcomes = append(outcomes, end.Outcome)
+			report("was %s", end.Outcome)
+		}
+	}
+	switch {
+	case len(r.ends) < r.opened:
+		report("lacks an #end line: its producer died or the input is cut off")
+	case claimed != r.seen:
+		report("has %d transactions, but its #end says %d", r.seen, claimed)
+	}
+	return problems
+}
+
+func (r *Run) missingShards() string {
+	const listed = 8
+	var missing []string
+	for index := 0; r.Shard != nil && index < r.Shard.Count; index++ {
+		if slices.ContainsFunc(r.shards, func(shard stream.Shard) bool { return shard.Index == index }) {
+			continue
+		}
+		if len(missing) == listed {
+			return strings.Join(missing, ", ") + " and more"
+		}
+		missing = append(missing, strconv.Itoa(index))
+	}
+	return strings.Join(missing, ", ")
+}

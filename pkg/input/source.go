@@ -1,0 +1,115 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"runtime"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+const (
+	// One file's blocks fit a core's cache. Many files share that much memory.
+	maxBlockSize = 128 << 10
+	minBlockSize = 16 << 10
+	maxWorkers   = 4
+)
+
+// A source is a file on its way into the merge.
+type source struct {
+	name      string
+	index     int // among the files; it breaks ties
+	feed      *feed
+	block     *block
+	pending   []item // of the block; the first is the source's head
+	lineCount int    // before the block
+	runs      map[string]*Run
+	// end is the #end line that a pgbench log lacks, kept up to date as it is
+	// read. It is nil for a stream, and once it has been delivered.
+	end *stream.End
+}
+
+// openSources recognises the files and starts to read them.
+func (r *Reader) openSources(files []*File) error {
+	layouts := make([]layout, len(files))
+	for i, file := range files {
+		layouts[i] = recognize(file)
+	}
+	names := processNames(files)
+	processes := findProcesses(names, layouts)
+	workers := min(max(runtime.GOMAXPROCS(0)/len(files), 1), maxWorkers)
+	blockSize := max(min(2*maxBlockSize/len(files), maxBlockSize), minBlockSize)
+	for i, file := range files {
+		s := &source{name: file.Name, index: i, block: &block{}, runs: map[string]*Run{}}
+		newParser := func() lineParser { return new(stream.Parser) }
+		switch p := processes[names[i]]; {
+		case layouts[i].format == formatUnknown && !r.options.SkipBad:
+			return fmt.Errorf("%s:1: this is neither a benchpipe stream nor a pgbench log; it starts with %.60q", file.Name, file.FirstLine())
+		case p != nil && (layouts[i].isPgbench() || layouts[i].format == formatEmpty): // a thread may have logged nothing
+			header := p.header(&r.options)
+			var err error
+			if newParser, err = p.parserFor(header.ID, &r.options); err != nil {
+				return err
+			}
+			s.pending = []item{{run: header.ID, micros: header.StartMicros, record: header}}
+			s.end = &stream.End{Run: header.ID, EndMicros: header.StartMicros, Outcome: stream.Complete}
+			r.warn(p.caveat(&r.options))
+		case layouts[i].format == formatEmpty:
+			r.problems = append(r.problems, file.Name+" is empty")
+		}
+		s.feed = startFeed(file, newParser, workers, blockSize, r.stop)
+		r.waiting = append(r.waiting, s)
+	}
+	return nil
+}
+
+// nextBlock waits for the next block, and returns false if idle fires first.
+func (s *source) nextBlock(idle <-chan time.Time) bool {
+	var next *block
+	select {
+	case next = <-s.feed.blocks:
+	case <-idle:
+		return false
+	}
+	<-next.parsed
+	s.lineCount += s.block.lines
+	if s.block.parsed != nil {
+		s.feed.free <- s.block
+	}
+	s.block, s.pending = next, next.items
+	return true
+}
+
+// position returns the place of the head in the merge. Within a tick, runs
+// open first and close last. A line without a time goes at once.
+func (s *source) position() int64 {
+	head := &s.pending[0]
+	switch head.record.(type) {
+	case *stream.Run:
+		return tickOf(head.micros)
+	case *stream.End:
+		return tickOf(head.micros) + 2
+	case *stream.Unknown:
+		return math.MinInt64
+	}
+	return tickOf(head.micros) + 1
+}
+
+// A sourceHeap is a container/heap of sources, by the positions of their heads.
+type sourceHeap []*source
+
+func (h sourceHeap) Len() int      { return len(h) }
+func (h sourceHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *sourceHeap) Push(s any)   { *h = append(*h, s.(*source)) }
+
+func (h sourceHeap) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(h[i].position(), h[j].position()), cmp.Compare(h[i].index, h[j].index)) < 0
+}
+
+func (h *sourceHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
