@@ -95,11 +95,11 @@ func debug(x node, command int) node {
 		if v.kind == failed {
 			return v
 		}
-		line := fmt.Appendf(e.scratch[:0], "debug(script=%d,command=%d): %s", e.Script, command, v.kind)
+		e.scratch = fmt.Appendf(e.scratch[:0], "debug(script=%d,command=%d): %s", e.Script, command, v.kind)
 		if v.kind != null {
-			line = v.appendText(append(line, ' '))
+			e.scratch = v.appendText(append(e.scratch, ' '))
 		}
-		e.scratch = append(line, '\n')
+		e.scratch = append(e.scratch, '\n')
 		_, _ = e.debug.Write(e.scratch) // a lost diagnostic must not abort the client
 		return v
 	}, x)

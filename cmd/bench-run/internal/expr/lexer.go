@@ -66,7 +66,7 @@ func (l *lexer) next() token {
 		return l.take(symbolToken, 2)
 	}
 	t := l.take(symbolToken, 1)
-	if !strings.Contains("+-*/%=<>|#&~(),", t.text) {
+	if !strings.ContainsAny(t.text, "+-*/%=<>|#&~(),") {
 		l.reject(t, "unexpected character")
 	}
 	return t

@@ -58,7 +58,7 @@ func (c *Command) Duration(env *expr.Env) (time.Duration, error) {
 			return 0, c.executionError(`%s: invalid sleep time "%s" for variable "%s"`, c.name, text, amount.text)
 		}
 	}
-	return min(max(time.Duration(count), 0), longestSleep/c.unit) * c.unit, nil
+	return time.Duration(min(max(count, 0), int64(longestSleep/c.unit))) * c.unit, nil
 }
 
 // leadingInteger is C's strtol: without digits, value and length are 0.
