@@ -136,7 +136,7 @@ func (l *layer) marker(style chart.Style, at point, radius float64) {
 
 // Stack returns one figure that shows the given ones from top to bottom.
 func Stack(title string, figures []*Figure) *Figure {
-	stack := &Figure{title: title}
+	stack := &Figure{title: chart.Printable(title)}
 	for _, f := range figures {
 		for _, l := range f.layers {
 			stack.layers = append(stack.layers, l.moved(stack.height))

@@ -3,7 +3,6 @@ package figure
 import (
 	"fmt"
 	"html"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -11,10 +10,10 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 )
 
-// WriteSVG writes the figure as an svg element, which is both a whole file and
+// SVG returns the figure as an svg element, which is both a whole file and
 // fit to stand in an HTML page. It does not use gonum's vgsvg, which can neither
 // group the marks of a series, nor anchor text, nor name fallback fonts.
-func (f *Figure) WriteSVG(w io.Writer) error {
+func (f *Figure) SVG() string {
 	var b strings.Builder
 	title := html.EscapeString(f.title)
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" role="group" aria-label="%s" `+
@@ -27,8 +26,7 @@ func (f *Figure) WriteSVG(w io.Writer) error {
 		}
 	}
 	b.WriteString("</svg>\n")
-	_, err := io.WriteString(w, b.String())
-	return err
+	return b.String()
 }
 
 func (l *layer) svg(b *strings.Builder) {

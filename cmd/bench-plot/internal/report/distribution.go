@@ -1,0 +1,187 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+)
+
+const (
+	mostHeatRows = 50
+	// mostPartRows bounds a chart of steps; a script can have thousands.
+	mostPartRows = 60
+)
+
+func (m *measurement) heatmapChart(subject string) *chart.Chart {
+	if m.Heat == nil {
+		return nil
+	}
+	lowest, rows, bandsPerRow := m.heatRows()
+	heatmap := &chart.Heatmap{Noun: wordsFor(m.Run).noun + "s"}
+	for row := range rows + 1 {
+		heatmap.YEdges = append(heatmap.YEdges, result.BandEdge(lowest+row*bandsPerRow))
+	}
+	end := 0.0
+	for _, run := range m.heatPhases() {
+		width := float64(run.Heat.Span) * run.Interval
+		for i, bands := range run.Heat.Columns {
+			// The few transactions of a last sliver join the column before it.
+			if from := float64(i) * width; i == 0 || from <= run.Windows[len(run.Windows)-1].Start {
+				heatmap.XEdges = append(heatmap.XEdges, m.offset(run)+from)
+				heatmap.Counts = append(heatmap.Counts, make([]int64, rows))
+			}
+			for band, count := range bands {
+				heatmap.Counts[len(heatmap.Counts)-1][(band-lowest)/bandsPerRow] += count
+			}
+			end = min(float64(i+1)*width, run.End)
+		}
+	}
+	heatmap.XEdges = append(heatmap.XEdges, end)
+	method := "columns of " + chart.Elapsed.Format(float64(m.Heat.Span)*m.Interval) + ", colours on a log scale"
+	return m.timeChart("Latency heatmap", subject, method, chart.Panel{Y: latencyAxis("Latency"), Heatmap: heatmap})
+}
+
+func (m *measurement) heatPhases() []*result.Run {
+	return slices.DeleteFunc(m.phases(), func(run *result.Run) bool { return run.Heat == nil })
+}
+
+// heatRows joins the bands that have samples into few enough rows.
+func (m *measurement) heatRows() (lowestBand, rows, bandsPerRow int) {
+	bottom, top := math.MaxInt, 0
+	for _, run := range m.heatPhases() {
+		for _, bands := range run.Heat.Columns {
+			for band := range bands {
+				bottom, top = min(bottom, band), max(top, band)
+			}
+		}
+	}
+	bandsPerRow = (top-bottom)/mostHeatRows + 1
+	return bottom, (top-bottom)/bandsPerRow + 1, bandsPerRow
+}
+
+func nines(rank float64) float64 { return -math.Log10(1 - rank/100) }
+
+func spectrumPanel(series []chart.Series) chart.Panel {
+	ticks := []float64{nines(50), 1, 2, 3, 4, 5}
+	return chart.Panel{
+		X: chart.Axis{Label: "Percentile", Unit: chart.Nines, Min: ticks[0], Max: 5, Ticks: ticks},
+		Y: latencyAxis("Latency"), Series: series,
+	}
+}
+
+func (m *measurement) spectrum() []chart.Point {
+	var points []chart.Point
+	for _, p := range m.Spectrum {
+		if p.Rank >= 50 && p.Rank <= 99.999 {
+			points = append(points, chart.At(nines(p.Rank), p.Latency))
+		}
+	}
+	return points
+}
+
+func (m *measurement) spectrumChart(subject string) *chart.Chart {
+	points := m.spectrum()
+	if points == nil {
+		return nil
+	}
+	ceiling := []chart.Point{}
+	for _, p := range points {
+		ceiling = append(ceiling, chart.At(p.X, m.Total.Max))
+	}
+	method := plural(m.Total.OK, "successful "+wordsFor(m.Run).noun)
+	if m.Total.OK < 1e5 {
+		method += ", too few to reach 99.999%"
+		ceiling = append(ceiling, chart.At(5, m.Total.Max))
+	}
+	maxStyle := maximumStyle()
+	maxStyle.Dash = 1
+	return &chart.Chart{Title: "Latency by percentile", Subtitle: join(" · ", subject, method), Panels: []chart.Panel{spectrumPanel([]chart.Series{
+		{Name: "percentile", Style: chart.Blue.Solid(), Points: points},
+		{Name: "max", Style: maxStyle, Points: ceiling},
+	})}}
+}
+
+// breakdown returns the parts that say more than the totals do, and what they
+// are parts of: scripts if there are several, and commands or verbs.
+func (m *measurement) breakdown() (parts []result.Part, noun string) {
+	several := len(m.names()) > 1
+	for _, family := range partition(m.Parts, func(p result.Part) string { return p.Name }) {
+		slices.SortStableFunc(family, func(a, b result.Part) int { return cmp.Compare(min(len(a.Step), 1), min(len(b.Step), 1)) })
+		for _, part := range family {
+			if !several {
+				part.Name = ""
+			}
+			if part.Name+part.Step != "" {
+				parts = append(parts, part)
+			}
+		}
+	}
+	switch {
+	case !slices.ContainsFunc(parts, func(p result.Part) bool { return p.Step != "" }):
+		return parts, "script"
+	case wordsFor(m.Run).rate == "wu/s":
+		return parts, "verb"
+	default:
+		return parts, "command"
+	}
+}
+
+func partName(part result.Part) string { return join(": ", part.Name, part.Step) }
+
+// costliest keeps the parts that took the most time in all.
+func costliest(parts []result.Part, count int) []result.Part {
+	return highest(parts, count, func(p result.Part) float64 { return p.Mean * float64(p.OK) })
+}
+
+// highest keeps, in their order, the count items with the highest scores.
+func highest[T any](items []T, count int, score func(T) float64) []T {
+	if len(items) <= count {
+		return items
+	}
+	order, scores := make([]int, len(items)), make([]float64, len(items))
+	for i, item := range items {
+		order[i], scores[i] = i, score(item)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	var kept []T
+	for _, i := range slices.Sorted(slices.Values(order[:count])) {
+		kept = append(kept, items[i])
+	}
+	return kept
+}
+
+func (m *measurement) stepsChart(subject string) *chart.Chart {
+	all, noun := m.breakdown()
+	if all == nil {
+		return nil
+	}
+	parts := costliest(all, mostPartRows)
+	if len(parts) < len(all) {
+		subject += " · the " + plural(len(parts), noun) + " that took the most time, of " + chart.Number.Format(float64(len(all)))
+	}
+	rows := make([]string, len(parts))
+	for i, part := range parts {
+		rows[i] = partName(part)
+	}
+	panel := ladderPanel(rows, m.Run, func(row int, s statistic) chart.Point { return chart.At(float64(row), s.of(&parts[row].Figures)) })
+	return &chart.Chart{Title: "Latency by " + noun, Subtitle: subject, Panels: []chart.Panel{panel}}
+}
+
+// ladderPanel shows a run's percentiles and the maximum for each row. They are
+// in shades of one colour, which no reader will take for engines.
+func ladderPanel(rows []string, model *result.Run, value func(row int, s statistic) chart.Point) chart.Panel {
+	panel := chart.Panel{X: latencyAxis("Latency"), Rows: rows, Empty: noSuccess}
+	steps := append(ladder(model), maximum())
+	for i, step := range steps {
+		shade := chart.Tint(chart.RGB(0x14213D).Color(), 1-0.62*float64(i)/float64(len(steps)-1))
+		series := chart.Series{Name: step.name, Shape: chart.Dots, Style: chart.Style{Color: shade, Marker: i}}
+		for row := range rows {
+			series.Points = append(series.Points, value(row, step))
+		}
+		panel.Series = append(panel.Series, series)
+	}
+	return panel
+}

@@ -1,0 +1,186 @@
+// Package report decides what to show of a set of runs: the headline figures,
+// the warnings, the charts that the input supports, and the tables.
+//
+// A measurement is a run that counts, with the warm-up that went before it. A
+// configuration is the measurements that differ only in being repeats. A group
+// is the configurations of one workload, which can fairly be compared.
+package report
+
+import (
+	"slices"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+)
+
+// A Kind is a kind of chart, by the name that users choose it with.
+type Kind string
+
+// The kinds of charts.
+const (
+	Throughput Kind = "throughput"
+	Latency    Kind = "latency"
+	Heatmap    Kind = "heatmap"
+	Spectrum   Kind = "spectrum"
+	Steps      Kind = "steps"
+	Metrics    Kind = "metrics"
+	Bars       Kind = "bars"
+	Scaling    Kind = "scaling"
+	Sweep      Kind = "sweep"
+	Rate       Kind = "rate"
+	Load       Kind = "load"
+	Storage    Kind = "storage"
+)
+
+// Kinds returns every kind of chart.
+func Kinds() []Kind {
+	return []Kind{Throughput, Latency, Heatmap, Spectrum, Steps, Metrics, Bars, Scaling, Sweep, Rate, Load, Storage}
+}
+
+// Needs says what the input must have for a chart of this kind.
+func (k Kind) Needs() string {
+	switch k {
+	case Throughput, Latency:
+		return "windows, which bench-agg writes only with -i"
+	case Heatmap, Spectrum:
+		return "successful transactions in a stream or in a per-transaction pgbench log"
+	case Steps:
+		return "several scripts, or the commands of bench-run -r, or the verbs of bench-kv"
+	case Metrics:
+		return "a stream with probe readings"
+	case Bars:
+		return "several runs"
+	case Scaling:
+		return "runs with different numbers of threads or clients"
+	case Sweep:
+		return "runs of a bench-kv workload at several values of its swept parameter"
+	case Rate:
+		return "runs at different offered rates"
+	case Load:
+		return "the load phase of bench-kv"
+	default:
+		return "several runs of a bench-kv engine that stores data on disk"
+	}
+}
+
+// A Report is everything that there is to show.
+type Report struct {
+	Title, Subtitle string
+	Headlines       []Headline
+	Warnings        []string
+	Overview        []Section // the only run, or the comparison of several
+	Details         []Section // one for each configuration, if there are several runs
+	Setup           []FactList
+}
+
+// A Headline is a figure that stands first.
+type Headline struct {
+	Label, Value, Detail string
+	Alarm                bool
+}
+
+// A Section is a titled part of a report.
+type Section struct {
+	Title  string
+	Charts []Plan
+	Tables []Table
+	Setup  []FactList
+}
+
+// A Plan is a chart that is built only when it is drawn, because the charts of
+// a long run are large.
+type Plan struct {
+	Kind Kind
+	// Minor charts are left out of a single picture unless they are asked for.
+	Minor bool
+	// Build returns nil if the input has no data for the chart.
+	Build func() *chart.Chart
+}
+
+// A Table has its first TextColumns aligned left, and numbers after them.
+type Table struct {
+	Title, Note string
+	Columns     []string
+	TextColumns int
+	Rows        [][]string
+}
+
+// A FactList is a titled list of names and values.
+type FactList struct {
+	Title string
+	Facts []Fact
+}
+
+// A Fact is a setting, a version or a property of a host.
+type Fact struct{ Name, Value string }
+
+// Options adjust a report.
+type Options struct {
+	Title    string // replaces the one made from the labels
+	Kinds    []Kind // nil for all
+	Metrics  MetricChoice
+	Problems []string // found in the input; they head the warnings
+}
+
+// New plans the report on one run or more.
+func New(runs []*result.Run, options Options) *Report {
+	s := newStudy(runs, options)
+	r := &Report{
+		Title: s.title, Subtitle: s.subtitle(),
+		Warnings: append(slices.Clone(options.Problems), s.warnings()...),
+		Setup:    commonFacts(s.measurements),
+	}
+	if len(s.measurements) == 1 {
+		only := s.measurements[0]
+		r.Headlines = runHeadlines(only)
+		r.Overview = []Section{{Charts: append(only.plans(s.title), s.groups[0].loadPlan()), Tables: only.tables()}}
+	} else {
+		r.Headlines = s.headlines()
+		for _, g := range s.groups {
+			r.Overview = append(r.Overview, Section{Title: g.name, Charts: g.plans(), Tables: []Table{g.table()}})
+			for _, c := range g.configurations {
+				r.Details = append(r.Details, s.detail(c))
+			}
+		}
+	}
+	if options.Kinds != nil {
+		keepKinds(r.Overview, options.Kinds)
+		keepKinds(r.Details, options.Kinds)
+	}
+	return r
+}
+
+// Has reports whether the input has the data for some chart of a kind.
+func (r *Report) Has(kind Kind) bool {
+	return slices.ContainsFunc(slices.Concat(r.Overview, r.Details), func(s Section) bool {
+		return slices.ContainsFunc(s.Charts, func(p Plan) bool { return p.Kind == kind && p.Build() != nil })
+	})
+}
+
+// detail shows one configuration by its median repeat.
+func (s *study) detail(c *configuration) Section {
+	shown := c.typical()
+	name := s.nameOf(c)
+	subject := join(", ", s.title, name)
+	tables := shown.tables()
+	if len(c.repeats) > 1 {
+		subject += ", " + shown.repeatName() + " (the median by throughput)"
+		tables = append([]Table{c.table()}, tables...)
+	}
+	return Section{Title: name, Charts: shown.plans(subject), Tables: tables, Setup: ownFacts(c.repeats, s.measurements)}
+}
+
+func keepKinds(sections []Section, kinds []Kind) {
+	for i := range sections {
+		var kept []Plan
+		for _, kind := range kinds {
+			for _, plan := range sections[i].Charts {
+				if plan.Kind == kind {
+					plan.Minor = false
+					kept = append(kept, plan)
+				}
+			}
+		}
+		sections[i].Charts = kept
+	}
+}

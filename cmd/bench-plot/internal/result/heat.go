@@ -1,0 +1,55 @@
+package result
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
+)
+
+const (
+	// BandsPerDecade is the resolution of a Heat: each band is about 6% wide.
+	BandsPerDecade = 40
+	maxHeatColumns = 200
+)
+
+// A Heat counts successes by time and latency. A long run gets wider columns,
+// which are sums, so that a single slow transaction is never lost.
+type Heat struct {
+	Span    int64           // windows to a column
+	Columns []map[int]int64 // counts by band
+}
+
+// BandEdge returns the lowest latency of a band.
+func BandEdge(band int) float64 { return math.Pow(10, float64(band)/BandsPerDecade-9) }
+
+func bandOf(latency time.Duration) int {
+	return int(math.Log10(float64(max(latency, 1)))*BandsPerDecade + 1e-9)
+}
+
+func (h *Heat) add(window int64, latencies *stats.Histogram) {
+	for window/h.Span >= maxHeatColumns {
+		h.widen()
+	}
+	column := int(window / h.Span)
+	for len(h.Columns) <= column {
+		h.Columns = append(h.Columns, map[int]int64{})
+	}
+	for latency, count := range latencies.Buckets() {
+		h.Columns[column][bandOf(latency)] += count
+	}
+}
+
+func (h *Heat) widen() {
+	var joined []map[int]int64
+	for pair := range slices.Chunk(h.Columns, 2) {
+		for _, second := range pair[1:] {
+			for band, count := range second {
+				pair[0][band] += count
+			}
+		}
+		joined = append(joined, pair[0])
+	}
+	h.Span, h.Columns = 2*h.Span, joined
+}

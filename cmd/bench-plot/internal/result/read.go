@@ -1,0 +1,48 @@
+package result
+
+import (
+	"io"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/input"
+)
+
+// Options say what to keep of the input.
+type Options struct {
+	Input      input.Options
+	Interval   time.Duration // of the windows; 0 for a second, or whatever the input is summed up in
+	KeepRun    func(labels map[string]string) bool
+	KeepMetric func(source, name string) bool
+}
+
+// A Set is what was found in the input.
+type Set struct {
+	Runs     []*Run
+	Warnings []string
+	Problems []string // why the input is incomplete
+}
+
+// Read reads the named files to their end; "-" or no name is stdin. Input
+// without any run is an error.
+func Read(names []string, stdin io.Reader, options Options) (*Set, error) {
+	files, err := input.Open(names, stdin)
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close(files)
+	set := &Set{}
+	var logs []*input.File
+	for _, file := range files {
+		if read := summaryReader(file); read == nil {
+			logs = append(logs, file)
+		} else if err := set.addSummary(file, read, options); err != nil {
+			return nil, err
+		}
+	}
+	if logs != nil {
+		if err := set.addLogs(logs, options); err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
