@@ -11,27 +11,30 @@ TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot
 MODULES ?= pkg $(addprefix cmd/,$(TOOLS)) e2e
 ENGINES ?=
 BIN     ?= $(CURDIR)/bin
+REPORT  ?= $(BIN)/demo.html
 PREFIX  ?= /usr/local
 VERSION ?= $(shell packaging/version.sh)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 export ENGINES
 
-LDFLAGS  = -X github.com/benchpipe/benchpipe/pkg/cli.version=$(VERSION)
+LDFLAGS  = $(STRIP) -X github.com/benchpipe/benchpipe/pkg/cli.version=$(VERSION)
 LINTER  := bin/.tools/golangci-lint
 UNITS    = $(patsubst %,./%/...,$(filter-out e2e,$(MODULES)))
 POSTGRES = go run ./e2e/cmd/with-postgres
 
-.PHONY: build $(TOOLS) demo test test-needs lint tidy bench install uninstall dist clean
+.PHONY: build $(TOOLS) demo test test-needs lint tidy bench install dist clean
 
 build: $(TOOLS)
 
 # Only the optional engines need cgo; without it the binaries are static.
+# Releases set BUILDFLAGS and STRIP.
 $(TOOLS): CGO = $(if $(and $(filter bench-kv,$@),$(strip $(ENGINES))),1,0)
 $(TOOLS):
-	CGO_ENABLED=$(CGO) go build -tags '$(ENGINES)' -ldflags '$(LDFLAGS)' -o '$(BIN)/$@' ./cmd/$@
+	CGO_ENABLED=$(CGO) go build $(BUILDFLAGS) -tags '$(ENGINES)' -ldflags '$(LDFLAGS)' -o '$(BIN)/$@' ./cmd/$@
 
 demo: build
-	@PATH='$(BIN)':"$$PATH" $(POSTGRES) e2e/demo.sh '$(BIN)/demo.html'
+	@PATH='$(BIN)':"$$PATH" $(POSTGRES) e2e/demo.sh '$(REPORT)'
 
 # e2e runs the built tools: the race detector would watch only the tests there,
 # and Go's test cache cannot see the tools change.
@@ -57,17 +60,15 @@ $(LINTER): e2e/tools/go.mod
 tidy:
 	for module in $(MODULES); do (cd $$module && GOWORK=off go mod tidy) || exit; done
 
+bench: ENGINES = rocksdb
 bench: build
 	go run ./e2e/cmd/bench -bin '$(BIN)' $(BENCH)
 
 install: build
 	packaging/install.sh '$(BIN)' '$(BIN)' '$(DESTDIR)$(PREFIX)' $(TOOLS)
 
-uninstall:
-	packaging/install.sh --remove '$(DESTDIR)$(PREFIX)' $(TOOLS)
-
 dist: build
-	packaging/dist.sh '$(BIN)' '$(VERSION)' $(TOOLS)
+	packaging/dist.sh '$(BIN)' '$(VERSION)' '$(PLATFORMS)' $(TOOLS)
 
 clean:
 	rm -rf bin dist

@@ -76,7 +76,8 @@ var (
 // several hosts, and a plus sign in them is not a space.
 func parseURL(text string) (settings, error) {
 	parts := urlParts.FindStringSubmatch(text)
-	if parts == nil {
+	// A password with a bare slash would pass for a port and a database name.
+	if parts == nil || parts[1] == "" && strings.Contains(parts[4], "@") && strings.Contains(parts[3], ":") {
 		return nil, errBadURL
 	}
 	var hosts, ports []string

@@ -33,7 +33,7 @@ func (e *hostError) Error() string {
 		hint = "Is the server running locally and accepting connections on that socket?"
 	}
 	message := fmt.Sprintf("connection to server %s failed: %s", place, describe(e.cause))
-	if isUnreachable(e.cause) && !errors.Is(e.cause, context.Canceled) {
+	if isUnreachable(e.cause) && !pgconn.Timeout(e.cause) && !errors.Is(e.cause, context.Canceled) {
 		message += "\n\t" + hint
 	}
 	return message
@@ -48,7 +48,7 @@ func isUnreachable(err error) bool {
 }
 
 // pgconnPrefix matches the address and stage that pgconn puts before a cause.
-var pgconnPrefix = regexp.MustCompile(`^\S+ \([^)]*\): (tls error: |failed to write startup message: )?`)
+var pgconnPrefix = regexp.MustCompile(`^\S+ \([^)]*\): (?:tls error: |failed to write startup message: )?`)
 
 func describe(err error) string {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
@@ -66,6 +66,8 @@ func describe(err error) string {
 		return "interrupted"
 	case pgconn.Timeout(err):
 		return "timeout expired"
+	case strings.HasSuffix(err.Error(), "server refused TLS connection"):
+		return "server does not support SSL, but SSL was required"
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return "server closed the connection unexpectedly"
 	}

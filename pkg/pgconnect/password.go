@@ -70,23 +70,23 @@ func prompt(ctx context.Context) string {
 		return ""
 	}
 	defer tty.Close()
+	// Raw mode comes first, so that nothing typed after the prompt is echoed.
+	// It also makes Ctrl-C a key that ends the reading.
 	fd := int(tty.Fd())
-	state, err := term.GetState(fd)
+	state, err := term.MakeRaw(fd)
 	if err != nil {
 		return ""
 	}
-	fmt.Fprint(tty, "Password: ")
-	defer fmt.Fprintln(tty)
-	typed := make(chan []byte, 1)
+	defer term.Restore(fd, state) //nolint:errcheck // nothing more can be done for the terminal
+	typed := make(chan string, 1)
 	go func() {
-		password, _ := term.ReadPassword(fd) // a failure is the same as no password
+		password, _ := term.NewTerminal(tty, "").ReadPassword("Password: ") // a failure is the same as no password
 		typed <- password
 	}()
 	select {
 	case password := <-typed:
-		return string(password)
+		return password
 	case <-ctx.Done():
-		_ = term.Restore(fd, state) // Ctrl-C must not leave echo off
 		return ""
 	}
 }

@@ -40,9 +40,11 @@ func (t Target) resolve() (settings, error) {
 		s.fill(service)
 	}
 	s.fill(environment())
-	if s["dbname"] == "" && database == "" {
-		// pgbench's rule, in which -U plays no part.
-		s["dbname"] = cmp.Or(os.Getenv("PGUSER"), systemUser().Username)
+	if fromEnv, err := parseDatabase(os.Getenv("PGDATABASE")); err == nil {
+		s.fill(settings{"dbname": fromEnv["dbname"]})
+	}
+	if database == "" { // pgbench's rule, in which -U plays no part
+		s.fill(settings{"dbname": cmp.Or(os.Getenv("PGUSER"), systemUser().Username)})
 	}
 	if s["user"] = cmp.Or(s["user"], systemUser().Username); s["user"] == "" {
 		return nil, fmt.Errorf("user id %d has no name: give a database user with -U or PGUSER", os.Geteuid())

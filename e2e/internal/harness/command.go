@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -30,6 +31,7 @@ func Command(t testing.TB, program string, args ...string) *Cmd {
 	}
 	cmd := exec.Command(program, args...)
 	cmd.Env = append(pgtest.Environ(), "PATH="+BinDir()+string(os.PathListSeparator)+os.Getenv("PATH"))
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // its own process group, and no terminal
 	return &Cmd{t: t, cmd: cmd, timeout: defaultTimeout}
 }
 
@@ -48,6 +50,13 @@ func Shell(t testing.TB, script string, args ...string) *Cmd {
 // Env adds NAME=value entries to the environment; the last of a name wins.
 func (c *Cmd) Env(entries ...string) *Cmd {
 	c.cmd.Env = append(c.cmd.Env, entries...)
+	return c
+}
+
+// AsFromCron runs the command as an ordinary user and with an empty environment.
+func (c *Cmd) AsFromCron() *Cmd {
+	c.cmd.Env = []string{}
+	c.cmd.SysProcAttr.Credential = pgtest.OrdinaryUser()
 	return c
 }
 

@@ -28,8 +28,9 @@ func (c *Cmd) Start() *Process {
 	if p.cmd.Stdout == nil {
 		p.cmd.Stdout = &p.stdout
 	}
-	p.cmd.Stderr = &p.stderr
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // also: no terminal to prompt on
+	if p.cmd.Stderr == nil {
+		p.cmd.Stderr = &p.stderr
+	}
 	p.cmd.WaitDelay = 5 * time.Second
 	started := time.Now()
 	if err := p.cmd.Start(); err != nil {

@@ -42,11 +42,17 @@ func unprivileged(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = "/"
 	cmd.Env = append(Environ(), "LC_ALL=C")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if os.Geteuid() == 0 {
-		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
-	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: OrdinaryUser()}
 	return cmd
+}
+
+// OrdinaryUser returns the credentials that keep a child process from being
+// root: nobody's under root, and otherwise nil, which leaves them as they are.
+func OrdinaryUser() *syscall.Credential {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	return &syscall.Credential{Uid: nobody, Gid: nobody}
 }
 
 // handOver makes the servers' user the owner of a file.

@@ -6,14 +6,9 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
 )
 
-const (
-	// maxDirectHashPartitions bounds the cost of filling hash partitions
-	// directly, for which every id is hashed once per partition.
-	maxDirectHashPartitions = 128
-	// minJobsToSplitTable is where several connections copying into one plain
-	// table gain more than they lose, in the vacuum, for want of FREEZE.
-	minJobsToSplitTable = 4
-)
+// maxDirectHashPartitions bounds the cost of filling hash partitions directly,
+// for which every id is hashed once per partition.
+const maxDirectHashPartitions = 128
 
 // A piece is rows and the relation that they go into.
 type piece struct {
@@ -80,10 +75,10 @@ func (p planner) accountPieces(byClient bool) []piece {
 		return pieces
 	}
 	n := p.loaders()
-	if n == 1 || byClient && p.canFreeze(p.wholeTable(p.Accounts)) && n < minJobsToSplitTable {
+	if n == 1 {
 		return []piece{p.wholeTable(p.Accounts)}
 	}
-	for i := range n {
+	for i := range n { // these share the table, and so cannot freeze
 		pieces = append(pieces, piece{p.Accounts.Name, p.Accounts.Range(i, n), false})
 	}
 	return pieces
@@ -103,9 +98,6 @@ func (p planner) partitionRows(byClient bool) func(i, n int) dataset.Slice {
 	return nil
 }
 
-// canFreeze follows pgbench: before version 14, FREEZE did not save the vacuum any work.
-func (p planner) canFreeze(part piece) bool { return part.whole && p.layout.ServerVersion >= 14 }
-
 func (p planner) copy(part piece) Statement {
 	statement := Statement{SQL: "copy " + part.relation + " from stdin", Rows: &part.rows}
 	var options []string
@@ -113,7 +105,7 @@ func (p planner) copy(part piece) Statement {
 		statement.Format = dataset.Binary
 		options = append(options, "format binary")
 	}
-	if p.canFreeze(part) {
+	if part.whole && p.layout.ServerVersion >= 14 { // before that, FREEZE saved the vacuum no work
 		options = append(options, "freeze on")
 	}
 	if len(options) > 0 {
