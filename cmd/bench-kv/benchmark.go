@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/report"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
+)
+
+// ballastSize is added to the heap, untouched. Without it a small heap would be
+// collected hundreds of times a second for the garbage that Lua makes, and the
+// engines written in Go would pay for that.
+const ballastSize = 32 << 20
+
+// benchmark checks all that can be checked, and only then starts to measure.
+func benchmark(ctx context.Context, env *cli.Env, c *config.Config) (err error) {
+	ballast := make([]byte, ballastSize)
+	defer runtime.KeepAlive(ballast)
+
+	runner := &grid.Runner{}
+	if runner.Setups, err = c.Setups(); err != nil {
+		return err
+	}
+	workloads, err := grid.Interruptible(ctx, func() ([]*workload.Workload, error) { return openWorkloads(env, c.Workloads) })
+	if err != nil {
+		return err
+	}
+	if runner.Plan, err = grid.NewPlan(c, workloads); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(c.Engines, func(driver engine.Driver) bool { return driver.Persistent }) {
+		if runner.Dir, err = datadir.Create(c.DataDir); err != nil {
+			return fmt.Errorf("cannot use --data-dir: %w", err)
+		}
+		defer func() { err = cmp.Or(err, runner.Dir.Remove()) }()
+	}
+	reporter, err := report.Start(env, c, runner.Setups, workloads)
+	if err != nil {
+		return err
+	}
+	for _, warning := range c.Warnings {
+		reporter.Warn(warning)
+	}
+	if runner.Dir != nil && !runner.Dir.OnDisk() {
+		reporter.Warn(c.DataDir + " is on a RAM filesystem, so no disk is measured; give --data-dir a folder on the disk that you will use")
+	}
+	runner.Producer = load.NewProducer(ctx, env, "bench-kv", c.Load)
+	return measure(env, runner, reporter)
+}
+
+func openWorkloads(env *cli.Env, names []string) (workloads []*workload.Workload, err error) {
+	workloads = make([]*workload.Workload, len(names))
+	for i, name := range names {
+		if workloads[i], err = workload.Open(name, env.Stdin, env.Stderr); err != nil {
+			return nil, err
+		}
+	}
+	return workloads, nil
+}
+
+// measure runs the grid and reports whatever was measured, also after a fault.
+func measure(env *cli.Env, runner *grid.Runner, reporter *report.Reporter) error {
+	producer := runner.Producer
+	runner.Progress, runner.Timeline = grid.NewProgress(env, producer.Streaming()), reporter.Timeline()
+	if stdout, ok := env.Stdout.(*os.File); ok {
+		runner.Outputs = append(runner.Outputs, stdout)
+	}
+	if folder := reporter.Folder; folder != nil {
+		producer.Archive(folder)
+		runner.Outputs = append(runner.Outputs, folder.Stream)
+	}
+	results, runErr := runner.Run()
+	streamErr := producer.Close()
+	reportErr := reporter.Finish(results, producer.Console())
+	if err := cmp.Or(runErr, reportErr, streamErr); err != nil {
+		return err
+	}
+	if err := reporter.Plot(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(results.Searches, func(search grid.Search) bool { return search.Capacity.Rate == 0 }) {
+		return cli.Errorf(cli.ExitFailed, "no rate meets the objective")
+	}
+	return nil
+}

@@ -1,0 +1,250 @@
+// Package config gathers bench-kv's settings from the command line and from an
+// INI file, and writes them back as such a file.
+//
+// Every key of the file's [bench] section is a long option with underscores for
+// its dashes. Any other section is named after an engine and belongs to it.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
+)
+
+// A Config says what to measure and where to report it.
+type Config struct {
+	Workloads []string
+	Engines   []engine.Driver
+	Threads   []int
+	Batches   []int     // nil unless the user chose them
+	Rates     []float64 // nil for a closed loop
+	Repeat    int
+
+	Ops      int
+	Duration time.Duration // replaces Ops unless it is 0
+	Users    int
+	Items    int
+	Seed     int
+	Defines  map[string]string
+
+	SeedThreads int // 0 for as many as the measurement has
+	SeedOnce    bool
+	DataDir     string
+	Tuning      engine.Tuning
+
+	Reports   []Report
+	Interval  time.Duration // between samples
+	Probes    Probes
+	ReportDir string
+	AutoPlot  bool
+	SaveAs    string
+
+	Load load.Options
+	// Warnings are about the settings themselves.
+	Warnings []string
+
+	file     string
+	sections sections
+	options  []cli.Option        // those that the file may set
+	chosen   map[string][]string // by option: the values that it was set to, in order
+}
+
+// Probes says what is recorded besides the measurement.
+type Probes struct{ System, Build bool }
+
+// A Report is one output.
+type Report struct {
+	Kind ReportKind
+	Path string // "" for standard output
+}
+
+// A ReportKind is a format of a report.
+type ReportKind string
+
+// The kinds of report.
+const (
+	Console  ReportKind = "console"
+	Points   ReportKind = "tsv"
+	Timeline ReportKind = "timeline"
+)
+
+// Resolve completes the settings once the command line has been read.
+func (c *Config) Resolve(operands []string, stdin io.Reader) error {
+	if c.has("ops") && c.has("secs") {
+		return errors.New("--ops and --secs cannot be used together; choose one")
+	}
+	if c.file != "" {
+		if err := c.merge(stdin); err != nil {
+			return err
+		}
+	}
+	if len(operands) > 0 {
+		c.Workloads = operands
+	}
+	if c.Load.Objective != nil && !c.has("ops") && !c.has("secs") {
+		c.Duration = defaultTrial
+	}
+	if err := c.validate(); err != nil {
+		return err
+	}
+	if c.TableOnStdout() {
+		c.Load.Detail = load.DetailNone
+	}
+	return c.Load.Validate()
+}
+
+func (c *Config) has(option string) bool { return len(c.chosen[option]) > 0 }
+
+// merge reads the file, and takes from it what the command line left open.
+func (c *Config) merge(stdin io.Reader) error {
+	parsed, err := readFile(c.file, stdin)
+	if err != nil {
+		return err
+	}
+	flags := c.chosen
+	c.chosen = map[string][]string{}
+	for _, setting := range parsed[benchSection] {
+		if err := c.take(setting, flags); err != nil {
+			return setting.Reject(err)
+		}
+	}
+	if c.has("ops") && c.has("secs") {
+		c.Warnings = append(c.Warnings, c.file+" sets both ops and secs; secs decides")
+	}
+	for _, option := range c.options {
+		if byName(option.Long) {
+			// Again, so that a flag wins over the same name in the file.
+			for _, value := range flags[option.Long] {
+				err = errors.Join(err, option.Set(value))
+			}
+		} else if values, given := flags[option.Long]; given {
+			c.chosen[option.Long] = values
+		}
+	}
+	delete(parsed, benchSection)
+	for name, options := range parsed {
+		c.sections[name] = append(options, c.sections[name]...)
+	}
+	return err
+}
+
+// byName reports whether an option's values are NAME=VALUE pairs.
+func byName(option string) bool { return option == "define" || option == "label" }
+
+func (c *Config) take(setting engine.Option, flags map[string][]string) error {
+	name, value := strings.ReplaceAll(strings.ToLower(setting.Key), "_", "-"), setting.Value
+	if name == "workload" {
+		c.Workloads = append(c.Workloads, c.locate(value))
+		return nil
+	}
+	i := slices.IndexFunc(c.options, func(option cli.Option) bool { return option.Long == name })
+	if i < 0 {
+		keys := []string{"workload"}
+		for _, option := range c.options {
+			keys = append(keys, keyOf(option))
+		}
+		return fmt.Errorf("unknown key; the keys of [bench] are %s", strings.Join(keys, ", "))
+	}
+	if overruled(name, flags) || meansUnset(name, value) {
+		return nil
+	}
+	if c.options[i].Arg == "" {
+		if on, err := engine.ParseBool(value); !on {
+			return err
+		}
+	}
+	return c.options[i].Set(value)
+}
+
+func keyOf(option cli.Option) string { return strings.ReplaceAll(option.Long, "-", "_") }
+
+func overruled(option string, flags map[string][]string) bool {
+	if option == "ops" || option == "secs" {
+		return flags["ops"] != nil || flags["secs"] != nil
+	}
+	return flags[option] != nil && !byName(option)
+}
+
+// meansUnset reports whether a file mentions a key only to leave it alone.
+func meansUnset(option, value string) bool {
+	length, err := cli.ParseDuration(value)
+	return value == "" || err == nil && length == 0 && slices.Contains([]string{"ops", "secs", "timeline", "seed-threads", "rate"}, option)
+}
+
+// locate looks for a workload in the working directory, and then beside the
+// file. A path that starts with "./" is looked for beside the file first.
+func (c *Config) locate(workload string) string {
+	if _, err := os.Stat(workload); err != nil || strings.HasPrefix(workload, "./") {
+		beside := filepath.Join(filepath.Dir(c.file), workload)
+		if info, err := os.Stat(beside); err == nil && !info.IsDir() {
+			return beside
+		}
+	}
+	return workload
+}
+
+// TableOnStdout reports whether a TSV report takes standard output.
+func (c *Config) TableOnStdout() bool { return c.tablesOnStdout() > 0 }
+
+func (c *Config) tablesOnStdout() (count int) {
+	for _, report := range c.Reports {
+		if report.Kind != Console && report.Path == "" {
+			count++
+		}
+	}
+	return count
+}
+
+func (c *Config) validate() error {
+	searching := c.Load.Objective != nil
+	switch {
+	case len(c.Workloads) == 0:
+		return errors.New("no workload; name a Lua file or a bundled one, as in: bench-kv mixed")
+	case c.AutoPlot && c.ReportDir == "":
+		return errors.New("--auto-plot needs --report-dir")
+	case c.tablesOnStdout() > 1:
+		return errors.New("only one TSV report can go to standard output; give the other a path, as in timeline:FILE")
+	case c.TableOnStdout() && c.Load.Detail != "" && c.Load.Detail != load.DetailNone:
+		return errors.New("--stream and a TSV report cannot share standard output; give the report a path, as in tsv:FILE")
+	case searching && c.Duration == 0:
+		return errors.New("--find-rate runs each trial for a time; use --secs instead of --ops")
+	case searching && (c.Repeat > 1 || len(c.Rates) > 1):
+		return errors.New("--find-rate chooses its own rates and repeats; drop --repeat, and give --rate at most one rate to start from")
+	case c.Load.Shard.Count > slices.Min(c.Threads):
+		return errors.New("--threads is the total of all shards, so it must be at least their number")
+	}
+	for _, driver := range c.Engines {
+		if err := driver.Missing(); err != nil {
+			return fmt.Errorf("engine %s is %w", driver.Name, err)
+		} else if driver.Persistent && c.DataDir == "" {
+			return fmt.Errorf("engine %s keeps its data on disk; give --data-dir a folder on the disk that you want to measure", driver.Name)
+		}
+	}
+	return nil
+}
+
+// Setups configures the engines of this build that are chosen or have a
+// section, and returns them by name.
+func (c *Config) Setups() (map[string]engine.Setup, error) {
+	setups := map[string]engine.Setup{}
+	for _, driver := range engine.Drivers() {
+		chosen := slices.ContainsFunc(c.Engines, func(d engine.Driver) bool { return d.Name == driver.Name })
+		if options := c.sections[driver.Name]; driver.Missing() == nil && (chosen || options != nil) {
+			setup, err := driver.Configure(c.Tuning, options)
+			if err != nil {
+				return nil, fmt.Errorf("engine %s: %w", driver.Name, err)
+			}
+			setups[driver.Name] = setup
+		}
+	}
+	return setups, nil
+}

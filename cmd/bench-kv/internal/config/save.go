@@ -1,0 +1,68 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+)
+
+// Settings returns, by key, the values in effect that shape every measurement.
+func (c *Config) Settings() map[string]string {
+	settings := map[string]string{
+		"users": strconv.Itoa(c.Users), "items": strconv.Itoa(c.Items), "seed": strconv.Itoa(c.Seed),
+		"seed_once": strconv.FormatBool(c.SeedOnce), "sync": strconv.FormatBool(c.Tuning.Sync),
+		"cache_size": engine.FormatSize(c.Tuning.CacheSize), "memtable_size": engine.FormatSize(c.Tuning.MemtableSize),
+		"compression": c.Tuning.Compression,
+	}
+	if c.Duration > 0 {
+		settings["secs"] = strconv.FormatFloat(c.Duration.Seconds(), 'f', -1, 64)
+	} else {
+		settings["ops"] = strconv.Itoa(c.Ops)
+	}
+	if c.Load.Warmup > 0 {
+		settings["warmup"] = c.Load.Warmup.String()
+	}
+	return settings
+}
+
+// INI returns a configuration file that repeats this invocation on the given
+// workloads. It spells out the defaults that shape a measurement, and leaves
+// out the keys in omit.
+func (c *Config) INI(workloads []string, omit ...string) []byte {
+	text := []byte("# Run with: bench-kv --config FILE\n[bench]\n")
+	for _, workload := range workloads {
+		text = appendSetting(text, "workload", workload)
+	}
+	settings := c.Settings()
+	for _, option := range c.options {
+		key := keyOf(option)
+		if slices.Contains(omit, key) {
+			continue
+		}
+		values := c.chosen[option.Long]
+		if value, always := settings[key]; always {
+			values = []string{value}
+		} else if len(values) > 0 && !byName(option.Long) && key != "find_rate" {
+			values = values[len(values)-1:]
+		}
+		for _, value := range values {
+			if option.Arg == "" && settings[key] == "" {
+				value = "true"
+			} else if absolute, err := filepath.Abs(value); option.Arg == "DIR" && err == nil {
+				value = absolute
+			}
+			text = appendSetting(text, key, value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.sections)) {
+		text = fmt.Appendf(text, "\n[%s]\n", name)
+		for _, option := range c.sections[name] {
+			text = appendSetting(text, option.Key, option.Value)
+		}
+	}
+	return text
+}

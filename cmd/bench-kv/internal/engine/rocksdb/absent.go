@@ -1,0 +1,5 @@
+//go:build !rocksdb
+
+package rocksdb
+
+func init() { register(nil) }

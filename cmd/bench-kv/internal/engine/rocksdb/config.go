@@ -1,0 +1,114 @@
+//go:build rocksdb
+
+package rocksdb
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+)
+
+func init() { register(configure) }
+
+type config struct {
+	sync, disableWAL bool
+	// native go to RocksDB's option-string parser, in order.
+	native []engine.Option
+}
+
+func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, error) {
+	c := &config{sync: tuning.Sync, native: defaults(tuning)}
+	// These two are write options, which have no string form in RocksDB.
+	fields := engine.Fields{"sync": engine.Bool(&c.sync), "disable_wal": engine.Bool(&c.disableWAL)}
+	for _, option := range options {
+		var err error
+		if _, ours := fields[strings.ToLower(option.Key)]; ours {
+			err = fields.Apply([]engine.Option{option})
+		} else {
+			err = c.addNative(option)
+		}
+		if err != nil {
+			return engine.Setup{}, err
+		}
+	}
+	if c.sync && c.disableWAL {
+		return engine.Setup{}, errors.New("sync needs the write-ahead log, which disable_wal turns off")
+	}
+	settings := fields.Values()
+	for _, option := range c.native {
+		flatten(settings, option.Key, option.Value)
+	}
+	return engine.Setup{Settings: settings, Open: c.open}, c.check()
+}
+
+func defaults(tuning engine.Tuning) []engine.Option {
+	compression := map[string]string{
+		engine.CompressionNone:   "kNoCompression",
+		engine.CompressionSnappy: "kSnappyCompression",
+		engine.CompressionZstd:   "kZSTD",
+	}[tuning.Compression]
+	table := fmt.Sprintf("{block_cache=%s;filter_policy=bloomfilter:%d:false}", engine.FormatSize(tuning.CacheSize), engine.BloomBitsPerKey)
+	const origin = "the defaults"
+	return []engine.Option{
+		{Origin: origin, Key: "write_buffer_size", Value: engine.FormatSize(tuning.MemtableSize)},
+		{Origin: origin, Key: "compression", Value: compression},
+		{Origin: origin, Key: "block_based_table_factory", Value: table},
+		{Origin: origin, Key: "max_background_jobs", Value: strconv.Itoa(engine.CompactionThreads + 1)}, // one flushes
+	}
+}
+
+// numeric finds the values that start with a digit, also inside braces.
+var numeric = regexp.MustCompile(`(^|=)\s*(\d[^;}]*)`)
+
+// addNative checks numbers before RocksDB sees them, because its parser reads
+// "1.5G" as 1 and ignores whatever else trails the digits.
+func (c *config) addNative(option engine.Option) error {
+	if option.Key == "wal_dir" || option.Key == "db_log_dir" {
+		return option.Reject(errors.New("all of a store's files stay in its own folder under --data-dir"))
+	}
+	var failure error
+	value := numeric.ReplaceAllStringFunc(option.Value, func(found string) string {
+		parts := numeric.FindStringSubmatch(found)
+		number := strings.TrimSpace(parts[2])
+		if _, err := strconv.ParseFloat(number, 64); err == nil || strings.Contains(number, ":") {
+			return found
+		}
+		size, err := engine.ParseSize(number)
+		if err != nil {
+			failure = option.Reject(err)
+		}
+		return parts[1] + engine.FormatSize(size)
+	})
+	option.Value = value
+	c.native = append(c.native, option)
+	return failure
+}
+
+// flatten records an option, and one in braces as its parts, so that the
+// defaults that it leaves alone stay in the record.
+func flatten(settings map[string]string, key, value string) {
+	inner, braced := strings.CutPrefix(value, "{")
+	if !braced {
+		settings[key] = value
+		return
+	}
+	inner = strings.TrimSuffix(inner, "}") + ";"
+	depth, start := 0, 0
+	for i, letter := range inner {
+		switch {
+		case letter == '{':
+			depth++
+		case letter == '}':
+			depth--
+		case letter == ';' && depth == 0:
+			if part, partValue, ok := strings.Cut(inner[start:i], "="); ok {
+				settings[key+"."+strings.TrimSpace(part)] = strings.TrimSpace(partValue)
+			}
+			start = i + 1
+		}
+	}
+}

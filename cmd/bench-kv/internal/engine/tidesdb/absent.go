@@ -1,0 +1,5 @@
+//go:build !tidesdb
+
+package tidesdb
+
+func init() { register(nil) }

@@ -1,0 +1,200 @@
+package grid
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+const (
+	// grace is how long a unit may go on after the run's time is up.
+	grace = 10 * time.Second
+	// patience is how long a stopped run waits for a thread. Lua cannot be
+	// interrupted without slowing all of it down, so one that is in an endless
+	// loop is left behind.
+	patience = time.Second
+)
+
+// A phase is one run of the stream.
+type phase struct {
+	*Runner
+	task    task
+	kind    stream.Phase
+	spec    load.Spec
+	threads []*workload.Thread // this shard's
+	// total and first place them among all shards' threads.
+	total, first int
+	overran      atomic.Bool
+}
+
+// runPhase returns an error unless the phase was completed.
+func (r *Runner) runPhase(t task, kind stream.Phase, threads int) (*load.Result, error) {
+	p := &phase{Runner: r, task: t, kind: kind, total: threads}
+	if err := await(r.Producer.Context(), p.prepare); r.Producer.Context().Err() != nil {
+		return nil, errStopped
+	} else if err != nil {
+		return nil, p.blame(err)
+	}
+	result := r.Producer.Run(p.spec, p.work)
+	if t.Trial == 0 { // a search overloads on purpose, and judges for itself
+		r.results.warn(t.Point, result.Warnings)
+	}
+	return result, p.verdict(result)
+}
+
+func (p *phase) prepare() error {
+	c := p.Plan.config
+	count := p.total
+	if p.kind != stream.PhaseLoad { // each shard loads all of its own store
+		p.first, count = c.Load.Share(p.total)
+	}
+	for i := range count {
+		params := workload.Params{Phase: p.kind, Thread: p.first + i, Threads: p.total, Seed: c.Seed, Fields: p.task.fields}
+		thread, err := p.task.workload.NewThread(p.store.Store, params)
+		if err != nil {
+			return err
+		}
+		p.threads = append(p.threads, thread)
+	}
+	p.spec = load.Spec{
+		Phase: p.kind, Labels: p.task.labels(), Settings: p.settings(), Versions: p.versions(), Host: p.results.Host,
+		Names: []string{p.task.Workload}, Steps: workload.Steps(), Workers: count,
+		Fold: p.kind == stream.PhaseLoad, Patience: patience, Finish: p.finish,
+	}
+	if p.kind != stream.PhaseLoad {
+		p.spec.Rate, p.spec.Duration = p.task.Rate*float64(count)/float64(p.total), c.Duration
+	}
+	if p.kind == stream.PhaseWarmup {
+		p.spec.Duration = c.Load.Warmup
+	}
+	p.addProbes()
+	return nil
+}
+
+func (p *phase) settings() map[string]string {
+	c := p.Plan.config
+	settings := c.Settings()
+	for name := range c.Defines {
+		settings["define."+name] = p.task.fields[name].String()
+	}
+	for key, value := range p.Setups[p.task.Engine].Settings {
+		settings[p.task.Engine+"."+key] = value
+	}
+	settings["batch"] = p.task.fields["batch"].String()
+	if p.task.Param != "" {
+		settings["sweep"] = p.task.Param
+	}
+	if p.kind == stream.PhaseLoad {
+		settings["seed_threads"] = strconv.Itoa(p.total)
+	}
+	return settings
+}
+
+// versions leaves out those of the other engines.
+func (p *phase) versions() map[string]string {
+	versions := maps.Clone(p.results.Versions)
+	maps.DeleteFunc(versions, func(name, _ string) bool {
+		_, isEngine := p.Setups[name]
+		return isEngine && name != p.task.Engine
+	})
+	return versions
+}
+
+func (p *phase) work(worker *load.Worker) error {
+	if worker.Index == 0 {
+		p.store.attach(worker.Run)
+		go p.supervise(worker.Run, p.store.healthy)
+	}
+	thread := p.threads[worker.Index]
+	if p.kind == stream.PhaseLoad {
+		return thread.Load(worker)
+	}
+	budget := workload.Budget{Units: math.MaxInt, Rate: p.task.Rate / float64(p.total), Until: p.spec.Duration}
+	if budget.Until == 0 {
+		_, budget.Units = load.Split(p.Plan.config.Ops, p.total, p.first+worker.Index)
+	}
+	return thread.Run(worker, budget)
+}
+
+// supervise aborts the run if the engine fails or a unit outlasts the grace.
+func (p *phase) supervise(run *load.Run, healthy context.Context) {
+	var overdue <-chan time.Time
+	if p.spec.Duration > 0 {
+		overdue = time.After(p.spec.Duration + grace - run.Now())
+	}
+	select {
+	case <-run.Context().Done():
+		return
+	case <-healthy.Done():
+	case <-overdue:
+		p.overran.Store(true)
+	}
+	run.Abort()
+	run.Stop()
+}
+
+// fault returns what aborted the run, or nil.
+func (p *phase) fault(result *load.Result) error {
+	switch background := context.Cause(p.store.healthy); {
+	case background != nil:
+		return &workload.EngineError{Err: fmt.Errorf("the engine failed: %w", background)}
+	case result.Err != nil:
+		return result.Err
+	case p.overran.Load():
+		return fmt.Errorf("a unit was still running %s after the end; is there an endless loop, or has the engine stalled?", grace)
+	}
+	return nil
+}
+
+// finish adds the last records to the run, and keeps the measurement.
+func (p *phase) finish(run *load.Run, result *load.Result) {
+	stalls := p.store.attach(nil)
+	fault := p.fault(result)
+	if fault != nil {
+		result.Outcome = stream.Aborted
+		run.Event(stream.EventClientAborted, fault.Error(), 0)
+	}
+	_, engineFailed := errors.AsType[*workload.EngineError](fault)
+	var footprint map[string]float64
+	if p.store.wedged = engineFailed || result.Stuck > 0; !p.store.wedged {
+		for _, thread := range p.threads {
+			p.store.userBytes += thread.Written()
+		}
+		if footprint = p.footprint(p.store); footprint != nil {
+			run.Sample(stream.SourceEngine, footprint)
+			p.toTimeline(run.Now(), stream.SourceEngine, footprint)
+		}
+	}
+	if p.kind == stream.PhaseRun {
+		m := newMeasurement(p.task.Point, result, footprint, stalls)
+		result.Saturated = m.HarnessShare > saturatedShare
+		for _, doubt := range m.doubts() {
+			run.Warn(doubt)
+		}
+		p.results.Measurements = append(p.results.Measurements, m)
+		p.Progress.done(&m, p.task.repeat)
+	}
+}
+
+func (p *phase) verdict(result *load.Result) error {
+	if fault := p.fault(result); fault != nil {
+		return p.blame(fault)
+	} else if result.Outcome != stream.Complete {
+		return errStopped
+	}
+	return nil
+}
+
+func (p *phase) blame(err error) error {
+	return &cli.Error{Status: cli.ExitIncomplete, Err: err, Detail: fmt.Sprintf("in the %s phase of %s", p.kind, p.task.Point)}
+}

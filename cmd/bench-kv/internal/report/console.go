@@ -1,0 +1,226 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A console is the report for people: the setting, each point, and a comparison.
+type console struct {
+	bytes.Buffer
+	sparse bool // a percentile has been marked as resting on too few samples
+}
+
+func consoleReport(c *config.Config, setups map[string]engine.Setup, results *grid.Results, summaries []*summary) []byte {
+	var out console
+	out.setting(c, setups, results)
+	for _, s := range summaries {
+		out.point(s)
+	}
+	if len(summaries) > 1 {
+		out.comparison(summaries)
+	}
+	if out.sparse {
+		out.printf("\n* too few samples: this percentile is just the maximum\n")
+	}
+	for _, search := range results.Searches {
+		out.printf("\n%s\n  %s\n", escaper.Replace(search.Point.String()), search.Capacity)
+	}
+	return out.Bytes()
+}
+
+func (c *console) printf(format string, args ...any) { fmt.Fprintf(c, format, args...) }
+
+func (c *console) setting(settings *config.Config, setups map[string]engine.Setup, results *grid.Results) {
+	c.printf("bench-kv %s\n", cli.Version())
+	if host := maps.Clone(results.Host); host != nil {
+		if memory, err := strconv.ParseFloat(host["memory_bytes"], 64); err == nil {
+			delete(host, "memory_bytes")
+			host["memory"] = formatBytes(memory)
+		}
+		c.facts("system", host)
+	}
+	c.facts("build", results.Versions)
+	c.facts("settings", settings.Settings())
+	c.facts("ctx", settings.Defines)
+	for _, driver := range settings.Engines {
+		c.facts(driver.Name, setups[driver.Name].Settings)
+	}
+}
+
+// facts prints key=value pairs as a wrapped paragraph beside a title.
+func (c *console) facts(title string, facts map[string]string) {
+	const indent, width = 9, 100
+	if len(facts) == 0 {
+		return
+	}
+	line := fmt.Sprintf("%-*s", indent, title)
+	for i, key := range slices.Sorted(maps.Keys(facts)) {
+		value := facts[key]
+		if strings.ContainsAny(value, " \t\r\n") {
+			value = strconv.Quote(value)
+		}
+		pair := " " + key + "=" + value
+		if i > 0 && len(line)+len(pair) > width {
+			c.printf("%s\n", line)
+			line = strings.Repeat(" ", indent)
+		}
+		line += pair
+	}
+	c.printf("%s\n", line)
+}
+
+func (c *console) point(s *summary) {
+	c.printf("\n%s", escaper.Replace(s.Point.String()))
+	if s.outcome() != stream.Complete {
+		c.printf(" (%s: these figures are incomplete)", s.outcome())
+	}
+	c.printf("\n")
+	if s.oneRate() {
+		c.rate(s.spread(opRate), "ops/s")
+	} else {
+		c.rate(s.spread(unitRate), "wu/s")
+		c.rate(s.spread(opRate), "ops/s")
+	}
+	const row = "  %-6s %12s %10s %10s %10s %10s\n"
+	latency := func(name string, l grid.Latency) {
+		if l.Count > 0 {
+			c.printf(row, name, formatCount(float64(l.Count)), formatDuration(l.P50), c.p99(l),
+				c.marked(formatDuration(l.P999), l.Count < 1000), formatDuration(l.Max))
+		}
+	}
+	c.printf(row, "", "count", "p50", "p99", "p99.9", "max")
+	for _, verb := range s.verbs() {
+		latency(verb.String(), s.verbLatency(verb))
+	}
+	latency("unit", s.unitLatency())
+	c.printf("  %s\n", strings.Join(notes(s), ", "))
+}
+
+func (c *console) rate(rates spread, unit string) {
+	c.printf("  %s %s", formatCount(rates.median()), unit)
+	if len(rates) > 1 {
+		c.printf(" (median of %d; min %s, max %s)", len(rates), formatCount(rates.min()), formatCount(rates.max()))
+	}
+	c.printf("\n")
+}
+
+func (c *console) p99(l grid.Latency) string {
+	if l.Count == 0 {
+		return "-"
+	}
+	return c.marked(formatDuration(l.P99), l.Count < 100)
+}
+
+func (c *console) marked(figure string, sparse bool) string {
+	if sparse {
+		c.sparse = true
+		return "*" + figure
+	}
+	return figure
+}
+
+func notes(s *summary) (notes []string) {
+	if percent, known := s.hitRate(); known {
+		notes = append(notes, fmt.Sprintf("hit rate %.1f%%", percent))
+	}
+	if size := s.spread(diskBytes).median(); size > 0 {
+		notes = append(notes, formatBytes(size)+" on disk")
+	}
+	if factor := s.spread(writeAmplification).median(); factor > 0 {
+		notes = append(notes, fmt.Sprintf("write amplification %.2f", factor))
+	}
+	notes = append(notes, fmt.Sprintf("harness %.0f%% of the time", 100*s.spread(harnessShare).median()))
+	count := func(what string, of func(*grid.Measurement) int64) {
+		if total := s.total(of); total > 0 {
+			notes = append(notes, fmt.Sprintf("%s %d", what, total))
+		}
+	}
+	count("write stalls", func(m *grid.Measurement) int64 { return int64(m.Stalls) })
+	count("retries", func(m *grid.Measurement) int64 { return m.Retries })
+	count("failed units", func(m *grid.Measurement) int64 { return m.Failed })
+	return notes
+}
+
+// comparison puts each point beside those that differ from it only by engine.
+func (c *console) comparison(summaries []*summary) {
+	rows := [][]string{{"workload", "sweep", "threads", "rate", "engine", "wu/s", "min", "max", "of best", "ops/s", "unit p99", "on disk", "write amp"}}
+	for _, rivals := range groupRivals(summaries) {
+		best := 0.0
+		for _, s := range rivals {
+			best = max(best, s.spread(unitRate).median())
+		}
+		for _, s := range rivals {
+			rates := s.spread(unitRate)
+			rows = append(rows, []string{
+				escaper.Replace(s.Workload), when(s.Param != "", escaper.Replace(s.Param+"="+s.Value)), strconv.Itoa(s.Threads), s.RateText(), s.Engine,
+				formatCount(rates.median()), when(len(rates) > 1, formatCount(rates.min())), when(len(rates) > 1, formatCount(rates.max())),
+				when(len(rivals) > 1 && s.Rate == 0 && best > 0, fmt.Sprintf("%.0f%%", 100*rates.median()/best)),
+				formatCount(s.spread(opRate).median()), c.p99(s.unitLatency()),
+				when(s.spread(diskBytes).median() > 0, formatBytes(s.spread(diskBytes).median())),
+				when(s.spread(writeAmplification).median() > 0, fmt.Sprintf("%.2f", s.spread(writeAmplification).median())),
+			})
+		}
+	}
+	if len(rows) > 1 {
+		c.printf("\n")
+		c.table(rows)
+	}
+}
+
+func when(applies bool, cell string) string {
+	if applies {
+		return cell
+	}
+	return ""
+}
+
+func groupRivals(summaries []*summary) (groups [][]*summary) {
+	index := map[grid.Point]int{}
+	for _, s := range summaries {
+		if s.outcome() != stream.Complete {
+			continue
+		}
+		contest := s.Point
+		if s.Trial == 0 { // each engine's search has rates of its own
+			contest.Engine = ""
+		}
+		if _, seen := index[contest]; !seen {
+			index[contest], groups = len(groups), append(groups, nil)
+		}
+		groups[index[contest]] = append(groups[index[contest]], s)
+	}
+	return groups
+}
+
+// table aligns rows, and leaves out the columns that have only a heading.
+func (c *console) table(rows [][]string) {
+	used := make([]bool, len(rows[0]))
+	for _, row := range rows[1:] {
+		for column, cell := range row {
+			used[column] = used[column] || cell != ""
+		}
+	}
+	aligned := tabwriter.NewWriter(c, 0, 0, 2, ' ', tabwriter.AlignRight)
+	for _, row := range rows {
+		for column, cell := range row {
+			if used[column] {
+				fmt.Fprint(aligned, cmp.Or(strings.ToValidUTF8(cell, "?"), "-"), "\t")
+			}
+		}
+		fmt.Fprintln(aligned)
+	}
+	_ = aligned.Flush() // it writes to memory
+}

@@ -1,0 +1,100 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	glua "github.com/yuin/gopher-lua"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/lua"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A Verb is a kind of call with its own latency histogram. It indexes Steps.
+type Verb int
+
+// The verbs. kv.scan counts as Range.
+const (
+	Put Verb = iota
+	Get
+	Del
+	Range
+	MGet
+	MPut
+	MDel
+)
+
+var verbNames = [...]string{"put", "get", "del", "range", "mget", "mput", "mdel"}
+
+func (v Verb) String() string { return verbNames[v] }
+
+// Steps returns the steps of a run that threads record into.
+func Steps() []load.Step {
+	steps := make([]load.Step, len(verbNames))
+	for i, name := range verbNames {
+		steps[i].Label = name
+	}
+	return steps
+}
+
+// An EngineError is a failure of the store, as opposed to one of the script.
+type EngineError struct{ Err error }
+
+func (e *EngineError) Error() string { return e.Err.Error() }
+func (e *EngineError) Unwrap() error { return e.Err }
+
+func (v *verbs) write(L *glua.LState, verb Verb, ops, size int, call func() error) {
+	if v.scans > 0 {
+		L.RaiseError("kv.%s cannot be called inside a kv.scan callback; collect the keys and write after the scan", verb)
+	}
+	v.measure(L, &load.StepSample{Step: int(verb), Ops: int64(ops)}, call)
+	v.written += int64(size)
+}
+
+// measure times an engine call and records it. If the call fails for good, the
+// script is aborted, so that it cannot take the failure for a miss.
+func (v *verbs) measure(L *glua.LState, sample *load.StepSample, call func() error) {
+	if v.worker == nil {
+		L.RaiseError("kv can be used only inside load and run")
+	} else if v.halted.Load() {
+		v.state.Abort(L, errHalted)
+	}
+	start := v.worker.Now()
+	err := call()
+	if err != nil {
+		if err = v.retry(err, call, sample); err != nil {
+			sample.Status = stream.Error
+		}
+	}
+	end := v.worker.Now()
+	sample.Latency = end - start
+	v.worker.Step(*sample)
+	v.ops += sample.Ops
+	v.retries += sample.Retries
+	if t := v.loadingAs; t != nil {
+		t.Status, t.Due, t.Start, t.End, t.Ops, t.Retries = sample.Status, start, start, end, sample.Ops, sample.Retries
+		v.worker.Record(t)
+	}
+	if err != nil {
+		v.state.Abort(L, &EngineError{fmt.Errorf("%skv.%s failed: %w", lua.Where(L), Verb(sample.Step), err)})
+	}
+}
+
+// retry repeats a call that has failed, for as long as the failure is transient.
+func (v *verbs) retry(err error, call func() error, sample *load.StepSample) error {
+	const patience, longestPause = time.Minute, 50 * time.Millisecond
+	deadline := v.worker.Now() + patience
+	// The first retry is at once, because a conflict is usually over by then.
+	for pause := time.Duration(0); errors.Is(err, engine.ErrTransient); pause = min(2*pause+10*time.Microsecond, longestPause) {
+		if v.halted.Load() || v.worker.Now() > deadline {
+			return fmt.Errorf("%w, even after %d retries", err, sample.Retries)
+		}
+		time.Sleep(pause)
+		sample.Retries++
+		err = call()
+	}
+	return err
+}

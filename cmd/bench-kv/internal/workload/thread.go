@@ -1,0 +1,189 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	glua "github.com/yuin/gopher-lua"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/lua"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// Params say what a thread is for.
+type Params struct {
+	Phase           stream.Phase
+	Thread, Threads int
+	Seed            int
+	Fields          map[string]Value // the rest of ctx
+}
+
+// A Thread runs one phase of a workload, once.
+type Thread struct {
+	params  Params
+	state   *lua.State
+	exports *glua.LTable // what the script returned
+	ctx     *glua.LTable
+	verbs   verbs
+}
+
+// What a thread draws random numbers for.
+const (
+	forScript = iota
+	forArrivals
+	forValues
+)
+
+// NewThread runs the top level of the script in a new Lua state.
+func (w *Workload) NewThread(store engine.Store, params Params) (*Thread, error) {
+	t := &Thread{params: params, state: lua.NewState(w.output, filepath.Dir(w.Path))}
+	t.state.Random = t.random(forScript)
+	t.verbs.open(t.state, store)
+	values := t.random(forValues)
+	openGenerators(t.state, values.Uint64())
+	exports, err := t.state.Run(w.chunk)
+	if err != nil {
+		return nil, err
+	}
+	var ok bool
+	if t.exports, ok = exports.(*glua.LTable); !ok {
+		return nil, fmt.Errorf("%s: a workload must end by returning a table, as in: return {run = function(ctx) ... end}", w.file)
+	}
+	t.ctx = t.newContext()
+	return t, nil
+}
+
+// random returns a generator that no other phase or purpose shares. That of the
+// script in the run phase is the one that math.randomseed(seed + thread) gives.
+func (t *Thread) random(purpose int64) (random lua.Random) {
+	phase := map[stream.Phase]int64{stream.PhaseRun: 0, stream.PhaseLoad: 1, stream.PhaseWarmup: 2}[t.params.Phase]
+	random.Seed(int64(t.params.Seed+t.params.Thread), purpose<<8|phase)
+	return random
+}
+
+func (t *Thread) newContext() *glua.LTable {
+	L := t.state.L
+	ctx := L.NewTable()
+	for name, value := range t.params.Fields {
+		ctx.RawSetString(name, value.lua)
+	}
+	ctx.RawSetString("seed", glua.LNumber(t.params.Seed))
+	ctx.RawSetString("thread", glua.LNumber(t.params.Thread))
+	ctx.RawSetString("threads", glua.LNumber(t.params.Threads))
+	return ctx
+}
+
+// Written returns the bytes of keys and values that the thread has written.
+func (t *Thread) Written() int64 { return t.verbs.written }
+
+// Load calls the workload's load function. Each verb counts as a transaction,
+// which shows the progress.
+func (t *Thread) Load(worker *load.Worker) error {
+	t.verbs.loadingAs = &load.Transaction{Client: t.params.Thread}
+	t.ctx.RawSetString("iter", glua.LNumber(0))
+	err := t.protect(worker, func() { t.call(t.exports.RawGetString("load")) })
+	if errors.Is(err, errHalted) {
+		return nil
+	}
+	return err
+}
+
+// A Budget says how much work a thread does. It also ends with the run's time.
+type Budget struct {
+	Units int
+	Rate  float64       // units a second; 0 for one after another
+	Until time.Duration // the run's duration, if it has one
+}
+
+// Run calls the workload's run function until the budget is spent.
+func (t *Thread) Run(worker *load.Worker, budget Budget) error {
+	run, unit, iter := t.exports.RawGetString("run"), load.Transaction{Client: t.params.Thread}, 1
+	t.offerIter(&iter)
+	record := func(status stream.Status) {
+		unit.End = worker.Now()
+		unit.Status, unit.Ops, unit.Retries = status, t.verbs.ops, t.verbs.retries
+		t.verbs.ops, t.verbs.retries = 0, 0
+		worker.Record(&unit)
+	}
+	next := t.pacer(worker, budget)
+	// One protected call around the loop costs less than one for each unit.
+	err := t.protect(worker, func() {
+		for ; iter <= budget.Units && next(&unit); iter++ {
+			t.call(run)
+			record(stream.OK)
+		}
+	})
+	if errors.Is(err, errHalted) {
+		record(stream.Timeout)
+		return nil
+	} else if err != nil {
+		record(stream.Error)
+	}
+	return err
+}
+
+// offerIter computes ctx.iter when it is read. Storing it for every unit would
+// take a tenth of the harness's time.
+func (t *Thread) offerIter(iter *int) {
+	L := t.state.L
+	L.SetMetatable(t.ctx, L.SetFuncs(L.NewTable(), lua.Functions{"__index": func(L *glua.LState) int {
+		if key, _ := L.Get(2).(glua.LString); key == "iter" {
+			L.Push(t.state.Number(float64(*iter)))
+		} else {
+			L.Push(glua.LNil)
+		}
+		return 1
+	}}))
+}
+
+// pacer returns a function that waits for the next unit and sets when it is due
+// and when it starts, or reports false if the run is over.
+func (t *Thread) pacer(worker *load.Worker, budget Budget) func(*load.Transaction) bool {
+	if budget.Rate == 0 {
+		return func(unit *load.Transaction) bool {
+			unit.Start = worker.Now()
+			unit.Due = unit.Start
+			return !worker.Over(unit.Start)
+		}
+	}
+	arrivals := t.random(forArrivals)
+	schedule := worker.Schedule(budget.Rate, arrivals.Float)
+	return func(unit *load.Transaction) bool {
+		unit.Due = schedule.Next(worker.Now())
+		wake := unit.Due
+		if budget.Until > 0 {
+			wake = min(wake, budget.Until)
+		}
+		awake := worker.SleepUntil(wake)
+		unit.Start = worker.Now()
+		return awake && !worker.Over(unit.Start)
+	}
+}
+
+func (t *Thread) call(function glua.LValue) {
+	L := t.state.L
+	L.Push(function)
+	L.Push(t.ctx)
+	L.Call(1, 0)
+	t.state.CheckAborted(L)
+}
+
+var errHalted = errors.New("the run was stopped")
+
+// protect lets body use the verbs. Shortly after the run is stopped they begin
+// to fail, which ends a load or a long unit but lets an ordinary unit finish.
+func (t *Thread) protect(worker *load.Worker, body func()) error {
+	const lastChance = 100 * time.Millisecond
+	halted := new(atomic.Bool)
+	t.verbs.worker, t.verbs.halted = worker, halted
+	defer context.AfterFunc(worker.Context(), func() {
+		time.AfterFunc(lastChance, func() { halted.Store(true) })
+	})()
+	return t.state.Protect(body)
+}

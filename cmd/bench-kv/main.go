@@ -1,0 +1,9 @@
+// Bench-kv runs Lua workloads against sorted key-value engines and compares them.
+package main
+
+import (
+	_ "github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/all"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+)
+
+func main() { cli.Main(newCommand) }

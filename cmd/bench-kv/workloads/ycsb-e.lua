@@ -1,0 +1,20 @@
+-- YCSB E, short ranges: 95% scan of 1 to 100 rows, 5% insert
+
+local function key(record) return string.format("user%016d", gen.hash(record)) end
+
+local inserted = 0
+
+return {
+  name = "ycsb-e",
+  load = function(ctx)
+    for record = ctx.thread, ctx.items - 1, ctx.threads do kv.put(key(record), gen.value(1000)) end
+  end,
+  run = function(ctx)
+    if math.random(100) <= 95 then
+      kv.range(key(gen.scrambled(ctx.items)), "user\xff", math.random(100))
+    else
+      kv.put(key(ctx.items + inserted * ctx.threads + ctx.thread), gen.value(1000))
+      inserted = inserted + 1
+    end
+  end,
+}
