@@ -150,7 +150,8 @@ const (
 	EventCommitUnknown  = "commit_unknown"  // a failed transaction may have committed
 	EventCheckpoint     = "checkpoint"
 	EventWriteStall     = "write_stall"
-	EventWarning        = "warning" // the producer doubts its own figures
+	EventWarning        = "warning"      // the producer doubts its own figures
+	EventCheckFailed    = "check_failed" // the data is not what the transactions should have left
 )
 
 // An Event marks a point in time.

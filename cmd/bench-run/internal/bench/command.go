@@ -1,0 +1,62 @@
+// Package bench is the bench-run command: it sets a benchmark up, takes it
+// through its runs and reports them.
+package bench
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+)
+
+// pgbenchVersion is the release whose behaviour we have under its name.
+const pgbenchVersion = "18.6"
+
+// Command returns bench-run, or pgbench if that is the name it was started under.
+func Command(env *cli.Env) *cli.Command {
+	o := options.New(env)
+	command := &cli.Command{
+		Name:     "bench-run",
+		Summary:  "puts SQL load on PostgreSQL, with pgbench's scripts and options",
+		Operands: "[DBNAME]",
+		Description: `It writes a line for each transaction to standard output, unless that is a
+terminal, for bench-agg and bench-plot to read. DBNAME may be a connection
+string or a URL. bench-init creates the tables of the built-in scripts.`,
+		Groups: o.Groups(func() error { return initialize(env, o.AsPgbench) }),
+		Examples: []cli.Example{
+			{Purpose: "watch a minute of load in 5-second windows", Line: "bench-run -c 32 -j 4 -T 60 mydb | bench-agg -i 5"},
+			{Purpose: "keep the stream of a script at a fixed rate", Line: "bench-run -n -f orders.sql -c 64 -R 5000 -T 600 mydb | zstd > run.log.zst"},
+			{Purpose: "chart throughput and latency against clients", Line: "bench-run -S -c 1,8,32 -T 30 --warmup 10 mydb | bench-plot -o sweep.html"},
+			{Purpose: "find the capacity", Line: "bench-run -c 64 -T 20 --find-rate 'p99<10ms' mydb"},
+		},
+		Run: func(ctx context.Context, operands []string) error { return run(ctx, env, o, operands) },
+	}
+	if o.AsPgbench {
+		signal.Reset(os.Interrupt, syscall.SIGTERM) // they end pgbench at once
+		command.Name, command.Summary = "pgbench", "is a benchmarking tool for PostgreSQL"
+		command.Description, command.Examples = "", nil
+		command.VersionLine = fmt.Sprintf("pgbench (PostgreSQL) %s (benchpipe %s)", pgbenchVersion, cli.Version())
+	}
+	return command
+}
+
+// initialize replaces this process with the bench-init beside its executable.
+func initialize(env *cli.Env, asPgbench bool) error {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	path, name := filepath.Join(filepath.Dir(self), "bench-init"), "bench-init"
+	if asPgbench {
+		name = "pgbench"
+	}
+	if err == nil {
+		err = syscall.Exec(path, append([]string{name}, env.Args...), os.Environ())
+	}
+	return &cli.Error{Err: fmt.Errorf("could not run %s: %w", path, err), Hint: "-i needs bench-init in the same folder as bench-run."}
+}

@@ -1,0 +1,71 @@
+package bench
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// finish adds to a run, before it is closed, what may be wrong with it.
+func (s *session) finish(run *load.Run, result *load.Result, at point, m *report.Measurement) {
+	if at.phase != stream.PhaseRun {
+		return
+	}
+	if warning := saturation(result, m); warning != "" {
+		result.Saturated = true
+		run.Warn(warning)
+	}
+	contended := slices.ContainsFunc(s.setup.Workload.Scripts, func(script *client.Script) bool { return options.IsTPCB(script) && script.Weight > 0 })
+	if contended && at.clients > s.dataset.Scale {
+		run.Warn(fmt.Sprintf("%d clients outnumber the scale of %d, so they queue for the rows of pgbench_branches and the result measures "+
+			"that contention; load a larger scale (bench-init -s %d) or use -N", at.clients, s.dataset.Scale, at.clients))
+	}
+	if s.dataset.Unindexed {
+		run.Warn("pgbench_accounts has no index, so every transaction scans it; if its load was cut short, finish it with bench-init -I p")
+	}
+	if outages := m.Round.Outages.List(); len(outages) > 0 && result.Outcome == stream.Complete {
+		if last := outages[len(outages)-1]; last.End == 0 && last.Refused {
+			result.Outcome = stream.Aborted
+			run.Warn("the server had not come back when the run ended")
+		}
+	}
+	if s.ledger != nil && result.Outcome != stream.Interrupted {
+		s.check(run)
+	}
+}
+
+// saturation returns a warning if replies had to wait for the generator: it
+// used nearly all the processor time that its threads can, or one of them
+// never ran out of work.
+func saturation(result *load.Result, m *report.Measurement) string {
+	const shortest, busyShare, idleShare = 500 * time.Millisecond, 0.9, 0.05
+	cores := min(m.Threads, runtime.NumCPU())
+	used := result.CPU.Seconds() / result.Elapsed.Seconds() / float64(cores)
+	idle := m.Round.Totals().LeastIdle.Seconds() / result.Elapsed.Seconds()
+	if result.Elapsed < shortest || used < busyShare && idle > idleShare {
+		return ""
+	}
+	remedy := "run it on a host of its own, or on several with --shard"
+	if m.Threads < min(m.Clients, runtime.NumCPU()) {
+		remedy = "raise -j, or " + remedy
+	}
+	return "the load generator was saturated, so the figures show its limit and not only the server's; " + remedy
+}
+
+func (s *session) check(run *load.Run) {
+	verdict, err := s.ledger.Check(s.producer.Context(), s.setup.Connection)
+	if s.checkErr = err; err != nil {
+		s.verdict = nil
+		return
+	}
+	if s.verdict = &verdict; len(verdict.Violations) > 0 {
+		run.Event(stream.EventCheckFailed, verdict.String(), 0)
+	}
+}

@@ -1,0 +1,146 @@
+package bench
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/probe"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A point is what sets one run apart from the others of a session.
+type point struct {
+	phase         stream.Phase
+	clients       int     // of all shards together
+	rate          float64 // likewise; 0 for a closed loop
+	repeat, trial int     // from 1; 0 if there is no such thing
+}
+
+func (p point) labels() map[string]string {
+	labels := map[string]string{"clients": strconv.Itoa(p.clients)}
+	if p.rate > 0 {
+		labels["rate"] = strconv.FormatFloat(p.rate, 'f', -1, 64)
+	}
+	if p.repeat > 0 {
+		labels["repeat"] = strconv.Itoa(p.repeat)
+	}
+	if p.trial > 0 {
+		labels["trial"] = strconv.Itoa(p.trial)
+	}
+	return labels
+}
+
+// measure connects the clients of a point and performs its run.
+func (s *session) measure(at point) (*report.Measurement, error) {
+	o := s.options
+	m := &report.Measurement{Round: client.NewRound(s.setup.Workload)}
+	_, m.Clients = o.Load.Share(at.clients)
+	m.Threads = min(o.Threads, m.Clients)
+	if err := s.connect(m); err != nil {
+		return nil, err
+	}
+	// With a processor to spare, Go lets a thread keep its own while it waits in epoll.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), m.Threads+1))
+
+	m.Round.Duration, m.Round.Transactions = o.Duration, int64(o.Transactions)
+	if at.phase == stream.PhaseWarmup {
+		m.Round.Duration, m.Round.Transactions = o.Load.Warmup, 0
+	}
+	spec := s.spec(at, m)
+	m.Round.ThreadRate = spec.Rate / float64(m.Threads)
+	m.Result = s.producer.Run(spec, func(worker *load.Worker) error {
+		return s.pool.threads[worker.Index].Run(m.Round, worker, s.setup.Driver, s.pool.group(m.Clients, m.Threads, worker.Index))
+	})
+	return m, m.Err
+}
+
+func (s *session) connect(m *report.Measurement) error {
+	if s.options.ConnectEachTime {
+		return nil
+	}
+	started := time.Now()
+	id, err := s.pool.connect(s.producer.Context(), m.Clients, m.Threads)
+	m.Connecting = time.Since(started)
+	// Once the benchmark is under way, an outage is the clients' to wait out.
+	if err == nil || s.options.Reconnect && s.started {
+		s.started = true
+		return nil
+	}
+	if !s.options.AsPgbench {
+		err = fmt.Errorf("could not connect client %d: %w", id, err)
+	}
+	return s.connectionError(err, fmt.Sprint("could not create connection for client ", id))
+}
+
+func (s *session) spec(at point, m *report.Measurement) load.Spec {
+	o := s.options
+	spec := load.Spec{
+		Phase: at.phase, Labels: at.labels(), Names: s.setup.Workload.Names(), Probes: s.probes,
+		Workers: m.Threads, Duration: m.Round.Duration, Rate: at.rate * float64(m.Clients) / float64(at.clients),
+		Finish: func(run *load.Run, result *load.Result) { s.finish(run, result, at, m) },
+	}
+	if s.producer.Streaming() {
+		spec.Settings, spec.Host = s.settings(at, m), probe.HostFacts()
+		spec.Versions = map[string]string{"server": s.serverVersion}
+	}
+	if o.TimeCommands {
+		spec.Steps = s.setup.Workload.Steps()
+	}
+	if o.Progress > 0 {
+		progress := &report.Progress{Env: s.env, Options: o, Round: m.Round, Heading: "progress"}
+		if at.phase == stream.PhaseWarmup {
+			progress.Heading = "warm-up"
+		}
+		spec.OnSecond = progress.OnSecond
+	}
+	return spec
+}
+
+var secretName = regexp.MustCompile(`(?i)pass|pw|secret|token|credential|conninfo|dsn`)
+
+// settings returns what shapes a run, for its #run line.
+func (s *session) settings(at point, m *report.Measurement) map[string]string {
+	o, config := s.options, s.setup.Connection
+	var scripts, objective []string
+	for _, script := range s.setup.Workload.Scripts {
+		scripts = append(scripts, fmt.Sprint(script.Label, "@", script.Weight))
+	}
+	for _, condition := range o.Load.Objective {
+		objective = append(objective, condition.String())
+	}
+	settings := map[string]string{
+		"scripts": strings.Join(scripts, " "), "scale": fmt.Sprint(s.dataset.Scale), "protocol": o.Mode.String(),
+		"clients": fmt.Sprint(at.clients), "threads": fmt.Sprint(m.Threads), "seed": fmt.Sprint(o.Seed), "max_tries": fmt.Sprint(o.MaxTries),
+		"host": config.Host, "port": fmt.Sprint(config.Port), "database": s.database(), "user": config.User,
+		"tls": fmt.Sprint(s.tls), "io": s.setup.Driver.Name(),
+	}
+	// These are left out where they are off.
+	optional := map[string]string{
+		"duration": m.Round.Duration.String(), "transactions": fmt.Sprint(m.Round.Transactions), "warmup": o.Load.Warmup.String(),
+		"latency_limit": o.LatencyLimit.String(), "timeout": o.Timeout.String(), "objective": strings.Join(objective, ", "),
+		"connect_each_time": fmt.Sprint(o.ConnectEachTime), "reconnect": fmt.Sprint(o.Reconnect),
+		"continue_on_error": fmt.Sprint(o.ContinueOnError), "no_vacuum": fmt.Sprint(o.NoVacuum),
+		"partition_method": s.dataset.PartitionMethod, "partitions": fmt.Sprint(s.dataset.Partitions),
+	}
+	maps.DeleteFunc(optional, func(_, value string) bool { return value == "" || value == "0" || value == "0s" || value == "false" })
+	maps.Copy(settings, optional)
+	for _, variable := range o.Variables {
+		if settings["define."+variable.Name] = variable.Value; secretName.MatchString(variable.Name) {
+			settings["define."+variable.Name] = "(hidden)"
+		}
+	}
+	if s.serverProbe != nil {
+		for name, value := range s.serverProbe.Settings {
+			settings["server."+name] = value
+		}
+	}
+	return settings
+}

@@ -1,0 +1,160 @@
+package bench
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// perform does the warm-up, and then the run, the sweep or the search.
+func (s *session) perform() (err error) {
+	if s.pool, err = newPool(s.options, s.setup, s.dataset.Scale); err != nil {
+		return err
+	}
+	points := s.points()
+	if err = s.warmUp(points[0]); err == nil {
+		s.pool.startLogging()
+		switch {
+		case s.options.Load.Objective != nil:
+			err = s.search(points[0])
+		case s.options.Sweeping():
+			err = s.sweep(points)
+		default:
+			err = s.single(points[0])
+		}
+	}
+	if closeErr := s.pool.close(); closeErr != nil {
+		err = cmp.Or[error](err, &cli.Error{Status: cli.ExitIncomplete, Err: closeErr})
+	}
+	if s.verdict != nil && len(s.verdict.Violations) == 0 {
+		s.print(s.verdict.String() + "\n")
+	}
+	return err
+}
+
+// points lists the measured runs. Repeats are outermost, so that a drifting
+// machine favours no step.
+func (s *session) points() []point {
+	o := s.options
+	rates := o.Rates
+	if len(rates) == 0 {
+		rates = []float64{0}
+	}
+	var points []point
+	for repeat := 1; repeat <= o.Repeat; repeat++ {
+		for _, clients := range o.Clients {
+			for _, rate := range rates {
+				at := point{phase: stream.PhaseRun, clients: clients, rate: rate}
+				if o.Repeat > 1 {
+					at.repeat = repeat
+				}
+				points = append(points, at)
+			}
+		}
+	}
+	return points
+}
+
+func (s *session) warmUp(first point) error {
+	if s.options.Load.Warmup == 0 {
+		return nil
+	}
+	m, err := s.measure(point{phase: stream.PhaseWarmup, clients: first.clients, rate: first.rate})
+	if err != nil {
+		return err
+	}
+	s.print(report.Incidents(m))
+	if m.Outcome != stream.Complete {
+		return cli.Errorf(cli.ExitIncomplete, "Run was aborted during the warm-up; nothing was measured.")
+	}
+	return nil
+}
+
+func (s *session) single(at point) error {
+	m, err := s.measure(at)
+	if err != nil {
+		return err
+	}
+	if !s.exitsOnAbort(m) {
+		s.print(report.Summary(s.options, s.setup.Workload, s.dataset, m))
+	}
+	return s.conclude(m)
+}
+
+func (s *session) sweep(points []point) error {
+	var table report.Table
+	defer func() { s.print(table.String()) }()
+	for _, at := range points {
+		if _, err := s.step(at, &table); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) search(first point) (err error) {
+	var table report.Table
+	capacity := load.FindRate(s.options.Load.Objective, first.rate, func(trial load.Trial) *load.Result {
+		var result *load.Result
+		if load.Pause(s.producer.Context(), trial.CoolDown) {
+			result, err = s.step(point{phase: stream.PhaseRun, clients: first.clients, rate: trial.Rate, trial: trial.Number}, &table)
+		}
+		return result
+	}, func(line string) { s.env.Printf("%s\n", line) })
+	s.print(table.String() + capacity.String() + "\n")
+	switch {
+	case err != nil:
+		return err
+	case capacity.Unfinished:
+		return &cli.Error{Status: cli.ExitIncomplete}
+	case capacity.Rate == 0:
+		return &cli.Error{Status: cli.ExitFailed}
+	}
+	return nil
+}
+
+// step performs one of several runs and adds it to their table.
+func (s *session) step(at point, table *report.Table) (*load.Result, error) {
+	m, err := s.measure(at)
+	if err != nil {
+		return nil, err
+	}
+	table.Add(m.Result)
+	s.print(report.Incidents(m))
+	if at.trial > 0 && m.Outcome == stream.Complete && m.MissedRate() {
+		m.Warnings = nil // a search overloads on purpose, and says so in its own words
+	}
+	if err := s.conclude(m); err != nil {
+		return nil, err
+	}
+	return m.Result, nil
+}
+
+func (s *session) exitsOnAbort(m *report.Measurement) bool {
+	return s.options.ExitOnAbort && m.Round.Totals().AbortedThread >= 0
+}
+
+// conclude prints a run's warnings and returns what is wrong with it.
+func (s *session) conclude(m *report.Measurement) error {
+	for _, warning := range m.Warnings {
+		if !s.options.AsPgbench && !s.told[warning] && s.producer.Console() != io.Discard {
+			s.told[warning] = true
+			s.env.Warnf("%s", warning)
+		}
+	}
+	switch {
+	case s.verdict != nil && len(s.verdict.Violations) > 0:
+		return cli.Errorf(cli.ExitFailed, "%s", s.verdict)
+	case s.checkErr != nil:
+		return &cli.Error{Status: cli.ExitIncomplete, Err: s.checkErr}
+	case s.exitsOnAbort(m):
+		return cli.Errorf(cli.ExitIncomplete, "Run was aborted due to an error in thread %d", m.Round.Totals().AbortedThread)
+	case m.Outcome != stream.Complete:
+		return cli.Errorf(cli.ExitIncomplete, "Run was aborted; the above results are incomplete.")
+	}
+	return nil
+}

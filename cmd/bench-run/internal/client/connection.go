@@ -1,0 +1,113 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
+)
+
+const (
+	// cancelLimit is how long the server gets to act on a cancel request.
+	cancelLimit = time.Second
+
+	// The pause between attempts to reconnect doubles up to a limit that is low
+	// enough not to blur the length of an outage.
+	firstPause, longestPause = 10 * time.Millisecond, 250 * time.Millisecond
+	// outageLimit is when a client gives up in a round that has no set end.
+	outageLimit = 5 * time.Minute
+)
+
+// Connect opens the client's connection, unless it has one. It blocks.
+func (c *Client) Connect(ctx context.Context) error {
+	if c.conn != nil {
+		return nil
+	}
+	conn, err := wire.Connect(ctx, c.Connection, c.Driver)
+	if err == nil {
+		c.conn, c.pipeline.open = conn, false
+		c.prepared = append(c.prepared[:0], make([]bool, c.Workload.statements)...)
+	}
+	return err
+}
+
+// Disconnect closes the client's connection, if it has one.
+func (c *Client) Disconnect() {
+	if c.conn != nil {
+		c.conn.Close()
+		c.conn = nil
+	}
+}
+
+func (c *Client) drop() {
+	if c.conn != nil {
+		c.conn.Drop()
+		c.conn = nil
+	}
+}
+
+func (c *Client) attach() error {
+	if c.conn == nil {
+		return nil
+	}
+	return c.task.Attach(c.conn.Socket)
+}
+
+func (c *Client) disconnectTimed() {
+	started := c.worker.Now()
+	c.Disconnect()
+	c.noteConnecting(started)
+}
+
+func (c *Client) noteConnecting(since time.Duration) {
+	spent := c.worker.Now() - since
+	c.round.update(func(totals *Totals) { totals.Connecting += spent })
+}
+
+// reconnect connects in the middle of a round. Under --reconnect it keeps
+// trying until the round is over.
+func (c *Client) reconnect() error {
+	started := c.worker.Now()
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		err := c.connectOnce()
+		now := c.worker.Now()
+		switch {
+		case err == nil:
+			c.opened = now
+			return c.attach()
+		case c.worker.Context().Err() != nil:
+			return errFinished
+		case !c.Reconnect || c.round.Duration == 0 && now-started > outageLimit:
+			return fatal(err.Error(), fmt.Sprintf("client %d aborted while establishing connection", c.id))
+		}
+		c.round.Outages.refused(c.worker.Run, err.Error())
+		// Jitter keeps the clients from returning all at once.
+		if !c.sleep(now+pause/2+rand.N(pause/2)) || c.worker.Over(c.worker.Now()) {
+			return errFinished
+		}
+	}
+}
+
+func (c *Client) connectOnce() error {
+	started := c.worker.Now()
+	defer c.noteConnecting(started)
+	ctx, cancel := c.until(c.finalDeadline())
+	defer cancel()
+	var err error
+	c.offload(func() { err = c.Connect(ctx) })
+	return err
+}
+
+// cancel asks the server to end the running statement, and reports whether
+// the request arrived.
+func (c *Client) cancel() bool {
+	c.expired = true
+	c.task.SetDeadline(c.worker.Now() + cancelLimit)
+	ctx, stop := context.WithTimeout(context.Background(), cancelLimit)
+	defer stop()
+	var err error
+	c.offload(func() { err = c.conn.Cancel(ctx) })
+	return err == nil
+}

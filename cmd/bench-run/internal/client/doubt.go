@@ -1,0 +1,32 @@
+package client
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+var (
+	opensBlock = regexp.MustCompile(`(?is)^(\s|/\*.*?\*/)*(begin|start\s+transaction)\b`)
+	endsBlock  = regexp.MustCompile(`(?i)(^|;|\*/|\n)\s*(commit|end|prepare\s+transaction)\b`)
+)
+
+// mayCommit reports whether a command whose answer never came may have
+// committed something, and follows it into a transaction block. It errs toward
+// yes: even a SELECT can write.
+func (c *Client) mayCommit(command *script.Command, inBlock *bool) bool {
+	*inBlock = *inBlock || opensBlock.MatchString(command.Text)
+	return !c.script.ReadOnly && (!*inBlock || endsBlock.MatchString(command.Text))
+}
+
+// noteDoubt reports a failed transaction that may have committed.
+func (c *Client) noteDoubt() {
+	c.round.update(func(totals *Totals) { totals.InDoubt++ })
+	c.worker.Event(stream.EventCommitUnknown,
+		fmt.Sprintf("client %d lost its connection in command %d of %s; the transaction may have committed", c.id, c.command, c.script.Label), 0)
+	if c.Ledger != nil {
+		c.Ledger.InDoubt(c.variables)
+	}
+}

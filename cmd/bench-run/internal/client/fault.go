@@ -1,0 +1,107 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"syscall"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// errFinished ends a client's round without anything being wrong.
+var errFinished = errors.New("finished")
+
+// A fault is why a try at a transaction did not succeed.
+type fault struct {
+	// status is what the transaction counts as, if the rules let the client go
+	// on. It is stream.OK for a fault that no rule survives.
+	status   stream.Status
+	messages []string // the errors to print if the client aborts
+	cause    string   // what the server or the system said
+}
+
+func (f *fault) Error() string { return strings.Join(f.messages, "\n") }
+
+func (f *fault) retryable() bool {
+	return f.status == stream.Serialization || f.status == stream.Deadlock
+}
+
+// survives reports whether the client goes on after a fault.
+func (c *Client) survives(f *fault) bool {
+	switch f.status {
+	case stream.Serialization, stream.Deadlock, stream.Timeout:
+		return true
+	case stream.Error:
+		return c.ContinueOnError
+	case stream.Connection:
+		return c.Reconnect
+	default:
+		return false
+	}
+}
+
+func fatal(messages ...string) *fault { return &fault{messages: messages} }
+
+// abortedIn words a failure of the current command.
+func (c *Client) abortedIn(command, reason string) string {
+	return fmt.Sprintf("client %d aborted in command %d (%s) of script %d; %s", c.id, c.command, command, c.txn.Name, reason)
+}
+
+// abortedAt words a failure of one query of the current command.
+func (c *Client) abortedAt(query int, cause string) string {
+	return fmt.Sprintf("client %d script %d aborted in command %d query %d: %s", c.id, c.txn.Name, c.command, query, cause)
+}
+
+// metaFault reports the error of a meta command.
+func (c *Client) metaFault(err error) *fault {
+	if failure, ok := errors.AsType[*script.RunError](err); ok {
+		return fatal(failure.Error(), failure.Abort(c.id, c.txn.Name, c.command))
+	}
+	return fatal(err.Error())
+}
+
+// serverFault classifies an error that the server sent for a statement.
+func (c *Client) serverFault(e *pgconn.PgError, query int, sql string) *fault {
+	const serializationFailure, deadlockDetected, queryCanceled = "40001", "40P01", "57014"
+	f := &fault{status: stream.Error, cause: pgconnect.FormatError(e, sql)}
+	f.messages = []string{c.abortedAt(query, f.cause)}
+	switch {
+	case endsSession(e):
+		f.status = stream.Connection
+	case e.Code == queryCanceled && c.expired:
+		f.status = stream.Timeout
+	case e.Code == serializationFailure:
+		f.status = stream.Serialization
+	case e.Code == deadlockDetected:
+		f.status = stream.Deadlock
+	}
+	return f
+}
+
+func endsSession(e *pgconn.PgError) bool {
+	severity := e.SeverityUnlocalized
+	if severity == "" { // as from PgBouncer
+		severity = e.Severity
+	}
+	return severity == "FATAL" || severity == "PANIC"
+}
+
+// brokenFault reports a connection that failed without a word from the server.
+func (c *Client) brokenFault(err error) *fault {
+	f := &fault{status: stream.Connection, cause: err.Error()}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
+		f.cause = "the server closed the connection unexpectedly"
+	}
+	f.messages = []string{c.abortedIn("SQL", "perhaps the backend died while processing")}
+	return f
+}
+
+func timeoutFault() *fault {
+	return &fault{status: stream.Timeout, cause: "the transaction timed out"}
+}

@@ -1,0 +1,112 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+)
+
+// runMeta runs a backslash command and returns the number of the next command.
+// seeking is the state of a conditional, as in [script.Command.Branch].
+func (c *Client) runMeta(command *script.Command, seeking bool) (next int, stillSeeking bool, f *fault) {
+	if c.Debug {
+		c.Env.Infof("client %d executing %s", c.id, command.Trace)
+	}
+	next = c.command + 1
+	var err error
+	switch command.Kind {
+	case script.Set:
+		err = command.Assign(c.variables)
+	case script.If, script.Elif, script.Else, script.Endif:
+		next, seeking, err = command.Branch(c.variables, seeking)
+	case script.Sleep:
+		f = c.runSleep(command)
+	case script.Shell, script.SetShell:
+		f = c.runShell(command)
+	case script.StartPipeline:
+		f = c.startPipeline()
+	case script.SyncPipeline:
+		f = c.syncPipeline("syncpipeline")
+	case script.EndPipeline:
+		f = c.endPipeline()
+	}
+	if err != nil {
+		f = c.metaFault(err)
+	}
+	return next, seeking, f
+}
+
+func (c *Client) runSleep(command *script.Command) *fault {
+	length, err := command.Duration(c.variables)
+	if err != nil {
+		return c.metaFault(err)
+	}
+	if length == 0 {
+		return nil
+	}
+	if until := after(c.worker.Now(), length); !c.sleep(min(until, c.deadline)) || until > c.deadline {
+		c.expired = true
+		return timeoutFault()
+	}
+	return nil
+}
+
+func (c *Client) runShell(command *script.Command) *fault {
+	line, err := command.ShellLine(c.variables)
+	if err != nil {
+		return c.metaFault(err)
+	}
+	ctx, cancel := c.until(c.deadline)
+	defer cancel()
+	shell := exec.CommandContext(ctx, "/bin/sh", "-c", line)
+	shell.Stdin, shell.Stdout, shell.Stderr = c.Env.Stdin, c.ShellOutput, c.Env.Stderr
+	output := &prefix{}
+	if command.Kind == script.SetShell {
+		shell.Stdout = output
+		shell.WaitDelay = time.Second // for children that keep the pipe open
+	}
+	c.offload(func() { err = shell.Run() })
+	if err != nil && ctx.Err() != nil {
+		c.expired = true
+		return timeoutFault()
+	}
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (command.Kind == script.Shell || !exited && !errors.Is(err, exec.ErrWaitDelay)) {
+		return c.metaFault(command.ShellFailed())
+	}
+	if command.Kind == script.SetShell {
+		trace, err := command.StoreOutput(c.variables, output.kept)
+		if err != nil {
+			return c.metaFault(err)
+		}
+		if c.Debug {
+			c.Env.Infof("%s", trace)
+		}
+	}
+	return nil
+}
+
+// A prefix keeps as much of a command's output as \setshell looks at.
+type prefix struct{ kept []byte }
+
+func (p *prefix) Write(b []byte) (int, error) {
+	p.kept = append(p.kept, b[:min(len(b), script.MaxShellOutput-len(p.kept))]...)
+	return len(b), nil
+}
+
+// until returns a context for blocking work that ends at a time of the run,
+// or when the run is stopped.
+func (c *Client) until(deadline time.Duration) (context.Context, context.CancelFunc) {
+	if deadline == sched.Never {
+		return context.WithCancel(c.worker.Context())
+	}
+	return context.WithTimeout(c.worker.Context(), deadline-c.worker.Now())
+}
+
+func (c *Client) offload(work func()) {
+	c.waited = true
+	c.task.Offload(work)
+}

@@ -1,0 +1,76 @@
+package client
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// An Outage lasts from the first sign of a lost connection until a
+// transaction has succeeded on a new one.
+type Outage struct {
+	Start, End time.Duration // End is 0 if the round ended first
+	Refused    bool          // an attempt to reconnect failed
+}
+
+// Outages merges the clients' losses into outages of the service.
+type Outages struct {
+	lock  sync.Mutex
+	list  []Outage
+	open  atomic.Bool
+	count atomic.Int64
+}
+
+// List returns the outages of a round that has ended.
+func (o *Outages) List() []Outage { return o.list }
+
+// lost notes a lost connection. One that has not worked since the latest
+// outage began was lost in that outage, however late its client finds out.
+func (o *Outages) lost(run *load.Run, seenUp int64, cause string) {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	if seenUp == o.count.Load() {
+		o.begin(run, cause)
+	}
+}
+
+// refused notes a failed attempt to connect.
+func (o *Outages) refused(run *load.Run, cause string) {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	o.begin(run, cause)
+	o.list[len(o.list)-1].Refused = true
+}
+
+func (o *Outages) begin(run *load.Run, cause string) {
+	if !o.open.Load() {
+		o.list = append(o.list, Outage{Start: run.Now()})
+		o.open.Store(true)
+		o.count.Add(1)
+		run.Event(stream.EventConnectionLost, cause, 0)
+	}
+}
+
+// succeeded notes a successful transaction on a connection, and returns how
+// many outages that connection is now known to have outlived. Only a
+// connection that was opened during an outage can end it: a server that is
+// shutting down still answers on some of the old ones.
+func (o *Outages) succeeded(run *load.Run, opened time.Duration) int64 {
+	if !o.open.Load() {
+		return o.count.Load()
+	}
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	if outage := &o.list[len(o.list)-1]; o.open.Load() {
+		if opened < outage.Start {
+			return o.count.Load() - 1
+		}
+		outage.End = run.Now()
+		o.open.Store(false)
+		run.Event(stream.EventConnectionBack, "", outage.End-outage.Start)
+	}
+	return o.count.Load()
+}

@@ -1,0 +1,138 @@
+package client
+
+import (
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+)
+
+// A Setup is what all clients share for as long as the process lives.
+type Setup struct {
+	Rules
+	Workload    *Workload
+	Connection  *pgconnect.Config
+	Driver      sched.Driver
+	Env         *cli.Env
+	ShellOutput io.Writer // where \shell commands print
+	Ledger      Ledger    // nil unless commits are checked
+}
+
+// A Ledger is told of the transactions that changed data, or may have. It is
+// called from all threads, with the variables that the script left.
+type Ledger interface {
+	Committed(variables *expr.Env)
+	InDoubt(variables *expr.Env)
+}
+
+// A Log is told of every transaction of one thread.
+type Log interface {
+	Write(run *load.Run, t *load.Transaction, number int64)
+}
+
+// A Round is the limits of one run, and what its threads count together.
+type Round struct {
+	Duration     time.Duration // or else:
+	Transactions int64         // for each client
+	ThreadRate   float64       // transactions a second for each thread; 0 for a closed loop
+
+	// Retried counts the transactions that took more than one try, by script.
+	Retried []atomic.Int64
+	Outages Outages
+
+	lock   sync.Mutex
+	totals Totals
+}
+
+// Totals are the figures of a round that the stream has no field for.
+type Totals struct {
+	Late       int64         // successes above the latency limit
+	InDoubt    int64         // failures that may have committed
+	Overdue    int64         // cancelled at the end of the grace period
+	Abandoned  int64         // cancelled by an interrupt, and not counted
+	Connecting time.Duration // spent opening and closing connections
+	LeastIdle  time.Duration // of the busiest thread
+	// AbortedThread is the first thread in which a client aborted, or -1.
+	AbortedThread int
+}
+
+// NewRound returns a round without limits.
+func NewRound(workload *Workload) *Round {
+	return &Round{Retried: make([]atomic.Int64, len(workload.Scripts)), totals: Totals{LeastIdle: sched.Never, AbortedThread: -1}}
+}
+
+// Totals returns the figures of a round that has ended.
+func (r *Round) Totals() Totals { return r.totals }
+
+// TotalRetried returns the transactions so far that took more than one try.
+func (r *Round) TotalRetried() int64 {
+	var total int64
+	for i := range r.Retried {
+		total += r.Retried[i].Load()
+	}
+	return total
+}
+
+func (r *Round) update(change func(*Totals)) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	change(&r.totals)
+}
+
+// A Thread runs clients.
+type Thread struct {
+	Log Log // may be nil
+
+	choice, throttle random.Source
+
+	// Of the current round:
+	round    *Round
+	worker   *load.Worker
+	schedule *load.Schedule // nil in a closed loop
+	late     int64
+}
+
+// NewThread returns a thread that picks scripts and arrival times from the
+// given generators.
+func NewThread(choice, throttle random.Source) *Thread {
+	return &Thread{choice: choice, throttle: throttle}
+}
+
+// Run takes the clients through a round.
+func (t *Thread) Run(round *Round, worker *load.Worker, driver sched.Driver, clients []*Client) error {
+	t.round, t.worker, t.schedule, t.late = round, worker, nil, 0
+	if round.ThreadRate > 0 {
+		t.schedule = worker.Schedule(round.ThreadRate, t.throttle.Float64)
+	}
+	bodies := make([]func(sched.Task), len(clients))
+	for i, c := range clients {
+		bodies[i] = func(task sched.Task) { c.run(t, task) }
+	}
+	idle, err := driver.Run(worker.Context(), worker.Now, bodies)
+	round.update(func(totals *Totals) {
+		totals.Late += t.late
+		totals.LeastIdle = min(totals.LeastIdle, idle)
+	})
+	return err
+}
+
+// chooseScript draws a script's index by weight.
+func (t *Thread) chooseScript(workload *Workload) int {
+	if len(workload.Scripts) == 1 {
+		return 0
+	}
+	draw := int64(t.choice.UpTo(uint64(workload.totalWeight - 1)))
+	index := 0
+	for draw >= workload.Scripts[index].Weight {
+		draw -= workload.Scripts[index].Weight
+		index++
+	}
+	return index
+}

@@ -1,0 +1,174 @@
+package client
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// transact runs the current script, trying again as the rules allow, and
+// records the outcome. An error ends the client.
+func (c *Client) transact() error {
+	generator := c.variables.Random
+	for {
+		c.committed = false
+		f := c.runScript()
+		if f == nil {
+			return c.succeed()
+		}
+		if c.survives(f) {
+			f = c.cleanUp(f)
+		}
+		if c.committed && (f.status == stream.Connection || f.status == stream.Timeout && c.conn == nil) {
+			c.noteDoubt()
+		}
+		if !c.survives(f) {
+			return f
+		}
+		now := c.worker.Now()
+		if f.retryable() && c.worker.Over(now) {
+			return errFinished // as in pgbench, it counts as neither retried nor failed
+		}
+		retry := f.retryable() && c.mayRetry(now)
+		c.noteFailure(f, retry, now)
+		if !retry {
+			return c.fail(f, now)
+		}
+		c.txn.Retries++
+		c.variables.Random = generator
+	}
+}
+
+func (c *Client) succeed() error {
+	c.record(stream.OK, c.worker.Now())
+	if c.Ledger != nil && !c.script.ReadOnly {
+		c.Ledger.Committed(c.variables)
+	}
+	if c.Reconnect {
+		c.seenUp = c.round.Outages.succeeded(c.worker.Run, c.opened)
+	}
+	if c.conn.InTransaction() {
+		return fatal(fmt.Sprintf("client %d aborted: end of script reached without completing the last transaction", c.id))
+	}
+	return nil
+}
+
+func (c *Client) fail(f *fault, now time.Duration) error {
+	if f.status == stream.Timeout && c.worker.Context().Err() != nil {
+		// The user cut it short; it says nothing about the server.
+		c.round.update(func(totals *Totals) { totals.Abandoned++ })
+		return errFinished
+	}
+	if f.status == stream.Timeout && c.deadline == c.finalDeadline() {
+		c.round.update(func(totals *Totals) { totals.Overdue++ })
+		c.worker.Abort()
+	}
+	c.record(f.status, now)
+	return nil
+}
+
+// runScript makes one try.
+func (c *Client) runScript() *fault {
+	commands := c.script.Commands
+	var started time.Duration
+	seeking := false
+	for c.command = 0; c.command < len(commands); {
+		command, next := &commands[c.command], c.command+1
+		if c.TimeCommands {
+			started = c.worker.Now()
+		}
+		var f *fault
+		if command.Kind == script.SQL {
+			f = c.runSQL(command)
+		} else {
+			next, seeking, f = c.runMeta(command, seeking)
+		}
+		if f != nil {
+			return f
+		}
+		if c.TimeCommands {
+			c.worker.Step(load.StepSample{Step: c.script.FirstStep + c.command, Latency: c.worker.Now() - started})
+		}
+		c.command = next
+	}
+	if c.pipeline.open {
+		return fatal(fmt.Sprintf("client %d aborted: end of script reached with pipeline open", c.id))
+	}
+	return nil
+}
+
+// cleanUp readies the session for the next try, and returns the fault that
+// counts, which is a new one if that fails.
+func (c *Client) cleanUp(f *fault) *fault {
+	if c.VerboseErrors {
+		c.Env.Infof("client %d got an error in command %d (SQL) of script %d; %s", c.id, c.command, c.txn.Name, f.cause)
+	}
+	if f.status != stream.Connection && c.conn != nil {
+		if worse := c.rollBack(); worse != nil {
+			f = worse
+		}
+	}
+	if f.status == stream.Connection {
+		c.drop()
+		c.round.Outages.lost(c.worker.Run, c.seenUp, f.cause)
+	}
+	return f
+}
+
+func (c *Client) rollBack() *fault {
+	if c.pipeline.open {
+		// The client gave up in mid-pipeline. A Sync would commit what is queued.
+		c.drop()
+		return nil
+	}
+	if !c.conn.InTransaction() {
+		return nil
+	}
+	c.committed = false // the block is still open
+	if c.expired {
+		c.task.SetDeadline(c.worker.Now() + cancelLimit)
+	}
+	c.sql = append(c.sql[:0], "ROLLBACK"...)
+	c.conn.Query(c.sql)
+	f := c.exchange(nil, 1)
+	if f != nil && f.status != stream.Timeout {
+		f.messages = []string{fmt.Sprintf("client %d aborted while rolling back the transaction after an error; %s", c.id, f.cause)}
+		if f.status != stream.Connection {
+			f.status = stream.OK
+		}
+	}
+	if f != nil {
+		c.drop()
+	}
+	return f
+}
+
+func (c *Client) mayRetry(now time.Duration) bool {
+	return (c.MaxTries == 0 || c.txn.Retries+1 < int64(c.MaxTries)) &&
+		(c.LatencyLimit == 0 || now-c.txn.Due <= c.LatencyLimit) && now < c.deadline
+}
+
+// noteFailure charges a failed try to its command, and tells of it if asked to.
+func (c *Client) noteFailure(f *fault, retry bool, now time.Duration) {
+	sample, verb := load.StepSample{Step: c.script.FirstStep + c.command, Status: f.status}, "ends the failed transaction"
+	if retry {
+		sample.Retries, verb = 1, "repeats the transaction after the error"
+	}
+	if c.TimeCommands {
+		c.worker.Step(sample)
+	}
+	if !c.VerboseErrors {
+		return
+	}
+	tries := fmt.Sprint("try ", c.txn.Retries+1)
+	if c.MaxTries > 0 {
+		tries += fmt.Sprint("/", c.MaxTries)
+	}
+	if c.LatencyLimit > 0 {
+		tries += fmt.Sprintf(", %.3f%% of the maximum time of tries was used", 100*float64(now-c.txn.Due)/float64(c.LatencyLimit))
+	}
+	c.Env.Infof("client %d %s (%s)", c.id, verb, tries)
+}

@@ -1,0 +1,101 @@
+// Package client runs scripts against a server, as pgbench's clients do.
+//
+// A Client is one session with its variables and random numbers. A Thread is
+// a set of clients that share a scheduler, a schedule and a recorder, like one
+// of pgbench's -j threads. Both outlive a Round, which is one run, so that a
+// warm-up and the steps of a sweep use the same connections and never repeat
+// their draws.
+package client
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/pkg/load"
+)
+
+// Rules say how clients behave. The zero value of each is "off".
+type Rules struct {
+	Mode            script.Mode
+	ConnectEachTime bool          // -C
+	LatencyLimit    time.Duration // -L
+	MaxTries        int           // 0 is unlimited
+	TimeCommands    bool          // -r
+	ContinueOnError bool
+	ExitOnAbort     bool
+	VerboseErrors   bool
+	Debug           bool
+	Reconnect       bool
+	Timeout         time.Duration // of one transaction
+	// Grace is how long transactions may stay open after the end of a timed
+	// round, or sched.Never.
+	Grace time.Duration
+}
+
+// A Script is a script with its place in a workload.
+type Script struct {
+	*script.Script
+	Label    string // its name in the stream
+	Weight   int64
+	Builtin  bool
+	ReadOnly bool // known never to commit a change
+	// FirstStep is the index of its first command among the workload's steps.
+	FirstStep int
+}
+
+// A Workload is the scripts to choose from.
+type Workload struct {
+	Scripts []*Script
+	Symbols expr.Symbols
+
+	statements  int
+	totalWeight int64
+}
+
+// Add adds a script that was parsed with the workload's Symbols.
+func (w *Workload) Add(s *Script) {
+	if len(w.Scripts) > 0 {
+		last := w.Scripts[len(w.Scripts)-1]
+		s.FirstStep = last.FirstStep + len(last.Commands)
+	}
+	w.Scripts = append(w.Scripts, s)
+	w.totalWeight += s.Weight
+	parsed := make([]*script.Script, len(w.Scripts))
+	for i, added := range w.Scripts {
+		parsed[i] = added.Script
+	}
+	w.statements = script.NameStatements(parsed)
+}
+
+// TotalWeight returns the sum of the scripts' weights.
+func (w *Workload) TotalWeight() int64 { return w.totalWeight }
+
+// Names returns the scripts' names in the stream.
+func (w *Workload) Names() []string {
+	names := make([]string, len(w.Scripts))
+	for i, s := range w.Scripts {
+		names[i] = s.Label
+	}
+	return names
+}
+
+// Steps returns every command as a step. The number in front tells equal
+// commands apart, and is padded so that the steps sort in script order.
+func (w *Workload) Steps() []load.Step {
+	var steps []load.Step
+	for name, s := range w.Scripts {
+		width := len(fmt.Sprint(len(s.Commands)))
+		for i := range s.Commands {
+			steps = append(steps, load.Step{Name: name, Label: fmt.Sprintf("%0*d: %s", width, i+1, s.Commands[i].Label)})
+		}
+	}
+	return steps
+}
+
+// after returns t plus a length of time that may be sched.Never.
+func after(t, length time.Duration) time.Duration {
+	return t + min(length, sched.Never-t)
+}

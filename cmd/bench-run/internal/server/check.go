@@ -1,0 +1,182 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+)
+
+// A Ledger keeps account of the TPC-B-like transactions that the clients
+// committed, to hold against the database afterwards. Its memory does not grow
+// with them: acknowledged ones are a count and a checksum, and only those in
+// doubt are kept one by one.
+type Ledger struct {
+	slots  [4]expr.Slot
+	before books
+
+	commits, checksum atomic.Int64
+	lock              sync.Mutex
+	doubts            []transfer
+}
+
+// A transfer is one row of pgbench_history.
+type transfer struct{ aid, bid, tid, delta int64 }
+
+// checksum is computed alike by the clients and by the server.
+func (t transfer) checksum() int64 { return (t.aid + 3*t.bid + 5*t.tid + 7*t.delta) % 1000003 }
+
+const checksumSQL = "(aid::bigint + 3*bid::bigint + 5*tid::bigint + 7*delta::bigint) % 1000003"
+
+// books are the sums of the tables at one moment.
+type books struct {
+	accounts, tellers, branches int64
+	rows, deltas, checksum      int64 // of the history
+	latest                      int64 // its newest time stamp, in microseconds
+}
+
+const historyTimeSQL = "(extract(epoch from mtime) * 1000000)::bigint"
+
+// readBooks reads all sums in one snapshot.
+func readBooks(ctx context.Context, conn *pgconn.PgConn) (b books, err error) {
+	err = integers(ctx, conn, `select
+		(select coalesce(sum(abalance), 0) from pgbench_accounts),
+		(select coalesce(sum(tbalance), 0) from pgbench_tellers),
+		(select coalesce(sum(bbalance), 0) from pgbench_branches),
+		count(*), coalesce(sum(delta), 0), coalesce(sum(`+checksumSQL+`), 0), coalesce(max(`+historyTimeSQL+`), 0)
+		from pgbench_history`,
+		&b.accounts, &b.tellers, &b.branches, &b.rows, &b.deltas, &b.checksum, &b.latest)
+	return b, err
+}
+
+// NewLedger notes the state of the tables before the load. It adds the
+// script's variables to symbols.
+func NewLedger(ctx context.Context, conn *pgconn.PgConn, symbols *expr.Symbols) (*Ledger, error) {
+	before, err := readBooks(ctx, conn)
+	if err != nil {
+		return nil, fmt.Errorf("--check could not read the tables: %w", err)
+	}
+	slots := [...]expr.Slot{symbols.Slot("aid"), symbols.Slot("bid"), symbols.Slot("tid"), symbols.Slot("delta")}
+	return &Ledger{slots: slots, before: before}, nil
+}
+
+func (l *Ledger) transferOf(variables *expr.Env) transfer {
+	var values [len(l.slots)]int64
+	for i, slot := range l.slots {
+		text, _ := variables.Text(slot)
+		values[i], _ = strconv.ParseInt(string(text), 10, 64) // the script has just set it to an integer
+	}
+	return transfer{values[0], values[1], values[2], values[3]}
+}
+
+// Committed notes a transaction that the server acknowledged.
+func (l *Ledger) Committed(variables *expr.Env) {
+	l.commits.Add(1)
+	l.checksum.Add(l.transferOf(variables).checksum())
+}
+
+// InDoubt notes a transaction whose commit got no answer.
+func (l *Ledger) InDoubt(variables *expr.Env) {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	l.doubts = append(l.doubts, l.transferOf(variables))
+}
+
+// A Verdict is the outcome of a check.
+type Verdict struct {
+	Commits         int64 // acknowledged
+	Doubts, Settled int64 // commits without an answer, and those of them that are there
+	Violations      []string
+}
+
+func (v Verdict) String() string {
+	text := fmt.Sprintf("check passed: the balances agree with the history, and all %d acknowledged commits are there", v.Commits)
+	if len(v.Violations) > 0 {
+		text = "check failed: " + strings.Join(v.Violations, "; ")
+	}
+	if v.Doubts > 0 {
+		text += fmt.Sprintf("; of %d commits in doubt, %d had happened", v.Doubts, v.Settled)
+	}
+	return text
+}
+
+// Check holds the ledger against the database. No client may be running.
+func (l *Ledger) Check(ctx context.Context, config *pgconnect.Config) (Verdict, error) {
+	conn, err := connectPatiently(ctx, config)
+	if err != nil {
+		return Verdict{}, fmt.Errorf("--check could not connect: %w", err)
+	}
+	defer conn.Close(ctx)
+	verdict := Verdict{Commits: l.commits.Load(), Doubts: int64(len(l.doubts))}
+	after, err := readBooks(ctx, conn)
+	var settledChecksum int64
+	if err == nil && len(l.doubts) > 0 {
+		err = integers(ctx, conn, l.settleSQL(), &verdict.Settled, &settledChecksum)
+	}
+	if err != nil {
+		return Verdict{}, fmt.Errorf("--check could not read the tables: %w", err)
+	}
+	verdict.Violations = l.balanceViolations(after)
+	switch missing := verdict.Commits + verdict.Settled - (after.rows - l.before.rows); {
+	case missing > 0:
+		verdict.Violations = append(verdict.Violations,
+			fmt.Sprintf("%d of %d acknowledged commits are lost: they are missing from pgbench_history", missing, verdict.Commits))
+	case missing < 0:
+		verdict.Violations = append(verdict.Violations,
+			fmt.Sprintf("pgbench_history has %d rows that no client of this run committed", -missing))
+	case after.checksum-l.before.checksum != l.checksum.Load()+settledChecksum:
+		verdict.Violations = append(verdict.Violations, "the new rows of pgbench_history are not those that the clients committed")
+	}
+	return verdict, nil
+}
+
+// settleSQL counts the transfers in doubt that did commit. Without that, each
+// could hide one lost commit.
+func (l *Ledger) settleSQL() string {
+	rows := make([]string, len(l.doubts))
+	for i, t := range l.doubts {
+		rows[i] = fmt.Sprintf("(%d,%d,%d,%d)", t.aid, t.bid, t.tid, t.delta)
+	}
+	return fmt.Sprintf("select count(*), coalesce(sum(%s), 0) from pgbench_history where %s > %d and (aid, bid, tid, delta) in (values %s)",
+		checksumSQL, historyTimeSQL, l.before.latest, strings.Join(rows, ","))
+}
+
+func (l *Ledger) balanceViolations(after books) []string {
+	var violations []string
+	history := after.deltas - l.before.deltas
+	for _, table := range []struct {
+		name  string
+		moved int64
+	}{
+		{"pgbench_accounts", after.accounts - l.before.accounts},
+		{"pgbench_tellers", after.tellers - l.before.tellers},
+		{"pgbench_branches", after.branches - l.before.branches},
+	} {
+		if table.moved != history {
+			violations = append(violations, fmt.Sprintf("the balances of %s moved by %d, but the history adds up to %d", table.name, table.moved, history))
+		}
+	}
+	return violations
+}
+
+// connectPatiently waits out a failover that is still under way.
+func connectPatiently(ctx context.Context, config *pgconnect.Config) (*pgconn.PgConn, error) {
+	const patience, pause = 10 * time.Second, 250 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		conn, err := pgconnect.Connect(ctx, config)
+		if err == nil || !load.Pause(ctx, pause) {
+			return conn, err
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// readingLimit ends a reading that hangs, so that the next can try a new connection.
+const readingLimit = 5 * time.Second
+
+// A Probe samples the server's statistics on a connection of its own.
+type Probe struct {
+	// Settings are the server's settings that differ from the defaults.
+	Settings map[string]string
+
+	env    *cli.Env
+	config *pgconnect.Config
+	conn   *pgconn.PgConn // closed while the server is away
+	failed map[string]bool
+
+	run      *load.Run
+	previous map[string]float64 // in that run
+}
+
+// NewProbe connects a probe. The caller must Close it.
+func NewProbe(ctx context.Context, config *pgconnect.Config, env *cli.Env) (*Probe, error) {
+	conn, err := pgconnect.Connect(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("could not connect the server probe: %w", err)
+	}
+	p := &Probe{Settings: map[string]string{}, env: env, config: config, conn: conn, failed: map[string]bool{}}
+	for _, row := range p.read(ctx, reading{"settings", settingsSQL}) {
+		p.Settings[row[0]] = row[1]
+	}
+	if rows, _ := query(ctx, conn, privilegeSQL); len(rows) == 1 && slices.Contains(rows[0], "f") {
+		env.Warnf("the server probe cannot see autovacuum workers, the lag of standbys or other users' waits: grant pg_monitor to %s", config.User)
+	}
+	return p, nil
+}
+
+// Close closes the probe's connection.
+func (p *Probe) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = p.conn.Close(ctx)
+}
+
+// Read is the probe's [load.Probe] function.
+func (p *Probe) Read(ctx context.Context, run *load.Run) map[string]float64 {
+	ctx, cancel := context.WithTimeout(ctx, readingLimit)
+	defer cancel()
+	if run != p.run {
+		p.run, p.previous = run, nil
+	}
+	if p.conn.IsClosed() {
+		conn, err := pgconnect.Connect(ctx, p.config)
+		if err != nil {
+			return nil // the clients report the outage
+		}
+		p.conn, p.previous = conn, nil // it may be another server
+	}
+	metrics := map[string]float64{}
+	for _, r := range readings(majorVersion(p.conn)) {
+		for _, row := range p.read(ctx, r) {
+			if value, err := strconv.ParseFloat(row[1], 64); err == nil {
+				metrics[row[0]] = value
+			}
+		}
+	}
+	if p.conn.IsClosed() {
+		return nil
+	}
+	p.compareWithPrevious(metrics)
+	return metrics
+}
+
+func (p *Probe) compareWithPrevious(metrics map[string]float64) {
+	for name := range p.previous {
+		// A wait that is over is zero, not unknown.
+		if _, present := metrics[name]; !present && strings.HasPrefix(name, sessionsPrefix) {
+			metrics[name] = 0
+		}
+	}
+	if before, known := p.previous[checkpointsMetric]; known && metrics[checkpointsMetric] > before {
+		p.run.Event(stream.EventCheckpoint, "the server started a checkpoint", 0)
+	}
+	p.previous = metrics
+}
+
+// read returns the rows of a reading. One that the server refuses for good
+// costs a warning and is not tried again.
+func (p *Probe) read(ctx context.Context, r reading) [][]string {
+	if p.failed[r.topic] {
+		return nil
+	}
+	rows, err := query(ctx, p.conn, r.sql)
+	// The classes of SQLSTATE for a missing object or privilege, and an unsupported feature.
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && (strings.HasPrefix(refusal.Code, "42") || strings.HasPrefix(refusal.Code, "0A")) {
+		p.failed[r.topic] = true
+		p.env.Warnf("the server probe goes without %s: %s", r.topic, refusal.Message)
+	}
+	return slices.DeleteFunc(rows, func(row []string) bool { return len(row) != 2 })
+}
+
+func majorVersion(conn *pgconn.PgConn) int {
+	var major int
+	_, _ = fmt.Sscanf(conn.ParameterStatus("server_version"), "%d", &major) // unknown counts as old
+	return major
+}
