@@ -86,7 +86,7 @@ func (b *block) parseItem(parser lineParser, text []byte) []byte {
 		if open == nil || end < from || end >= to || t.Run != open.run {
 			b.items = append(b.items, item{line: b.lines, run: t.Run, micros: end, earliest: end, latest: end})
 			open, first = &b.items[len(b.items)-1], n
-			from, to = end-disorderMicros, tickOf(end)+tickMicros
+			from, to = end-DisorderMicros, tickOf(end)+tickMicros
 		}
 		open.transactions = b.transactions[first:]
 		open.earliest, open.latest = min(open.earliest, end), max(open.latest, end)

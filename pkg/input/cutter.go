@@ -16,6 +16,7 @@ const maxEmptyWindows = 1_000_000
 // A Cut says how to cut a run.
 type Cut struct {
 	Interval   time.Duration // of the windows, in whole microseconds; 0 for totals only
+	Widen      bool          // rather than refuse an input with longer windows, take their length
 	AlignClock bool          // count windows from the Unix epoch, not from the run's start
 	By         Split         // without Step, the #window lines of steps are ignored
 	// Only what ended from FromMicros and before ToMicros counts. 0 is no limit.
@@ -53,6 +54,7 @@ type Cutter struct {
 	next     int64 // the number of the first window not yet emitted
 	open     map[int64]Groups
 	spare    []Groups
+	emitted  bool
 	finished bool
 }
 
@@ -62,15 +64,20 @@ func NewCutter(run *Run, cut Cut, emit func(*Window) error) *Cutter {
 	c := &Cutter{
 		Totals: Groups{}, cut: cut, emit: emit, runs: []*Run{run}, open: map[int64]Groups{},
 		from: cmp.Or(cut.FromMicros, math.MinInt64), to: cmp.Or(cut.ToMicros, math.MaxInt64),
-		origin: run.StartMicros, step: cut.Interval.Microseconds(),
 	}
-	if c.step > 0 {
-		if cut.AlignClock {
-			c.origin -= c.origin % c.step
-		}
-		c.next = c.number(max(c.from, run.StartMicros))
+	if cut.Interval > 0 {
+		c.setStep(cut.Interval.Microseconds())
 	}
 	return c
+}
+
+func (c *Cutter) setStep(micros int64) {
+	start := c.runs[0].StartMicros
+	c.step, c.origin = micros, start
+	if c.cut.AlignClock {
+		c.origin -= start % micros
+	}
+	c.next = c.number(max(c.from, start))
 }
 
 // Join pools another run with the Cutter's. It reports false if all of those
@@ -113,7 +120,7 @@ func (c *Cutter) Add(entry *Entry) error {
 func (c *Cutter) number(micros int64) int64 { return max(micros-c.origin, 0) / c.step }
 
 func (c *Cutter) isLate(micros int64) bool {
-	return c.step > 0 && (c.finished || c.number(micros) < c.next || micros < c.origin-disorderMicros)
+	return c.step > 0 && (c.finished || c.number(micros) < c.next || micros < c.origin-DisorderMicros)
 }
 
 func (c *Cutter) countLate(micros, count int64) {
@@ -162,7 +169,10 @@ func (c *Cutter) addWindowLine(entry *Entry) error {
 	}
 	c.grain = max(c.grain, line.DurationMicros)
 	if c.step > 0 && c.step < c.grain {
-		return c.refuseInterval(entry.Run, "is finer than")
+		if !c.cut.Widen || c.emitted || len(c.open) > 0 {
+			return c.refuseInterval(entry.Run, "is finer than")
+		}
+		c.setStep(c.grain)
 	}
 	start, end := line.StartMicros, line.StartMicros+line.DurationMicros
 	middle := start + line.DurationMicros/2
@@ -179,7 +189,7 @@ func (c *Cutter) addWindowLine(entry *Entry) error {
 	if groups, _, _ := c.place(middle); groups != nil {
 		groups.addWindow(line, entry.Summary, c.cut.By)
 		if line.Step == "" {
-			c.countLate(middle, line.Total())
+			c.countLate(middle, entry.Summary.Total())
 		}
 	}
 	return nil
@@ -256,6 +266,7 @@ func (c *Cutter) emitBefore(number, end int64) error {
 		if err := c.emit(&window); err != nil {
 			return err
 		}
+		c.emitted = true
 		c.Totals.Merge(groups)
 		for _, summary := range groups {
 			summary.Reset()

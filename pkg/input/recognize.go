@@ -74,7 +74,7 @@ func recognizeTransactionLog(lines [][]byte, columns int) (layout, bool) {
 	}
 	found := layout{format: formatTransactionLog, columns: columns, start: first.EndMicros, active: first.EndMicros}
 	for _, line := range lines {
-		if _, err := parser.Parse(line, &t); err == nil && t.EndMicros >= first.EndMicros-disorderMicros {
+		if _, err := parser.Parse(line, &t); err == nil && t.EndMicros >= first.EndMicros-DisorderMicros {
 			found.start = min(found.start, t.EndMicros)
 			found.active = min(found.active, t.EndMicros-t.Latency.Microseconds())
 		}

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// disorderMicros is how far out of time order the stream's lines may be.
-	disorderMicros = 2_000_000
+	// DisorderMicros is how far out of time order the stream's lines may be.
+	DisorderMicros = 2_000_000
 	// maxRunMicros tells a long run from a damaged timestamp.
 	maxRunMicros = 366 * 24 * 3600 * 1e6
 )
@@ -65,7 +65,7 @@ func (r *Run) EndMicros() int64 {
 }
 
 // SettledMicros returns the time before which no more transactions are due.
-func (r *Run) SettledMicros() int64 { return r.clock - disorderMicros }
+func (r *Run) SettledMicros() int64 { return r.clock - DisorderMicros }
 
 // Closed reports whether every producer has ended, or else the input has.
 func (r *Run) Closed() bool {
@@ -85,7 +85,7 @@ func (r *Run) shardCount() int {
 
 // checkTime refuses a time that cannot belong to the run.
 func (r *Run) checkTime(micros int64, mayPrecedeStart bool) error {
-	slack := int64(disorderMicros)
+	slack := int64(DisorderMicros)
 	if mayPrecedeStart || r.ActiveMicros != 0 {
 		slack = maxRunMicros
 	}

@@ -1,0 +1,154 @@
+// Package analysis turns the input into rows of figures.
+//
+// A subject is a run, or a pool of runs under --merge or --by LABEL. Its samples
+// fall into groups, by name, step, client or status. A row holds the figures of
+// one group, for one window or in total.
+package analysis
+
+import (
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// Options say what to work out.
+type Options struct {
+	Selection
+	Cut         input.Cut // without its limits, which the Selection sets for each run
+	Merge       bool
+	ByLabels    []string // pool the runs that agree on these
+	Percentiles []stats.Figure
+	Slowest     int
+}
+
+// An Analysis is fed the input's entries, and then finished.
+type Analysis struct {
+	options  *Options
+	onWindow func(*Window) error
+	subjects []*Subject
+	pools    map[string]*Subject
+	members  map[*input.Run]member
+}
+
+// A member is a run's place in the analysis; it is zero if the run is left out.
+type member struct {
+	subject *Subject
+	cutter  *input.Cutter
+	cut     input.Cut
+}
+
+// New returns an Analysis that calls onWindow as soon as a window is complete.
+// The window's summaries are valid only during the call.
+func New(options *Options, onWindow func(*Window) error) *Analysis {
+	return &Analysis{options: options, onWindow: onWindow, pools: map[string]*Subject{}, members: map[*input.Run]member{}}
+}
+
+// Add takes the next entry, which it may change.
+func (a *Analysis) Add(entry *input.Entry) error {
+	m, known := a.members[entry.Run]
+	if !known && entry.Run != nil {
+		var err error
+		if m, err = a.admit(entry.Run); err != nil {
+			return err
+		}
+		a.members[entry.Run] = m
+	}
+	if m.subject == nil {
+		return nil
+	}
+	if err := a.options.filter(entry); err != nil {
+		return err
+	}
+	switch record := entry.Record.(type) {
+	case *stream.Event:
+		m.subject.journal.add(record)
+	case *stream.Window:
+		m.subject.folded = m.subject.folded || record.Step == ""
+	}
+	for i := 0; a.options.Slowest > 0 && i < len(entry.Transactions); i++ {
+		if t := &entry.Transactions[i]; t.EndMicros >= m.cut.FromMicros && (m.cut.ToMicros == 0 || t.EndMicros < m.cut.ToMicros) {
+			m.subject.slowest.add(t, a.options.Slowest)
+		}
+	}
+	return m.cutter.Add(entry)
+}
+
+func (a *Analysis) admit(run *input.Run) (member, error) {
+	if !a.options.Shows(run) {
+		return member{}, nil
+	}
+	m := member{subject: a.subjectOf(run), cut: a.options.Cut}
+	m.cut.FromMicros, m.cut.ToMicros = a.options.From.in(run), a.options.To.in(run)
+	s := m.subject
+	s.Runs = append(s.Runs, run)
+	if first := s.Runs[0]; first.Scale() != run.Scale() {
+		return m, fmt.Errorf("runs %s and %s cannot be pooled, because they are not sampled alike", first.ID, run.ID)
+	}
+	if last := len(s.cutters) - 1; last >= 0 && s.cutters[last].Join(run) {
+		m.cutter = s.cutters[last]
+		return m, nil
+	}
+	m.cutter = input.NewCutter(run, m.cut, func(window *input.Window) error { return a.emit(s, window) })
+	s.cutters = append(s.cutters, m.cutter)
+	return m, nil
+}
+
+func (a *Analysis) subjectOf(run *input.Run) *Subject {
+	s := &Subject{
+		ID: run.ID, Tool: run.Tool, Phase: run.Phase, Labels: map[string]string{}, StartMicros: run.StartMicros,
+		Counted: a.options.counts(run), thinWindows: map[string]int{},
+	}
+	if !a.options.Merge && len(a.options.ByLabels) == 0 {
+		maps.Copy(s.Labels, run.Labels)
+		a.subjects = append(a.subjects, s)
+		return s
+	}
+	s.ID = "merged"
+	for _, name := range a.options.ByLabels {
+		if value, has := run.Labels[name]; has {
+			s.Labels[name] = value
+		}
+	}
+	pool := s.Configuration()
+	if a.pools[pool] == nil {
+		a.pools[pool], a.subjects = s, append(a.subjects, s)
+	}
+	return a.pools[pool]
+}
+
+// Configuration returns a text that subjects share if they have the same phase
+// and the same labels, but for those to ignore.
+func (s *Subject) Configuration(ignore ...string) string {
+	return Quote(string(s.Phase)) + " " + Describe(s.LabelsWithout(ignore...), input.Key{})
+}
+
+// LabelsWithout returns a copy of the labels that lacks some.
+func (s *Subject) LabelsWithout(names ...string) map[string]string {
+	labels := maps.Clone(s.Labels)
+	for _, name := range names {
+		delete(labels, name)
+	}
+	return labels
+}
+
+func (a *Analysis) emit(s *Subject, cut *input.Window) error {
+	active := time.Duration(cut.ActiveMicros) * time.Microsecond
+	window := Window{
+		Subject: s, Rows: s.rows(cut.Groups, cut.StartMicros, cut.DurationMicros),
+		Events: s.journal.due(cut.StartMicros + cut.DurationMicros),
+		Active: active, Sliver: active < a.options.Cut.Interval/2,
+	}
+	if !window.Sliver {
+		for _, row := range window.Rows {
+			s.windows++
+			for _, name := range row.Thin(a.options.Percentiles) {
+				s.thinWindows[name]++
+			}
+		}
+	}
+	return a.onWindow(&window)
+}

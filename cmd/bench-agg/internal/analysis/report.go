@@ -1,0 +1,159 @@
+package analysis
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A Report is what is known once the input has ended.
+type Report struct {
+	Totals     []*Total
+	Repeats    []*Repeats
+	Warnings   []string
+	Incomplete []string // why the input is incomplete, if it is
+}
+
+// A Total sums up one subject.
+type Total struct {
+	Subject *Subject
+	Rows    []Row
+	Events  []*stream.Event
+	Unshown []*stream.Event // the last of the Events, which no window carried
+	Outages []Outage
+	Slowest []stream.Transaction
+	Late    int64    // transactions that are in the totals but in no window
+	Notes   []string // on percentiles of too few samples
+}
+
+// Finish emits the last windows and returns the totals. The reader is the one
+// whose entries were added.
+func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
+	report := &Report{Warnings: slices.Clone(reader.Warnings()), Incomplete: reader.Problems()}
+	for _, s := range a.subjects {
+		for _, cutter := range s.cutters {
+			if err := cutter.Finish(); err != nil {
+				return nil, err
+			}
+		}
+		total := a.total(s)
+		if s.Counted {
+			report.Totals = append(report.Totals, total)
+		}
+		for _, warning := range a.warnings(total) {
+			report.Warnings = append(report.Warnings, "run "+s.ID+": "+warning)
+		}
+	}
+	if err := a.checkSelection(reader.Runs()); err != nil {
+		return nil, err
+	}
+	if len(report.Totals) == 0 {
+		report.Warnings = append(report.Warnings, "there are no totals, because nothing is in phase run; --phase picks another")
+	}
+	report.Repeats = findRepeats(report.Totals)
+	return report, nil
+}
+
+func (a *Analysis) checkSelection(runs []*input.Run) error {
+	if len(a.subjects) == 0 {
+		const listed = 5
+		var present []string
+		for _, run := range runs[:min(len(runs), listed)] {
+			present = append(present, strings.TrimSpace("phase="+Quote(string(run.Phase))+" "+Describe(run.Labels, input.Key{})))
+		}
+		return errors.New("no run matches --where and --phase; the input starts with " + strings.Join(present, "; "))
+	}
+	for _, name := range a.options.ByLabels {
+		if !slices.ContainsFunc(a.subjects, func(s *Subject) bool { _, has := s.Labels[name]; return has }) {
+			return fmt.Errorf("no run has a label %q; --by takes name, step, client, status and labels", name)
+		}
+	}
+	return nil
+}
+
+func (a *Analysis) total(s *Subject) *Total {
+	var spans []span
+	var end int64
+	start := int64(math.MaxInt64)
+	for _, run := range s.Runs {
+		m := a.members[run]
+		from, to := m.cutter.Span(run)
+		spans = append(spans, span{from, to})
+		start, end = min(start, max(run.StartMicros, m.cut.FromMicros)), max(end, run.EndMicros())
+	}
+	total := &Total{
+		Subject: s, Events: s.journal.events, Unshown: s.journal.due(math.MaxInt64),
+		Outages: s.journal.outagesUntil(end), Slowest: s.slowest.top(a.options.Slowest),
+	}
+	groups := input.Groups{}
+	for _, cutter := range s.cutters {
+		groups.Merge(cutter.Totals)
+		total.Late += cutter.Late
+	}
+	total.Rows = s.rows(groups, start, coveredMicros(spans))
+	total.Notes = a.notes(total)
+	return total
+}
+
+func (a *Analysis) notes(total *Total) []string {
+	var notes []string
+	s := total.Subject
+	for _, figure := range a.options.Percentiles {
+		thin := 0
+		for _, row := range total.Rows {
+			if slices.Contains(row.Thin(a.options.Percentiles), figure.String()) {
+				thin++
+			}
+		}
+		var places []string
+		switch {
+		case thin == 1 && len(total.Rows) == 1:
+			places = append(places, "the total")
+		case thin > 0:
+			places = append(places, fmt.Sprintf("%d of %d totals", thin, len(total.Rows)))
+		}
+		if n := s.thinWindows[figure.String()]; n > 0 {
+			places = append(places, fmt.Sprintf("%d of %d windows", n, s.windows))
+		}
+		if len(places) > 0 {
+			p, _ := figure.Percentile()
+			notes = append(notes, fmt.Sprintf("%s rests on too few samples in %s; it needs %.0f",
+				figure, strings.Join(places, " and "), tailSamples*100/min(p, 100-p)))
+		}
+	}
+	return notes
+}
+
+func (a *Analysis) warnings(total *Total) []string {
+	s := total.Subject
+	warnings := slices.Clone(s.journal.warnings)
+	warnIf := func(condition bool, format string, args ...any) {
+		if condition {
+			warnings = append(warnings, fmt.Sprintf(format, args...))
+		}
+	}
+	var straddling int64
+	for _, cutter := range s.cutters {
+		straddling += cutter.Straddling
+	}
+	warnIf(total.Late > 0, "transactions that came too late for their windows, and are only in the totals: %d; "+
+		"if logs were joined with cat, name them as separate files", total.Late)
+	warnIf(straddling > 0, "#window lines that reach across the edge of a window or of --from and --to: %d; "+
+		"each counts whole on the side of its middle", straddling)
+	warnIf(s.journal.dropped > 0, "only the first %d events are listed, and %d more are not", maxEvents, s.journal.dropped)
+	if !s.Counted {
+		return warnings
+	}
+	warnIf(s.folded && a.options.Cut.By.Client, "some transactions are summed up in #window lines, which name no client; they have rows without one")
+	warnIf(s.folded && a.options.Slowest > 0, "some transactions are summed up in #window lines, and cannot be among the slowest")
+	warnIf(a.options.Cut.By.Step && !slices.ContainsFunc(total.Rows, func(row Row) bool { return row.Key.Step != "" }),
+		"there are no such steps; bench-kv reports steps, and so does bench-run -r")
+	warnIf(!a.options.WholeRuns() && !slices.ContainsFunc(total.Rows, func(row Row) bool { return row.Summary.Total() > 0 }),
+		"nothing in it matches --where, --from and --to")
+	return warnings
+}

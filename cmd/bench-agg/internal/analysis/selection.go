@@ -1,0 +1,167 @@
+package analysis
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// AllPhases selects every phase.
+const AllPhases stream.Phase = "all"
+
+// A Selection says which part of the input counts. The zero value selects the
+// whole of every run, and counts those of phase run.
+type Selection struct {
+	Phases   []stream.Phase
+	From, To Moment
+
+	labels       map[string][]string // "run" stands for the id
+	names, steps []string
+	clients      []int
+	statuses     []stream.Status
+	partial      bool
+}
+
+// Where adds a condition, key=value. Conditions on one key are alternatives.
+func (s *Selection) Where(condition string) error {
+	key, value, found := strings.Cut(condition, "=")
+	if !found || key == "" {
+		return errors.New("want key=value, where key is name, step, client, status, run or a label")
+	}
+	switch key {
+	case "name":
+		s.names = append(s.names, value)
+	case "step":
+		s.steps = append(s.steps, value)
+	case "client":
+		client, err := strconv.Atoi(value)
+		if err != nil {
+			return errors.New("a client is a number")
+		}
+		s.clients = append(s.clients, client)
+	case "status":
+		if err := s.whereStatus(strings.ToLower(value)); err != nil {
+			return err
+		}
+	default:
+		if s.labels == nil {
+			s.labels = map[string][]string{}
+		}
+		s.labels[key] = append(s.labels[key], value)
+		return nil
+	}
+	s.partial = true
+	return nil
+}
+
+func (s *Selection) whereStatus(word string) error {
+	before := len(s.statuses)
+	for status := range stream.Status(stream.Statuses) {
+		if word == status.String() || word == "failed" && status.Failed() {
+			s.statuses = append(s.statuses, status)
+		}
+	}
+	if len(s.statuses) == before {
+		return errors.New("a status is ok, skipped, failed, serialization, deadlock, connection, timeout or error")
+	}
+	return nil
+}
+
+// WholeRuns reports whether the selection takes runs whole or not at all.
+func (s *Selection) WholeRuns() bool {
+	return !s.partial && s.From == Moment{} && s.To == Moment{}
+}
+
+// BySteps reports whether only steps are selected.
+func (s *Selection) BySteps() bool { return len(s.steps) > 0 }
+
+// Shows reports whether a run is selected.
+func (s *Selection) Shows(run *input.Run) bool {
+	for key, wanted := range s.labels {
+		value, has := run.Labels[key]
+		if key == "run" {
+			value, has = run.ID, true
+		}
+		if !has || !slices.Contains(wanted, value) {
+			return false
+		}
+	}
+	return allows(s.Phases, run.Phase) || slices.Contains(s.Phases, AllPhases)
+}
+
+func (s *Selection) counts(run *input.Run) bool {
+	return len(s.Phases) > 0 || run.Phase == stream.PhaseRun
+}
+
+func allows[T comparable](wanted []T, value T) bool {
+	return len(wanted) == 0 || slices.Contains(wanted, value)
+}
+
+// filter takes out of an entry what is not selected.
+func (s *Selection) filter(entry *input.Entry) error {
+	if !s.partial {
+		return nil
+	}
+	entry.Transactions = slices.DeleteFunc(entry.Transactions, func(t stream.Transaction) bool {
+		return s.BySteps() || !allows(s.names, t.Name) || !allows(s.clients, t.Client) || !allows(s.statuses, t.Status)
+	})
+	window, isWindow := entry.Record.(*stream.Window)
+	switch {
+	case !isWindow:
+	case !allows(s.names, window.Name) || !allows(s.steps, window.Step):
+		entry.Record = nil
+	case len(s.clients) > 0 && (window.Step == "" || s.BySteps()):
+		return fmt.Errorf("--where client needs every transaction as a line, but run %s has #window lines, which do not name clients", entry.Run.ID)
+	case len(s.clients) > 0:
+		entry.Record = nil
+	case len(s.statuses) > 0:
+		selected := new(stats.Summary)
+		for status := range stream.Status(stream.Statuses) {
+			if slices.Contains(s.statuses, status) {
+				selected.Merge(entry.Summary.Only(status))
+			}
+		}
+		entry.Summary = selected
+	}
+	return nil
+}
+
+// A Moment is a time of day, or a time after each run's start. The zero value
+// is no limit.
+type Moment struct {
+	micros   int64
+	relative bool
+}
+
+// ParseMoment reads seconds or a duration from the start, or an RFC 3339 time.
+func ParseMoment(text string) (Moment, error) {
+	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		return Moment{micros: at.UnixMicro()}, nil
+	}
+	const longestRun = 10 * 365 * 24 * time.Hour // so that a Unix time is not taken for an offset
+	offset, err := cli.ParseDuration(text)
+	if err != nil || offset > longestRun {
+		return Moment{}, errors.New("want a time from the run's start, such as 30 or 5m, or one like 2026-01-31T02:00:00Z")
+	}
+	return Moment{micros: offset.Microseconds(), relative: true}, nil
+}
+
+// NotAfter reports whether m is known to be no later than another moment.
+func (m Moment) NotAfter(other Moment) bool {
+	return m != Moment{} && (m.relative == other.relative || other == Moment{}) && m.micros <= other.micros
+}
+
+func (m Moment) in(run *input.Run) int64 {
+	if m.relative {
+		return run.StartMicros + m.micros
+	}
+	return m.micros
+}

@@ -1,0 +1,49 @@
+// Package command is bench-agg's command line, and joins its parts.
+package command
+
+import (
+	"context"
+
+	"github.com/benchpipe/benchpipe/pkg/cli"
+)
+
+const description = `
+Reads benchpipe streams and pgbench logs, plain, gzip or zstd, from the FILEs or
+standard input, and prints totals for each run. With -i it first prints each
+window, about 2 s after it ends. Latencies describe successful transactions.
+
+Gates and comparisons take these figures:
+  tps ops_per_sec                          a number
+  ok failed skipped retries                a number, or a percentage of all
+  min mean stddev max pN lag_mean lag_max  a duration, such as 20ms
+
+The exit status is 1 for bad or empty input, 2 if a run is incomplete, and 3 if
+a gate fails.`
+
+// New returns the bench-agg command.
+func New(env *cli.Env) *cli.Command {
+	o := newOptions()
+	return &cli.Command{
+		Name:        "bench-agg",
+		Summary:     "sums up benchmark logs as windows, totals, gates and comparisons",
+		Operands:    "[FILE]...",
+		Description: description,
+		Groups:      []cli.Group{o.sliceGroup(), o.outputGroup(), o.gateGroup(), o.input.Group()},
+		Examples: []cli.Example{
+			{Purpose: "watch a run, five seconds a row", Line: "bench-run -c 32 -T 60 mydb | bench-agg -i 5"},
+			{Purpose: "percentiles for each script of a pgbench run", Line: "bench-agg --by name pgbench_log.4242*"},
+			{Purpose: "keep a small archive", Line: "bench-run -T 60 mydb | bench-agg --format stream -o run.log.zst"},
+			{Purpose: "fail unless an objective is met", Line: "bench-agg -q --assert 'p99<20ms' --assert 'failed<0.1%' run.log.zst"},
+			{Purpose: "fail on a regression", Line: "bench-agg --baseline old.log --max-regression 'p99=10%,tps=5%' new.log"},
+		},
+		Run: func(ctx context.Context, operands []string) error {
+			if err := o.settle(operands); err != nil {
+				return env.Usagef("%w", err)
+			}
+			if len(operands) == 0 && cli.IsTerminal(env.Stdin) {
+				return env.Usagef("there is no input: name a log, or pipe a run into bench-agg")
+			}
+			return (&job{env: env, options: o, files: operands}).run(ctx)
+		},
+	}
+}

@@ -1,0 +1,219 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/compare"
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+const maxSlowest = 100_000
+
+type options struct {
+	input    input.Options
+	analysis analysis.Options
+
+	format    output.Format
+	path      string
+	histogram bool
+	quiet     bool
+
+	asserts, windowAsserts []stats.Condition
+	baseline               []string
+	limits                 []compare.Limit
+	ignoredLabels          []string
+}
+
+func newOptions() *options {
+	o := new(options)
+	for _, name := range []string{"p50", "p90", "p99", "p99.9"} {
+		o.analysis.Percentiles = append(o.analysis.Percentiles, analysis.MustFigure(name))
+	}
+	return o
+}
+
+// appended returns a Set function that adds to a list at each occurrence.
+func appended[T any](list *[]T, parse func(string) ([]T, error)) func(string) error {
+	return func(text string) error {
+		items, err := parse(text)
+		*list = append(*list, items...)
+		return err
+	}
+}
+
+func (o *options) sliceGroup() cli.Group {
+	a := &o.analysis
+	phases := cli.OneOf(stream.PhaseLoad, stream.PhaseWarmup, stream.PhaseRun, analysis.AllPhases)
+	return cli.Group{Title: "Slicing options", Options: []cli.Option{
+		{Long: "interval", Short: 'i', Arg: "TIME", Help: "print windows of this length, such as 5, 500ms or 1m",
+			Set: cli.Parsed(&a.Cut.Interval, parseInterval)},
+		{Long: "align", Arg: "start|clock", Help: "count windows from each run's start (default), or from round times",
+			Set: func(text string) error {
+				word, err := cli.OneOf("start", "clock")(text)
+				a.Cut.AlignClock = word == "clock"
+				return err
+			}},
+		{Long: "by", Arg: "LIST", Help: "a row for each name, step, client or status; for a label, pool the runs that agree on it", Set: o.setBy},
+		{Long: "merge", Help: "pool all runs", Set: cli.Switch(&a.Merge)},
+		{Long: "where", Arg: "KEY=VALUE", Help: "keep only this name, step, client, status, run or label value; may be repeated", Set: a.Where},
+		{Long: "phase", Arg: "LIST", Help: "show and count load, warmup, run or all (default: show all, count run)",
+			Set: appended(&a.Phases, cli.List(phases))},
+		{Long: "from", Arg: "TIME", Help: "skip what ended before this time from the run's start, or this RFC 3339 time",
+			Set: cli.Parsed(&a.From, analysis.ParseMoment)},
+		{Long: "to", Arg: "TIME", Help: "skip what ended from this time on", Set: cli.Parsed(&a.To, analysis.ParseMoment)},
+	}}
+}
+
+func (o *options) outputGroup() cli.Group {
+	formats := cli.OneOf(output.Table, output.JSON, output.CSV, output.TSV, output.Stream, output.HLog, output.Prometheus)
+	return cli.Group{Title: "Output options", Options: []cli.Option{
+		{Long: "format", Arg: "table|json|csv|tsv|stream|hlog|prometheus", Help: "what to write (default: by the extension of -o, or table)",
+			Set: cli.Parsed(&o.format, formats)},
+		{Long: "output", Short: 'o', Arg: "FILE", Help: "write to FILE, compressed if it ends in .zst or .gz", Set: cli.Text(&o.path)},
+		{Long: "percentiles", Arg: "LIST", Help: "the latency percentiles (default: 50,90,99,99.9)",
+			Set: cli.Parsed(&o.analysis.Percentiles, cli.List(parsePercentile))},
+		{Long: "histogram", Help: "add a latency histogram to the totals", Set: cli.Switch(&o.histogram)},
+		{Long: "slowest", Arg: "NUM", Help: "list the slowest transactions", Set: cli.Parsed(&o.analysis.Slowest, cli.IntIn(1, maxSlowest))},
+		{Long: "quiet", Short: 'q', Help: "print nothing unless a gate fails or the input is incomplete", Set: cli.Switch(&o.quiet)},
+	}}
+}
+
+func (o *options) gateGroup() cli.Group {
+	return cli.Group{Title: "Gate and comparison options", Options: []cli.Option{
+		{Long: "assert", Arg: "CONDITION", Help: "exit with 3 unless every total meets this, as in 'p99<20ms'; may be repeated",
+			Set: appended(&o.asserts, cli.List(stats.ParseCondition))},
+		{Long: "assert-window", Arg: "CONDITION", Help: "the same for every window of -i",
+			Set: appended(&o.windowAsserts, cli.List(stats.ParseCondition))},
+		{Long: "baseline", Arg: "FILE", Help: "compare with the runs in this file, or in those matching a quoted pattern; may be repeated",
+			Set: appended(&o.baseline, expandPattern)},
+		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 for a significant change for the worse beyond these, as in 'p99=10%,tps=5%'",
+			Set: appended(&o.limits, cli.List(compare.ParseLimit))},
+		{Long: "ignore-label", Arg: "LIST", Help: "match runs with the baseline's even if these labels differ",
+			Set: appended(&o.ignoredLabels, cli.List(parseWord))},
+	}}
+}
+
+func parseInterval(text string) (time.Duration, error) {
+	interval, err := cli.ParsePositiveDuration(text)
+	if err == nil && (interval < time.Millisecond || interval%time.Microsecond != 0) {
+		return 0, errors.New("want at least 1ms, in whole microseconds")
+	}
+	return interval, err
+}
+
+func parsePercentile(text string) (stats.Figure, error) {
+	figure, err := stats.ParseFigure("p" + strings.TrimPrefix(strings.ToLower(text), "p"))
+	if err != nil {
+		return figure, errors.New("want numbers from 0 to 100, such as 50,99,99.99")
+	}
+	return figure, nil
+}
+
+func parseWord(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("want names separated by commas")
+	}
+	return text, nil
+}
+
+// expandPattern lets one --baseline name many files, which the shell's own
+// expansion would turn into operands.
+func expandPattern(pattern string) ([]string, error) {
+	if _, err := os.Stat(pattern); err != nil {
+		if matches, _ := filepath.Glob(pattern); len(matches) > 0 {
+			return matches, nil
+		}
+	}
+	return []string{pattern}, nil
+}
+
+func (o *options) setBy(list string) error {
+	keys, err := cli.List(parseWord)(list)
+	by := &o.analysis.Cut.By
+	parts := map[string]*bool{"name": &by.Name, "step": &by.Step, "client": &by.Client, "status": &by.Status}
+	for _, key := range keys {
+		if part, isPart := parts[key]; isPart {
+			*part = true
+		} else if !slices.Contains(o.analysis.ByLabels, key) {
+			o.analysis.ByLabels = append(o.analysis.ByLabels, key)
+		}
+	}
+	return err
+}
+
+func (o *options) hasGates() bool { return len(o.asserts)+len(o.windowAsserts)+len(o.limits) > 0 }
+
+// settle fills in the defaults that depend on other options, and refuses
+// options that do not go together.
+func (o *options) settle(files []string) error {
+	a := &o.analysis
+	if o.path == "-" {
+		o.path = ""
+	}
+	o.format = cmp.Or(o.format, formatOf(o.path))
+	a.Cut.By.Step = a.Cut.By.Step || a.BySteps()
+	slices.SortFunc(a.Percentiles, func(x, y stats.Figure) int {
+		p, _ := x.Percentile()
+		q, _ := y.Percentile()
+		return cmp.Compare(p, q)
+	})
+	a.Percentiles = slices.CompactFunc(a.Percentiles, func(x, y stats.Figure) bool { return x.String() == y.String() })
+
+	compares := len(o.baseline) > 0
+	sliced := !a.WholeRuns() || a.Merge || len(a.ByLabels) > 0 || a.Cut.By != input.Split{} || a.Cut.AlignClock
+	listing := o.histogram || a.Slowest > 0
+	for _, rule := range []struct {
+		broken  bool
+		message string
+	}{
+		{a.Cut.Interval == 0 && len(o.windowAsserts) > 0, "--assert-window needs -i, the length of the windows"},
+		{a.Cut.Interval == 0 && a.Cut.AlignClock, "--align needs -i, the length of the windows"},
+		{a.To.NotAfter(a.From), "--to must be later than --from"},
+		{!compares && len(o.limits)+len(o.ignoredLabels) > 0, "--max-regression and --ignore-label need --baseline"},
+		{compares && slices.Contains([]output.Format{output.Stream, output.HLog, output.Prometheus}, o.format), "a comparison can be written only as table, json, csv or tsv"},
+		{compares && listing, "--histogram and --slowest do not go with --baseline"},
+		{listing && o.format != output.Table && o.format != output.JSON, "--histogram and --slowest need --format table or json"},
+		{sliced && o.format == output.Stream, "--format stream keeps runs whole: it takes only -i, --phase, and --where on labels"},
+		{slices.Contains(o.baseline, "-") && (len(files) == 0 || slices.Contains(files, "-")), "the baseline and the new runs cannot both come from standard input"},
+	} {
+		if rule.broken {
+			return errors.New(rule.message)
+		}
+	}
+	return o.checkOutput(slices.Concat(files, o.baseline))
+}
+
+func (o *options) checkOutput(inputs []string) error {
+	target, err := os.Stat(o.path)
+	if err != nil {
+		return nil //nolint:nilerr // a file that is not there is no input
+	}
+	for _, name := range inputs {
+		for _, path := range []string{name, filepath.Join(name, input.FolderStream)} {
+			if info, err := os.Stat(path); err == nil && os.SameFile(info, target) && info.Mode().IsRegular() {
+				return fmt.Errorf("-o %s would replace an input", o.path)
+			}
+		}
+	}
+	return nil
+}
+
+func formatOf(path string) output.Format {
+	plain := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".zst"), ".gz")
+	return cmp.Or(map[string]output.Format{
+		".json": output.JSON, ".jsonl": output.JSON, ".csv": output.CSV, ".tsv": output.TSV,
+		".log": output.Stream, ".hlog": output.HLog, ".prom": output.Prometheus,
+	}[filepath.Ext(plain)], output.Table)
+}

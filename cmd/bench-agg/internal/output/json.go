@@ -1,0 +1,171 @@
+package output
+
+import (
+	"bufio"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/pkg/input"
+)
+
+// An object is a JSON object whose keys keep their order.
+type object []member
+
+type member struct {
+	key   string
+	value any // for encoding/json
+}
+
+func (o object) MarshalJSON() ([]byte, error) {
+	text := []byte{'{'}
+	for i, m := range o {
+		value, err := json.Marshal(m.value)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(strconv.AppendQuote(text, m.key), ':'), value...)
+	}
+	return append(text, '}'), nil
+}
+
+// list turns items into a JSON array, even if there are none.
+func list[T any](items []T) []T { return append([]T{}, items...) }
+
+func nullable[T any](value T, known bool) *T {
+	if !known {
+		return nil
+	}
+	return &value
+}
+
+func numberOrNull(value float64, known bool) *json.Number {
+	return nullable(json.Number(number(value)), known)
+}
+
+// A jsonWriter writes one object a line.
+type jsonWriter struct {
+	out     *bufio.Writer
+	options Options
+}
+
+func (w *jsonWriter) write(o object) error { return json.NewEncoder(w.out).Encode(o) }
+
+func (w *jsonWriter) Window(window *analysis.Window) error {
+	for _, row := range window.Rows {
+		if err := w.write(w.row("window", row)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *jsonWriter) Report(report *analysis.Report) error {
+	var lines []object
+	for _, total := range report.Totals {
+		for i, row := range total.Rows {
+			line := w.row("total", row)
+			if w.options.Histogram {
+				line = append(line, member{"histogram", list(bins(&row.Summary.Latency))})
+			}
+			if i == 0 {
+				line = slices.Concat(line, story(total), verdict(report, total.Notes...))
+			}
+			lines = append(lines, line)
+		}
+	}
+	for _, repeats := range report.Repeats {
+		first := repeats.Rows[0]
+		line := slices.Concat(object{{"type", "repeats"}, {"phase", first.Subject.Phase}, {"labels", repeats.Labels}},
+			keyMembers(first.Key), object{{"runs", len(repeats.Rows)}})
+		for _, statistic := range statistics() {
+			line = append(line, member{statistic.name, w.figures(statistic.from(repeats))})
+		}
+		lines = append(lines, line)
+	}
+	for _, line := range lines {
+		if err := w.write(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *jsonWriter) row(kind string, row analysis.Row) object {
+	s := row.Subject
+	return slices.Concat(
+		object{{"type", kind}, {"run", s.ID}, {"phase", s.Phase}, {"labels", s.Labels}},
+		keyMembers(row.Key),
+		object{{"start_us", row.StartMicros}},
+		w.figures(fromRow(row)),
+		object{{"too_few_samples", list(row.Thin(w.options.Percentiles))}, {"tool", s.Tool}, {"run_start_us", s.StartMicros}},
+	)
+}
+
+func keyMembers(key input.Key) object {
+	var members object
+	for _, part := range analysis.Parts(key) {
+		if part.Name == "client" {
+			members = append(members, member{part.Name, nullable(json.Number(part.Value), part.Value != "")})
+		} else {
+			members = append(members, member{part.Name, nullable(part.Value, part.Value != "")})
+		}
+	}
+	return members
+}
+
+func (w *jsonWriter) figures(values source) object {
+	var members object
+	for _, c := range w.options.columnsNamed("secs", "ok", "failed", "skipped", "retries", "tps", "ops_per_sec") {
+		members = append(members, member{c.name, numberOrNull(values(c))})
+	}
+	known := func(names ...string) (found object) {
+		for _, c := range w.options.columnsNamed(names...) {
+			if value, has := values(c); has {
+				found = append(found, member{c.name, json.Number(number(value))})
+			}
+		}
+		return found
+	}
+	latency, lag := known("min", "mean", "stddev", "percentiles", "max"), known("lag_mean", "lag_max")
+	for i := range lag {
+		lag[i].key = lag[i].key[len("lag_"):]
+	}
+	members = append(members, member{"latency_ms", nullable(latency, latency != nil)}, member{"lag_ms", nullable(lag, lag != nil)})
+	return append(members, known("hits", "misses")...)
+}
+
+// story returns what a total says beyond its figures.
+func story(total *analysis.Total) object {
+	outages := []object{}
+	for _, o := range total.Outages {
+		outages = append(outages, object{{"start_us", o.StartMicros}, {"secs", seconds(o.EndMicros - o.StartMicros)}, {"recovered", o.Recovered}})
+	}
+	members := object{{"late", total.Late}, {"events", list(total.Events)}, {"outages", outages}}
+	if runs := total.Subject.Runs; len(runs) == 1 {
+		for i, facts := range []map[string]string{runs[0].Settings, runs[0].Versions, runs[0].Host} {
+			if len(facts) > 0 {
+				members = append(members, member{[]string{"settings", "versions", "host"}[i], facts})
+			}
+		}
+	}
+	var slowest []object
+	for _, t := range total.Slowest {
+		slowest = append(slowest, object{
+			{"end_us", t.EndMicros}, {"client", t.Client}, {"name", t.Name}, {"status", t.Status.String()},
+			{"latency_ms", float64(t.Latency) / 1e6}, {"lag_ms", float64(t.Lag) / 1e6},
+		})
+	}
+	if slowest != nil {
+		members = append(members, member{"slowest", slowest})
+	}
+	return members
+}
+
+func verdict(report *analysis.Report, notes ...string) object {
+	return object{{"notes", list(notes)}, {"warnings", list(report.Warnings)}, {"incomplete", list(report.Incomplete)}}
+}

@@ -1,0 +1,229 @@
+package output
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+const (
+	timeWidth = 8
+	nameWidth = 14 // rows are written live, so the longest name is not known
+)
+
+// A table has one row a line, and everything else behind "#".
+type table struct {
+	out     *bufio.Writer
+	options Options
+	columns []column
+	subject *analysis.Subject // that the last heading named
+}
+
+func newTable(out *bufio.Writer, options Options) *table {
+	columns := options.columnsNamed("secs", "ok", "failed", "skipped", "tps", "ops_per_sec", "min", "mean", "percentiles", "max")
+	if options.By.Step {
+		columns = append(columns, options.columnsNamed("hits", "misses")...)
+	}
+	return &table{out: out, options: options, columns: columns}
+}
+
+func (t *table) comment(format string, args ...any) {
+	_, _ = t.out.WriteString("# " + analysis.OneLine(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func (t *table) Window(window *analysis.Window) error {
+	t.heading(window.Subject)
+	for _, row := range window.Rows {
+		t.line(" ", number(seconds(row.StartMicros-row.Subject.StartMicros)), row.Key, fromRow(row))
+	}
+	if idle := window.Rows[0].Duration - window.Active; idle > 0 {
+		t.comment("the load began %.3f s into that window, so its rates are low", idle.Seconds())
+	}
+	t.events(window.Subject, window.Events)
+	return nil
+}
+
+func (t *table) Report(report *analysis.Report) error {
+	for _, total := range report.Totals {
+		t.total(total)
+	}
+	for _, repeats := range report.Repeats {
+		first := repeats.Rows[0]
+		t.comment("%s", strings.TrimSpace(fmt.Sprintf("repeats %d phase=%s %s",
+			len(repeats.Rows), analysis.Quote(string(first.Subject.Phase)), analysis.Describe(repeats.Labels, first.Key))))
+		for _, statistic := range statistics() {
+			t.line("#", statistic.name, first.Key, statistic.from(repeats))
+		}
+	}
+	t.end(report)
+	return nil
+}
+
+func (t *table) end(report *analysis.Report) {
+	for _, warning := range report.Warnings {
+		t.comment("warning: %s", warning)
+	}
+	for _, problem := range report.Incomplete {
+		t.comment("incomplete: %s", problem)
+	}
+	t.comment("end")
+}
+
+func (t *table) total(total *analysis.Total) {
+	s := total.Subject
+	t.heading(s)
+	t.events(s, total.Unshown)
+	lead := " "
+	if t.options.Windows {
+		lead = "#" // or a program that adds up a column would count everything twice
+	}
+	for _, row := range total.Rows {
+		t.line(lead, "total", row.Key, fromRow(row))
+	}
+	for _, row := range total.Rows {
+		t.details(row)
+	}
+	for _, outage := range total.Outages {
+		ending := ""
+		if !outage.Recovered {
+			ending = ", and the run ended in it"
+		}
+		t.comment("outage: began at %.3f s (%s) and lasted %.3f s%s",
+			seconds(outage.StartMicros-s.StartMicros), timestamp(outage.StartMicros), seconds(outage.EndMicros-outage.StartMicros), ending)
+	}
+	for _, note := range total.Notes {
+		t.comment("note: %s", note)
+	}
+	for i := 0; t.options.Histogram && i < len(total.Rows); i++ {
+		t.histogram(total.Rows[i])
+	}
+	t.slowest(total)
+}
+
+// details writes the figures that have no column, unless they are all 0.
+func (t *table) details(row analysis.Row) {
+	var words []string
+	for status, count := range row.Summary.Counts {
+		if stream.Status(status).Failed() && count > 0 && !t.options.By.Status {
+			words = append(words, fmt.Sprintf("%s=%d", stream.Status(status), count))
+		}
+	}
+	for _, c := range t.options.columnsNamed("retries", "lag_mean", "lag_max") {
+		if value, known := c.value(row); known && value > 0 {
+			words = append(words, c.title()+"="+c.format(value))
+		}
+	}
+	if len(words) > 0 {
+		t.comment("also: %s", strings.TrimSpace(analysis.Describe(nil, row.Key)+" "+strings.Join(words, " ")))
+	}
+}
+
+func (t *table) slowest(total *analysis.Total) {
+	if len(total.Slowest) == 0 {
+		return
+	}
+	const layout = "%12s %10s %12s  %-27s %6s  %-13s %s"
+	t.comment(layout, "slowest_ms", "lag_ms", "time", "ended", "client", "status", "name")
+	for _, tx := range total.Slowest {
+		t.comment(layout, milliseconds(float64(tx.Latency)/1e6), milliseconds(float64(tx.Lag)/1e6),
+			number(seconds(tx.EndMicros-total.Subject.StartMicros)), timestamp(tx.EndMicros), strconv.Itoa(tx.Client), tx.Status, analysis.Quote(tx.Name))
+	}
+}
+
+func (t *table) events(s *analysis.Subject, events []*stream.Event) {
+	for _, e := range events {
+		t.comment("event %s %s %s %q", number(seconds(e.TimeMicros-s.StartMicros)), analysis.Quote(e.Kind), number(seconds(e.DurationMicros)), e.Message)
+	}
+}
+
+// heading introduces the rows of a subject, unless the last rows were its own.
+func (t *table) heading(s *analysis.Subject) {
+	if t.subject == s {
+		return
+	}
+	t.subject = s
+	t.comment("run %s phase=%s start=%s tool=%s", analysis.Quote(s.ID), analysis.Quote(string(s.Phase)), timestamp(s.StartMicros), analysis.Quote(s.Tool))
+	if len(s.Labels) > 0 {
+		t.comment("labels %s", analysis.Describe(s.Labels, input.Key{}))
+	}
+	t.cells("#", "time", input.Key{Name: "name", Step: "step", Client: "client", Status: "status"}, column.tableTitle)
+}
+
+func (t *table) line(lead, first string, key input.Key, values source) {
+	t.cells(lead, first, key, func(c column) string {
+		if value, known := values(c); known {
+			return c.format(value)
+		}
+		return "-"
+	})
+}
+
+func (t *table) cells(lead, first string, key input.Key, cell func(column) string) {
+	line := fmt.Appendf(nil, "%s%*s", lead, timeWidth-1, first)
+	for _, c := range t.columns {
+		line = fmt.Appendf(line, " %*s", c.width(), cell(c))
+	}
+	by := t.options.By
+	for i, inUse := range []bool{by.Name, by.Step, by.Client, by.Status} {
+		text := "-"
+		if part := analysis.Parts(key)[i]; part.Value != "" {
+			text = analysis.Quote(part.Value)
+		}
+		if inUse {
+			line = fmt.Appendf(line, "  %-*s", nameWidth, text)
+		}
+	}
+	_, _ = t.out.WriteString(strings.TrimRight(string(line), " ") + "\n")
+}
+
+func (c column) tableTitle() string {
+	if c.name == "ops_per_sec" {
+		return "ops/s"
+	}
+	return c.title()
+}
+
+func (c column) width() int {
+	switch {
+	case c.rate || slices.Contains([]string{"ok", "hits", "misses"}, c.name):
+		return 10
+	case c.duration:
+		return max(len(c.title()), 8)
+	}
+	return 7
+}
+
+func (c column) format(value float64) string {
+	switch {
+	case c.duration:
+		return milliseconds(value)
+	case c.rate && 0 < value && value < 10:
+		return strconv.FormatFloat(value, 'f', decimals(value), 64)
+	case c.rate:
+		return strconv.FormatFloat(value, 'f', 1, 64)
+	case c.name == "secs" && value >= 0.001:
+		return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(value, 'f', 3, 64), "0"), ".")
+	}
+	return number(value)
+}
+
+func milliseconds(value float64) string { return strconv.FormatFloat(value, 'f', decimals(value), 64) }
+
+// decimals keeps three significant digits of a small value, and a large one
+// within eight characters.
+func decimals(value float64) int {
+	n := 3
+	for limit := 0.1; 0 < value && value < limit && n < 6; limit /= 10 {
+		n++
+	}
+	for limit := 1e4; value >= limit && n > 0; limit *= 10 {
+		n--
+	}
+	return n
+}
