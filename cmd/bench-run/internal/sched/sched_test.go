@@ -1,0 +1,132 @@
+package sched
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"testing"
+	"time"
+)
+
+func onBothDrivers(t *testing.T, test func(*testing.T, Driver)) {
+	for _, driver := range []Driver{native(), portable{}} {
+		t.Run(driver.Name(), func(t *testing.T) { test(t, driver) })
+	}
+}
+
+func run(ctx context.Context, t *testing.T, driver Driver, bodies ...func(Task, func() time.Duration)) {
+	start := time.Now()
+	clock := func() time.Duration { return time.Since(start) }
+	var bound []func(Task)
+	for _, body := range bodies {
+		bound = append(bound, func(task Task) { body(task, clock) })
+	}
+	if _, err := driver.Run(ctx, clock, bound); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// pair returns an adopted socket and its other end.
+func pair(t *testing.T, driver Driver) (*Socket, net.Conn) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	near, dialErr := net.Dial("tcp", listener.Addr().String())
+	if dialErr != nil {
+		t.Fatal(dialErr)
+	}
+	far, err := listener.Accept()
+	socket := &Socket{near}
+	if err = errors.Join(err, driver.Adopt(socket)); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = socket.Close(), far.Close() })
+	return socket, far
+}
+
+func TestSleepersNeverWakeEarly(t *testing.T) {
+	onBothDrivers(t, func(t *testing.T, driver Driver) {
+		woken := 0 // without a lock: the race detector checks that tasks take turns
+		sleeper := func(task Task, now func() time.Duration) {
+			for i := range 20 {
+				until := now() + time.Duration(i*woken%7)*100*time.Microsecond
+				if !task.Sleep(until) || now() < until {
+					t.Errorf("woke at %v, before %v", now(), until)
+				}
+				woken++
+			}
+		}
+		run(t.Context(), t, driver, slices.Repeat([]func(Task, func() time.Duration){sleeper}, 50)...)
+		if woken != 1000 {
+			t.Errorf("%d sleeps ended, want 1000", woken)
+		}
+	})
+}
+
+func TestALargeWriteToAnEchoDoesNotDeadlock(t *testing.T) {
+	onBothDrivers(t, func(t *testing.T, driver Driver) {
+		socket, far := pair(t, driver)
+		go func() { _, _ = io.Copy(far, far) }()
+		sent := bytes.Repeat([]byte("0123456789abcdefg"), 1<<20)
+		received := make([]byte, len(sent))
+		run(t.Context(), t, driver, func(task Task, _ func() time.Duration) {
+			attachErr := task.Attach(socket)
+			_, writeErr := socket.Write(sent)
+			_, readErr := io.ReadFull(socket, received)
+			if err := errors.Join(attachErr, writeErr, readErr); err != nil || !bytes.Equal(sent, received) {
+				t.Errorf("the echo differs: %v", err)
+			}
+		})
+	})
+}
+
+func TestASocketOutlivesADeadlineAndEndsAfterItsLastBytes(t *testing.T) {
+	onBothDrivers(t, func(t *testing.T, driver Driver) {
+		socket, far := pair(t, driver)
+		run(t.Context(), t, driver, func(task Task, now func() time.Duration) {
+			if err := task.Attach(socket); err != nil {
+				t.Error(err)
+			}
+			task.SetDeadline(5 * time.Millisecond)
+			if _, err := socket.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) || now() < 5*time.Millisecond {
+				t.Errorf("at %v: %v", now(), err)
+			}
+			task.SetDeadline(Never)
+			task.Offload(func() { _, _ = io.WriteString(far, "goodbye"); _ = far.Close() })
+			if text, err := io.ReadAll(socket); string(text) != "goodbye" || err != nil {
+				t.Errorf("read %q, %v", text, err)
+			}
+		})
+	})
+}
+
+func TestAnInterruptEndsSleepsAndReadsEvenBesideABusyTask(t *testing.T) {
+	onBothDrivers(t, func(t *testing.T, driver Driver) {
+		socket, _ := pair(t, driver)
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		waiting := 2
+		run(ctx, t, driver, func(task Task, _ func() time.Duration) {
+			if task.Sleep(time.Hour) {
+				t.Error("the sleep was not interrupted")
+			}
+			waiting--
+		}, func(task Task, _ func() time.Duration) {
+			attachErr := task.Attach(socket)
+			if _, err := socket.Read(make([]byte, 1)); attachErr != nil || !errors.Is(err, os.ErrDeadlineExceeded) {
+				t.Error(attachErr, err)
+			}
+			waiting--
+		}, func(task Task, _ func() time.Duration) {
+			for interrupt(); waiting > 0; {
+				task.Yield()
+			}
+		})
+	})
+}
