@@ -1,0 +1,150 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+const (
+	pgbench            = "pgbench 18"
+	pipelineStatements = 20 // in pipeline.sql
+	realScale          = 10
+)
+
+func nullRows(stretch int) []row {
+	const streaming, silent = "bench-run --stream=txn >/dev/null", "bench-run --stream=none"
+	var rows []row
+	add := func(name, work, ours, options string, seconds int, targets ...target) {
+		rows = append(rows, row{name: "null-" + name, work: "Null server, " + work, peer: pgbench, targets: targets,
+			prepare: func(l *lab) (pair, error) { return nullPair(l, ours, options, seconds*stretch) }})
+	}
+	for _, clients := range []int{1, 8, 64, 1000} {
+		seconds, targets := 1, []target{{throughput, atLeast, 1}, {userCPU, atMost, 0.6}}
+		if clients == 1000 {
+			seconds, targets = 2, []target{{throughput, atLeast, 1.3}}
+		}
+		for _, mode := range []string{"simple", "prepared"} {
+			add(fmt.Sprintf("%s-%d", mode, clients), fmt.Sprintf("one select, %s, `-c %d`", mode, clients),
+				streaming, fmt.Sprintf("-f select.sql -M %s -c %d", mode, clients), seconds, targets...)
+		}
+	}
+	add("rate-1000", "`-c 1000 -R 5000`", streaming, "-f select.sql -c 1000 -R 5000", 2, target{totalCPU, atMost, 0.6})
+	add("rate-8", "`-c 8 -R 5000`", streaming, "-f select.sql -c 8 -R 5000", 1, target{scheduleLag, atMost, 0.7})
+	add("pipeline", "a pipeline of 20 selects, prepared, `-c 8`", streaming, "-f pipeline.sql -M prepared -c 8", 1, target{statementCPU, atMost, 0.8})
+	add("set", "four `\\set` lines and no SQL, `--stream=none`", silent, "-f set.sql", 1, target{throughput, atLeast, 2})
+	return rows
+}
+
+func nullPair(l *lab, ours, options string, seconds int) (pair, error) {
+	env, err := l.nullServer()
+	client := func(program string) side {
+		return func() (reading, error) { return measureClient(l, env, l.pinned()+program+" -n "+options, seconds) }
+	}
+	return pair{client(ours), client("pgbench")}, err
+}
+
+// measureClient leaves connecting out of the CPU figures by taking off what a
+// run of one transaction for each client costs.
+func measureClient(l *lab, env []string, line string, seconds int) (reading, error) {
+	short, err := summarize(l, env, line+" -t 1")
+	if err != nil {
+		return nil, err
+	}
+	full, err := summarize(l, env, fmt.Sprintf("%s -T %d", line, seconds))
+	if err != nil {
+		return nil, err
+	}
+	each := func(total time.Duration) float64 {
+		return float64(total.Microseconds()) / (full.transactions - short.transactions)
+	}
+	user := each(full.user - short.user)
+	total := user + each(full.system-short.system)
+	r := reading{throughput: full.tps, userCPU: user, totalCPU: total, statementCPU: total / pipelineStatements}
+	if strings.Contains(line, " -R ") {
+		lag, err := full.number(`^rate limit schedule lag: avg `, ``)
+		r[scheduleLag] = lag * 1000
+		return r, err
+	}
+	return r, nil
+}
+
+// A summary is a run of pgbench or bench-run. Both leave connecting out of tps.
+type summary struct {
+	result
+	transactions, tps float64
+}
+
+func summarize(l *lab, env []string, line string) (summary, error) {
+	r, err := l.run(line, env...)
+	if err != nil {
+		return summary{}, err
+	}
+	transactions, countErr := r.number(`^number of transactions actually processed: `, ``)
+	tps, tpsErr := r.number(`^tps = `, ` \(without initial connection time\)`)
+	return summary{r, transactions, tps}, errors.Join(countErr, tpsErr)
+}
+
+func realRows(stretch int) []row {
+	var rows []row
+	for _, script := range []string{"select-only", "tpcb-like"} {
+		for _, clients := range []int{8, 64} {
+			for _, link := range []struct{ name, sslMode string }{{"plain", "disable"}, {"TLS", "require"}} {
+				options := fmt.Sprintf("-b %s -c %d -j 2 -T %d", script, clients, 2*stretch)
+				rows = append(rows, row{
+					name: strings.ToLower(fmt.Sprintf("real-%s-%d-%s", script, clients, link.name)),
+					work: fmt.Sprintf("Real server, %s, `-c %d -j 2`, %s, into bench-agg", script, clients, link.name),
+					peer: "`pgbench -l`", targets: []target{{throughput, atLeast, 1}},
+					prepare: func(l *lab) (pair, error) { return realPair(l, link.sslMode, options) },
+				})
+			}
+		}
+	}
+	return rows
+}
+
+func realPair(l *lab, sslMode, options string) (pair, error) {
+	env, err := l.realServer(sslMode)
+	if err != nil {
+		return pair{}, err
+	}
+	ours := func() (reading, error) {
+		s, err := summarize(l, env, "bench-run "+options+" | bench-agg -i 5 --format json >windows.json; cat windows.json")
+		if err == nil {
+			err = s.wantTotal(s.transactions)
+		}
+		return reading{throughput: s.tps}, err
+	}
+	peer := func() (reading, error) {
+		s, err := summarize(l, env, "pgbench -l "+options+"; rm pgbench_log.*")
+		return reading{throughput: s.tps}, err
+	}
+	// Fresh tables, read into the cache, so that the first side pays no more than the second.
+	_, err = l.run(fmt.Sprintf("bench-init -q -s %d; psql -c checkpoint; pgbench -S -M prepared -c 8 -j 2 -T 1", realScale), env...)
+	return pair{ours, peer}, err
+}
+
+func initRows() []row {
+	initRow := func(name, options string, speedUp float64) row {
+		return row{name: name, work: "`bench-init -j 2 " + options + "`", peer: "`pgbench -i`", targets: []target{{wallTime, faster, speedUp}},
+			prepare: func(l *lab) (pair, error) {
+				env, err := l.realServer("disable")
+				return pair{loader(l, env, "bench-init -q -j 2 "+options), loader(l, env, "pgbench -i -q "+options)}, err
+			}}
+	}
+	return []row{initRow("init-plain", "-s 100", 1.3), initRow("init-partitions", "-s 100 --partitions 8", 1.8)}
+}
+
+// loader times a load that inherits no tables and no dirty pages.
+func loader(l *lab, env []string, line string) side {
+	return func() (reading, error) {
+		if _, err := l.run("pgbench -i -I d; psql -c checkpoint", env...); err != nil {
+			return nil, err
+		}
+		r, err := l.run(line, env...)
+		return reading{wallTime: r.elapsed.Seconds()}, err
+	}
+}
