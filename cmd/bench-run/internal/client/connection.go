@@ -48,6 +48,15 @@ func (c *Client) drop() {
 	}
 }
 
+// giveUp drops a connection on which even a cancel request brought no answer.
+// That is how a host looks that has lost its power or its network.
+func (c *Client) giveUp() {
+	c.drop()
+	if c.Reconnect && c.worker.Context().Err() == nil {
+		c.round.Outages.lost(c.worker.Run, c.seenUp, c.txn.Start, "the server stopped answering")
+	}
+}
+
 func (c *Client) attach() error {
 	if c.conn == nil {
 		return nil
@@ -71,6 +80,7 @@ func (c *Client) noteConnecting(since time.Duration) {
 func (c *Client) reconnect() error {
 	started := c.worker.Now()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		attempted := c.worker.Now()
 		err := c.connectOnce()
 		now := c.worker.Now()
 		switch {
@@ -82,7 +92,7 @@ func (c *Client) reconnect() error {
 		case !c.Reconnect || c.round.Duration == 0 && now-started > outageLimit:
 			return fatal(err.Error(), fmt.Sprintf("client %d aborted while establishing connection", c.id))
 		}
-		c.round.Outages.refused(c.worker.Run, err.Error())
+		c.round.Outages.refused(c.worker.Run, attempted, err.Error())
 		// Jitter keeps the clients from returning all at once.
 		if !c.sleep(now+pause/2+rand.N(pause/2)) || c.worker.Over(c.worker.Now()) {
 			return errFinished

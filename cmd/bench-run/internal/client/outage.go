@@ -10,7 +10,8 @@ import (
 )
 
 // An Outage lasts from the first sign of a lost connection until a
-// transaction has succeeded on a new one.
+// transaction has succeeded on a new one. Where the sign is silence, it began
+// with the transaction or the attempt to connect that got no answer.
 type Outage struct {
 	Start, End time.Duration // End is 0 if the round ended first
 	Refused    bool          // an attempt to reconnect failed
@@ -29,29 +30,33 @@ func (o *Outages) List() []Outage { return o.list }
 
 // lost notes a lost connection. One that has not worked since the latest
 // outage began was lost in that outage, however late its client finds out.
-func (o *Outages) lost(run *load.Run, seenUp int64, cause string) {
+func (o *Outages) lost(run *load.Run, seenUp int64, since time.Duration, cause string) {
 	o.lock.Lock()
 	defer o.lock.Unlock()
 	if seenUp == o.count.Load() {
-		o.begin(run, cause)
+		o.begin(run, since, cause)
 	}
 }
 
 // refused notes a failed attempt to connect.
-func (o *Outages) refused(run *load.Run, cause string) {
+func (o *Outages) refused(run *load.Run, since time.Duration, cause string) {
 	o.lock.Lock()
 	defer o.lock.Unlock()
-	o.begin(run, cause)
+	o.begin(run, since, cause)
 	o.list[len(o.list)-1].Refused = true
 }
 
-func (o *Outages) begin(run *load.Run, cause string) {
-	if !o.open.Load() {
-		o.list = append(o.list, Outage{Start: run.Now()})
-		o.open.Store(true)
-		o.count.Add(1)
-		run.Event(stream.EventConnectionLost, cause, 0)
+func (o *Outages) begin(run *load.Run, since time.Duration, cause string) {
+	if o.open.Load() {
+		return
 	}
+	if len(o.list) > 0 {
+		since = max(since, o.list[len(o.list)-1].End)
+	}
+	o.list = append(o.list, Outage{Start: since})
+	o.open.Store(true)
+	o.count.Add(1)
+	run.Event(stream.EventConnectionLost, cause, run.Now()-since)
 }
 
 // succeeded notes a successful transaction on a connection, and returns how
