@@ -19,10 +19,14 @@ const tickMicros = 50_000
 
 func tickOf(micros int64) int64 { return micros - micros%tickMicros }
 
-// A lineParser knows one log format. Its methods are those of stream.Parser.
+// A lineParser knows one log format.
 type lineParser interface {
-	ParseUsual(text []byte, t *stream.Transaction) int
-	Parse(line []byte, t *stream.Transaction) (stream.Record, error)
+	// parse is like stream.Parser's Parse.
+	parse(line []byte, t *stream.Transaction) (stream.Record, error)
+	// parseUsual is a quicker parse for a successful transaction that is written
+	// as its producer writes it. It reads the first line of text and returns its
+	// length with the newline, or 0 for any other line and near the end of text.
+	parseUsual(text []byte, t *stream.Transaction) int
 }
 
 // An item is one "#" line, one bad line, or consecutive transactions of one run
@@ -53,45 +57,68 @@ type block struct {
 }
 
 func (b *block) parse(parser lineParser) {
-	b.lines, b.items, b.transactions = 0, b.items[:0], b.transactions[:0]
+	// The items point into transactions, which therefore must not move.
+	if lines := bytes.Count(b.text, []byte("\n")) + 1; lines > len(b.transactions) {
+		b.transactions = make([]stream.Transaction, lines+lines/8)
+	}
+	b.lines, b.items = 0, b.items[:0]
 	for text := b.text; len(text) > 0; {
-		text = b.parseItem(parser, text)
+		length := bytes.IndexByte(text, '\n') + 1
+		if length == 0 {
+			length = len(text)
+		}
+		t := &b.transactions[b.lines]
+		b.lines++
+		if parser.parseUsual(text, t) == 0 {
+			if record, err := parser.parse(text[:length], t); record != stream.Record(t) {
+				b.addLine(text[:length], record, err)
+				text = text[length:]
+				continue
+			}
+		}
+		text = b.addTransactions(parser, text[length:])
 	}
 }
 
-// parseItem parses transactions until a line of another kind, or the end of
-// text, and returns what follows.
-func (b *block) parseItem(parser lineParser, text []byte) []byte {
-	var open *item
-	var first int      // the index of its first transaction
-	var from, to int64 // the times that it can hold
-	for len(text) > 0 {
-		b.lines++
-		n := len(b.transactions)
-		b.transactions = slices.Grow(b.transactions, 1)[:n+1]
-		t := &b.transactions[n]
-		length := parser.ParseUsual(text, t)
+// addTransactions makes an item of the transaction just parsed and of those that
+// belong with it at the start of text. It returns the rest of text.
+func (b *block) addTransactions(parser lineParser, text []byte) []byte {
+	transactions := b.transactions[b.lines-1:]
+	first := &transactions[0]
+	earliest, latest := first.EndMicros, first.EndMicros
+	from, to := first.EndMicros-DisorderMicros, tickOf(first.EndMicros)+tickMicros
+	n := 1
+	for ; len(text) > 0; n++ {
+		t := &transactions[n]
+		length := parser.parseUsual(text, t) // which keeps to the run of the line before
 		if length == 0 {
-			if length = bytes.IndexByte(text, '\n') + 1; length == 0 {
-				length = len(text)
-			}
-			if record, err := parser.Parse(text[:length], t); record != stream.Record(t) {
-				b.transactions = b.transactions[:n]
-				b.addLine(text[:length], record, err)
-				return text[length:]
+			if length = parseTransactionOf(first.Run, parser, text, t); length == 0 {
+				break
 			}
 		}
-		text = text[length:]
-		end := t.EndMicros
-		if open == nil || end < from || end >= to || t.Run != open.run {
-			b.items = append(b.items, item{line: b.lines, run: t.Run, micros: end, earliest: end, latest: end})
-			open, first = &b.items[len(b.items)-1], n
-			from, to = end-DisorderMicros, tickOf(end)+tickMicros
+		if t.EndMicros < from || t.EndMicros >= to {
+			break
 		}
-		open.transactions = b.transactions[first:]
-		open.earliest, open.latest = min(open.earliest, end), max(open.latest, end)
+		text, earliest, latest = text[length:], min(earliest, t.EndMicros), max(latest, t.EndMicros)
 	}
-	return nil
+	b.items = append(b.items, item{
+		line: b.lines, run: first.Run, micros: first.EndMicros, transactions: transactions[:n], earliest: earliest, latest: latest,
+	})
+	b.lines += n - 1
+	return text
+}
+
+// parseTransactionOf returns the length of the first line of text if that is
+// whole and a transaction of the run, or else 0.
+func parseTransactionOf(run string, parser lineParser, text []byte, t *stream.Transaction) int {
+	length := bytes.IndexByte(text, '\n') + 1
+	if length == 0 || text[0] == '#' {
+		return 0
+	}
+	if record, _ := parser.parse(text[:length], t); record != stream.Record(t) || t.Run != run {
+		return 0
+	}
+	return length
 }
 
 func (b *block) addLine(line []byte, record stream.Record, err error) {

@@ -52,7 +52,8 @@ func (r *Reader) book(s *source, it *item) (*Run, error) {
 func (r *Reader) count(run *Run, it *item) (int64, error) {
 	switch record := it.record.(type) {
 	case nil:
-		run.earliest, run.lastEnd = min(run.earliest, it.earliest), max(run.lastEnd, it.latest)
+		run.noteEarly(it)
+		run.lastEnd = max(run.lastEnd, it.latest)
 		return int64(len(it.transactions)), nil
 	case *stream.Window:
 		if record.DurationMicros < 0 {
@@ -64,6 +65,10 @@ func (r *Reader) count(run *Run, it *item) (int64, error) {
 		if record.Step == "" {
 			run.lastEnd = max(run.lastEnd, record.StartMicros)
 			return record.Total(), nil
+		}
+	case *stream.Event:
+		if record.Kind == stream.EventCheckFailed {
+			r.violations = append(r.violations, "run "+run.ID+" failed its consistency check: "+record.Message)
 		}
 	case *stream.End:
 		if run.Shard == nil && it.text != nil && slices.Contains(run.ends, *record) {

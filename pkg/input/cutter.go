@@ -103,6 +103,9 @@ func (c *Cutter) Add(entry *Entry) error {
 	for transactions := entry.Transactions; len(transactions) > 0; {
 		groups, from, to := c.place(transactions[0].EndMicros)
 		n := 1
+		if from <= entry.earliest && entry.latest < to {
+			n = len(transactions)
+		}
 		for n < len(transactions) && from <= transactions[n].EndMicros && transactions[n].EndMicros < to {
 			n++
 		}
@@ -203,7 +206,7 @@ func (c *Cutter) refuseInterval(run *Run, reason string) error {
 
 // Span returns the part of a run that counts, for the rates of totals.
 func (c *Cutter) Span(run *Run) (fromMicros, toMicros int64) {
-	fromMicros = max(run.BeginMicros(), c.from)
+	fromMicros = max(run.beginMicros(), c.from)
 	return fromMicros, max(min(run.EndMicros(), c.to), fromMicros)
 }
 
@@ -262,7 +265,7 @@ func (c *Cutter) emitBefore(number, end int64) error {
 		start := max(edge, c.from, first.StartMicros)
 		stop := max(min(edge+c.step, end), start)
 		groups := c.window(c.next)
-		window := Window{start, stop - start, max(stop-max(start, first.BeginMicros()), 0), groups}
+		window := Window{start, stop - start, max(stop-max(start, first.beginMicros()), 0), groups}
 		if err := c.emit(&window); err != nil {
 			return err
 		}

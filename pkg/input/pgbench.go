@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/benchpipe/benchpipe/pkg/internal/digits"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -83,36 +82,70 @@ type transactionLog struct {
 	names   []string // of the scripts seen so far
 }
 
-func (l *transactionLog) ParseUsual(text []byte, t *stream.Transaction) int {
-	if len(text) < digits.ViewSize {
+func (l *transactionLog) parseUsual(text []byte, t *stream.Transaction) int {
+	if len(text) < viewSize {
 		return 0
 	}
-	view := (*digits.View)(text)
-	client, at := digits.Field(view, 0, ' ')
-	number, at := digits.Field(view, at, ' ')
-	latency, at := digits.Field(view, at, ' ')
-	script, at := digits.Field(view, at, ' ')
-	seconds, at := digits.Field(view, at, ' ')
-	var micros, seventh, eighth int64
-	switch l.columns {
-	case 6:
-		micros, at = digits.Field(view, at, '\n')
-	case 7:
-		micros, at = digits.Field(view, at, ' ')
-		seventh, at = digits.Field(view, at, '\n')
-	default:
-		micros, at = digits.Field(view, at, ' ')
-		seventh, at = digits.Field(view, at, ' ')
-		eighth, at = digits.Field(view, at, '\n')
-	}
-	if uint64(client|number|latency|seventh|eighth) > maxMicros || uint64(script) >= uint64(len(l.names)) ||
-		seconds < minEpoch || seconds > maxEpoch || uint64(micros) >= 1e6 {
+	v := (*view)(text)
+	client, n := v.digits(0)
+	if !v.ends(0, n, ' ') {
 		return 0
 	}
-	t.Run, t.EndMicros, t.Client, t.Name, t.Status = l.run, seconds*1e6+micros, int(client), l.names[script], stream.OK
-	t.Latency, t.Ops = time.Duration(latency)*time.Microsecond, 0
-	t.Lag, t.Retries = l.extras(seventh, eighth)
+	at := n + 1
+	if _, n = v.digits(at); !v.ends(at, n, ' ') {
+		return 0
+	}
+	at += n + 1
+	latency, n := v.digits(at)
+	if !v.ends(at, n, ' ') {
+		return 0
+	}
+	at += n + 1
+	script := int64(v[at] - '0')
+	if script <= 9 && v[at+1] == ' ' {
+		at += 2
+	} else {
+		script, at = v.field(at, ' ')
+	}
+	hundreds, n := v.digits(at) // of seconds, which have ten digits
+	tens, ones := int64(v[at+8]-'0'), int64(v[at+9]-'0')
+	if n != 8 || tens > 9 || ones > 9 || v[at+10] != ' ' || hundreds < minEpoch/100 || uint64(script) >= uint64(len(l.names)) {
+		return 0
+	}
+	at += 11
+	micros, n := v.digits(at)
+	if n == 0 || n > 6 {
+		return 0
+	}
+	at += n + 1
+	if l.columns == 6 && v[at-1] == '\n' {
+		t.Lag, t.Retries = 0, 0
+	} else if at = l.parseExtras(v, at, t); at == 0 {
+		return 0
+	}
+	t.Run, t.Client, t.Name, t.Status = l.run, int(client), l.names[script], stream.OK
+	t.EndMicros, t.Latency, t.Ops = (hundreds*100+tens*10+ones)*1e6+micros, time.Duration(latency)*time.Microsecond, 0
 	return int(at)
+}
+
+// parseExtras reads the columns after the sixth, and returns the offset of the
+// next line, or 0 if they are unusual.
+func (l *transactionLog) parseExtras(v *view, at uint8, t *stream.Transaction) uint8 {
+	var seventh, eighth int64
+	switch {
+	case l.columns == 6 || v[at-1] != ' ':
+		return 0
+	case l.columns == 7:
+		seventh, at = v.field(at, '\n')
+	default:
+		seventh, at = v.field(at, ' ')
+		eighth, at = v.field(at, '\n')
+	}
+	if uint64(seventh|eighth) > maxMicros {
+		return 0
+	}
+	t.Lag, t.Retries = l.extras(seventh, eighth)
+	return at
 }
 
 func (l *transactionLog) extras(seventh, eighth int64) (lag time.Duration, retries int64) {
@@ -127,7 +160,7 @@ func (l *transactionLog) extras(seventh, eighth int64) (lag time.Duration, retri
 	return 0, 0
 }
 
-func (l *transactionLog) Parse(line []byte, t *stream.Transaction) (stream.Record, error) {
+func (l *transactionLog) parse(line []byte, t *stream.Transaction) (stream.Record, error) {
 	var buffer [maxColumns + 1][]byte
 	r := row{columns: splitColumns(line, &buffer)}
 	if len(r.columns) == 0 {
@@ -173,9 +206,9 @@ type aggregatedLog struct {
 	interval time.Duration
 }
 
-func (l *aggregatedLog) ParseUsual([]byte, *stream.Transaction) int { return 0 }
+func (l *aggregatedLog) parseUsual([]byte, *stream.Transaction) int { return 0 }
 
-func (l *aggregatedLog) Parse(line []byte, _ *stream.Transaction) (stream.Record, error) {
+func (l *aggregatedLog) parse(line []byte, _ *stream.Transaction) (stream.Record, error) {
 	var buffer [maxColumns + 1][]byte
 	r := row{columns: splitColumns(line, &buffer)}
 	if len(r.columns) == 0 {

@@ -29,10 +29,12 @@ const idleInterval = 100 * time.Millisecond
 type Entry struct {
 	Run          *Run                 // nil only for a *stream.Unknown
 	Micros       int64                // roughly when it was written
-	Transactions []stream.Transaction // valid until the next Scan
+	Transactions []stream.Transaction // valid until the next Scan; the caller may take some out
 	Record       stream.Record        // the caller's to keep
 	Line         []byte               // the Record as a stream had it, or nil; valid until the next Scan
 	Summary      *stats.Summary       // what a *stream.Window sums up
+
+	earliest, latest int64 // bound the ends of the Transactions
 }
 
 // A Reader reads entries, like a bufio.Scanner. The first entry of each run is
@@ -49,13 +51,14 @@ type Reader struct {
 	entry   Entry
 	err     error
 
-	runs     []*Run
-	byID     map[string][]*Run
-	current  *Run // of the last entry
-	warnings []string
-	problems []string
-	badLines int
-	firstBad error
+	runs       []*Run
+	byID       map[string][]*Run
+	current    *Run // of the last entry
+	warnings   []string
+	problems   []string
+	violations []string
+	badLines   int
+	firstBad   error
 }
 
 // NewReader returns a Reader of files, which it takes over.
@@ -116,23 +119,14 @@ func (r *Reader) Warnings() []string { return r.warnings }
 func (r *Reader) Problems() []string {
 	problems := slices.Clone(r.problems)
 	for _, run := range r.runs {
-		problems = append(problems, run.Problems()...)
+		problems = append(problems, run.problems()...)
 	}
 	return problems
 }
 
-// Report prints the Warnings and the Problems. If there are Problems, it returns
-// an error that only sets the exit status.
-func (r *Reader) Report(env *cli.Env) error {
-	problems := r.Problems()
-	for _, message := range slices.Concat(r.warnings, problems) {
-		env.Warnf("%s", message)
-	}
-	if len(problems) > 0 {
-		return &cli.Error{Status: cli.ExitIncomplete}
-	}
-	return nil
-}
+// Violations returns a message for each consistency check that a producer
+// reported as failed. They call for cli.ExitFailed.
+func (r *Reader) Violations() []string { return r.violations }
 
 func (r *Reader) warn(message string) {
 	if message != "" && !slices.Contains(r.warnings, message) {
@@ -208,7 +202,7 @@ func (r *Reader) deliver(s *source, it *item) bool {
 		r.reject(s, it, err)
 		return false
 	}
-	r.entry = Entry{Run: run, Micros: it.micros, Transactions: it.transactions, Record: it.record, Summary: it.summary}
+	r.entry = Entry{Run: run, Micros: it.micros, Transactions: it.transactions, Record: it.record, Summary: it.summary, earliest: it.earliest, latest: it.latest}
 	if len(it.text) > 0 && it.text[0] == '#' {
 		r.entry.Line = it.text
 	}

@@ -69,12 +69,12 @@ func recognize(file *File) layout {
 func recognizeTransactionLog(lines [][]byte, columns int) (layout, bool) {
 	parser := transactionLog{columns: columns}
 	var first, t stream.Transaction
-	if _, err := parser.Parse(lines[0], &first); columns < 6 || columns > 8 || err != nil || first.Client >= minEpoch {
+	if _, err := parser.parse(lines[0], &first); columns < 6 || columns > 8 || err != nil || first.Client >= minEpoch {
 		return layout{}, false
 	}
 	found := layout{format: formatTransactionLog, columns: columns, start: first.EndMicros, active: first.EndMicros}
 	for _, line := range lines {
-		if _, err := parser.Parse(line, &t); err == nil && t.EndMicros >= first.EndMicros-DisorderMicros {
+		if _, err := parser.parse(line, &t); err == nil && t.EndMicros >= first.EndMicros-DisorderMicros {
 			found.start = min(found.start, t.EndMicros)
 			found.active = min(found.active, t.EndMicros-t.Latency.Microseconds())
 		}
@@ -89,7 +89,7 @@ func recognizeAggregatedLog(lines [][]byte, columns int) (layout, bool) {
 	parser := aggregatedLog{columns: columns}
 	found := layout{format: formatAggregatedLog, columns: columns}
 	for i, line := range lines {
-		record, _ := parser.Parse(line, nil)
+		record, _ := parser.parse(line, nil)
 		window, ok := record.(*stream.Window)
 		switch {
 		case i == 0 && !ok:

@@ -26,7 +26,7 @@ type Run struct {
 	opened   int            // #run lines
 	ends     []stream.End
 	seen     int64 // transactions, in lines and windows
-	earliest int64 // the end of the first transaction
+	firstDue int64 // when the first transaction of a pgbench log was due
 	lastEnd  int64 // the end of the last transaction, or the start of the last window
 	latest   int64 // the latest time on any line
 	clock    int64 // the time that the input has reached
@@ -36,19 +36,28 @@ type Run struct {
 
 func newRun(header *stream.Run) *Run {
 	start := header.StartMicros
-	return &Run{Run: *header, earliest: start, lastEnd: start, latest: start, clock: start}
+	return &Run{Run: *header, firstDue: header.ActiveMicros, lastEnd: start, latest: start, clock: start}
 }
 
-// BeginMicros returns when the load began. That is StartMicros, except in a
+// beginMicros returns when the load began. That is StartMicros, except in a
 // pgbench log, whose start is rounded down to a whole second.
-func (r *Run) BeginMicros() int64 {
-	switch {
-	case r.ActiveMicros == 0:
+func (r *Run) beginMicros() int64 {
+	if r.ActiveMicros == 0 {
 		return r.StartMicros
-	case r.earliest < r.StartMicros:
-		return min(r.ActiveMicros, r.earliest)
 	}
-	return min(r.ActiveMicros, r.EndMicros())
+	return min(r.firstDue, r.EndMicros())
+}
+
+// noteEarly finds when the load of a pgbench log began. The head of the file does
+// not tell if the logs of several threads were joined with cat.
+func (r *Run) noteEarly(it *item) {
+	if r.ActiveMicros == 0 || it.earliest > r.StartMicros+1e6+DisorderMicros {
+		return
+	}
+	for i := range it.transactions {
+		t := &it.transactions[i]
+		r.firstDue = min(r.firstDue, t.EndMicros-t.Latency.Microseconds())
+	}
 }
 
 // EndMicros returns when the run ended or, without an #end from every producer,
@@ -107,8 +116,8 @@ func (r *Run) reach(micros int64, arrived time.Time) {
 	r.clock = max(r.clock, tickOf(micros))
 }
 
-// Problems says why the run is incomplete, once the input has been read.
-func (r *Run) Problems() []string {
+// problems says why the run is incomplete, once the input has been read.
+func (r *Run) problems() []string {
 	var problems []string
 	report := func(format string, args ...any) {
 		problems = append(problems, "run "+r.ID+" "+fmt.Sprintf(format, args...))

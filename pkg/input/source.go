@@ -43,7 +43,7 @@ func (r *Reader) openSources(files []*File) error {
 	blockSize := max(min(2*maxBlockSize/len(files), maxBlockSize), minBlockSize)
 	for i, file := range files {
 		s := &source{name: file.Name, index: i, block: &block{}, runs: map[string]*Run{}}
-		newParser := func() lineParser { return new(stream.Parser) }
+		newParser := func() lineParser { return new(streamLog) }
 		switch p := processes[names[i]]; {
 		case layouts[i].format == formatUnknown && !r.options.SkipBad:
 			return fmt.Errorf("%s:1: this is neither a benchpipe stream nor a pgbench log; it starts with %.60q", file.Name, file.FirstLine())

@@ -10,8 +10,6 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-const hdrDigits = 3
-
 // Distribution returns the histogram in the stream's form, or nil if it is empty.
 func (h *Histogram) Distribution() *stream.Distribution {
 	if h.count == 0 {
@@ -19,23 +17,9 @@ func (h *Histogram) Distribution() *stream.Distribution {
 	}
 	distribution := &stream.Distribution{Min: h.min, Max: h.max, Sum: h.sum, SumSquares: h.sumSquares}
 	if h.HasPercentiles() {
-		encoded, err := h.encodeHDR()
-		if err != nil {
-			panic(err) // every value is within the range, and the encoder writes to memory
-		}
-		distribution.HDR = string(encoded)
+		distribution.HDR = h.encodeHDR()
 	}
 	return distribution
-}
-
-func (h *Histogram) encodeHDR() ([]byte, error) {
-	packed := hdrhistogram.NewPacked(1, max(int64(h.max), 2), hdrDigits)
-	for value, count := range h.Buckets() {
-		if err := packed.RecordValues(int64(value), count); err != nil {
-			return nil, err
-		}
-	}
-	return packed.EncodeV2()
 }
 
 // addDistribution adds the count samples that d describes. After an error the

@@ -3,7 +3,9 @@ package stats
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -36,20 +38,45 @@ func (s *Summary) Add(t *stream.Transaction) {
 
 // AddAll adds many transactions, more quickly than Add.
 func (s *Summary) AddAll(transactions []stream.Transaction) {
-	var punctual int64 // without a rate, that is all of them
-	for i := range transactions {
-		t := &transactions[i]
-		if t.Status != stream.OK || t.Lag != 0 {
-			s.Add(t)
-			continue
+	for len(transactions) > 0 {
+		n := s.addPunctual(transactions)
+		if n < len(transactions) {
+			s.Add(&transactions[n])
+			n++
 		}
-		punctual++
+		transactions = transactions[n:]
+	}
+}
+
+// addPunctual adds the leading successes without lag, which are all of them in
+// most runs, and returns their number. It is Add with the sums in registers.
+func (s *Summary) addPunctual(transactions []stream.Transaction) int {
+	h := &s.Latency
+	low, high, sum, sumSquares := time.Duration(math.MaxInt64), h.max, h.sum, h.sumSquares
+	n := 0
+	for ; n < len(transactions); n++ {
+		t := &transactions[n]
+		bucket := bucketOf(t.Latency)
+		if t.Status != stream.OK || t.Lag != 0 || t.Latency < 0 || bucket>>pageBits >= len(h.pages) || h.pages[bucket>>pageBits] == nil {
+			break
+		}
+		h.pages[bucket>>pageBits][bucket&(pageSize-1)]++
 		s.Retries += t.Retries
 		s.Ops += t.Ops
-		s.Latency.Record(t.Latency)
+		low, high = min(low, t.Latency), max(high, t.Latency)
+		sum += float64(t.Latency)
+		sumSquares += float64(t.Latency) * float64(t.Latency)
 	}
-	s.Counts[stream.OK] += punctual
-	s.Lag.addZeros(punctual)
+	if n == 0 {
+		return 0
+	}
+	if h.count > 0 {
+		low = min(low, h.min)
+	}
+	h.count, h.min, h.max, h.sum, h.sumSquares = h.count+int64(n), low, high, sum, sumSquares
+	s.Counts[stream.OK] += int64(n)
+	s.Lag.addZeros(int64(n))
+	return n
 }
 
 // Only returns the part of the summary that has one status; it may be s itself.

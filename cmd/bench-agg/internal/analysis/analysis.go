@@ -65,7 +65,7 @@ func (a *Analysis) Add(entry *input.Entry) error {
 	}
 	switch record := entry.Record.(type) {
 	case *stream.Event:
-		m.subject.journal.add(record)
+		m.subject.journal.add(entry.Run, record)
 	case *stream.Window:
 		m.subject.folded = m.subject.folded || record.Step == ""
 	}

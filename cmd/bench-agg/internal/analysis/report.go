@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -17,6 +18,7 @@ type Report struct {
 	Repeats    []*Repeats
 	Warnings   []string
 	Incomplete []string // why the input is incomplete, if it is
+	Violations []string // of the producers' consistency checks
 }
 
 // A Total sums up one subject.
@@ -28,13 +30,13 @@ type Total struct {
 	Outages []Outage
 	Slowest []stream.Transaction
 	Late    int64    // transactions that are in the totals but in no window
-	Notes   []string // on percentiles of too few samples
+	Notes   []string // on figures that are less sure than they look
 }
 
 // Finish emits the last windows and returns the totals. The reader is the one
 // whose entries were added.
 func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
-	report := &Report{Warnings: slices.Clone(reader.Warnings()), Incomplete: reader.Problems()}
+	report := &Report{Warnings: slices.Clone(reader.Warnings()), Incomplete: reader.Problems(), Violations: reader.Violations()}
 	for _, s := range a.subjects {
 		for _, cutter := range s.cutters {
 			if err := cutter.Finish(); err != nil {
@@ -78,17 +80,16 @@ func (a *Analysis) checkSelection(runs []*input.Run) error {
 
 func (a *Analysis) total(s *Subject) *Total {
 	var spans []span
-	var end int64
 	start := int64(math.MaxInt64)
 	for _, run := range s.Runs {
 		m := a.members[run]
 		from, to := m.cutter.Span(run)
 		spans = append(spans, span{from, to})
-		start, end = min(start, max(run.StartMicros, m.cut.FromMicros)), max(end, run.EndMicros())
+		start = min(start, max(run.StartMicros, m.cut.FromMicros))
 	}
 	total := &Total{
 		Subject: s, Events: s.journal.events, Unshown: s.journal.due(math.MaxInt64),
-		Outages: s.journal.outagesUntil(end), Slowest: s.slowest.top(a.options.Slowest),
+		Outages: s.journal.outages(), Slowest: s.slowest.top(a.options.Slowest),
 	}
 	groups := input.Groups{}
 	for _, cutter := range s.cutters {
@@ -101,14 +102,12 @@ func (a *Analysis) total(s *Subject) *Total {
 }
 
 func (a *Analysis) notes(total *Total) []string {
-	var notes []string
+	var findings []string
 	s := total.Subject
 	for _, figure := range a.options.Percentiles {
 		thin := 0
 		for _, row := range total.Rows {
-			if slices.Contains(row.Thin(a.options.Percentiles), figure.String()) {
-				thin++
-			}
+			thin += len(row.Thin([]stats.Figure{figure}))
 		}
 		var places []string
 		switch {
@@ -122,9 +121,15 @@ func (a *Analysis) notes(total *Total) []string {
 		}
 		if len(places) > 0 {
 			p, _ := figure.Percentile()
-			notes = append(notes, fmt.Sprintf("%s rests on too few samples in %s; it needs %.0f",
-				figure, strings.Join(places, " and "), tailSamples*100/min(p, 100-p)))
+			findings = append(findings, fmt.Sprintf("%s (needs %.0f) in %s", figure, tailSamples*100/min(p, 100-p), strings.Join(places, " and ")))
 		}
+	}
+	var notes []string
+	if len(findings) > 0 {
+		notes = append(notes, "too few samples for "+strings.Join(findings, ", "))
+	}
+	if rate := s.Runs[0].SamplingRate; rate > 0 {
+		notes = append(notes, fmt.Sprintf("counts and rates are estimated from a sample of %g of the transactions", rate))
 	}
 	return notes
 }

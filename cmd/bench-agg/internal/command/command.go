@@ -17,8 +17,8 @@ Gates and comparisons take these figures:
   ok failed skipped retries                a number, or a percentage of all
   min mean stddev max pN lag_mean lag_max  a duration, such as 20ms
 
-The exit status is 1 for bad or empty input, 2 if a run is incomplete, and 3 if
-a gate fails.`
+The exit status is 1 for bad or empty input or a comparison that the data cannot
+decide, 2 if a run is incomplete, and 3 if a gate or a consistency check failed.`
 
 // New returns the bench-agg command.
 func New(env *cli.Env) *cli.Command {

@@ -24,9 +24,10 @@ type job struct {
 	options *options
 	files   []string
 
-	gate     *gate.Gate
-	report   *analysis.Report
-	failures []string // of gates
+	gate      *gate.Gate
+	report    *analysis.Report
+	failures  []string // of gates and consistency checks
+	obstacles []string // to judging a comparison
 }
 
 func (j *job) run(ctx context.Context) error {
@@ -109,7 +110,7 @@ func (j *job) compare(ctx context.Context, out *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range oldReport.Warnings {
+	for _, warning := range slices.Concat(oldReport.Warnings, oldReport.Violations) {
 		report.Warnings = append(report.Warnings, "in the baseline: "+warning)
 	}
 	for _, problem := range oldReport.Incomplete {
@@ -117,7 +118,8 @@ func (j *job) compare(ctx context.Context, out *bufio.Writer) error {
 	}
 	j.judge(report)
 	result := compare.Compare(baseline, current, j.comparedFigures(), j.options.ignoredLabels)
-	j.failures = append(j.failures, result.Judge(j.options.limits)...)
+	regressions, obstacles := result.Judge(j.options.limits)
+	j.failures, j.obstacles = append(j.failures, regressions...), obstacles
 	if len(result.Comparisons) == 0 && len(j.options.limits) == 0 && len(result.Unmatched) > 0 {
 		return &cli.Error{
 			Err:  fmt.Errorf("no run has the labels of one in the baseline: %s, and %s", result.Unmatched[0], result.Unmatched[len(result.Unmatched)-1]),
@@ -197,7 +199,7 @@ func isPipe(name string) bool {
 func (j *job) judge(report *analysis.Report) {
 	failures, warnings := j.gate.Verdict(report)
 	report.Warnings = append(report.Warnings, warnings...)
-	j.report, j.failures = report, failures
+	j.report, j.failures = report, slices.Concat(report.Violations, failures)
 }
 
 // conclude prints what is to be said on standard error, and returns the verdict.
@@ -209,6 +211,8 @@ func (j *job) conclude(withheld []byte) error {
 		verdict = &cli.Error{Status: cli.ExitFailed}
 	case len(j.report.Incomplete) > 0:
 		verdict = &cli.Error{Status: cli.ExitIncomplete}
+	case len(j.obstacles) > 0:
+		verdict = &cli.Error{Status: cli.ExitUsage}
 	case o.quiet:
 		return nil
 	}
@@ -219,23 +223,28 @@ func (j *job) conclude(withheld []byte) error {
 	switch {
 	case o.format == output.Table && o.path == "" && cli.IsTerminal(env.Stdout) && cli.IsTerminal(env.Stderr):
 		messages = nil // they are on the screen already
-	case o.format == output.CSV || o.format == output.TSV || o.format == output.Prometheus:
-		messages = append(notes(j.report), messages...) // the format has percentiles, and no room for these
+	case o.format != output.Table && o.format != output.JSON:
+		messages = append(asides(j.report, o.format), messages...)
 	}
 	for _, message := range messages {
 		env.Warnf("%s", analysis.OneLine(message))
 	}
-	for _, failure := range j.failures {
+	for _, failure := range slices.Concat(j.failures, j.obstacles) {
 		env.Errorf("%s", analysis.OneLine(failure))
 	}
 	return verdict
 }
 
-func notes(report *analysis.Report) []string {
+// asides returns what a format that holds only figures has no room for.
+func asides(report *analysis.Report, format output.Format) []string {
 	var all []string
 	for _, total := range report.Totals {
-		for _, note := range total.Notes {
-			all = append(all, "run "+total.Subject.ID+": "+note)
+		prefix := "run " + total.Subject.ID + ": "
+		for _, outage := range total.Outages {
+			all = append(all, prefix+outage.Describe(total.Subject))
+		}
+		for i := 0; i < len(total.Notes) && format != output.Stream && format != output.HLog; i++ { // those two have no percentiles
+			all = append(all, prefix+total.Notes[i])
 		}
 	}
 	return all

@@ -35,33 +35,31 @@ func ParseLimit(text string) (Limit, error) {
 func (l Limit) String() string { return fmt.Sprintf("%s=%g%%", l.Figure, l.Percent) }
 
 // Judge returns a message for each change that is both significant and beyond
-// its limit, and for each limit that the data cannot decide.
-func (r *Result) Judge(limits []Limit) []string {
+// its limit, and one for each thing that keeps the data from deciding a limit.
+func (r *Result) Judge(limits []Limit) (regressions, obstacles []string) {
 	if len(limits) == 0 {
-		return nil
+		return nil, nil
 	}
-	var failures []string
 	if len(r.Comparisons)+len(r.Unmatched) == 0 {
-		failures = append(failures, "--max-regression failed: there is no run to judge")
+		obstacles = append(obstacles, "--max-regression cannot be judged: there is no run to compare")
 	}
 	for _, message := range r.Unmatched {
-		failures = append(failures, "--max-regression failed: "+message+"; --ignore-label and --where change what is matched")
+		obstacles = append(obstacles, "--max-regression cannot be judged: "+message+"; --ignore-label and --where change what is matched")
 	}
 	for _, c := range r.Comparisons {
 		for _, limit := range limits {
-			i := slices.IndexFunc(c.Changes, func(change Change) bool { return change.Figure.String() == limit.Figure.String() })
-			if finding := limit.check(c.Changes[i]); finding != "" {
-				failures = append(failures, fmt.Sprintf("--max-regression %s failed for %s: %s", limit, c, finding))
+			change := c.Changes[slices.IndexFunc(c.Changes, func(change Change) bool { return change.Figure.String() == limit.Figure.String() })]
+			if change.Undecidable != "" {
+				obstacles = append(obstacles, fmt.Sprintf("--max-regression %s cannot be judged for %s: %s", limit, c, change.Undecidable))
+			} else if finding := limit.check(change); finding != "" {
+				regressions = append(regressions, fmt.Sprintf("--max-regression %s failed for %s: %s", limit, c, finding))
 			}
 		}
 	}
-	return failures
+	return regressions, obstacles
 }
 
 func (l Limit) check(change Change) string {
-	if change.Undecidable != "" {
-		return "it cannot be judged: " + change.Undecidable
-	}
 	worse, unit := change.Relative(), "ms"
 	if l.Figure.IsRate() {
 		worse, unit = -worse, ""

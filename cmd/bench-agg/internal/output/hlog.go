@@ -47,7 +47,7 @@ func (h *hlog) rows(rows []analysis.Row) error {
 		h.first = rows[0].Subject
 		start := h.first.StartMicros
 		_, _ = fmt.Fprintf(h.out, "#[Histogram log format version 1.3]\n#[StartTime: %.3f (seconds since epoch), %s]\n#[BaseTime: %.3[1]f (seconds since epoch)]\n"+
-			`"StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram"`+"\n", seconds(start), timestamp(start))
+			`"StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram"`+"\n", seconds(start), analysis.Timestamp(start))
 	}
 	for _, row := range rows {
 		encoded, err := encodeLatencies(row)

@@ -7,7 +7,6 @@ import (
 	"bufio"
 	"math"
 	"strconv"
-	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/compare"
@@ -151,8 +150,4 @@ func number(value float64) string {
 		value = math.Round(value*1e6) / 1e6
 	}
 	return strconv.FormatFloat(value, 'f', -1, 64)
-}
-
-func timestamp(micros int64) string {
-	return time.UnixMicro(micros).UTC().Format("2006-01-02T15:04:05.000000Z")
 }

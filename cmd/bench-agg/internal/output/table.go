@@ -90,12 +90,7 @@ func (t *table) total(total *analysis.Total) {
 		t.details(row)
 	}
 	for _, outage := range total.Outages {
-		ending := ""
-		if !outage.Recovered {
-			ending = ", and the run ended in it"
-		}
-		t.comment("outage: began at %.3f s (%s) and lasted %.3f s%s",
-			seconds(outage.StartMicros-s.StartMicros), timestamp(outage.StartMicros), seconds(outage.EndMicros-outage.StartMicros), ending)
+		t.comment("%s", outage.Describe(s))
 	}
 	for _, note := range total.Notes {
 		t.comment("note: %s", note)
@@ -132,7 +127,7 @@ func (t *table) slowest(total *analysis.Total) {
 	t.comment(layout, "slowest_ms", "lag_ms", "time", "ended", "client", "status", "name")
 	for _, tx := range total.Slowest {
 		t.comment(layout, milliseconds(float64(tx.Latency)/1e6), milliseconds(float64(tx.Lag)/1e6),
-			number(seconds(tx.EndMicros-total.Subject.StartMicros)), timestamp(tx.EndMicros), strconv.Itoa(tx.Client), tx.Status, analysis.Quote(tx.Name))
+			number(seconds(tx.EndMicros-total.Subject.StartMicros)), analysis.Timestamp(tx.EndMicros), strconv.Itoa(tx.Client), tx.Status, analysis.Quote(tx.Name))
 	}
 }
 
@@ -148,7 +143,7 @@ func (t *table) heading(s *analysis.Subject) {
 		return
 	}
 	t.subject = s
-	t.comment("run %s phase=%s start=%s tool=%s", analysis.Quote(s.ID), analysis.Quote(string(s.Phase)), timestamp(s.StartMicros), analysis.Quote(s.Tool))
+	t.comment("run %s phase=%s start=%s tool=%s", analysis.Quote(s.ID), analysis.Quote(string(s.Phase)), analysis.Timestamp(s.StartMicros), analysis.Quote(s.Tool))
 	if len(s.Labels) > 0 {
 		t.comment("labels %s", analysis.Describe(s.Labels, input.Key{}))
 	}
