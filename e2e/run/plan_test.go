@@ -90,9 +90,10 @@ func TestTheSearchFindsAKnownCapacity(t *testing.T) {
 	if _, err := fmt.Sscanf(answer, "%f tps meets", &found); err != nil || math.Abs(found/capacity-1) > 0.15 {
 		t.Errorf("want about %v tps: %s", capacity, result)
 	}
-	for i, run := range recordings(t, result.Stdout) {
-		if run.Labels["trial"] != strconv.Itoa(i+1) {
-			t.Errorf("run %d has the labels %v", i+1, run.Labels)
+	trials := recordings(t, result.Stdout)
+	for i, run := range trials {
+		if answers := run.eventsOf(stream.EventCapacity); run.Labels["trial"] != strconv.Itoa(i+1) || (len(answers) == 1) != (i == len(trials)-1) {
+			t.Errorf("run %d has the labels %v and %d answers", i+1, run.Labels, len(answers))
 		}
 	}
 }

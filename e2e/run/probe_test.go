@@ -19,7 +19,7 @@ func stop(process *harness.Process) harness.Result {
 
 func TestTheServerProbeOnEachVersion(t *testing.T) {
 	t.Parallel()
-	for _, version := range []pgtest.Version{pgtest.Oldest, pgtest.Latest} {
+	for _, version := range []pgtest.Version{13, pgtest.Oldest, pgtest.Latest} {
 		t.Run(version.String(), func(t *testing.T) {
 			t.Parallel()
 			db := pgtest.New(t, pgtest.Options{Version: version,

@@ -38,6 +38,7 @@ type Producer struct {
 	runs      map[stream.Phase]int
 	nextStart time.Time // agreed with the other shards; zero for "now"
 	told      map[string]bool
+	search    *search // in progress, or nil
 }
 
 // NewProducer returns a producer for the named tool. The caller must Close it.

@@ -189,11 +189,17 @@ func (r *Run) close(result *Result) {
 	for i := range result.Names {
 		result.Total.Merge(&result.Names[i])
 	}
-	if result.MissedRate() && r.spec.Phase == stream.PhaseRun {
+	measured, search := r.spec.Phase == stream.PhaseRun, r.producer.search
+	if measured && search == nil && result.MissedRate() { // a search overloads on purpose
 		r.Warn(missedRateWarning(result))
 	}
 	if r.spec.Finish != nil {
 		r.spec.Finish(r, result)
+	}
+	if measured && search != nil {
+		if search.advance(result); search.over {
+			r.Event(stream.EventCapacity, search.answer().String(), 0)
+		}
 	}
 	result.Warnings = r.warnings
 	end := stream.End{Run: r.id, EndMicros: r.UnixMicros(result.Elapsed), Outcome: result.Outcome, Transactions: result.Total.Total()}

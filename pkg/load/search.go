@@ -45,41 +45,64 @@ type Capacity struct {
 	Unfinished bool
 }
 
-// FindRate searches for the highest rate at which a run meets the objective
-// with hardly any failures, skips or backlog. It starts at the given rate or,
-// if that is 0, near the throughput of a closed-loop run; widens until one rate
-// passes and one fails; bisects; and repeats the passing rate to confirm it.
-// run performs a trial, or returns nil if it cannot. tell gets a line about each.
-func FindRate(objective []stats.Condition, start float64, run func(Trial) *Result, tell func(string)) Capacity {
-	s := search{Capacity: Capacity{Objective: objective, Unfinished: true}, growth: 2}
-	trial := Trial{Rate: start}
-	for trial.Number = 1; trial.Number <= maxTrials; trial.Number++ {
-		result := run(trial)
-		if result == nil || result.Outcome != stream.Complete {
+// FindRate searches for the highest rate at which a run meets
+// Options.Objective with hardly any failures, skips or backlog. It starts at
+// the given rate or, if that is 0, near the throughput of a closed-loop run;
+// widens until one rate passes and one fails; bisects; and repeats the passing
+// rate to confirm it. The answer is also an event of the last trial.
+//
+// run performs a trial, with one call of Run for the measured phase, or returns
+// nil if it cannot. tell gets a line about each.
+func (p *Producer) FindRate(start float64, run func(Trial) *Result, tell func(string)) Capacity {
+	s := newSearch(p.options.Objective, start)
+	p.search = s
+	defer func() { p.search = nil }()
+	for !s.over {
+		if result := run(s.trial); result == nil || result.Outcome != stream.Complete {
 			break
 		}
-		tell(fmt.Sprintf("trial %d: %s", trial.Number, s.judge(trial.Rate, result)))
-		trial.CoolDown = 0
-		if trial.Rate == 0 || result.MissedRate() {
-			trial.CoolDown = min(result.Elapsed/2, 30*time.Second)
-		}
-		if trial.Rate = s.nextRate(); trial.Rate == 0 {
-			s.Unfinished = false
-			break
-		}
+		tell(s.latest)
 	}
-	if !s.confirmed() {
-		s.Rate = 0
-	}
-	return s.Capacity
+	return s.answer()
 }
 
 type search struct {
 	Capacity
+	trial  Trial  // the next, or the one in progress
+	latest string // about the last trial that was judged
+	over   bool
+
 	passed []float64 // in rising order, all below Failing; a confirmed rate is there twice
 	first  float64   // the first open-loop rate
 	floor  float64
 	growth float64
+}
+
+func newSearch(objective []stats.Condition, start float64) *search {
+	return &search{Capacity: Capacity{Objective: objective, Unfinished: true}, trial: Trial{Number: 1, Rate: start}, growth: 2}
+}
+
+// advance takes the result of the current trial, and plans the next.
+func (s *search) advance(result *Result) {
+	if result.Outcome != stream.Complete {
+		s.over = true
+		return
+	}
+	s.latest = fmt.Sprintf("trial %d: %s", s.trial.Number, s.judge(s.trial.Rate, result))
+	next := Trial{Number: s.trial.Number + 1, Rate: s.nextRate()}
+	if s.trial.Rate == 0 || result.MissedRate() {
+		next.CoolDown = min(result.Elapsed/2, 30*time.Second)
+	}
+	s.trial, s.Unfinished = next, next.Rate != 0
+	s.over = !s.Unfinished || next.Number > maxTrials
+}
+
+func (s *search) answer() Capacity {
+	capacity := s.Capacity
+	if !s.confirmed() {
+		capacity.Rate = 0
+	}
+	return capacity
 }
 
 // judge takes in the result of a trial and describes it.

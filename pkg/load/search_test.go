@@ -41,7 +41,11 @@ func find(t *testing.T, objective string, start float64, run func(Trial) *Result
 	if err != nil {
 		t.Fatal(err)
 	}
-	return FindRate([]stats.Condition{condition}, start, run, func(string) {})
+	s := newSearch([]stats.Condition{condition}, start)
+	for !s.over {
+		s.advance(run(s.trial))
+	}
+	return s.answer()
 }
 
 func TestSearchFindsAKnownCapacity(t *testing.T) {

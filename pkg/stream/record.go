@@ -149,6 +149,7 @@ const (
 	EventConnectionBack = "connection_back" // it ends; DurationMicros is its length
 	EventCommitUnknown  = "commit_unknown"  // a failed transaction may have committed
 	EventCheckpoint     = "checkpoint"
+	EventCapacity       = "capacity" // the answer of a search, in its last trial
 	EventWriteStall     = "write_stall"
 	EventWarning        = "warning"      // the producer doubts its own figures
 	EventCheckFailed    = "check_failed" // the data is not what the transactions should have left

@@ -98,7 +98,7 @@ func (s *session) sweep(points []point) error {
 
 func (s *session) search(first point) (err error) {
 	var table report.Table
-	capacity := load.FindRate(s.options.Load.Objective, first.rate, func(trial load.Trial) *load.Result {
+	capacity := s.producer.FindRate(first.rate, func(trial load.Trial) *load.Result {
 		var result *load.Result
 		if load.Pause(s.producer.Context(), trial.CoolDown) {
 			result, err = s.step(point{phase: stream.PhaseRun, clients: first.clients, rate: trial.Rate, trial: trial.Number}, &table)
@@ -125,9 +125,6 @@ func (s *session) step(at point, table *report.Table) (*load.Result, error) {
 	}
 	table.Add(m.Result)
 	s.print(report.Incidents(m))
-	if at.trial > 0 && m.Outcome == stream.Complete && m.MissedRate() {
-		m.Warnings = nil // a search overloads on purpose, and says so in its own words
-	}
 	if err := s.conclude(m); err != nil {
 		return nil, err
 	}
