@@ -87,7 +87,7 @@ func (r *Reader) open(s *source, header *stream.Run) (*Run, error) {
 	namesakes := r.byID[header.ID]
 	i := slices.IndexFunc(namesakes, func(run *Run) bool { return run.StartMicros == header.StartMicros && run.Phase == header.Phase })
 	if i < 0 {
-		i, namesakes = len(namesakes), append(namesakes, newRun(header))
+		i, namesakes = len(namesakes), append(namesakes, newRun(header, s.name))
 		r.byID[header.ID], r.runs = namesakes, append(r.runs, namesakes[i])
 	}
 	run := namesakes[i]

@@ -78,8 +78,9 @@ func wrongColumns(want, got int) error {
 type transactionLog struct {
 	run     string
 	columns int
-	seventh string   // what a seventh and last column is: stream.FieldLag, stream.FieldRetries or unknown
-	names   []string // of the scripts seen so far
+	seventh string                 // what a seventh and last column is: stream.FieldLag, stream.FieldRetries or unknown
+	names   []string               // of the scripts seen so far
+	buffer  [maxColumns + 1][]byte // it would escape from the stack
 }
 
 func (l *transactionLog) parseUsual(text []byte, t *stream.Transaction) int {
@@ -161,8 +162,7 @@ func (l *transactionLog) extras(seventh, eighth int64) (lag time.Duration, retri
 }
 
 func (l *transactionLog) parse(line []byte, t *stream.Transaction) (stream.Record, error) {
-	var buffer [maxColumns + 1][]byte
-	r := row{columns: splitColumns(line, &buffer)}
+	r := row{columns: splitColumns(line, &l.buffer)}
 	if len(r.columns) == 0 {
 		return nil, nil
 	}

@@ -67,9 +67,12 @@ func recognize(file *File) layout {
 }
 
 func recognizeTransactionLog(lines [][]byte, columns int) (layout, bool) {
+	if columns < 6 || columns > 8 {
+		return layout{}, false
+	}
 	parser := transactionLog{columns: columns}
 	var first, t stream.Transaction
-	if _, err := parser.parse(lines[0], &first); columns < 6 || columns > 8 || err != nil || first.Client >= minEpoch {
+	if _, err := parser.parse(lines[0], &first); err != nil || first.Client >= minEpoch {
 		return layout{}, false
 	}
 	found := layout{format: formatTransactionLog, columns: columns, start: first.EndMicros, active: first.EndMicros}

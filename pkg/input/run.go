@@ -20,7 +20,8 @@ const (
 
 // A Run is one run as far as it has been read, with all its shards.
 type Run struct {
-	stream.Run // the first #run line
+	stream.Run        // the first #run line
+	File       string // the name of the file that holds it
 
 	shards   []stream.Shard // as declared
 	opened   int            // #run lines
@@ -34,9 +35,9 @@ type Run struct {
 	eof      bool
 }
 
-func newRun(header *stream.Run) *Run {
+func newRun(header *stream.Run, file string) *Run {
 	start := header.StartMicros
-	return &Run{Run: *header, firstDue: header.ActiveMicros, lastEnd: start, latest: start, clock: start}
+	return &Run{Run: *header, File: file, firstDue: header.ActiveMicros, lastEnd: start, latest: start, clock: start}
 }
 
 // beginMicros returns when the load began. That is StartMicros, except in a

@@ -145,7 +145,7 @@ type Sample struct {
 // The kinds of events.
 const (
 	EventClientAborted  = "client_aborted"
-	EventConnectionLost = "connection_lost" // an outage begins
+	EventConnectionLost = "connection_lost" // an outage is noticed; it began DurationMicros earlier
 	EventConnectionBack = "connection_back" // it ends; DurationMicros is its length
 	EventCommitUnknown  = "commit_unknown"  // a failed transaction may have committed
 	EventCheckpoint     = "checkpoint"
