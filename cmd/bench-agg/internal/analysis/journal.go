@@ -55,7 +55,7 @@ func (j *journal) add(run *input.Run, event *stream.Event) {
 		if j.losses == nil {
 			j.losses = map[*input.Run][]int64{}
 		}
-		j.losses[run] = append(j.losses[run], event.TimeMicros)
+		j.losses[run] = append(j.losses[run], event.TimeMicros-max(event.DurationMicros, 0))
 	case stream.EventConnectionBack:
 		j.endOutage(run, event)
 	}

@@ -1,0 +1,111 @@
+package command
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+func TestAssert(t *testing.T) {
+	r := steady("r", 2, 100, 10*time.Millisecond)
+	r.transactions[0].Status = stream.Timeout
+	passed := agg(t, r.String(), "-q", "-i1", "--assert", "p99<20ms", "--assert", "tps>=99.5", "--assert", "failed<1%").exits(0)
+	equal(t, "the output of a quiet pass", passed.stdout+passed.stderr, "")
+	agg(t, r.String(), "-q", "--assert", "p99<5ms", "--assert", "failed<0.1%").
+		exits(3, "--assert p99<5ms failed for run r: p99 is 10ms", "failed is 0.5%").prints("total 2 199 1")
+	agg(t, r.String(), "--assert", "p99<20ms").exits(0, "holds for run r, but on too few samples: 199")
+
+	r.outcome = stream.Aborted
+	agg(t, r.String(), "-q", "--assert", "tps>1").exits(2, "was aborted")
+	agg(t, r.String(), "-q", "--assert", "tps>1000").exits(3, "was aborted")
+}
+
+func TestAGateWithoutDataFails(t *testing.T) {
+	warmup := steady("r", 2, 5, time.Millisecond)
+	warmup.Phase = stream.PhaseWarmup
+	for _, gate := range []string{"--assert", "--assert-window"} {
+		for _, condition := range []string{"p99<1s", "failed<1", "failed<1%", "tps>=0"} {
+			agg(t, steady("r", 2, 0, 0).String(), "-i1", gate, condition).exits(3)
+			agg(t, warmup.String(), "-i1", gate, condition).exits(3, "no run to judge")
+			agg(t, steady("r", 2, 5, time.Millisecond).String(), "-i1", "--from=9", gate, condition).exits(3)
+		}
+	}
+}
+
+func TestAssertWindow(t *testing.T) {
+	r := steady("r", 4, 10, time.Millisecond)
+	r.transactions = slices.Delete(r.transactions, 20, 30)
+	agg(t, r.String(), "-i1", "--assert=tps>7", "--assert-window=tps>7").exits(3, "in the window at 2 s: tps is 0")
+	agg(t, r.String(), "-i1", "--assert-window=p99<1s").exits(3, "in the window at 2 s: there is no data for p99")
+	agg(t, r.String(), "-i2", "--assert-window=tps>=5").exits(0)
+}
+
+func TestASliverIsJudgedWithItsNeighbour(t *testing.T) {
+	gates := []string{"-i1", "--assert-window=tps>90,tps<110,ok>=100,p99<5ms,max<1s"}
+	r := steady("r", 2, 100, time.Millisecond)
+	r.micros += 800
+	agg(t, r.String(), gates...).exits(0)
+	r.transactions = append(r.transactions, stream.Transaction{EndMicros: r.micros - 1, Latency: 9 * time.Millisecond})
+	agg(t, r.String(), gates...).exits(0)
+	r.transactions[200].Latency = 2 * time.Second
+	agg(t, r.String(), gates...).exits(3, "max is 2000ms")
+
+	first := steady("r", 2, 100, time.Millisecond)
+	first.StartMicros -= 1000
+	agg(t, first.String(), append(gates, "--align=clock")...).exits(0)
+}
+
+func TestComparisonOfRepeats(t *testing.T) {
+	dir := t.TempDir()
+	old := write(t, dir, "old", repeats("n=1", 100, 101, 102, 103))
+	compare := func(text string, args ...string) result { return agg(t, text, append(args, "--baseline", old)...) }
+	slower := repeats("n=1", 80, 81, 82, 83)
+
+	compare(slower).exits(0).prints("medians of 4 baseline and 4 new runs", "tps 101.5 81.5 -19.7% -22.3% -17.0% 0.029\n")
+	compare(slower, "-q", "--max-regression=p99=30%,tps=5%").exits(3, "tps=5% failed for phase=run n=1: tps went from 101.5 to 81.5, -19.7%").prints("p99_ms")
+	compare(slower, "--max-regression=p99=10%").exits(3, "p99 went from")
+	compare(slower, asJSON).prints(`"tps":{"old":101.5,"new":81.5,"change_percent":-19.704433,`, `"significant":true`)
+	compare(slower, "--format=csv").prints("run,n=1,,,,,u-test,4,4,tps,101.5,81.5,")
+
+	small := compare(slower, "-q", "--max-regression=tps=25%").exits(0)
+	equal(t, "the output of a quiet pass", small.stdout+small.stderr, "")
+	compare(repeats("n=1", 120, 121, 122, 123), "--max-regression=tps=0%,p99=0%").exits(0).prints("+19.7%")
+	compare(repeats("n=1", 50, 60, 70, 150), "--max-regression=tps=5%").exits(0).prints("tps 101.5 65.0 ~")
+
+	write(t, dir, "older", strings.ReplaceAll(repeats("n=1", 99), "n=10", "other"))
+	agg(t, slower, "--baseline", filepath.Join(dir, "old*")).exits(0).prints("5 baseline and 4 new")
+}
+
+func TestAComparisonThatCannotDecideDoesNotPass(t *testing.T) {
+	dir := t.TempDir()
+	three := write(t, dir, "three", repeats("n=1", 100, 101, 102))
+	const limit = "--max-regression=tps=5%"
+	agg(t, repeats("n=1", 10, 11, 12), "-q", "--baseline", three, limit).exits(1, "can never reach significance; make 4 repeats on each side")
+	agg(t, repeats("n=1", 10), "-q", "--baseline", write(t, dir, "one", repeats("n=1", 100)), limit).exits(1, "make it last 5 windows")
+	other := repeats("n=2", 10, 11, 12, 13, 14)
+	agg(t, other, "-q", "--baseline", three, limit).exits(1, "the baseline has nothing for phase=run n=2")
+	agg(t, other, "--baseline", three).exits(1, "--ignore-label")
+	agg(t, other, "--baseline", three, limit, "--ignore-label=n").exits(3)
+}
+
+func TestComparisonOfSingleRuns(t *testing.T) {
+	before, after := steady("old", 10, 50, 10*time.Millisecond), steady("new", 10, 40, 12*time.Millisecond)
+	before.transactions, after.transactions = before.transactions[5:], after.transactions[4:]
+	before.Versions, after.Versions = map[string]string{"server": "17"}, map[string]string{"server": "18"}
+	before.Settings, after.Settings = map[string]string{"seed": "1", "tls": "on"}, map[string]string{"seed": "2"}
+	old := write(t, t.TempDir(), "old", before.String())
+	first := agg(t, after.String(), "--baseline", old, "--max-regression=tps=5%").exits(3).prints(
+		"covers only the noise within a run", "tps 49.5 39.6 -20.0%", "p99_ms 10.000 12.000 +20.0%",
+		"# differs: version server was 17, is 18\n# differs: setting tls was on, is \"\"\n")
+	equal(t, "a second verdict", agg(t, after.String(), "--baseline", old).stdout, first.stdout)
+	agg(t, before.String(), "--baseline", old, "--max-regression=tps=0%,p99=0%").exits(0).prints("tps 49.5 49.5 ~")
+
+	for i := range after.transactions {
+		after.transactions[i].Status = stream.Error
+	}
+	agg(t, after.String(), "--baseline", old, "--max-regression=tps=5%,p99=5%").exits(3, "tps went from 49.5 to 0")
+}
