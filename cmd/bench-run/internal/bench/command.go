@@ -34,10 +34,14 @@ string or a URL. bench-init creates the tables of the built-in scripts.`,
 			{Purpose: "chart throughput and latency against clients", Line: "bench-run -S -c 1,8,32 -T 30 --warmup 10 mydb | bench-plot -o sweep.html"},
 			{Purpose: "find the capacity", Line: "bench-run -c 64 -T 20 --find-rate 'p99<10ms' mydb"},
 		},
-		Run: func(ctx context.Context, operands []string) error { return run(ctx, env, o, operands) },
+		Run: func(ctx context.Context, operands []string) error {
+			if o.AsPgbench {
+				signal.Reset(os.Interrupt, syscall.SIGTERM) // they end pgbench at once
+			}
+			return run(ctx, env, o, operands)
+		},
 	}
 	if o.AsPgbench {
-		signal.Reset(os.Interrupt, syscall.SIGTERM) // they end pgbench at once
 		command.Name, command.Summary = "pgbench", "is a benchmarking tool for PostgreSQL"
 		command.Description, command.Examples = "", nil
 		command.VersionLine = fmt.Sprintf("pgbench (PostgreSQL) %s (benchpipe %s)", pgbenchVersion, cli.Version())

@@ -29,6 +29,8 @@ import (
 // next host gets its turn, if the user has set no connect_timeout.
 const reconnectTimeout = 5 * time.Second
 
+const setupFailed = "could not create connection for setup"
+
 // A session is one invocation: everything that its runs share.
 type session struct {
 	env      *cli.Env
@@ -59,15 +61,16 @@ func run(ctx context.Context, env *cli.Env, o *options.Options, operands []strin
 	if err := checkFileLimit(mostClients); err != nil {
 		return err
 	}
+	s := &session{env: env, options: o, told: map[string]bool{}}
 	config, err := o.Target.Config(env.Program)
 	if err != nil {
-		return err
+		return s.connectionError(err, setupFailed)
 	}
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { env.Printf("%s\n", pgconnect.FormatNotice(notice)) }
 	if o.Reconnect {
 		config.ConnectTimeout = cmp.Or(config.ConnectTimeout, reconnectTimeout)
 	}
-	s := &session{env: env, options: o, told: map[string]bool{}, producer: load.NewProducer(ctx, env, "bench-run", o.Load)}
+	s.producer = load.NewProducer(ctx, env, "bench-run", o.Load)
 	s.setup = &client.Setup{Rules: o.Rules, Workload: workload, Connection: config, Driver: sched.Default(),
 		Env: env, ShellOutput: s.producer.Console()}
 	if err = s.prepare(s.producer.Context()); err == nil {
@@ -95,7 +98,7 @@ func (s *session) prepare(ctx context.Context) error {
 	o := s.options
 	conn, err := pgconnect.Connect(ctx, s.setup.Connection)
 	if err != nil {
-		return s.connectionError(err, "could not create connection for setup")
+		return s.connectionError(err, setupFailed)
 	}
 	defer conn.Close(ctx)
 	s.serverVersion = conn.ParameterStatus("server_version")

@@ -13,6 +13,10 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
+// transactionsPerTurn is how many transactions that wait for nothing a client
+// may run before it gives way. Switching costs as much as a short script.
+const transactionsPerTurn = 16
+
 // A Client is one simulated user.
 type Client struct {
 	*Setup
@@ -78,7 +82,7 @@ func (c *Client) runTransactions() error {
 		if !c.hasWork(c.txn.End) {
 			return errFinished
 		}
-		if !c.waited {
+		if !c.waited && c.done%transactionsPerTurn == 0 {
 			c.task.Yield()
 		}
 	}

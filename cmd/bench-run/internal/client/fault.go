@@ -24,7 +24,10 @@ type fault struct {
 	status   stream.Status
 	messages []string // the errors to print if the client aborts
 	cause    string   // what the server or the system said
+	silent   bool     // the server said nothing
 }
+
+const backendDied = "perhaps the backend died while processing"
 
 func (f *fault) Error() string { return strings.Join(f.messages, "\n") }
 
@@ -94,11 +97,11 @@ func endsSession(e *pgconn.PgError) bool {
 
 // brokenFault reports a connection that failed without a word from the server.
 func (c *Client) brokenFault(err error) *fault {
-	f := &fault{status: stream.Connection, cause: err.Error()}
+	f := &fault{status: stream.Connection, cause: err.Error(), silent: true}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
 		f.cause = "the server closed the connection unexpectedly"
 	}
-	f.messages = []string{c.abortedIn("SQL", "perhaps the backend died while processing")}
+	f.messages = []string{c.abortedIn("SQL", backendDied)}
 	return f
 }
 

@@ -10,17 +10,12 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
 )
 
-// runMeta runs a backslash command and returns the number of the next command.
-// seeking is the state of a conditional, as in [script.Command.Branch].
+// runMeta runs a backslash command other than \set, and returns the number of
+// the next command. seeking is the state of a conditional, as in [script.Command.Branch].
 func (c *Client) runMeta(command *script.Command, seeking bool) (next int, stillSeeking bool, f *fault) {
-	if c.Debug {
-		c.Env.Infof("client %d executing %s", c.id, command.Trace)
-	}
 	next = c.command + 1
 	var err error
 	switch command.Kind {
-	case script.Set:
-		err = command.Assign(c.variables)
 	case script.If, script.Elif, script.Else, script.Endif:
 		next, seeking, err = command.Branch(c.variables, seeking)
 	case script.Sleep:
@@ -63,6 +58,7 @@ func (c *Client) runShell(command *script.Command) *fault {
 	ctx, cancel := c.until(c.deadline)
 	defer cancel()
 	shell := exec.CommandContext(ctx, "/bin/sh", "-c", line)
+	shell.Args[0] = "sh" // the name in its messages
 	shell.Stdin, shell.Stdout, shell.Stderr = c.Env.Stdin, c.ShellOutput, c.Env.Stderr
 	output := &prefix{}
 	if command.Kind == script.SetShell {

@@ -1,7 +1,10 @@
 package client
 
 import (
+	"cmp"
+
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // pipelineFlushSize is how much a pipeline queues before sending, as in libpq.
@@ -89,5 +92,10 @@ func (c *Client) endPipeline() *fault {
 	for _, command := range c.pipeline.queued {
 		c.committed = c.committed || c.mayCommit(command, &inBlock)
 	}
-	return f
+	if c.conn == nil || f.status == stream.Connection || f.status == stream.Timeout {
+		return f
+	}
+	// pgbench ends a failed pipeline with one more Sync, which is part of what a retry costs.
+	c.conn.Sync()
+	return cmp.Or(c.settle(), f)
 }

@@ -21,12 +21,19 @@ type capture struct {
 // of ReadyForQuery messages. The first error decides. The command is nil for
 // a pipeline or a statement of the client's own.
 func (c *Client) exchange(command *script.Command, syncs int) *fault {
+	if c.Debug {
+		c.Env.Infof("client %d receiving", c.id)
+	}
+	return c.roundTrip(command, syncs)
+}
+
+// settle is the exchange that cleans up after a failure. It is not traced.
+func (c *Client) settle() *fault { return c.roundTrip(nil, 1) }
+
+func (c *Client) roundTrip(command *script.Command, syncs int) *fault {
 	c.waited = true
 	if err := c.conn.Flush(); err != nil {
 		return c.brokenFault(err)
-	}
-	if c.Debug {
-		c.Env.Infof("client %d receiving", c.id)
 	}
 	capturing := command != nil && command.Capture != script.Discard
 	c.capture.rows, c.capture.complete = 0, false
@@ -35,19 +42,23 @@ func (c *Client) exchange(command *script.Command, syncs int) *fault {
 		kind, body, f := c.receive(capturing)
 		switch kind {
 		case wire.ReadyForQuery:
+			if c.Debug && c.pipeline.open && first == nil {
+				c.Env.Infof("client %d pipeline ending, ongoing syncs: %d", c.id, syncs)
+			}
 			syncs--
 		case wire.CommandComplete, wire.EmptyQuery:
 			results++
 		case wire.ErrorResponse:
 			f = c.errorAfter(results, command, body)
 		case wire.CopyIn, wire.CopyOut, wire.CopyBoth:
-			f = fatal("COPY is not supported in pgbench, aborting")
+			return fatal("COPY is not supported in pgbench, aborting")
 		}
 		if f == nil && first == nil && capturing {
 			f = c.captureMessage(command, kind, body, results)
 		}
-		// Unless the session is lost or given up, the rest must be drained.
-		if f != nil && (first == nil && !c.survives(f) || f.status == stream.Connection || c.conn == nil) {
+		// The rest is drained, unless the session is lost or the client aborts in
+		// a pipeline, whose later statements could take any time.
+		if f != nil && (first == nil && c.pipeline.open && !c.survives(f) || f.status == stream.Connection || c.conn == nil) {
 			return f
 		}
 		if first == nil {
@@ -68,7 +79,7 @@ func (c *Client) receive(wantRows bool) (kind byte, body []byte, f *fault) {
 		case !errors.Is(err, os.ErrDeadlineExceeded):
 			return 0, nil, c.brokenFault(err)
 		case c.expired || !c.cancel():
-			c.drop()
+			c.giveUp()
 			return 0, nil, timeoutFault()
 		}
 	}

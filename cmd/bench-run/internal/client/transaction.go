@@ -81,9 +81,17 @@ func (c *Client) runScript() *fault {
 			started = c.worker.Now()
 		}
 		var f *fault
-		if command.Kind == script.SQL {
+		if c.Debug && command.Kind != script.SQL {
+			c.Env.Infof("client %d executing %s", c.id, command.Trace)
+		}
+		switch command.Kind {
+		case script.SQL:
 			f = c.runSQL(command)
-		} else {
+		case script.Set:
+			if err := command.Assign(c.variables); err != nil {
+				f = c.metaFault(err)
+			}
+		default:
 			next, seeking, f = c.runMeta(command, seeking)
 		}
 		if f != nil {
@@ -113,7 +121,7 @@ func (c *Client) cleanUp(f *fault) *fault {
 	}
 	if f.status == stream.Connection {
 		c.drop()
-		c.round.Outages.lost(c.worker.Run, c.seenUp, f.cause)
+		c.round.Outages.lost(c.worker.Run, c.seenUp, c.worker.Now(), f.cause)
 	}
 	return f
 }
@@ -135,7 +143,11 @@ func (c *Client) rollBack() *fault {
 	c.conn.Query(c.sql)
 	f := c.exchange(nil, 1)
 	if f != nil && f.status != stream.Timeout {
-		f.messages = []string{fmt.Sprintf("client %d aborted while rolling back the transaction after an error; %s", c.id, f.cause)}
+		reason := f.cause
+		if f.silent {
+			reason = backendDied
+		}
+		f.messages = []string{fmt.Sprintf("client %d aborted while rolling back the transaction after an error; %s", c.id, reason)}
 		if f.status != stream.Connection {
 			f.status = stream.OK
 		}

@@ -7,6 +7,7 @@ type node struct {
 	eval    evaluator
 	height  int   // how deeply eval recurses
 	literal Value // the value if it is a non-null literal, which parents embed
+	slot    *Slot // likewise if it is a variable
 }
 
 func parent(eval evaluator, children ...node) node {
@@ -26,7 +27,7 @@ func constant(v Value) node {
 }
 
 func reference(slot Slot) node {
-	return node{eval: func(e *Env) Value {
+	return node{slot: &slot, eval: func(e *Env) Value {
 		if v := e.variables[slot].value; v.kind >= null {
 			return v
 		}
@@ -62,6 +63,17 @@ func binary(apply binaryOperation, x, y node) node {
 	switch a, b := x.literal, y.literal; {
 	case !a.absent() && !b.absent():
 		return parent(func(e *Env) Value { return apply(e, a, b) }, x, y)
+	case !a.absent() && y.slot != nil: // as in "100000 * :scale"
+		slot := *y.slot
+		return parent(func(e *Env) Value {
+			b := e.variables[slot].value
+			if b.absent() {
+				if b = right(e); b.absent() {
+					return b
+				}
+			}
+			return apply(e, a, b)
+		}, x, y)
 	case !a.absent():
 		return parent(func(e *Env) Value {
 			b := right(e)

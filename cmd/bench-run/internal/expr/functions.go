@@ -169,6 +169,10 @@ func (e *Env) toRange(a, b Value) (lo, hi int64, ok bool) {
 }
 
 func uniform(e *Env, a, b Value) Value {
+	// Nearly every script draws from a plain range, which needs no conversion.
+	if integers(a, b) && a.int() <= b.int() && b.bits-a.bits < math.MaxInt64 {
+		return intValue(e.Random.Uniform(a.int(), b.int()))
+	}
 	lo, hi, ok := e.toRange(a, b)
 	if !ok {
 		return Value{kind: failed}

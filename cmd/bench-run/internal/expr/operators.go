@@ -15,7 +15,14 @@ func infix(operator string, x, y node) node {
 	case ">=":
 		return binary(lessOrEqual, y, x)
 	}
-	return binary(operation(operator), x, y)
+	n := binary(operation(operator), x, y)
+	if !x.literal.absent() && !y.literal.absent() {
+		// An operation that fails is left to fail if it ever runs.
+		if v := n.eval(&Env{}); v.kind != failed {
+			n.eval, n.literal = constant(v).eval, v
+		}
+	}
+	return n
 }
 
 func operation(operator string) binaryOperation {

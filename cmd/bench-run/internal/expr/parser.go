@@ -223,7 +223,8 @@ func (p *parser) call() node {
 	}
 	p.expect("(")
 	var args []node
-	for more := !p.at(")"); more; more = p.accept(",") {
+	// pgbench's grammar lets a comma come before the first argument.
+	for more := p.accept(",") || !p.at(")"); more; more = p.accept(",") {
 		args = append(args, p.expression(levelOr))
 	}
 	closing := p.token

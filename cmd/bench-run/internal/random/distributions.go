@@ -67,9 +67,3 @@ func (s *Source) Zipfian(lo, hi int64, p float64) int64 {
 		}
 	}
 }
-
-// Poisson draws the gap between two arrivals of a Poisson process, rounded to
-// a whole number. pgbench's rate limiter counts in microseconds.
-func (s *Source) Poisson(meanGap float64) int64 {
-	return int64(float64(-libm.Log(1-s.Float64())*meanGap) + 0.5)
-}

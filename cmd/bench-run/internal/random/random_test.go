@@ -23,8 +23,8 @@ func draws(count int, draw func() int64) []int64 {
 }
 
 func TestValuesOfPgbench(t *testing.T) {
-	master, clients, oneClient := New(42), derived(3), derived(4)
-	client, choice, throttle := &oneClient[0], &oneClient[2], &oneClient[3]
+	master, clients, oneClient := New(42), derived(3), derived(3)
+	client, choice := &oneClient[0], &oneClient[2]
 	scriptOfWeight := []int64{0, 1, 1, 1, 1, 2, 2}
 	for name, c := range map[string][2][]int64{
 		"master":   {draws(2, func() int64 { return int64(master.Uint64()) }), {7631449856891427754, 4306334408478191133}},
@@ -35,7 +35,6 @@ func TestValuesOfPgbench(t *testing.T) {
 			{83532, 552816, 372235, 30},
 		},
 		"script choice": {draws(10, func() int64 { return scriptOfWeight[choice.UpTo(6)] }), {2, 1, 2, 1, 1, 1, 1, 2, 1, 0}},
-		"throttle":      {draws(3, func() int64 { return throttle.Poisson(10000) }), {15003, 15668, 30486}},
 		"permute":       {{Permute(3, 1000, 42), Permute(999, 1000, 42), Permute(-1, 1000, 42)}, {333, 897, 510}},
 		"hashes":        {{Murmur2(10, 5432), FNV1a(10, 5432)}, {-5817877081768721676, -7793829335365542153}},
 	} {

@@ -52,7 +52,7 @@ func FindBuiltin(prefix string) (Builtin, error) {
 			found = append(found, b)
 		}
 	}
-	list := strings.TrimSuffix(ListBuiltins(), "\n")
+	list := ListBuiltins()
 	switch len(found) {
 	case 1:
 		return found[0], nil

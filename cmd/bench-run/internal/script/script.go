@@ -133,12 +133,16 @@ func (c *Command) executionError(format string, args ...any) error {
 // a meta command.
 func (c *Command) Assign(env *expr.Env) error {
 	value, err := c.expression.Eval(env)
-	if err != nil {
-		return c.evaluationError(err)
-	}
-	if !c.target.variable {
-		return &RunError{fmt.Errorf(`%s: invalid variable name: "%s"`, c.name, c.target.text), "set", "assignment"}
+	if err != nil || !c.target.variable {
+		return c.assignmentError(err)
 	}
 	env.Set(c.target.slot, value)
 	return nil
+}
+
+func (c *Command) assignmentError(evaluation error) error {
+	if evaluation != nil {
+		return c.evaluationError(evaluation)
+	}
+	return &RunError{fmt.Errorf(`%s: invalid variable name: "%s"`, c.name, c.target.text), "set", "assignment"}
 }

@@ -69,9 +69,9 @@ func (c *Conn) Cancel(ctx context.Context) error {
 	return errors.Join(c.origin.CancelRequest(ctx), ctx.Err())
 }
 
-// Close ends the session politely. It does not wait for the server.
+// Close sends what is queued and ends the session politely. It does not wait for the server.
 func (c *Conn) Close() {
-	c.out = append(c.out[:0], 'X', 0, 0, 0, 4)
+	c.out = append(c.out, 'X', 0, 0, 0, 4)
 	_ = c.Flush() // the server may be gone already
 	_ = c.stream.Close()
 }
