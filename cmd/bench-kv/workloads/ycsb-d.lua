@@ -7,7 +7,8 @@ local function key(record) return string.format("user%016d", gen.hash(record)) e
 local inserted = 0
 local function record_at(ctx, position)
   if position < ctx.items then return position end
-  return ctx.items + (position - ctx.items) * ctx.threads + ctx.thread
+  -- With ctx.pass, the keys are new also after a warm-up or under --seed-once.
+  return ctx.items + ctx.pass * 2^36 + (position - ctx.items) * ctx.threads + ctx.thread
 end
 
 return {

@@ -13,7 +13,8 @@ return {
     if math.random(100) <= 95 then
       kv.range(key(gen.scrambled(ctx.items)), "user\xff", math.random(100))
     else
-      kv.put(key(ctx.items + inserted * ctx.threads + ctx.thread), gen.value(1000))
+      -- With ctx.pass, the keys are new also after a warm-up or under --seed-once.
+      kv.put(key(ctx.items + ctx.pass * 2^36 + inserted * ctx.threads + ctx.thread), gen.value(1000))
       inserted = inserted + 1
     end
   end,

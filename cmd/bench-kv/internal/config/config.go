@@ -112,7 +112,13 @@ func (c *Config) merge(stdin io.Reader) error {
 	}
 	flags := c.chosen
 	c.chosen = map[string][]string{}
+	origins := map[string]string{}
 	for _, setting := range parsed[benchSection] {
+		name := optionOf(setting.Key)
+		if earlier, set := origins[name]; set && name != "workload" && !repeatable(name) {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %s replaces the value at %s", setting.Origin, setting.Key, earlier))
+		}
+		origins[name] = setting.Origin
 		if err := c.take(setting, flags); err != nil {
 			return setting.Reject(err)
 		}
@@ -140,8 +146,10 @@ func (c *Config) merge(stdin io.Reader) error {
 // byName reports whether an option's values are NAME=VALUE pairs.
 func byName(option string) bool { return option == "define" || option == "label" }
 
+func repeatable(option string) bool { return byName(option) || option == "find-rate" }
+
 func (c *Config) take(setting engine.Option, flags map[string][]string) error {
-	name, value := strings.ReplaceAll(strings.ToLower(setting.Key), "_", "-"), setting.Value
+	name, value := optionOf(setting.Key), setting.Value
 	if name == "workload" {
 		c.Workloads = append(c.Workloads, c.locate(value))
 		return nil
@@ -166,6 +174,7 @@ func (c *Config) take(setting engine.Option, flags map[string][]string) error {
 }
 
 func keyOf(option cli.Option) string { return strings.ReplaceAll(option.Long, "-", "_") }
+func optionOf(key string) string     { return strings.ReplaceAll(strings.ToLower(key), "_", "-") }
 
 func overruled(option string, flags map[string][]string) bool {
 	if option == "ops" || option == "secs" {
@@ -221,6 +230,14 @@ func (c *Config) validate() error {
 		return errors.New("--find-rate chooses its own rates and repeats; drop --repeat, and give --rate at most one rate to start from")
 	case c.Load.Shard.Count > slices.Min(c.Threads):
 		return errors.New("--threads is the total of all shards, so it must be at least their number")
+	}
+	paths := map[string]bool{}
+	for _, report := range c.Reports {
+		path := filepath.Clean(report.Path)
+		if report.Path != "" && path != os.DevNull && paths[path] {
+			return fmt.Errorf("two reports would be written to %s; give each its own file", report.Path)
+		}
+		paths[path] = true
 	}
 	for _, driver := range c.Engines {
 		if err := driver.Missing(); err != nil {

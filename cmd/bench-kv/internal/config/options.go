@@ -127,10 +127,11 @@ func distinct[T any](parse func(string) (T, error)) func(string) ([]T, error) {
 		seen := map[string]bool{}
 		return cli.List(func(text string) (T, error) {
 			item, err := parse(text)
-			if err == nil && seen[strings.ToLower(text)] {
+			parsed := fmt.Sprint(item)
+			if err == nil && seen[parsed] {
 				err = fmt.Errorf("%s is there twice; use --repeat to measure it again", text)
 			}
-			seen[strings.ToLower(text)] = true
+			seen[parsed] = true
 			return item, err
 		})(list)
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 )
@@ -25,6 +26,13 @@ func (c *Config) Settings() map[string]string {
 	}
 	if c.Load.Warmup > 0 {
 		settings["warmup"] = c.Load.Warmup.String()
+	}
+	if objective := c.Load.Objective; objective != nil {
+		conditions := make([]string, len(objective))
+		for i, condition := range objective {
+			conditions[i] = condition.String()
+		}
+		settings["objective"] = strings.Join(conditions, ", ")
 	}
 	return settings
 }
@@ -46,7 +54,7 @@ func (c *Config) INI(workloads []string, omit ...string) []byte {
 		values := c.chosen[option.Long]
 		if value, always := settings[key]; always {
 			values = []string{value}
-		} else if len(values) > 0 && !byName(option.Long) && key != "find_rate" {
+		} else if len(values) > 0 && !repeatable(option.Long) {
 			values = values[len(values)-1:]
 		}
 		for _, value := range values {

@@ -23,7 +23,10 @@ type Driver struct {
 // A Setup is a configured engine.
 type Setup struct {
 	Settings map[string]string // in effect, under the keys of the engine's section
-	Open     func(Host) (Store, error)
+	// MemtableSize is how many bytes the engine buffers before it writes a
+	// table; 0 unless it is persistent.
+	MemtableSize int64
+	Open         func(Host) (Store, error)
 }
 
 var drivers = map[string]Driver{}

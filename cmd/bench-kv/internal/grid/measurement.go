@@ -16,7 +16,8 @@ const (
 	// With this share of the time in the harness, an engine that is twice as
 	// fast as another can look only 1.4 times as fast.
 	blurringShare = 0.4
-	// Above this share, the harness limits the rate more than the engine does.
+	// The harness limits the rate if threads work for this share of their time,
+	// and it takes this share of that.
 	saturatedShare = 0.5
 )
 
@@ -32,10 +33,13 @@ type Measurement struct {
 	Ops, Failed, Retries int64
 	Hits, Misses         int64
 	Stalls               int
-	// HarnessShare is the part of the units' time that was spent outside the engine.
+	// HarnessShare is the part of the threads' working time that was spent outside the engine.
 	HarnessShare float64
 	// These are 0 if they are not known.
 	DiskBytes, WriteAmplification float64
+
+	saturated  bool // the harness limited the rate more than the engine did
+	inMemtable bool // the store was given too little to be sure to flush
 }
 
 // A Latency sums up the successful samples of one kind.
@@ -48,15 +52,14 @@ func newLatency(h *stats.Histogram) Latency {
 	return Latency{Count: h.Count(), P50: h.Percentile(50), P99: h.Percentile(99), P999: h.Percentile(99.9), Max: h.Max()}
 }
 
-func newMeasurement(point Point, result *load.Result, footprint map[string]float64, stalls int) Measurement {
+func newMeasurement(point Point, result *load.Result, usage workload.Usage) Measurement {
 	total := &result.Total
 	m := Measurement{
 		Point: point, Outcome: result.Outcome, Elapsed: result.Elapsed,
 		Units: newLatency(&total.Latency), Verbs: map[workload.Verb]Latency{},
-		Ops: total.Ops, Failed: total.Failed(), Retries: total.Retries, Stalls: stalls,
-		DiskBytes: footprint["disk_bytes"], WriteAmplification: footprint["write_amplification"],
+		Ops: total.Ops, Failed: total.Failed(), Retries: total.Retries,
 	}
-	var inEngine float64
+	inEngine := -float64(usage.InCallbacks) // a scan's latency includes them
 	for verb := range result.Steps {
 		if step := &result.Steps[verb]; step.OK() > 0 {
 			m.Verbs[workload.Verb(verb)] = newLatency(&step.Latency)
@@ -65,9 +68,14 @@ func newMeasurement(point Point, result *load.Result, footprint map[string]float
 			inEngine += step.Latency.Sum()
 		}
 	}
-	if working := total.Latency.Sum() - total.Lag.Sum(); working > 0 {
-		m.HarnessShare = max(1-inEngine/working, 0)
+	working := total.Latency.Sum() - total.Lag.Sum()
+	if point.Rate == 0 { // no thread sleeps, so the time between units is the harness's too
+		working = max(working, float64(usage.Running))
 	}
+	if working > 0 {
+		m.HarnessShare = min(max(1-inEngine/working, 0), 1)
+	}
+	m.saturated = m.HarnessShare > saturatedShare && working > saturatedShare*float64(usage.Running)
 	return m
 }
 
@@ -76,17 +84,21 @@ func (m *Measurement) PerSecond(count int64) float64 { return float64(count) / m
 
 // doubts are worded without the measurement's own figures, so that a report can
 // give each of them once for all points.
-func (m *Measurement) doubts() (doubts []string) {
+func (m *Measurement) doubts(localThreads int) (doubts []string) {
 	if m.Outcome != stream.Complete || m.Point.Engine == null.Name {
 		return nil
 	}
 	if m.HarnessShare > blurringShare {
-		doubts = append(doubts, fmt.Sprintf("the harness took over %.0f%% of the time, which makes throughputs look closer than the engines are; "+
+		doubts = append(doubts, fmt.Sprintf("the harness took over %.0f%% of the time, which makes engines look more alike than they are; "+
 			"compare the verbs' latencies, or do less in Lua", 100*blurringShare))
 	}
-	if processors := runtime.GOMAXPROCS(0); m.Point.Threads > processors {
+	if processors := runtime.GOMAXPROCS(0); localThreads > processors {
 		doubts = append(doubts, fmt.Sprintf("there are more threads than the %d processors, so latencies may include waiting for one; "+
 			"use fewer threads unless the engine waits for the disk", processors))
+	}
+	if m.inMemtable {
+		doubts = append(doubts, "all the data would fit into half a memtable, so flushes, compactions and reads from disk are hardly measured; "+
+			"raise --items, or lower --memtable-size and --cache-size")
 	}
 	if m.Hits == 0 && m.Misses > 0 {
 		doubts = append(doubts, "no lookup found its key; check that run reads the keys that load writes")

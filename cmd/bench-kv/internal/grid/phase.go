@@ -46,6 +46,9 @@ func (r *Runner) runPhase(t task, kind stream.Phase, threads int) (*load.Result,
 		return nil, p.blame(err)
 	}
 	result := r.Producer.Run(p.spec, p.work)
+	if kind != stream.PhaseLoad {
+		r.store.passes++
+	}
 	if t.Trial == 0 { // a search overloads on purpose, and judges for itself
 		r.results.warn(t.Point, result.Warnings)
 	}
@@ -59,7 +62,8 @@ func (p *phase) prepare() error {
 		p.first, count = c.Load.Share(p.total)
 	}
 	for i := range count {
-		params := workload.Params{Phase: p.kind, Thread: p.first + i, Threads: p.total, Seed: c.Seed, Fields: p.task.fields}
+		params := workload.Params{Phase: p.kind, Thread: p.first + i, Threads: p.total, Seed: c.Seed,
+			Pass: p.store.passes, Fields: p.task.fields, Admit: p.store.admit}
 		thread, err := p.task.workload.NewThread(p.store.Store, params)
 		if err != nil {
 			return err
@@ -166,19 +170,21 @@ func (p *phase) finish(run *load.Run, result *load.Result) {
 	}
 	_, engineFailed := errors.AsType[*workload.EngineError](fault)
 	var footprint map[string]float64
+	var usage workload.Usage
 	if p.store.wedged = engineFailed || result.Stuck > 0; !p.store.wedged {
-		for _, thread := range p.threads {
-			p.store.userBytes += thread.Written()
-		}
+		usage = workload.TotalUsage(p.threads)
+		p.store.userBytes += usage.Written
 		if footprint = p.footprint(p.store); footprint != nil {
 			run.Sample(stream.SourceEngine, footprint)
 			p.toTimeline(run.Now(), stream.SourceEngine, footprint)
 		}
 	}
 	if p.kind == stream.PhaseRun {
-		m := newMeasurement(p.task.Point, result, footprint, stalls)
-		result.Saturated = m.HarnessShare > saturatedShare
-		for _, doubt := range m.doubts() {
+		m := newMeasurement(p.task.Point, result, usage)
+		m.Stalls, m.DiskBytes, m.WriteAmplification = stalls, footprint["disk_bytes"], footprint["write_amplification"]
+		m.inMemtable = p.store.userBytes < p.Setups[p.task.Engine].MemtableSize/2
+		result.Saturated = m.saturated
+		for _, doubt := range m.doubts(len(p.threads)) {
 			run.Warn(doubt)
 		}
 		p.results.Measurements = append(p.results.Measurements, m)

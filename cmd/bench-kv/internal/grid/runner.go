@@ -161,7 +161,7 @@ func (r *Runner) closeStore() error {
 func (r *Runner) search(t task) (err error) {
 	point := t.Point
 	point.Rate = 0
-	capacity := load.FindRate(r.Plan.config.Load.Objective, t.Rate, func(trial load.Trial) (result *load.Result) {
+	capacity := r.Producer.FindRate(t.Rate, func(trial load.Trial) (result *load.Result) {
 		if r.Plan.config.SeedOnce { // a fresh store has nothing to recover from
 			load.Pause(r.Producer.Context(), trial.CoolDown)
 		}

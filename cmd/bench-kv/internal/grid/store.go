@@ -20,7 +20,9 @@ import (
 type store struct {
 	engine.Store
 	key    storeKey
-	folder string // "" if it is in memory
+	folder string                 // "" if it is in memory
+	admit  func(size int64) error // nil if it is in memory
+	passes int                    // the warm-ups and runs that it has had
 
 	// healthy ends, with the cause, when the engine fails in the background.
 	healthy context.Context
@@ -44,6 +46,11 @@ func (r *Runner) openStore(t task) (s *store, err error) {
 	s = &store{key: t.store, writtenAtOpen: r.engineWrites()}
 	if driver, _ := engine.Lookup(t.Engine); driver.Persistent {
 		if s.folder, err = r.Dir.NewFolder(t.Engine); err != nil {
+			return nil, err
+		}
+		const memtablesInFlight = 10 // in memory and in the tree's first level
+		s.admit = datadir.NewGuard(s.folder, memtablesInFlight*r.Setups[t.Engine].MemtableSize).Admit
+		if err := s.admit(0); err != nil {
 			return nil, err
 		}
 	}

@@ -75,11 +75,14 @@ func TestErrorsNameLineAndRemedy(t *testing.T) {
 		"\nlocal x = string.format('%d', 0.5)": "test.lua:2: bad argument #2 to string.format (number has no integer representation)",
 		"\nmath.nothing()":                     "test.lua:2: attempt to call",
 		"local function f() f() end f()":       "test.lua:1: stack overflow",
-		"x = ('x'):rep(2^40)":                  "test.lua:1: the resulting string is larger than 1 GiB",
-		"\npcall(os.exit, 0) error('went on')": "test.lua:2: os.exit is not available",
-		"io.read()":                            "test.lua:1: standard input is not available",
-		"io.lines()":                           "test.lua:1: standard input is not available",
-		"os.execute('true')":                   "test.lua:1: os.execute is not available",
+		"local function f() coroutine.wrap(f)() end f()": "test.lua:1: stack overflow",
+		"\nx = {table.unpack({}, 1, 1e8)}":               "test.lua:2: registry overflow",
+		"\npcall(table.unpack, {}, 1, 1e8)":              "test.lua:2: registry overflow",
+		"x = ('x'):rep(2^40)":                            "test.lua:1: the resulting string is larger than 1 GiB",
+		"\npcall(os.exit, 0) error('went on')":           "test.lua:2: os.exit is not available",
+		"io.read()":                                      "test.lua:1: standard input is not available",
+		"io.lines()":                                     "test.lua:1: standard input is not available",
+		"os.execute('true')":                             "test.lua:1: os.execute is not available",
 	} {
 		if _, err := run("", source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", source, err, want)

@@ -74,12 +74,22 @@ func (s *State) Run(chunk *Chunk) (result glua.LValue, err error) {
 
 // Protect runs body, which may call Lua functions, and returns the error that
 // ended it, with file and line.
-func (s *State) Protect(body func()) error {
+func (s *State) Protect(body func()) (err error) {
+	defer func() {
+		// With its stack full, gopher-lua's PCall fails to call the handler.
+		if cause := recover(); cause != nil {
+			failure, ok := cause.(*glua.ApiError)
+			if !ok {
+				panic(cause)
+			}
+			err = errors.New(failure.Object.String())
+		}
+	}()
 	s.L.Push(s.L.NewFunction(func(*glua.LState) int {
 		body()
 		return 0
 	}))
-	err := s.L.PCall(0, 0, s.L.NewFunction(locateError))
+	err = s.L.PCall(0, 0, s.L.NewFunction(locateError))
 	if s.fatal != nil {
 		return s.fatal
 	}

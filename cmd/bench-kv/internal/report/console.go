@@ -58,6 +58,9 @@ func (c *console) setting(settings *config.Config, setups map[string]engine.Setu
 	for _, driver := range settings.Engines {
 		c.facts(driver.Name, setups[driver.Name].Settings)
 	}
+	if shard := settings.Load.Shard; shard.Count > 1 {
+		c.printf("\nThese are the figures of shard %d/%d alone; bench-agg adds up the shards' streams.\n", shard.Index, shard.Count)
+	}
 }
 
 // facts prints key=value pairs as a wrapped paragraph beside a title.
@@ -101,7 +104,9 @@ func (c *console) point(s *summary) {
 				c.marked(formatDuration(l.P999), l.Count < 1000), formatDuration(l.Max))
 		}
 	}
-	c.printf(row, "", "count", "p50", "p99", "p99.9", "max")
+	if len(s.verbs()) > 0 || s.unitLatency().Count > 0 {
+		c.printf(row, "", "count", "p50", "p99", "p99.9", "max")
+	}
 	for _, verb := range s.verbs() {
 		latency(verb.String(), s.verbLatency(verb))
 	}
@@ -142,7 +147,11 @@ func notes(s *summary) (notes []string) {
 	if factor := s.spread(writeAmplification).median(); factor > 0 {
 		notes = append(notes, fmt.Sprintf("write amplification %.2f", factor))
 	}
-	notes = append(notes, fmt.Sprintf("harness %.0f%% of the time", 100*s.spread(harnessShare).median()))
+	if s.unitLatency().Count == 0 {
+		notes = append(notes, "no unit finished")
+	} else {
+		notes = append(notes, fmt.Sprintf("harness %.0f%% of the time", 100*s.spread(harnessShare).median()))
+	}
 	count := func(what string, of func(*grid.Measurement) int64) {
 		if total := s.total(of); total > 0 {
 			notes = append(notes, fmt.Sprintf("%s %d", what, total))

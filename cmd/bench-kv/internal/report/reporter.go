@@ -130,7 +130,7 @@ func (r *Reporter) Finish(results *grid.Results, console io.Writer) (err error) 
 		}
 	}
 	if console != io.Discard {
-		for _, warning := range gather(results.Warnings) {
+		for _, warning := range gather(slices.Concat(results.Warnings, unsteady(summaries))) {
 			r.Warn(warning)
 		}
 	}

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -37,6 +38,19 @@ func summarize(measurements []grid.Measurement) []*summary {
 }
 
 func (s *summary) outcome() stream.Outcome { return s.repeats[0].Outcome }
+
+// unsteady warns of the points whose repeats are too far apart to compare.
+func unsteady(summaries []*summary) (warnings []grid.Warning) {
+	const tolerated = 0.2
+	text := fmt.Sprintf("the repeats differ by over %.0f%% of their median, so small differences between points mean nothing; "+
+		"run for longer, on a machine that is otherwise idle", 100*tolerated)
+	for _, s := range summaries {
+		if rates := s.spread(unitRate); rates.max()-rates.min() > tolerated*rates.median() {
+			warnings = append(warnings, grid.Warning{Point: s.Point, Text: text})
+		}
+	}
+	return warnings
+}
 
 // A figure is a number that can be read off a measurement.
 type figure func(*grid.Measurement) float64

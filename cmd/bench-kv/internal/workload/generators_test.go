@@ -50,7 +50,7 @@ func TestScrambleIsAPermutation(t *testing.T) {
 // Stores and replays of all releases must get the same keys.
 func TestDrawsAndHashesStayTheSame(t *testing.T) {
 	_, printed := runUnits(t, unit(`print(gen.hash(0), gen.hash("a"), gen.zipfian(1000), gen.scrambled(1000), gen.latest(1e12, 0.5))`), nil, 1)
-	if want := "PINNED\n"; printed != want {
+	if want := "2586960314902815\t4006801838735203\t249\t529\t993706555030\n"; printed != want {
 		t.Errorf("printed %q, want %q", printed, want)
 	}
 }

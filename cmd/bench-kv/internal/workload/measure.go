@@ -50,8 +50,34 @@ func (v *verbs) write(L *glua.LState, verb Verb, ops, size int, call func() erro
 	if v.scans > 0 {
 		L.RaiseError("kv.%s cannot be called inside a kv.scan callback; collect the keys and write after the scan", verb)
 	}
+	const perEntry = 32 // an engine's header, sequence number and checksum
+	if v.unadmitted += int64(size + perEntry*ops); v.unadmitted >= v.admitEvery && v.admit != nil {
+		if err := v.admit(v.unadmitted); err != nil {
+			v.fail(L, verb, err)
+		}
+		v.unadmitted = 0
+	}
 	v.measure(L, &load.StepSample{Step: int(verb), Ops: int64(ops)}, call)
-	v.written += int64(size)
+	v.usage.Written += int64(size)
+}
+
+func (v *verbs) fail(L *glua.LState, verb Verb, err error) {
+	v.state.Abort(L, &EngineError{fmt.Errorf("%skv.%s failed: %w", lua.Where(L), verb, err)})
+}
+
+// attempt turns an engine's panic, which is how Pebble reports a failed write
+// to its log, into an error. Lua would take it for one that pcall may catch.
+func attempt(call func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *glua.ApiError: // of a scan's callback
+			panic(cause)
+		default:
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	return call()
 }
 
 // measure times an engine call and records it. If the call fails for good, the
@@ -63,7 +89,7 @@ func (v *verbs) measure(L *glua.LState, sample *load.StepSample, call func() err
 		v.state.Abort(L, errHalted)
 	}
 	start := v.worker.Now()
-	err := call()
+	err := attempt(call)
 	if err != nil {
 		if err = v.retry(err, call, sample); err != nil {
 			sample.Status = stream.Error
@@ -79,7 +105,7 @@ func (v *verbs) measure(L *glua.LState, sample *load.StepSample, call func() err
 		v.worker.Record(t)
 	}
 	if err != nil {
-		v.state.Abort(L, &EngineError{fmt.Errorf("%skv.%s failed: %w", lua.Where(L), Verb(sample.Step), err)})
+		v.fail(L, Verb(sample.Step), err)
 	}
 }
 
@@ -94,7 +120,7 @@ func (v *verbs) retry(err error, call func() error, sample *load.StepSample) err
 		}
 		time.Sleep(pause)
 		sample.Retries++
-		err = call()
+		err = attempt(call)
 	}
 	return err
 }

@@ -21,7 +21,11 @@ type Params struct {
 	Phase           stream.Phase
 	Thread, Threads int
 	Seed            int
+	Pass            int              // the warm-ups and runs that the store has had
 	Fields          map[string]Value // the rest of ctx
+	// Admit, if set, is told of the bytes that are written, about once for each
+	// megabyte of all threads. Its error ends the run.
+	Admit func(size int64) error
 }
 
 // A Thread runs one phase of a workload, once.
@@ -45,6 +49,7 @@ func (w *Workload) NewThread(store engine.Store, params Params) (*Thread, error)
 	t := &Thread{params: params, state: lua.NewState(w.output, filepath.Dir(w.Path))}
 	t.state.Random = t.random(forScript)
 	t.verbs.open(t.state, store)
+	t.verbs.admit, t.verbs.admitEvery = params.Admit, int64(1<<20/max(params.Threads, 1))
 	values := t.random(forValues)
 	openGenerators(t.state, values.Uint64())
 	exports, err := t.state.Run(w.chunk)
@@ -70,6 +75,7 @@ func (t *Thread) random(purpose int64) (random lua.Random) {
 func (t *Thread) newContext() *glua.LTable {
 	L := t.state.L
 	ctx := L.NewTable()
+	ctx.RawSetString("pass", glua.LNumber(t.params.Pass))
 	for name, value := range t.params.Fields {
 		ctx.RawSetString(name, value.lua)
 	}
@@ -79,8 +85,22 @@ func (t *Thread) newContext() *glua.LTable {
 	return ctx
 }
 
-// Written returns the bytes of keys and values that the thread has written.
-func (t *Thread) Written() int64 { return t.verbs.written }
+// Usage is what threads have done that the recorded samples do not tell.
+type Usage struct {
+	Written     int64         // bytes of keys and values
+	Running     time.Duration // in Run, within and between units
+	InCallbacks time.Duration // the part of the scans' time that Lua took; an estimate
+}
+
+// TotalUsage adds up threads that have ended.
+func TotalUsage(threads []*Thread) (total Usage) {
+	for _, t := range threads {
+		total.Written += t.verbs.usage.Written
+		total.Running += t.verbs.usage.Running
+		total.InCallbacks += t.verbs.usage.InCallbacks
+	}
+	return total
+}
 
 // Load calls the workload's load function. Each verb counts as a transaction,
 // which shows the progress.
@@ -112,6 +132,7 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 		worker.Record(&unit)
 	}
 	next := t.pacer(worker, budget)
+	start := worker.Now()
 	// One protected call around the loop costs less than one for each unit.
 	err := t.protect(worker, func() {
 		for ; iter <= budget.Units && next(&unit); iter++ {
@@ -119,6 +140,7 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 			record(stream.OK)
 		}
 	})
+	t.verbs.usage.Running = worker.Now() - start
 	if errors.Is(err, errHalted) {
 		record(stream.Timeout)
 		return nil

@@ -23,8 +23,12 @@ type verbs struct {
 	loadingAs *load.Transaction
 
 	ops, retries int64 // of the unit in progress
-	written      int64
+	usage        Usage
 	scans        int // that are in progress
+	callbacks    int // of scans, so far
+
+	admit                  func(size int64) error // as in Params
+	admitEvery, unadmitted int64
 
 	// Reused from call to call. None of the verbs that use them calls back into Lua.
 	fetched fetched
@@ -221,18 +225,30 @@ func (v *verbs) rows(L *glua.LState) int {
 	return 1
 }
 
+// callBack gives a row to a scan's callback, and reports whether that wants no
+// more. The time of all such calls is estimated from a few, because timing each
+// would slow the scan down.
+func (v *verbs) callBack(L *glua.LState, callback *glua.LFunction, key, value []byte) bool {
+	const oneIn = 61 // a prime, so as not to fall in step with the length of the scans
+	if v.callbacks++; v.callbacks%oneIn == 0 && v.scans == 1 {
+		start := v.worker.Now()
+		defer func() { v.usage.InCallbacks += oneIn * (v.worker.Now() - start) }()
+	}
+	L.Push(callback)
+	L.Push(v.state.Bytes(key))
+	L.Push(v.state.Bytes(value))
+	L.Call(2, 1)
+	stop := glua.LVAsBool(L.Get(-1))
+	L.Pop(1)
+	return stop
+}
+
 func (v *verbs) scan(L *glua.LState) int {
 	lo, hi, callback, limit := lua.CheckBytes(L, 1), lua.CheckBytes(L, 2), L.CheckFunction(3), rowLimit(L, 4)
 	visited := 0
 	visit := func(key, value []byte) bool {
 		visited++
-		L.Push(callback)
-		L.Push(v.state.Bytes(key))
-		L.Push(v.state.Bytes(value))
-		L.Call(2, 1)
-		stop := glua.LVAsBool(L.Get(-1))
-		L.Pop(1)
-		return !stop && visited < limit
+		return !v.callBack(L, callback, key, value) && visited < limit
 	}
 	v.scans++
 	defer func() { v.scans-- }() // also when the script catches an error of the callback

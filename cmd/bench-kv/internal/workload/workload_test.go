@@ -139,6 +139,34 @@ func TestEngineErrorIsNeitherMissNorSuccess(t *testing.T) {
 	}
 }
 
+// A panickingStore fails as Pebble does when it cannot write its log.
+type panickingStore struct{ engine.Store }
+
+func (panickingStore) Put(_, _ []byte) error { panic(io.ErrShortWrite) }
+
+func TestEnginePanicIsAnEngineError(t *testing.T) {
+	result, _ := runUnits(t, unit(`pcall(kv.put, "k", "v")`), panickingStore{}, 5)
+	if _, blamed := errors.AsType[*EngineError](result.Err); !blamed || result.Err.Error() != "stdin:2: kv.put failed: short write" || result.Total.OK() != 0 {
+		t.Errorf("%d units succeeded, and the error is %v", result.Total.OK(), result.Err)
+	}
+}
+
+func TestInsertsAreNewInEveryPass(t *testing.T) {
+	for _, name := range []string{"ycsb-d", "ycsb-e"} {
+		source, _ := workloads.Source(name)
+		store, inserts := openStore(t, "skiplist"), int64(0)
+		for pass := range 2 {
+			for thread := range 2 {
+				result, _ := runPhase(t, source, store, Params{Phase: stream.PhaseRun, Thread: thread, Threads: 2, Pass: pass}, 300)
+				inserts += result.Steps[Put].OK()
+			}
+		}
+		if keys := store.(engine.Reporter).Stats()["live_keys"]; inserts == 0 || int64(keys) != inserts {
+			t.Errorf("%s: %d inserts made %g keys", name, inserts, keys)
+		}
+	}
+}
+
 func TestMalformedWorkloads(t *testing.T) {
 	const run = "run = function() end"
 	for source, want := range map[string]string{

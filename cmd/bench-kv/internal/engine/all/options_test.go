@@ -19,6 +19,9 @@ func TestTuningReachesEveryEngine(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if driver.Persistent && setup.MemtableSize != 17<<20 {
+			t.Errorf("the memtable holds %d bytes, want 17 MiB", setup.MemtableSize)
+		}
 		values := strings.ToLower(strings.Join(slices.Collect(maps.Values(setup.Settings)), " "))
 		for _, want := range []string{"13m", "17m", "zstd"} {
 			if strings.Contains(values, want) != driver.Persistent {
@@ -63,6 +66,7 @@ func TestBadOptionIsRefusedWithItsOrigin(t *testing.T) {
 		for _, bad := range []engine.Option{
 			option("no_such_key", "1"), option("compression", "gzip9"),
 			option("write_buffer_size", "64 apples"), option("mem_table_size", "-1"), option("wal_dir", "/elsewhere"),
+			option("write_buffer_size", "1.5"), option("max_bytes_for_level_base", "1e9"),
 		} {
 			_, err := driver.Configure(engine.DefaultTuning(), []engine.Option{bad})
 			if want := "my.cnf:7: " + bad.Key; err == nil || !strings.Contains(err.Error(), want) {

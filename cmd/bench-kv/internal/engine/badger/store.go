@@ -15,23 +15,15 @@ import (
 
 type store struct {
 	db         *badger.DB
-	space      *spaceGuard
 	atOpen     map[string]float64 // the process-wide counters
 	closing    chan struct{}
 	collecting sync.WaitGroup
 }
 
 func open(options badger.Options, host engine.Host) (engine.Store, error) {
-	s := &store{
-		space:   &spaceGuard{dir: host.Dir, backlog: options.MemTableSize * int64(options.NumMemtables+options.NumLevelZeroTables)},
-		atOpen:  counters(),
-		closing: make(chan struct{}),
-	}
-	err := s.space.check(0)
-	if err == nil {
-		s.db, err = badger.Open(options)
-	}
-	if err != nil {
+	s := &store{atOpen: counters(), closing: make(chan struct{})}
+	var err error
+	if s.db, err = badger.Open(options); err != nil {
 		return nil, err
 	}
 	s.collecting.Go(func() { s.collectValueLog(host.Failed) })
@@ -79,21 +71,11 @@ func (s *store) write(count int, change func(txn *badger.Txn, i int) error) erro
 }
 
 func (s *store) PutBatch(pairs []engine.Pair) error {
-	return s.write(len(pairs), func(txn *badger.Txn, i int) error {
-		if err := s.space.admit(len(pairs[i].Key) + len(pairs[i].Value)); err != nil {
-			return err
-		}
-		return txn.Set(pairs[i].Key, pairs[i].Value)
-	})
+	return s.write(len(pairs), func(txn *badger.Txn, i int) error { return txn.Set(pairs[i].Key, pairs[i].Value) })
 }
 
 func (s *store) DeleteBatch(keys [][]byte) error {
-	return s.write(len(keys), func(txn *badger.Txn, i int) error {
-		if err := s.space.admit(len(keys[i])); err != nil {
-			return err
-		}
-		return txn.Delete(keys[i])
-	})
+	return s.write(len(keys), func(txn *badger.Txn, i int) error { return txn.Delete(keys[i]) })
 }
 
 func (s *store) Put(key, value []byte) error {

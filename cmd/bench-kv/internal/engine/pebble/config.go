@@ -65,7 +65,7 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	if c.sync && c.options.DisableWAL {
 		return engine.Setup{}, errors.New("sync needs the write-ahead log, which disable_wal turns off")
 	}
-	return engine.Setup{Settings: fields.Values(), Open: c.open}, c.options.Validate()
+	return engine.Setup{Settings: fields.Values(), MemtableSize: int64(c.options.MemTableSize), Open: c.open}, c.options.Validate()
 }
 
 func (c *config) open(host engine.Host) (engine.Store, error) {

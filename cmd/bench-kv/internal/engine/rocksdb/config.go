@@ -42,7 +42,8 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	for _, option := range c.native {
 		flatten(settings, option.Key, option.Value)
 	}
-	return engine.Setup{Settings: settings, Open: c.open}, c.check()
+	memtable, _ := engine.ParseSize(settings["write_buffer_size"]) // addNative has checked it
+	return engine.Setup{Settings: settings, MemtableSize: memtable, Open: c.open}, c.check()
 }
 
 func defaults(tuning engine.Tuning) []engine.Option {
@@ -61,20 +62,28 @@ func defaults(tuning engine.Tuning) []engine.Option {
 	}
 }
 
-// numeric finds the values that start with a digit, also inside braces.
-var numeric = regexp.MustCompile(`(^|=)\s*(\d[^;}]*)`)
+var (
+	// numeric finds the values that start with a digit, also inside braces.
+	numeric = regexp.MustCompile(`(^|=)\s*(\d[^;}]*)`)
+	decimal = regexp.MustCompile(`^\d+(\.\d+)?$`)
+)
 
 // addNative checks numbers before RocksDB sees them, because its parser reads
-// "1.5G" as 1 and ignores whatever else trails the digits.
+// "1.5G" and "1e9" as 1, and ignores whatever else trails the digits.
 func (c *config) addNative(option engine.Option) error {
 	if option.Key == "wal_dir" || option.Key == "db_log_dir" {
 		return option.Reject(errors.New("all of a store's files stay in its own folder under --data-dir"))
+	}
+	if option.Key == "write_buffer_size" {
+		if _, err := engine.ParseSize(option.Value); err != nil {
+			return option.Reject(err)
+		}
 	}
 	var failure error
 	value := numeric.ReplaceAllStringFunc(option.Value, func(found string) string {
 		parts := numeric.FindStringSubmatch(found)
 		number := strings.TrimSpace(parts[2])
-		if _, err := strconv.ParseFloat(number, 64); err == nil || strings.Contains(number, ":") {
+		if decimal.MatchString(number) || strings.Contains(number, ":") {
 			return found
 		}
 		size, err := engine.ParseSize(number)

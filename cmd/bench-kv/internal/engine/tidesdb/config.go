@@ -47,7 +47,11 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	if err := fields.Apply(canonical(options)); err != nil {
 		return engine.Setup{}, err
 	}
-	return engine.Setup{Settings: fields.Values(), Open: c.open}, nil
+	memtable := c.family.write_buffer_size
+	if c.db.unified_memtable != 0 {
+		memtable = c.db.unified_memtable_write_buffer_size
+	}
+	return engine.Setup{Settings: fields.Values(), MemtableSize: int64(memtable), Open: c.open}, nil
 }
 
 // canonical lets an option be written as in C: under the full name of its

@@ -1,0 +1,117 @@
+package grid
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// layOut writes a plan as engine/threads/repeat/ctx.size/ctx.batch, with a bar
+// before each task that is for another store than the one before.
+func layOut(t *testing.T, c config.Config, fields string) string {
+	t.Helper()
+	w, err := workload.Open("-", strings.NewReader("return {run = print, "+fields+"}"), io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := NewPlan(&c, []*workload.Workload{w})
+	if err != nil {
+		return err.Error()
+	}
+	var words []string
+	for i, task := range plan.tasks {
+		if i > 0 && task.store != plan.tasks[i-1].store {
+			words = append(words, "|")
+		}
+		words = append(words, fmt.Sprintf("%s/%d/%d/%s/%s", task.Engine, task.Threads, task.repeat, task.fields["size"], task.fields["batch"]))
+	}
+	return strings.Join(words, " ")
+}
+
+func TestPlan(t *testing.T) {
+	const sizes, shared = `sweep = {param = "size", values = {7, 9}}`, `sweep = {param = "size", values = {7, 9}, seed_per_value = false}`
+	one, two := []engine.Driver{{Name: "a"}}, []engine.Driver{{Name: "a"}, {Name: "b"}}
+	for name, test := range map[string]struct {
+		config       config.Config
+		fields, want string
+	}{
+		"engines take turns": {config.Config{Engines: two, Threads: []int{1, 2}, Repeat: 2}, "",
+			"a/1/1//1 | b/1/1//1 | a/1/2//1 | b/1/2//1 | a/2/1//1 | b/2/1//1 | a/2/2//1 | b/2/2//1"},
+		"a store for each value": {config.Config{Engines: one, Threads: []int{1, 2}, SeedOnce: true}, sizes,
+			"a/1/1/7/1 a/2/1/7/1 | a/1/1/9/1 a/2/1/9/1"},
+		"a store for all values": {config.Config{Engines: two, SeedOnce: true}, shared, "a/1/1/7/1 a/1/1/9/1 | b/1/1/7/1 b/1/1/9/1"},
+		"batched":                {config.Config{Batches: []int{4, 8}}, "batched = true", "a/1/1//4 | a/1/1//8"},
+		"not batched":            {config.Config{Batches: []int{4, 8}}, "", "a/1/1//1"},
+		"--batch wins":           {config.Config{Batches: []int{4}}, `sweep = {param = "batch", values = {1, 2}}`, "a/1/1//4"},
+		"-D wins":                {config.Config{Defines: map[string]string{"size": "1, big"}}, sizes, "a/1/1/1/1 | a/1/1/big/1"},
+		"two sweeps":             {config.Config{Batches: []int{4, 8}}, "batched = true, " + sizes, "workload stdin already sweeps size, so --batch can give it only one size"},
+		"shards": {config.Config{Load: load.Options{Shard: stream.Shard{Count: 2}}}, sizes,
+			"--shard needs a single measurement, since shards cannot wait for each other's loading; this grid has 2"},
+		"too large": {config.Config{Repeat: maxMeasurements}, sizes, "the grid has more than 100000 measurements; split it up"},
+	} {
+		c := test.config
+		if c.Repeat = max(c.Repeat, 1); c.Engines == nil {
+			c.Engines = one
+		}
+		if c.Threads == nil {
+			c.Threads = []int{1}
+		}
+		if got := layOut(t, c, test.fields); got != test.want {
+			t.Errorf("%s:\ngot  %s\nwant %s", name, got, test.want)
+		}
+	}
+}
+
+func TestHarnessShare(t *testing.T) {
+	// One unit that waited for 50 ns and took 100, of which 60 were in a verb.
+	result := &load.Result{Outcome: stream.Complete, Steps: make([]stats.Summary, 1)}
+	result.Total.Add(&stream.Transaction{Latency: 150, Lag: 50})
+	result.Steps[0].Add(&stream.Transaction{Latency: 60})
+	for name, test := range map[string]struct {
+		rate               float64
+		running, callbacks time.Duration
+		share              float64
+		saturated          bool
+	}{
+		"time between units counts": {0, 240, 0, 0.75, true},
+		"sleep does not":            {1, 1000, 0, 0.4, false},
+		"callbacks count":           {1, 120, 35, 0.75, true},
+		"idle threads are no limit": {1, 1000, 35, 0.75, false},
+	} {
+		m := newMeasurement(Point{Rate: test.rate}, result, workload.Usage{Running: test.running, InCallbacks: test.callbacks})
+		if m.HarnessShare != test.share || m.saturated != test.saturated {
+			t.Errorf("%s: got %g, %t; want %g, %t", name, m.HarnessShare, m.saturated, test.share, test.saturated)
+		}
+	}
+}
+
+func TestDoubts(t *testing.T) {
+	processors := runtime.GOMAXPROCS(0)
+	for _, test := range []struct {
+		m       Measurement
+		threads int
+		want    string
+	}{
+		{Measurement{HarnessShare: 0.39, Hits: 1, Misses: 9}, processors, ""},
+		{Measurement{HarnessShare: 1, Misses: 9, Point: Point{Engine: "null"}}, 1, ""},
+		{Measurement{HarnessShare: 0.41}, 1, "the harness took over 40%"},
+		{Measurement{}, processors + 1, "there are more threads"},
+		{Measurement{inMemtable: true}, 1, "all the data would fit"},
+		{Measurement{Misses: 9}, 1, "no lookup found its key"},
+	} {
+		test.m.Outcome = stream.Complete
+		if got := strings.Join(test.m.doubts(test.threads), "\n"); !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {
+			t.Errorf("%+v: got %q, want %q", test.m, got, test.want)
+		}
+	}
+}

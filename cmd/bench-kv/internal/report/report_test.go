@@ -1,0 +1,101 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// measured is one second of units that each make two gets.
+func measured(engine string, units int64, p50 time.Duration) grid.Measurement {
+	latency := func(count int64) grid.Latency {
+		return grid.Latency{Count: count, P50: p50, P99: 2 * p50, P999: 3 * p50, Max: 4 * p50}
+	}
+	return grid.Measurement{
+		Point: grid.Point{Workload: "a\tb", Engine: engine, Threads: 2}, Outcome: stream.Complete, Elapsed: time.Second,
+		Units: latency(units), Verbs: map[workload.Verb]grid.Latency{workload.Get: latency(2 * units)},
+		Ops: 2 * units, Hits: units / 2, Misses: 3 * units / 2, HarnessShare: 0.1, DiskBytes: 3 << 19, WriteAmplification: 2.5,
+	}
+}
+
+func cutShort(m grid.Measurement) grid.Measurement {
+	m.Outcome = stream.Interrupted
+	return m
+}
+
+func sample() []*summary {
+	return summarize([]grid.Measurement{
+		measured("x", 9000, 500), measured("y", 400, time.Millisecond),
+		measured("x", 1000, 7000), measured("x", 2000, 1000), cutShort(measured("x", 2, 1)),
+		cutShort(measured("z", 0, 0)),
+	})
+}
+
+func TestConsoleReport(t *testing.T) {
+	report := string(consoleReport(&config.Config{}, nil, &grid.Results{}, sample()))
+	_, got, _ := strings.Cut(report, "\n\n")
+	const want = `a\tb on x, threads=2
+  2,000 wu/s (median of 3; min 1,000, max 9,000)
+  4,000 ops/s (median of 3; min 2,000, max 18,000)
+                count        p50        p99      p99.9        max
+  get           4,000    1.00 µs    2.00 µs    3.00 µs    28.0 µs
+  unit          2,000    1.00 µs    2.00 µs    3.00 µs    28.0 µs
+  hit rate 25.0%, 1.50 MiB on disk, write amplification 2.50, harness 10% of the time
+
+a\tb on y, threads=2
+  400 wu/s
+  800 ops/s
+                count        p50        p99      p99.9        max
+  get             800    1.00 ms    2.00 ms   *3.00 ms    4.00 ms
+  unit            400    1.00 ms    2.00 ms   *3.00 ms    4.00 ms
+  hit rate 25.0%, 1.50 MiB on disk, write amplification 2.50, harness 10% of the time
+
+a\tb on z, threads=2 (interrupted: these figures are incomplete)
+  0 ops/s
+                count        p50        p99      p99.9        max
+  1.50 MiB on disk, write amplification 2.50, no unit finished
+
+  workload  threads  engine   wu/s    min    max  of best  ops/s  unit p99   on disk  write amp
+      a\tb        2       x  2,000  1,000  9,000     100%  4,000   2.00 µs  1.50 MiB       2.50
+      a\tb        2       y    400      -      -      20%    800   2.00 ms  1.50 MiB       2.50
+
+* too few samples: this percentile is just the maximum
+`
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestPointsTable(t *testing.T) {
+	const want = "workload|engine|threads|sweep_param|sweep_value|op|count|p50_ns|p99_ns|p999_ns|max_ns|hit_rate|wu_per_s|ops_per_s\n" +
+		`a\tb|x|2||1|get|4000|1000|2000|3000|28000|25.00|2000.00|4000.00` + "\n" +
+		`a\tb|y|2||1|get|800|1000000|2000000|3000000|4000000|25.00|400.00|800.00` + "\n"
+	if got := strings.ReplaceAll(string(pointsTable(sample(), false)), "\t", "|"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestTimelineTable(t *testing.T) {
+	table, point := newTimeline(true), grid.Point{Workload: "w", Engine: "x", Threads: 1, Param: "batch", Value: "8", Rate: 0.5}
+	table.add(grid.Sample{Point: point, Phase: stream.PhaseLoad, Elapsed: time.Millisecond, Source: stream.SourceHost, Metrics: map[string]float64{"cpu_percent": 1.5}})
+	table.add(grid.Sample{Point: point, Phase: stream.PhaseRun, Elapsed: time.Second, Source: stream.SourceEngine, Metrics: map[string]float64{"disk_bytes": 1e12}})
+	const want = "workload|engine|threads|sweep_param|sweep_value|phase|elapsed_s|metric|value|rate\n" +
+		"w|x|1|batch|8|seed|0.001|host_cpu_percent|1.5|0.5\nw|x|1|batch|8|run|1.000|disk_bytes|1000000000000|0.5\n"
+	if got := strings.ReplaceAll(table.text.String(), "\t", "|"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestOnlyUnsteadyRepeatsAreWarnedOf(t *testing.T) {
+	steady := summarize([]grid.Measurement{measured("s", 1000, 1), measured("s", 1100, 1)})
+	got := gather(unsteady(slices.Concat(sample(), steady)))
+	if len(got) != 1 || !strings.HasPrefix(got[0], "the repeats differ by over 20%") || !strings.HasSuffix(got[0], `(a\tb on x, threads=2)`) {
+		t.Errorf("got %q", got)
+	}
+}
