@@ -217,6 +217,9 @@ func (c *Cutter) advance() error {
 	if !slices.ContainsFunc(c.runs, isOpen) {
 		return c.Finish()
 	}
+	if c.cut.Widen && !c.emitted && len(c.open) == 0 {
+		return nil // the length of the input's windows is not known yet
+	}
 	settled := c.to
 	for _, run := range c.runs {
 		if isOpen(run) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
-	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -107,7 +106,9 @@ func (a *Analysis) notes(total *Total) []string {
 	for _, figure := range a.options.Percentiles {
 		thin := 0
 		for _, row := range total.Rows {
-			thin += len(row.Thin([]stats.Figure{figure}))
+			if row.IsThin(figure) {
+				thin++
+			}
 		}
 		var places []string
 		switch {

@@ -54,13 +54,18 @@ func (r Row) Value(figure stats.Figure) (float64, bool) {
 	return value, known && r.Subject.Records(figure.String())
 }
 
-// Thin returns those of the figures that are percentiles of too few samples.
+// IsThin reports whether a figure is a percentile of too few samples.
+func (r Row) IsThin(figure stats.Figure) bool {
+	p, isPercentile := figure.Percentile()
+	beyond := float64(r.Summary.Latency.Count()) * min(p, 100-p) / 100
+	return isPercentile && 0 < p && p < 100 && r.Summary.Latency.HasPercentiles() && beyond < tailSamples-1e-6
+}
+
+// Thin returns the names of the figures that are thin.
 func (r Row) Thin(figures []stats.Figure) []string {
 	var thin []string
 	for _, figure := range figures {
-		p, isPercentile := figure.Percentile()
-		beyond := float64(r.Summary.Latency.Count()) * min(p, 100-p) / 100
-		if isPercentile && 0 < p && p < 100 && r.Summary.Latency.HasPercentiles() && beyond < tailSamples-1e-6 {
+		if r.IsThin(figure) {
 			thin = append(thin, figure.String())
 		}
 	}

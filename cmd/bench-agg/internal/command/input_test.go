@@ -120,6 +120,7 @@ func TestOutages(t *testing.T) {
 	dir := t.TempDir()
 	agg(t, "", "-i1", write(t, dir, "0", first), write(t, dir, "1", other)).exits(0).prints(want...)
 	agg(t, first+other).exits(0).prints(want...)
+	agg(t, first+other, "--baseline", write(t, dir, "old", shard(0, 1))).exits(0, want...)
 	agg(t, first+other, "--format=csv").exits(0, want...)
 	agg(t, first+other, asJSON).prints(`"outages":[{"start_us":1798000001500000,"secs":1.75,"recovered":true},`)
 }

@@ -148,6 +148,7 @@ func (j *job) readSide(ctx context.Context, files []string, g *gate.Gate) (compa
 	if err != nil {
 		return compare.Side{}, nil, err
 	}
+	report.Warnings = append(report.Warnings, outages(report)...) // which may explain a change
 	return compare.Side{Totals: report.Totals, History: history}, report, nil
 }
 
@@ -223,8 +224,11 @@ func (j *job) conclude(withheld []byte) error {
 	switch {
 	case o.format == output.Table && o.path == "" && cli.IsTerminal(env.Stdout) && cli.IsTerminal(env.Stderr):
 		messages = nil // they are on the screen already
-	case o.format != output.Table && o.format != output.JSON:
-		messages = append(asides(j.report, o.format), messages...)
+	case o.format == output.Table || o.format == output.JSON || len(o.baseline) > 0:
+	case o.format == output.Stream || o.format == output.HLog:
+		messages = append(outages(j.report), messages...)
+	default: // the format has percentiles, and no room for notes on them
+		messages = slices.Concat(outages(j.report), notes(j.report), messages)
 	}
 	for _, message := range messages {
 		env.Warnf("%s", analysis.OneLine(message))
@@ -235,16 +239,21 @@ func (j *job) conclude(withheld []byte) error {
 	return verdict
 }
 
-// asides returns what a format that holds only figures has no room for.
-func asides(report *analysis.Report, format output.Format) []string {
+func outages(report *analysis.Report) []string {
 	var all []string
 	for _, total := range report.Totals {
-		prefix := "run " + total.Subject.ID + ": "
 		for _, outage := range total.Outages {
-			all = append(all, prefix+outage.Describe(total.Subject))
+			all = append(all, "run "+total.Subject.ID+": "+outage.Describe(total.Subject))
 		}
-		for i := 0; i < len(total.Notes) && format != output.Stream && format != output.HLog; i++ { // those two have no percentiles
-			all = append(all, prefix+total.Notes[i])
+	}
+	return all
+}
+
+func notes(report *analysis.Report) []string {
+	var all []string
+	for _, total := range report.Totals {
+		for _, note := range total.Notes {
+			all = append(all, "run "+total.Subject.ID+": "+note)
 		}
 	}
 	return all

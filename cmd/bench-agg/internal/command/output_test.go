@@ -113,3 +113,13 @@ func TestOutputFile(t *testing.T) {
 	files, _ := os.ReadDir(dir)
 	equal(t, "files", len(files), 2)
 }
+
+func TestAnArchiveOfLongWindows(t *testing.T) {
+	r := steady("r", 60, 2, time.Millisecond)
+	r.events = []stream.Event{{Kind: stream.EventCheckpoint, TimeMicros: 9 * second}}
+	archive := agg(t, r.String(), "--format=stream", "-i10").exits(0).stdout
+	equal(t, "folded again", agg(t, archive, "--format=stream").exits(0).stdout, archive)
+	agg(t, archive, asJSON, "-i20").exits(0).wantOK("window", 40, 40, 40)
+	equal(t, "the output before a refusal", agg(t, archive, "-i1").exits(1, "finer than the 10s windows").stdout, "")
+	agg(t, archive, "--baseline", write(t, t.TempDir(), "old", archive), "--max-regression=tps=0%").exits(0)
+}

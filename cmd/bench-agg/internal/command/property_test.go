@@ -164,3 +164,28 @@ func TestRearrangingAPgbenchLogChangesNothing(t *testing.T) {
 		equal(t, "joined with cat", figures(t, "total", strings.Join(threads, "")), figures(t, "total", text))
 	})
 }
+
+// FuzzFormats checks that every format copes with whatever the readers accept,
+// and that an archive has the totals of its source.
+func FuzzFormats(f *testing.F) {
+	f.Add(agg(nil, steady("r", 2, 2, time.Second).String(), "--format=stream").stdout)
+	f.Add(steady("r", 2, 2, time.Second).at(0, "repeat=1").String() + shard(0, 1, stream.Event{Kind: stream.EventConnectionLost})[:300])
+	f.Add("0 1 412 0 1798000000 7 3\n1 1 skipped 1 1798000003 0 0\n")
+	f.Add("1798000000 2 30 500 10 20\n1798000001 0 0 0 0 0\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, args := range []string{"--histogram --slowest=1 -i1000h", "--format=csv --by=name,step", "--format=hlog", "--format=prometheus"} {
+			agg(t, text, strings.Fields(args)...)
+		}
+		direct, archive := agg(t, text, asJSON, "--merge"), agg(t, text, "--format=stream")
+		if direct.status != 0 || archive.status != 0 {
+			return
+		}
+		counts := func(r result) (all []int64) {
+			for _, total := range r.lines("total") {
+				all = append(all, total.OK, total.Failed, total.Skipped)
+			}
+			return all
+		}
+		equal(t, "the archive's counts", counts(agg(t, archive.stdout, asJSON, "--merge").exits(0)), counts(direct))
+	})
+}

@@ -50,6 +50,7 @@ type Comparison struct {
 	Method           Method
 	OldRuns, NewRuns int
 	Changes          []Change
+	Thin             []string // the percentiles that rest on too few samples in some run
 	Differences      []Difference
 }
 
@@ -105,6 +106,9 @@ func Compare(baseline, current Side, figures []stats.Figure, ignore []string) *R
 				change.bootstrap(baseline.History.of(before.Rows[0]), current.History.of(after.Rows[0]))
 			}
 			c.Changes = append(c.Changes, change)
+			if slices.ContainsFunc(slices.Concat(before.Rows, after.Rows), func(row analysis.Row) bool { return row.IsThin(figure) }) {
+				c.Thin = append(c.Thin, figure.String())
+			}
 		}
 		c.Differences = differences(before, after)
 		result.Comparisons = append(result.Comparisons, c)

@@ -34,8 +34,8 @@ type folding struct {
 	ends  [][]byte
 }
 
-// A slot holds one interval. Its other lines wait for its windows, or else a
-// reader would take them as proof that the interval is over.
+// A slot holds one interval. Its other lines go out behind its windows, or else
+// a reader would take them as proof that nothing ended before them.
 type slot struct {
 	groups input.Groups
 	lines  []byte
@@ -151,7 +151,7 @@ func (f *Folder) addTransactions(r *folding, transactions []stream.Transaction) 
 func (f *Folder) addWindow(r *folding, entry *input.Entry, window *stream.Window) {
 	last := window.StartMicros + max(window.DurationMicros-1, 0)
 	fits := f.number(r, window.StartMicros) == f.number(r, last)
-	switch s := f.slot(r, last); {
+	switch s := f.slot(r, window.StartMicros); {
 	case fits && f.interval > 0 && window.DurationMicros < f.step:
 		s.groups.Of(input.Key{Name: window.Name, Step: window.Step}).Merge(entry.Summary)
 	case fits || f.interval == 0 || window.Step != "":
@@ -188,13 +188,14 @@ func (f *Folder) flush(r *folding, due func(number int64) bool) {
 }
 
 func (f *Folder) writeSlot(run *input.Run, start int64, s *slot) {
+	var windows []byte
 	for _, key := range s.groups.Keys() {
 		window := s.groups[key].Window()
 		window.Run, window.Name, window.Step, window.StartMicros = run.ID, key.Name, key.Step, start
 		window.DurationMicros = min(f.step, max(run.EndMicros()-start, 0))
-		s.lines = window.AppendLine(s.lines)
+		windows = window.AppendLine(windows)
 	}
-	f.write(s.lines)
+	f.write(append(windows, s.lines...))
 }
 
 func (f *Folder) write(lines []byte) {

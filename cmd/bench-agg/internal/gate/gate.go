@@ -106,7 +106,7 @@ func (g *Gate) Verdict(report *analysis.Report) (failures, warnings []string) {
 				}
 				if !holds {
 					failures = append(failures, fmt.Sprintf("--assert %s failed for %s: %s", condition, row, finding))
-				} else if len(row.Thin([]stats.Figure{analysis.MustFigure(condition.Figure())})) > 0 {
+				} else if row.IsThin(analysis.MustFigure(condition.Figure())) {
 					warnings = append(warnings, fmt.Sprintf("--assert %s holds for %s, but on too few samples: %d", condition, row, row.Summary.Latency.Count()))
 				}
 			}

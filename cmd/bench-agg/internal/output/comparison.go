@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/compare"
@@ -37,6 +38,9 @@ func (t *table) Comparison(result *compare.Result, report *analysis.Report) {
 			if change.Measured && change.Undecidable != "" && !slices.Contains(doubts, change.Undecidable) {
 				doubts = append(doubts, change.Undecidable)
 			}
+		}
+		if len(c.Thin) > 0 {
+			doubts = append(doubts, "too few samples for "+strings.Join(c.Thin, ", "))
 		}
 		for _, doubt := range doubts {
 			t.comment("note: %s", doubt)
@@ -78,7 +82,7 @@ func (w *jsonWriter) Comparison(result *compare.Result, report *analysis.Report)
 		}
 		_ = w.write(slices.Concat(object{{"type", "comparison"}, {"phase", c.Phase}, {"labels", c.Labels}}, keyMembers(c.Key), object{
 			{"method", c.Method}, {"confidence", compare.Confidence}, {"old_runs", c.OldRuns}, {"new_runs", c.NewRuns},
-			{"figures", changes}, {"differences", list(c.Differences)},
+			{"figures", changes}, {"too_few_samples", list(c.Thin)}, {"differences", list(c.Differences)},
 		}, verdict(report)))
 	}
 }
