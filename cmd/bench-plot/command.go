@@ -132,14 +132,18 @@ func (p *plotter) run(_ context.Context, files []string) error {
 	if err != nil {
 		return err
 	}
-	p.report.Problems = slices.Concat(set.Problems, set.Warnings)
-	for _, message := range p.report.Problems {
+	violations := set.Violations()
+	p.report.Warnings, p.report.Incomplete = slices.Concat(violations, set.Problems, set.Warnings), len(set.Problems) > 0
+	for _, message := range p.report.Warnings {
 		p.env.Warnf("%s", chart.Printable(message))
 	}
 	if err := p.output.write(report.New(set.Runs, p.report), p.report.Kinds); err != nil {
 		return err
 	}
-	if len(set.Problems) > 0 {
+	switch {
+	case violations != nil:
+		return &cli.Error{Status: cli.ExitFailed}
+	case p.report.Incomplete:
 		return &cli.Error{Status: cli.ExitIncomplete}
 	}
 	return nil

@@ -130,6 +130,10 @@ func missingChart(kind report.Kind) error {
 // picture gets the main ones of the overview, and a terminal fewer still.
 func (o *output) choose(r *report.Report, asked []report.Kind) []drawing {
 	roomy := o.folder || o.format == formatPDF
+	least := report.Major
+	if o.format == formatText {
+		least = report.Essential
+	}
 	var drawings []drawing
 	drawn := map[report.Kind]bool{}
 	add := func(sections []report.Section, wanted func(report.Plan) bool) {
@@ -145,13 +149,7 @@ func (o *output) choose(r *report.Report, asked []report.Kind) []drawing {
 			}
 		}
 	}
-	brief := []report.Kind{report.Throughput, report.Latency}
-	if len(r.Details) > 0 {
-		brief = []report.Kind{report.Bars}
-	}
-	add(r.Overview, func(p report.Plan) bool {
-		return asked != nil || !p.Minor && (o.format != formatText || slices.Contains(brief, p.Kind))
-	})
+	add(r.Overview, func(p report.Plan) bool { return asked != nil || p.Rank >= least })
 	undrawn := slices.DeleteFunc(slices.Clone(asked), func(kind report.Kind) bool { return drawn[kind] })
 	add(r.Details, func(p report.Plan) bool { return slices.Contains(undrawn, p.Kind) })
 	return drawings

@@ -51,18 +51,23 @@ type Shape int
 const (
 	Line   Shape = iota // a curve through the points
 	Band                // the area between Low and Y
+	Layer               // the same, on top of the series before it: its value is Y less Low
 	Marked              // a curve with a marker at each point and a whisker from Low to High
 	Dots                // in rows: a marker
 	Bars                // in rows: a bar with a whisker from Low to High
 )
 
+// IsArea reports whether the shape is filled between two curves.
+func (s Shape) IsArea() bool { return s == Band || s == Layer }
+
 // A Series is a named set of points, in rising order of X. Series of one chart
 // that have the same name are shown and hidden together.
 type Series struct {
-	Name   string
-	Shape  Shape
-	Style  Style
-	Points []Point
+	Name    string
+	Shape   Shape
+	Style   Style
+	Points  []Point
+	Ceiling bool // an upper bound, of which a long series keeps only the peaks
 }
 
 // A Point is a value, and for some shapes a range around it.

@@ -32,7 +32,11 @@ func (p *Panel) Scales() (x, y Scale) {
 		xs.add(p.Heatmap.XEdges...)
 		ys.add(p.Heatmap.YEdges...)
 	}
-	return p.X.fit(xs), p.Y.fit(ys)
+	steps := 10
+	if p.Short { // so few that each can have a tick, the top one too
+		steps = 4
+	}
+	return p.X.fit(xs, 10), p.Y.fit(ys, steps)
 }
 
 // An extent is the range of the values that an axis can show.
@@ -54,7 +58,8 @@ func (e *extent) add(values ...float64) {
 	}
 }
 
-func (a Axis) fit(data extent) Scale {
+// fit rounds a linear range up to at most so many round steps.
+func (a Axis) fit(data extent, steps int) Scale {
 	if a.Min < a.Max {
 		return Scale{a}
 	}
@@ -74,7 +79,7 @@ func (a Axis) fit(data extent) Scale {
 		if a.Max-a.Min < 1e-12 {
 			a.Max = 1
 		}
-		step := a.Unit.step((a.Max - a.Min) / 10)
+		step := a.Unit.step((a.Max - a.Min) / float64(steps))
 		a.Min, a.Max = step*math.Floor(a.Min/step), step*math.Ceil(a.Max/step)
 	}
 	return Scale{a}
@@ -180,7 +185,7 @@ func (s Scale) logTicks(count int) []float64 {
 		return slices.DeleteFunc(values, func(value float64) bool { return !s.contains(value) })
 	}
 	for _, digits := range [][]float64{{1, 1.5, 2, 3, 5, 7}, {1, 2, 5}, {1, 3}} {
-		if values := pattern(1, digits...); len(values) <= count {
+		if values := pattern(1, digits...); len(values) <= count && (len(digits) <= 3 || s.Max < 11*s.Min) {
 			return values
 		}
 	}

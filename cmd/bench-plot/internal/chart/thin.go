@@ -26,11 +26,20 @@ func Columns(points []Point, x Scale, count int) iter.Seq2[int, []Point] {
 // Thin keeps, of the points in each of count columns, the lowest, the highest
 // and the first gap. So however long a series is, every spike, dip and gap
 // still shows, and every point drawn is a real one.
-func Thin(points []Point, x Scale, count int) []Point {
+func Thin(points []Point, x Scale, count int) []Point { return thin(points, x, count, true) }
+
+// Peaks is Thin without the lowest, for series whose dips say nothing and would
+// only turn them into a comb.
+func Peaks(points []Point, x Scale, count int) []Point { return thin(points, x, count, false) }
+
+func thin(points []Point, x Scale, count int, dips bool) []Point {
 	var kept []Point
 	for _, column := range Columns(points, x, count) {
 		lowest, highest := Extremes(column)
-		indexes := []int{lowest, highest, slices.IndexFunc(column, Point.IsGap)}
+		indexes := []int{highest, slices.IndexFunc(column, Point.IsGap)}
+		if dips {
+			indexes = append(indexes, lowest)
+		}
 		slices.Sort(indexes)
 		for _, i := range slices.Compact(indexes) {
 			if i >= 0 {
@@ -75,6 +84,9 @@ func Segments(points []Point) iter.Seq[[]Point] {
 	}
 }
 
+// MostColumns is the highest Resolution.
+const MostColumns = 320
+
 // Resolution returns the number of columns worth drawing in a panel. The more
 // series there are, the less detail can be made out in each.
-func (p *Panel) Resolution() int { return min(max(3000/max(len(p.Series), 1), 60), 320) }
+func (p *Panel) Resolution() int { return min(max(3000/max(len(p.Series), 1), 60), MostColumns) }

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	margin     = 16.0
-	lineHeight = 18.0
+	margin      = 16.0
+	rightMargin = 30.0 // has room for half of a tick's label
+	lineHeight  = 18.0
 	// gutter is the room for the labels of a Y axis. It is the same in every
 	// panel, so that time axes line up from one chart to the next.
 	gutter = 60.0
@@ -96,8 +97,8 @@ func (l *layout) plot(panel *chart.Panel, x, y chart.Scale) box {
 	if panel.Short {
 		height = max(height*0.4, 80)
 	}
-	top := math.Round(l.height + 12)
-	area := box{left: margin + gutter, top: top, right: l.width - margin - 8, bottom: top + math.Round(height)}
+	top := math.Round(l.height + 15)
+	area := box{left: margin + gutter, top: top, right: l.width - rightMargin, bottom: top + math.Round(height)}
 	l.periods(area, x)
 	if panel.HasData() {
 		l.yAxis(area, y)
@@ -106,23 +107,25 @@ func (l *layout) plot(panel *chart.Panel, x, y chart.Scale) box {
 		l.heatmap(panel.Heatmap, area, x, y)
 	}
 	l.xAxis(area, x)
-	l.moments(area, x)
 	columns := min(panel.Resolution(), int(area.width()/2))
-	// Bands lie behind curves; otherwise the first in the legend is in front.
-	for _, bands := range []bool{true, false} {
+	// Of each sort of series, the first in the legend is in front.
+	draw := func(areas bool) {
 		for _, series := range slices.Backward(panel.Series) {
-			if (series.Shape == chart.Band) == bands {
+			if series.Shape.IsArea() == areas {
 				plotter{l.layer(seriesRole, l.keys[series.Name]), area, x, y}.draw(series, columns)
 			}
 		}
 	}
+	draw(true)
+	l.moments(area, x)
+	draw(false)
 	return area
 }
 
 func (l *layout) yAxis(area box, y chart.Scale) {
 	axis := l.layer(decoration, 0)
 	var grid [][]point
-	for _, tick := range y.Marks(int(area.height() / 26)) {
+	for _, tick := range y.Marks(max(int(area.height()/26), 4)) {
 		at := crisp(area.y(tick.Position))
 		grid = append(grid, []point{{area.left, at}, {area.right, at}})
 		axis.write(tick.Label, point{area.left - 7, at + 4}, end, mutedType())
@@ -151,42 +154,3 @@ func xTicks(area box, x chart.Scale) []chart.Tick { return x.Marks(int(area.widt
 
 // crisp moves a coordinate to the middle of a pixel, where a thin line is sharp.
 func crisp(coordinate float64) float64 { return math.Floor(coordinate) + 0.5 }
-
-// periods shades the notes that have a length.
-func (l *layout) periods(area box, x chart.Scale) {
-	for kind, notes := range l.notesByKind() {
-		var shaded []box
-		for _, note := range notes {
-			if note.To == note.From {
-				continue
-			}
-			left := area.x(x.Position(note.From))
-			right := max(area.x(x.Position(note.To)), left+1.5)
-			if last := len(shaded) - 1; last >= 0 && left <= shaded[last].right {
-				shaded[last].right = max(shaded[last].right, right)
-			} else {
-				shaded = append(shaded, box{left, area.top, right, area.bottom})
-			}
-		}
-		var polygons [][]point
-		for _, b := range shaded {
-			polygons = append(polygons, b.outline())
-		}
-		l.layer(seriesRole, l.keys[kind]).fill(shade(notes[0]), polygons...)
-	}
-}
-
-// moments draws a line at each note that has no length.
-func (l *layout) moments(area box, x chart.Scale) {
-	for kind, notes := range l.notesByKind() {
-		var lines [][]point
-		last := math.Inf(-1)
-		for _, note := range notes {
-			if at := crisp(area.x(x.Position(note.From))); note.To == note.From && at > last+1 {
-				lines = append(lines, []point{{at, area.top}, {at, area.bottom}})
-				last = at
-			}
-		}
-		l.layer(seriesRole, l.keys[kind]).curve(momentStyle(notes[0]), lines...)
-	}
-}

@@ -1,9 +1,7 @@
 package figure
 
 import (
-	"cmp"
 	"image/color"
-	"iter"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
@@ -15,32 +13,6 @@ const (
 )
 
 func transparent() color.RGBA { return color.RGBA{} }
-
-func shade(note chart.Note) color.RGBA { return chart.Tint(note.Color, 0.18) }
-
-func momentStyle(note chart.Note) chart.Style {
-	return chart.Style{Color: note.Color, Dash: 4, Thin: true}
-}
-
-// notesByKind yields the chart's notes by kind, each kind in order of time.
-func (l *layout) notesByKind() iter.Seq2[string, []chart.Note] {
-	var kinds []string
-	notes := map[string][]chart.Note{}
-	for _, note := range l.chart.Notes {
-		if notes[note.Kind] == nil {
-			kinds = append(kinds, note.Kind)
-		}
-		notes[note.Kind] = append(notes[note.Kind], note)
-	}
-	return func(yield func(string, []chart.Note) bool) {
-		for _, kind := range kinds {
-			slices.SortStableFunc(notes[kind], func(a, b chart.Note) int { return cmp.Compare(a.From, b.From) })
-			if !yield(kind, notes[kind]) {
-				return
-			}
-		}
-	}
-}
 
 // heading writes a panel's title and its legend. The legend has lines of its
 // own above the plot, so it never covers data.
@@ -79,7 +51,8 @@ func (l *layout) heading(panel *chart.Panel) {
 }
 
 // legendEntries returns the named series and the kinds of notes that no
-// earlier panel has explained.
+// earlier panel has explained. A short panel, which may be far below, always
+// explains its own series.
 func (l *layout) legendEntries(panel *chart.Panel) []chart.Series {
 	entries := slices.Clone(panel.Series)
 	for kind, notes := range l.notesByKind() {
@@ -90,9 +63,9 @@ func (l *layout) legendEntries(panel *chart.Panel) []chart.Series {
 		entries = append(entries, entry)
 	}
 	var fresh []chart.Series
-	for _, entry := range entries {
+	for i, entry := range entries {
 		id := entry.Name + chart.Hex(entry.Style.Color)
-		if entry.Name != "" && !l.listed[id] {
+		if entry.Name != "" && (!l.listed[id] || panel.Short && i < len(panel.Series)) {
 			l.listed[id] = true
 			fresh = append(fresh, entry)
 		}
@@ -105,7 +78,7 @@ func (l *layer) swatch(series chart.Series, at point) {
 	line := []point{at, {at.x + swatchWidth, at.y}}
 	centre := point{at.x + swatchWidth/2, at.y}
 	switch series.Shape {
-	case chart.Band, chart.Bars:
+	case chart.Band, chart.Layer, chart.Bars:
 		l.fill(series.Style.Color, box{at.x + 2, at.y - 5, at.x + swatchWidth, at.y + 5}.outline())
 	case chart.Line:
 		l.curve(series.Style, line)

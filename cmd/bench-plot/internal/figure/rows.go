@@ -16,9 +16,9 @@ const (
 // rows draws a panel of categories, and returns the area that they fill.
 func (l *layout) rows(panel *chart.Panel, x chart.Scale) box {
 	names, style := l.layer(decoration, 0), bodyType()
-	area := box{left: margin + 8, top: math.Round(l.height + 8), right: l.width - margin - 8}
+	area := box{left: margin + 8, top: math.Round(l.height + 8), right: l.width - rightMargin}
 	if slices.ContainsFunc(panel.Series, func(s chart.Series) bool { return s.Shape == chart.Bars }) {
-		area.right -= 52 // for the value behind the longest bar
+		area.right -= 44 // for the value behind the longest bar
 	}
 	pitch, room := 36.0, l.width-2*margin-8
 	if l.width >= narrowWidth {

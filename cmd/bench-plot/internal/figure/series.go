@@ -21,13 +21,18 @@ func (p plotter) at(x, y float64) point {
 
 func (p plotter) draw(series chart.Series, columns int) {
 	points := series.Points
-	if series.Shape != chart.Marked {
+	if series.Ceiling {
+		points = chart.Peaks(points, p.x, columns)
+	} else if series.Shape == chart.Line {
 		points = chart.Thin(points, p.x, columns)
+	}
+	if len(points) > columns {
+		series.Style.Thin = true // or the strokes would merge
 	}
 	var paths [][]point
 	for segment := range chart.Segments(points) {
 		switch {
-		case series.Shape == chart.Band:
+		case series.Shape.IsArea():
 			paths = append(paths, p.band(segment))
 		case len(segment) > 1:
 			paths = append(paths, p.trace(segment))
@@ -35,7 +40,7 @@ func (p plotter) draw(series chart.Series, columns int) {
 			p.marker(chart.Style{Color: series.Style.Color}, p.at(segment[0].X, segment[0].Y), loneRadius(series.Style, len(points)))
 		}
 	}
-	if series.Shape == chart.Band {
+	if series.Shape.IsArea() {
 		p.fill(series.Style.Color, paths...)
 		return
 	}

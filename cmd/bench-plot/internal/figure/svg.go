@@ -94,6 +94,11 @@ func (l label) svg(b *strings.Builder) {
 	if l.anchor != start {
 		fmt.Fprintf(b, ` text-anchor="%s"`, map[anchor]string{middle: "middle", end: "end"}[l.anchor])
 	}
+	// A viewer without any of the fonts takes a wider one, in which a long text
+	// would run into its neighbour.
+	if width, exact := l.measure(l.text); exact && width > 60 {
+		fmt.Fprintf(b, ` textLength="%s" lengthAdjust="spacingAndGlyphs"`, tenths(width))
+	}
 	inherited := mutedType()
 	if l.size != inherited.size {
 		fmt.Fprintf(b, ` font-size="%g"`, l.size)

@@ -59,10 +59,15 @@ func (s typeStyle) face() font.Face {
 	return face
 }
 
-// width measures text. A character that the font lacks comes from another font
-// in a browser, and is given the full square that an ideograph takes.
 func (s typeStyle) width(text string) float64 {
-	face, width := s.face(), 0.0
+	width, _ := s.measure(text)
+	return width
+}
+
+// measure is not exact if the font lacks a character. That comes from another
+// font in a browser, and is given the full square that an ideograph takes.
+func (s typeStyle) measure(text string) (width float64, exact bool) {
+	face := s.face()
 	known := strings.Map(func(r rune) rune {
 		if glyph, _ := face.Face.GlyphIndex(nil, r); glyph == 0 {
 			width += s.size
@@ -70,7 +75,7 @@ func (s typeStyle) width(text string) float64 {
 		}
 		return r
 	}, text)
-	return width + float64(face.Width(known))
+	return width + float64(face.Width(known)), known == text
 }
 
 // fit makes text printable and, if it is wider than room, cuts out its middle:

@@ -87,6 +87,12 @@ func curveStops(panel *chart.Panel, x chart.Scale) []stop {
 }
 
 func describe(points []chart.Point, shape chart.Shape, unit chart.Unit) string {
+	if shape == chart.Layer {
+		points = slices.Clone(points)
+		for i, p := range points {
+			points[i] = chart.At(p.X, p.Y-p.Low)
+		}
+	}
 	lowest, highest := chart.Extremes(points)
 	if lowest < 0 {
 		return chart.Missing

@@ -1,9 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
@@ -13,38 +13,22 @@ import (
 func (g *group) plans() []Plan {
 	curves := g.curvePlans()
 	// Where there are curves, they tell the story, and overlays are crowded.
-	crowded := len(curves) > 0 || len(g.groups) > 1
+	overlays := Major
+	if len(curves) > 0 || len(g.groups) > 1 {
+		overlays = Minor
+	}
 	return append(curves,
-		Plan{Kind: Bars, Build: g.barsChart},
-		Plan{Kind: Throughput, Minor: crowded, Build: g.throughputOverlay},
-		Plan{Kind: Latency, Minor: crowded, Build: g.latencyOverlay},
-		Plan{Kind: Spectrum, Minor: crowded, Build: g.spectrumOverlay},
-		Plan{Kind: Steps, Minor: true, Build: g.stepsComparison},
-		Plan{Kind: Storage, Minor: true, Build: g.storageChart},
+		Plan{Kind: Bars, Rank: Essential, Build: g.barsChart},
+		Plan{Kind: Throughput, Rank: overlays, Build: g.throughputOverlay},
+		Plan{Kind: Latency, Rank: overlays, Build: g.latencyOverlay},
+		Plan{Kind: Spectrum, Rank: overlays, Build: g.spectrumOverlay},
+		Plan{Kind: Steps, Rank: Minor, Build: g.stepsComparison},
+		Plan{Kind: Storage, Rank: Minor, Build: g.storageChart},
 		g.loadPlan())
 }
 
 // model returns the run whose vocabulary and percentiles the group's charts use.
 func (g *group) model() *result.Run { return g.configurations[0].typical().Run }
-
-// subject says what the configurations have in common.
-func (g *group) subject() string {
-	if g.name == "" {
-		return g.title
-	}
-	common := g.configurations[0].labels.only(g.varying...).without(varyingLabels(g.configurations)...)
-	return join(", ", cmp.Or(common.String(), g.name), g.title)
-}
-
-// rowNames returns what tells the configurations apart within the group.
-func (g *group) rowNames() []string {
-	varying := varyingLabels(g.configurations)
-	names := make([]string, len(g.configurations))
-	for i, c := range g.configurations {
-		names[i] = cmp.Or(c.labels.only(varying...).String(), c.closedLoop(varying), g.nameOf(c))
-	}
-	return names
-}
 
 func (g *group) mostRepeats() int {
 	most := 0
@@ -79,8 +63,8 @@ func (g *group) countsOps() bool {
 }
 
 // barPanel has a bar for each configuration, in the colour of its engine.
-func (g *group) barPanel(axis chart.Axis, figure func(*measurement) float64) chart.Panel {
-	panel := chart.Panel{X: axis, Rows: g.rowNames(), Empty: "Not measured"}
+func (g *group) barPanel(heading string, axis chart.Axis, figure func(*measurement) float64) chart.Panel {
+	panel := chart.Panel{X: axis, Y: chart.Axis{Label: heading}, Rows: g.rowNames(), Empty: "Not measured"}
 	for _, same := range partition(g.configurations, func(c *configuration) string { return c.labels[engineLabel] }) {
 		series := chart.Series{Shape: chart.Bars, Style: g.styles([]labels{same[0].labels})[0]}
 		if len(same) < len(g.configurations) {
@@ -94,23 +78,37 @@ func (g *group) barPanel(axis chart.Axis, figure func(*measurement) float64) cha
 	return panel
 }
 
+// unitsDiffer reports whether the group sweeps a parameter, so that a unit of
+// its workload is not always the same amount of work.
+func (g *group) unitsDiffer() bool {
+	return g.countsOps() && slices.Contains(varyingLabels(g.configurations), g.model().Settings[sweepSetting])
+}
+
 func (g *group) barsChart() *chart.Chart {
-	bars := g.barPanel(chart.Axis{Label: wordsFor(g.model()).perSecond()}, throughput)
+	panels := []chart.Panel{g.barPanel("Throughput", chart.Axis{Label: wordsFor(g.model()).perSecond()}, throughput)}
+	if g.unitsDiffer() {
+		panels = append(panels, g.barPanel("Throughput in operations", chart.Axis{Label: opsPerSecond}, opsRate))
+	}
 	latencies := ladderPanel(g.rowNames(), g.model(), func(row int, s statistic) chart.Point {
 		return g.configurations[row].spread(float64(row), total(s.of))
 	})
-	bars.Y.Label, latencies.Y.Label = "Throughput", "Latency"
-	return g.chart("Throughput and latency compared", medianMethod, bars, latencies)
+	latencies.Y.Label = "Latency"
+	return g.chart("Throughput and latency compared", medianMethod, append(panels, latencies)...)
 }
 
 func (g *group) storageChart() *chart.Chart {
-	disk := g.barPanel(chart.Axis{Label: "Bytes on disk", Unit: chart.Bytes}, lastReading(diskMetric))
-	amplification := g.barPanel(chart.Axis{Label: "Bytes written to disk per byte stored"}, lastReading(amplificationMetric))
-	disk.Y.Label, amplification.Y.Label = "Size at the end of the run", "Write amplification"
-	panels := slices.DeleteFunc([]chart.Panel{disk, amplification}, func(p chart.Panel) bool {
-		return !slices.ContainsFunc(p.Series, func(s chart.Series) bool { return anyAboveZero(s.Points) })
+	onDisk := *g
+	onDisk.configurations = slices.DeleteFunc(slices.Clone(g.configurations), func(c *configuration) bool {
+		return !(c.spread(0, lastReading(diskMetric)).Y > 0)
 	})
-	return g.chart("Storage", medianMethod, panels...)
+	if len(onDisk.configurations) == 0 {
+		return nil
+	}
+	panels := []chart.Panel{
+		onDisk.barPanel("Size at the end of the run", chart.Axis{Label: "Bytes on disk", Unit: chart.Bytes}, lastReading(diskMetric)),
+		onDisk.barPanel("Write amplification", chart.Axis{Label: "Bytes written to disk per byte stored"}, lastReading(amplificationMetric)),
+	}
+	return onDisk.chart("Storage", medianMethod, slices.DeleteFunc(panels, func(p chart.Panel) bool { return !p.HasData() })...)
 }
 
 // overlay returns a series for the typical repeat of each configuration or, if
@@ -139,12 +137,18 @@ func (g *group) overlay(points func(*measurement) []chart.Point) (series []chart
 
 func (g *group) timeOverlay(title string, y chart.Axis, figure func(*result.Figures) float64) *chart.Chart {
 	var from, to float64
+	var shown []*measurement
 	series, method := g.overlay(func(m *measurement) []chart.Point {
 		from, to = min(from, m.offset(m.phases()[0])), max(to, m.End)
+		shown = append(shown, m)
 		return m.overTime(figure)
 	})
 	c := g.chart(title, method, chart.Panel{X: timeAxis(from, to), Y: y, Series: series})
-	if c != nil && from < 0 {
+	if c == nil {
+		return nil
+	}
+	c.Subtitle = join(" · ", c.Subtitle, strings.Join(distinct(shown, (*measurement).windowing), ", "))
+	if from < 0 {
 		c.Notes = []chart.Note{warmupNote(from)}
 	}
 	return c
@@ -200,7 +204,7 @@ func (g *group) stepsComparison() *chart.Chart {
 	}))
 }
 
-func (g *group) loadPlan() Plan { return Plan{Kind: Load, Minor: true, Build: g.loadChart} }
+func (g *group) loadPlan() Plan { return Plan{Kind: Load, Rank: Minor, Build: g.loadChart} }
 
 // loadChart shows the first load of each engine and swept value.
 func (g *group) loadChart() *chart.Chart {

@@ -14,8 +14,9 @@ const sweepSetting = "sweep"
 // A sweep is the configurations of a group, arranged along one numeric label.
 type sweep struct {
 	*group
-	label string
-	axis  chart.Axis
+	label  string
+	values []float64 // of the label, in rising order
+	axis   chart.Axis
 	// curves are the configurations that differ in that label only, in its order.
 	curves [][]*configuration
 }
@@ -26,15 +27,15 @@ func (g *group) curvePlans() []Plan {
 	var plans []Plan
 	for _, label := range []string{threadsLabel, clientsLabel} {
 		if s := g.sweep(label, sentence(label)); s != nil {
-			plans = append(plans, Plan{Kind: Scaling, Build: func() *chart.Chart { return s.curveChart("Scaling with " + label) }})
+			plans = append(plans, Plan{Kind: Scaling, Rank: Major, Build: func() *chart.Chart { return s.curveChart("Scaling with " + label) }})
 		}
 	}
 	param := g.model().Settings[sweepSetting]
 	if s := g.sweep(param, param); s != nil {
-		plans = append(plans, Plan{Kind: Sweep, Build: func() *chart.Chart { return s.curveChart("Effect of " + param) }})
+		plans = append(plans, Plan{Kind: Sweep, Rank: Major, Build: func() *chart.Chart { return s.curveChart("Effect of " + param) }})
 	}
 	if s := g.sweep(rateLabel, "Offered rate, "+wordsFor(g.model()).noun+"s per second"); s != nil {
-		plans = append(plans, Plan{Kind: Rate, Build: s.rateChart})
+		plans = append(plans, Plan{Kind: Rate, Rank: Major, Build: s.rateChart})
 	}
 	return plans
 }
@@ -54,7 +55,8 @@ func (g *group) sweep(label, axisLabel string) *sweep {
 		}
 	}
 	slices.Sort(values)
-	return &sweep{group: g, label: label, axis: sweepAxis(axisLabel, slices.Compact(values)), curves: curves}
+	values = slices.Compact(values)
+	return &sweep{group: g, label: label, values: values, axis: sweepAxis(axisLabel, values), curves: curves}
 }
 
 // sweepAxis has a tick at each value, on whichever scale spreads them more evenly.
@@ -73,7 +75,7 @@ func sweepAxis(label string, values []float64) chart.Axis {
 	if last/first < 8 || narrowest >= narrowestLog {
 		return linear
 	}
-	return chart.Axis{Label: label + " (log scale)", Ticks: values, Log: true}
+	return chart.Axis{Label: label + logScale, Ticks: values, Log: true}
 }
 
 // panel draws one figure of each curve.
@@ -107,16 +109,20 @@ func (s *sweep) curveChart(title string) *chart.Chart {
 // rateChart shows where latency turns upwards, and where the system stops
 // keeping up with what is offered.
 func (s *sweep) rateChart() *chart.Chart {
-	rates := s.axis.Ticks
-	if !s.axis.Log {
-		s.axis = chart.Axis{Label: s.axis.Label} // a search tries rates too close to label each
+	rates := s.values
+	if s.isSearch() { // it tries rates too close to label each
+		s.axis.Ticks = nil
 	}
 	shown := tail(s.model())
 	latency := s.panel(shown.axis(), total(shown.of))
-	achieved := s.panel(chart.Axis{Label: "Achieved rate", Log: s.axis.Log}, throughput)
+	achieved := s.panel(chart.Axis{Label: wordsFor(s.model()).perSecond(), Log: s.axis.Log}, throughput)
+	if s.axis.Log {
+		achieved.Y.Label += logScale
+	}
+	drawn := []statistic{shown}
 	if len(s.curves) == 1 {
-		latency.Y, latency.Series = latencyAxis("Latency"), nil
-		for i, step := range ladder(s.model()) {
+		latency.Y, latency.Series, drawn = latencyAxis("Latency"), nil, ladder(s.model())
+		for i, step := range drawn {
 			series := s.panel(latency.Y, total(step.of)).Series[0]
 			series.Name, series.Style = step.name, chart.Nth(i)
 			latency.Series = append(latency.Series, series)
@@ -129,11 +135,8 @@ func (s *sweep) rateChart() *chart.Chart {
 	}
 	achieved.Series = append(achieved.Series, offered)
 	c := s.chart("Latency against offered rate", medianMethod, latency, achieved)
-	if objective := s.model().Settings[objectiveSetting]; c != nil && objective != "" {
-		c.Subtitle += " · objective: " + objective
+	if c != nil && s.isSearch() {
+		s.markCapacity(c, drawn)
 	}
 	return c
 }
-
-// objectiveSetting holds the conditions of a capacity search.
-const objectiveSetting = "objective"

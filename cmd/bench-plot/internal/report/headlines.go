@@ -38,59 +38,52 @@ func troubleHeadlines(measurements []*measurement) []Headline {
 	if skipped := sumOver(measurements, func(f *result.Figures) int64 { return f.Skipped }); skipped > 0 {
 		headlines = append(headlines, tally("Skipped", skipped))
 	}
-	var outages int
-	var seconds float64
-	for _, m := range measurements {
-		for _, event := range m.Events {
-			if event.Kind == stream.EventConnectionBack {
-				outages, seconds = outages+1, seconds+event.To-event.From
-			}
-		}
-	}
-	if outages > 0 {
-		headlines = append(headlines, Headline{Label: "Without a connection", Value: chart.Duration.Format(seconds), Detail: "in " + plural(outages, "outage"), Alarm: true})
-	}
-	return headlines
+	return append(headlines, eventHeadlines(measurements)...)
 }
 
-// headlines name the best configuration of each group.
 func (s *study) headlines() []Headline {
+	if len(s.measurements) == 1 {
+		return runHeadlines(s.measurements[0])
+	}
 	var headlines []Headline
 	for _, g := range s.groups {
-		words := wordsFor(g.model())
-		// A unit of a swept workload is not the same amount of work at each value.
-		figure, rate := throughput, words.rate
-		if g.countsOps() && slices.Contains(varyingLabels(g.configurations), g.model().Settings[sweepSetting]) {
-			figure, rate = opsRate, "ops/s"
-		}
-		value, name := g.best(figure, 1)
-		headlines = append(headlines, Headline{Label: join(": ", g.name, g.superlative("Highest")+" "+rate), Value: chart.Number.Format(value), Detail: name})
-		if shown := tail(g.model()); len(s.groups) == 1 {
-			value, name = g.best(total(shown.of), -1)
-			headlines = append(headlines, Headline{Label: g.superlative("Lowest") + " " + shown.name + " latency", Value: chart.Duration.Format(value), Detail: name})
+		for _, headline := range g.headlines() {
+			headline.Label = join(": ", g.name, headline.Label)
+			headlines = append(headlines, headline)
 		}
 	}
 	return append(headlines, troubleHeadlines(s.measurements)...)
 }
 
-func (g *group) superlative(word string) string {
-	if len(g.configurations) == 1 {
-		return "Median"
+// headlines name the best configuration.
+func (g *group) headlines() []Headline {
+	if g.isSearch() {
+		return g.capacityHeadlines()
 	}
-	return word
+	figure, rate := throughput, wordsFor(g.model()).rate
+	if g.unitsDiffer() {
+		figure, rate = opsRate, "ops/s"
+	}
+	headlines := []Headline{g.best("Highest", rate, chart.Number, figure, 1)}
+	if shown := tail(g.model()); len(g.groups) == 1 {
+		headlines = append(headlines, g.best("Lowest", shown.name+" latency", chart.Duration, total(shown.of), -1))
+	}
+	return headlines
 }
 
-// best returns the highest median of a figure, or with sign -1 the lowest, and whose it is.
-func (g *group) best(figure func(*measurement) float64, sign float64) (value float64, name string) {
+// best gives the highest median of a figure, or with sign -1 the lowest, and whose it is.
+func (g *group) best(superlative, name string, unit chart.Unit, figure func(*measurement) float64, sign float64) Headline {
 	median := func(c *configuration) float64 { return c.spread(0, figure).Y }
 	winner := slices.MaxFunc(g.configurations, func(a, b *configuration) int { return cmp.Compare(sign*median(a), sign*median(b)) })
-	if math.IsNaN(median(winner)) {
-		return math.NaN(), ""
+	headline := Headline{Label: name, Value: unit.Format(median(winner))}
+	switch {
+	case math.IsNaN(median(winner)):
+	case len(g.configurations) > 1:
+		headline.Label, headline.Detail = superlative+" "+name, g.rowNames()[slices.Index(g.configurations, winner)]
+	case len(winner.repeats) > 1:
+		headline.Detail = "median of " + plural(len(winner.repeats), "run")
 	}
-	if len(g.configurations) == 1 {
-		return median(winner), "of " + plural(len(winner.repeats), "run")
-	}
-	return median(winner), g.rowNames()[slices.Index(g.configurations, winner)]
+	return headline
 }
 
 // warnings says why figures may be suspect. A warning that several runs share
@@ -126,11 +119,7 @@ func (m *measurement) doubts() []string {
 	if m.Phase != stream.PhaseRun {
 		doubts = append(doubts, fmt.Sprintf("the input holds no measured run; this is its %s phase", m.Phase))
 	}
-	for _, event := range m.Events {
-		if event.Kind == stream.EventWarning && !slices.Contains(doubts, event.Message) {
-			doubts = append(doubts, event.Message)
-		}
-	}
+	doubts = append(doubts, distinct(m.EventsOf(stream.EventWarning), func(e result.Event) string { return e.Message })...)
 	noun := wordsFor(m.Run).noun
 	if m.Total.OK == 0 {
 		return append(doubts, "no "+noun+" succeeded")

@@ -12,7 +12,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 )
 
-// The labels that have a meaning here. The last three are added by this package.
+// The labels that have a meaning here. The last four are added by this package.
 const (
 	workloadLabel = "workload"
 	engineLabel   = "engine"
@@ -22,6 +22,7 @@ const (
 	repeatLabel   = "repeat"
 	trialLabel    = "trial"
 	nameLabel     = "name"
+	scriptsLabel  = "scripts"
 	phaseLabel    = "phase"
 	fileLabel     = "input file"
 	ordinalLabel  = "run number"
@@ -74,7 +75,7 @@ func (l labels) String() string {
 func (l labels) word(name string) string {
 	value, number := l[name], l.number(name)
 	switch {
-	case name == workloadLabel || name == engineLabel || name == fileLabel || name == phaseLabel || name == nameLabel:
+	case slices.Contains([]string{workloadLabel, scriptsLabel, engineLabel, fileLabel, phaseLabel, nameLabel}, name):
 		return value
 	case name == repeatLabel || name == trialLabel:
 		return name + " " + value
@@ -91,7 +92,7 @@ func (l labels) word(name string) string {
 
 // sortLabelNames puts what was measured first, and how hard it was driven last.
 func sortLabelNames(names []string) []string {
-	order := []string{fileLabel, workloadLabel, engineLabel, "", threadsLabel, clientsLabel, rateLabel, repeatLabel, trialLabel, ordinalLabel}
+	order := []string{fileLabel, workloadLabel, scriptsLabel, engineLabel, "", threadsLabel, clientsLabel, rateLabel, repeatLabel, trialLabel, ordinalLabel}
 	rank := func(name string) int {
 		if i := slices.Index(order, name); i >= 0 {
 			return i

@@ -1,13 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"math"
 	"path"
 	"slices"
-	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -18,17 +15,29 @@ const (
 	amplificationMetric = "write_amplification"
 )
 
-// mostInstances bounds the series of one metric to the colours of the palette.
-const mostInstances = 10
+// The server metrics that have an instance for each standby and logical slot.
+const (
+	lagBytesMetric   = "replication_lag_bytes"
+	lagSecondsMetric = "replication_lag_seconds"
+)
 
 // A familiar metric is shown by default. Those with one title share a panel.
 type familiar struct{ source, name, title, series string }
 
 // familiarMetrics returns the few that most often explain a spike, of the
-// hundred that an engine may offer. The server probe needs no such choice.
+// hundred that an engine may offer. All of the server's are shown, these first.
 func familiarMetrics() []familiar {
-	const engine, host, generator = stream.SourceEngine, stream.SourceHost, stream.SourceGenerator
+	const server, engine, host, generator = stream.SourceServer, stream.SourceEngine, stream.SourceHost, stream.SourceGenerator
 	return []familiar{
+		{server, result.SessionsMetric, "active sessions, stacked by what they wait for", ""},
+		{server, "wal_bytes_total", "WAL written", ""},
+		{server, "checkpoint_buffers_total", "buffers written by checkpoints per second", ""},
+		{server, lagBytesMetric, "replication lag in bytes", ""},
+		{server, lagSecondsMetric, "replication lag in time", ""},
+		{server, "commits_total", "transactions per second", "commits"},
+		{server, "rollbacks_total", "transactions per second", "rollbacks"},
+		{server, "buffer_hits_total", "buffer hits per second", ""},
+		{server, "buffer_reads_total", "buffer reads per second", ""},
 		{engine, "wal_written_bytes_total", "writes", "write-ahead log"},
 		{engine, "flush_written_bytes_total", "writes", "flushes"},
 		{engine, "compaction_written_bytes_total", "writes", "compactions"},
@@ -37,7 +46,6 @@ func familiarMetrics() []familiar {
 		{engine, "block_cache_hits_total", "block cache lookups per second", "hits"},
 		{engine, "block_cache_misses_total", "block cache lookups per second", "misses"},
 		{engine, diskMetric, "size on disk", ""},
-		{engine, amplificationMetric, "write amplification", ""},
 		{host, "cpu_percent", "CPU, share of all cores", "busy"},
 		{host, "iowait_percent", "CPU, share of all cores", "waiting for I/O"},
 		{host, "steal_percent", "CPU, share of all cores", "stolen"},
@@ -58,7 +66,8 @@ type MetricChoice []string
 
 func (c MetricChoice) shows(source, name string) bool {
 	if len(c) == 0 {
-		return source == stream.SourceServer || familiarIndex(source, name) >= 0
+		// Checkpoints are marked as events.
+		return source == stream.SourceServer && name != "checkpoints_total" || familiarIndex(source, name) >= 0
 	}
 	return slices.ContainsFunc(c, func(pattern string) bool {
 		plain, _ := path.Match(pattern, name) // a malformed pattern matches nothing
@@ -88,111 +97,4 @@ func lastReading(name string) func(*measurement) float64 {
 		}
 		return math.NaN()
 	}
-}
-
-// A trace is one metric's curve, with the panel that it belongs in.
-type trace struct {
-	axis   chart.Axis
-	order  int
-	series chart.Series
-}
-
-// metricsChart puts the probes' readings under the throughput and the latency,
-// so that a spike and its cause stand on one vertical line.
-func (m *measurement) metricsChart(subject string) *chart.Chart {
-	var panels []chart.Panel
-	for _, traces := range partition(m.traces(), func(t trace) string { return t.axis.Label }) {
-		panel := chart.Panel{Y: traces[0].axis, Short: true}
-		for i, t := range busiest(traces) {
-			t.series.Style = chart.Nth(i)
-			panel.Series = append(panel.Series, t.series)
-		}
-		if len(traces) > mostInstances {
-			panel.Y.Label += " (the highest " + count(mostInstances) + " of " + count(int64(len(traces))) + ")"
-		}
-		panels = append(panels, panel)
-	}
-	if panels == nil {
-		return nil
-	}
-	reference := func(axis chart.Axis, figure func(*result.Figures) float64) chart.Panel {
-		return chart.Panel{Y: axis, Short: true, Empty: noSuccess, Series: []chart.Series{{Style: chart.Charcoal.Solid(), Points: m.overTime(figure)}}}
-	}
-	shown := tail(m.Run)
-	return m.timeChart("What the system was doing", subject, "", slices.Insert(panels, 0,
-		reference(chart.Axis{Label: wordsFor(m.Run).perSecond()}, (*result.Figures).Throughput),
-		reference(shown.axis(), shown.of))...)
-}
-
-// traces returns the curves worth a look, each from the warm-up to the end.
-func (m *measurement) traces() []trace {
-	var pieces []trace
-	for _, run := range m.phases() {
-		for _, metric := range run.Metrics {
-			if !m.metrics.shows(metric.Source, metric.Name) {
-				continue
-			}
-			piece := m.describe(metric)
-			for _, reading := range metric.Curve() {
-				piece.series.Points = append(piece.series.Points, chart.At(m.offset(run)+reading.Time, reading.Value))
-			}
-			pieces = append(pieces, piece)
-		}
-	}
-	var traces []trace
-	for _, same := range partition(pieces, func(t trace) string { return t.axis.Label + "\n" + t.series.Name }) {
-		whole := same[0]
-		for _, piece := range same[1:] {
-			whole.series.Points = append(whole.series.Points, piece.series.Points...)
-		}
-		// Zero throughout says nothing, except of a lag or of what was asked for.
-		telling := len(m.metrics) > 0 || slices.Contains(strings.Fields(whole.axis.Label), "lag")
-		if len(whole.series.Points) > 0 && (telling || len(whole.series.Points) > 1 && anyAboveZero(whole.series.Points)) {
-			traces = append(traces, whole)
-		}
-	}
-	slices.SortStableFunc(traces, func(a, b trace) int { return a.order - b.order })
-	return traces
-}
-
-// describe titles a metric, and reads its unit off the end of its name.
-func (m *measurement) describe(metric *result.Metric) trace {
-	t := trace{order: familiarIndex(metric.Source, metric.Name), series: chart.Series{Name: metric.Instance}}
-	name, counter := strings.CutSuffix(metric.Name, result.CounterSuffix)
-	title := name
-	switch {
-	case strings.HasSuffix(name, "_bytes") && counter:
-		title, t.axis.Unit = strings.TrimSuffix(name, "_bytes"), chart.BytesPerSecond
-	case strings.HasSuffix(name, "_bytes"):
-		title, t.axis.Unit = strings.TrimSuffix(name, "_bytes")+" in bytes", chart.Bytes
-	case strings.HasSuffix(name, "_seconds") && counter:
-		title, t.axis.Unit = strings.TrimSuffix(name, "_seconds")+" time per second", chart.Duration
-	case strings.HasSuffix(name, "_seconds"):
-		title, t.axis.Unit = strings.TrimSuffix(name, "_seconds")+" in time", chart.Duration
-	case strings.HasSuffix(name, "_percent"):
-		title, t.axis.Unit = strings.TrimSuffix(name, "_percent"), chart.Percent
-	case counter:
-		title += " per second"
-	}
-	title = strings.TrimSpace(strings.NewReplacer(" wal ", " WAL ", " cpu ", " CPU ").Replace(" " + strings.ReplaceAll(title, "_", " ") + " "))
-	if t.order >= 0 {
-		known := familiarMetrics()[t.order]
-		title, t.series.Name = known.title, join(" ", known.series, metric.Instance)
-	}
-	source := sentence(metric.Source)
-	if metric.Source == stream.SourceGenerator {
-		source = cmp.Or(m.Tool, source)
-	}
-	t.axis.Label = source + ": " + title
-	return t
-}
-
-// busiest keeps, in their order, the traces that peak highest.
-func busiest(traces []trace) []trace {
-	return highest(traces, mostInstances, func(t trace) float64 {
-		if _, peak := chart.Extremes(t.series.Points); peak >= 0 {
-			return t.series.Points[peak].Y
-		}
-		return 0
-	})
 }

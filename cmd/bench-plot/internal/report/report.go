@@ -91,11 +91,20 @@ type Section struct {
 // a long run are large.
 type Plan struct {
 	Kind Kind
-	// Minor charts are left out of a single picture unless they are asked for.
-	Minor bool
+	Rank Rank
 	// Build returns nil if the input has no data for the chart.
 	Build func() *chart.Chart
 }
+
+// A Rank says where a chart is drawn without being asked for.
+type Rank int
+
+// The ranks.
+const (
+	Minor     Rank = iota // where there is room for all
+	Major                 // also in a single picture
+	Essential             // even in a terminal
+)
 
 // A Table has its first TextColumns aligned left, and numbers after them.
 type Table struct {
@@ -119,33 +128,38 @@ type Options struct {
 	Title    string // replaces the one made from the labels
 	Kinds    []Kind // nil for all
 	Metrics  MetricChoice
-	Problems []string // found in the input; they head the warnings
+	Warnings []string // about the input; they head the others
+	// Incomplete makes every chart say so, since it may travel without the warnings.
+	Incomplete bool
 }
 
 // New plans the report on one run or more.
 func New(runs []*result.Run, options Options) *Report {
 	s := newStudy(runs, options)
 	r := &Report{
-		Title: s.title, Subtitle: s.subtitle(),
-		Warnings: append(slices.Clone(options.Problems), s.warnings()...),
+		Title: s.title(), Subtitle: s.subtitle(), Headlines: s.headlines(),
+		Warnings: append(slices.Clone(options.Warnings), s.warnings()...),
 		Setup:    commonFacts(s.measurements),
 	}
-	if len(s.measurements) == 1 {
-		only := s.measurements[0]
-		r.Headlines = runHeadlines(only)
-		r.Overview = []Section{{Charts: append(only.plans(s.title), s.groups[0].loadPlan()), Tables: only.tables()}}
-	} else {
-		r.Headlines = s.headlines()
-		for _, g := range s.groups {
-			r.Overview = append(r.Overview, Section{Title: g.name, Charts: g.plans(), Tables: []Table{g.table()}})
-			for _, c := range g.configurations {
-				r.Details = append(r.Details, s.detail(c))
-			}
+	for _, g := range s.groups {
+		if len(g.configurations) == 1 && g.mostRepeats() == 1 { // there is nothing to compare
+			only := g.detail(g.configurations[0])
+			only.Title, only.Charts = g.name, append(only.Charts, g.loadPlan())
+			r.Overview = append(r.Overview, only)
+			continue
+		}
+		r.Overview = append(r.Overview, Section{Title: g.name, Charts: g.plans(), Tables: []Table{g.table()}})
+		for _, c := range g.configurations {
+			r.Details = append(r.Details, g.detail(c))
 		}
 	}
-	if options.Kinds != nil {
-		keepKinds(r.Overview, options.Kinds)
-		keepKinds(r.Details, options.Kinds)
+	for _, sections := range [][]Section{r.Overview, r.Details} {
+		if options.Kinds != nil {
+			keepKinds(sections, options.Kinds)
+		}
+		if options.Incomplete {
+			addRemark(sections, "incomplete input")
+		}
 	}
 	return r
 }
@@ -158,16 +172,29 @@ func (r *Report) Has(kind Kind) bool {
 }
 
 // detail shows one configuration by its median repeat.
-func (s *study) detail(c *configuration) Section {
+func (g *group) detail(c *configuration) Section {
 	shown := c.typical()
-	name := s.nameOf(c)
-	subject := join(", ", s.title, name)
-	tables := shown.tables()
+	subject, tables := g.subjectOf(c), shown.tables()
 	if len(c.repeats) > 1 {
-		subject += ", " + shown.repeatName() + " (the median by throughput)"
+		subject = join(", ", subject, shown.repeatName()+" (the median by throughput)")
 		tables = append([]Table{c.table()}, tables...)
 	}
-	return Section{Title: name, Charts: shown.plans(subject), Tables: tables, Setup: ownFacts(c.repeats, s.measurements)}
+	return Section{Title: g.nameOf(c), Charts: shown.plans(subject), Tables: tables, Setup: ownFacts(c.repeats, g.measurements)}
+}
+
+// addRemark adds to the subtitle of every chart.
+func addRemark(sections []Section, remark string) {
+	for _, section := range sections {
+		for i, plan := range section.Charts {
+			section.Charts[i].Build = func() *chart.Chart {
+				c := plan.Build()
+				if c != nil {
+					c.Subtitle = join(" · ", c.Subtitle, remark)
+				}
+				return c
+			}
+		}
+	}
 }
 
 func keepKinds(sections []Section, kinds []Kind) {
@@ -176,7 +203,6 @@ func keepKinds(sections []Section, kinds []Kind) {
 		for _, kind := range kinds {
 			for _, plan := range sections[i].Charts {
 				if plan.Kind == kind {
-					plan.Minor = false
 					kept = append(kept, plan)
 				}
 			}

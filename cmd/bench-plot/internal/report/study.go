@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
@@ -17,7 +14,7 @@ import (
 
 // A study is all the runs of the input, sorted into groups.
 type study struct {
-	title        string
+	givenTitle   string // the user's
 	measurements []*measurement
 	groups       []*group
 	varying      []string // the labels that tell configurations apart
@@ -44,10 +41,10 @@ type measurement struct {
 }
 
 func newStudy(runs []*result.Run, options Options) *study {
-	s := &study{measurements: measurementsOf(runs, options.Metrics)}
+	s := &study{givenTitle: options.Title, measurements: measurementsOf(runs, options.Metrics)}
 	tellApart(s.measurements)
 	var configurations []*configuration
-	for _, repeats := range partition(s.measurements, func(m *measurement) string { return m.labels.configuration().key() }) {
+	for _, repeats := range partition(s.measurements, (*measurement).configurationKey) {
 		configurations = append(configurations, &configuration{labels: repeats[0].labels.configuration(), repeats: repeats})
 		if engine := repeats[0].labels[engineLabel]; engine != "" && !slices.Contains(s.engines, engine) {
 			s.engines = append(s.engines, engine)
@@ -56,9 +53,12 @@ func newStudy(runs []*result.Run, options Options) *study {
 	s.varying = varyingLabels(configurations)
 	for _, members := range partition(configurations, func(c *configuration) string { return c.labels[workloadLabel] }) {
 		g := &group{study: s, configurations: members}
+		if g.isSearch() {
+			g.configurations = inOrderOfRate(members)
+		}
 		workload := members[0].labels[workloadLabel]
 		if slices.Contains(s.varying, workloadLabel) {
-			g.name = cmp.Or(workload, members[0].repeats[0].Tool)
+			g.name = cmp.Or(workload, commonScripts(members), members[0].repeats[0].Tool)
 		}
 		for _, run := range runs {
 			if run.Phase == stream.PhaseLoad && run.Labels[workloadLabel] == workload {
@@ -67,8 +67,19 @@ func newStudy(runs []*result.Run, options Options) *study {
 		}
 		s.groups = append(s.groups, g)
 	}
-	s.title = cmp.Or(options.Title, s.defaultTitle())
 	return s
+}
+
+// inOrderOfRate sorts the trials of each capacity search, which close in on its
+// answer from both sides.
+func inOrderOfRate(configurations []*configuration) []*configuration {
+	searches := partition(configurations, func(c *configuration) string { return c.labels.without(rateLabel).key() })
+	for _, search := range searches {
+		slices.SortFunc(search, func(a, b *configuration) int {
+			return cmp.Compare(a.labels.number(rateLabel), b.labels.number(rateLabel))
+		})
+	}
+	return slices.Concat(searches...)
 }
 
 // measurementsOf picks the runs that count. An input that ends before any of
@@ -88,7 +99,8 @@ func measurementsOf(runs []*result.Run, metrics MetricChoice) []*measurement {
 			continue
 		}
 		if i := slices.IndexFunc(warmups, m.follows); i >= 0 {
-			m.warmup, warmups = warmups[i], slices.Delete(warmups, i, i+1)
+			m.warmup = warmups[i]
+			warmups = slices.Delete(warmups, i, i+1)
 		}
 		measured = append(measured, m)
 	}
@@ -110,82 +122,7 @@ func (m *measurement) offset(other *result.Run) float64 {
 	return float64(other.StartMicros-m.StartMicros) / 1e6
 }
 
-// tellApart adds labels where runs have the same ones without being marked as
-// repeats. Such runs are typically a before and an after, and their median
-// would describe neither.
-func tellApart(measurements []*measurement) {
-	byLabels := func(m *measurement) string { return m.labels.key() }
-	for _, nameOf := range []func(string) string{filepath.Base, filepath.Clean} {
-		ambiguous := slices.ContainsFunc(partition(measurements, byLabels), func(same []*measurement) bool {
-			return slices.ContainsFunc(same, func(m *measurement) bool { return m.File != same[0].File })
-		})
-		for _, m := range measurements {
-			if ambiguous {
-				m.labels[fileLabel] = nameOf(m.File)
-			}
-		}
-	}
-	for _, same := range partition(measurements, byLabels) {
-		for i, m := range same {
-			if len(same) > 1 {
-				m.labels[ordinalLabel] = strconv.Itoa(i + 1)
-			}
-		}
-	}
-}
-
-func (s *study) defaultTitle() string {
-	first := s.measurements[0]
-	var scripts string
-	if names := first.names(); len(names) == 1 && first.labels[workloadLabel] == "" &&
-		!slices.ContainsFunc(s.measurements, func(m *measurement) bool { return len(m.names()) > 0 && !slices.Equal(m.names(), names) }) {
-		scripts = names[0]
-	}
-	title := join(", ", scripts, first.labels.configuration().without(s.varying...).String())
-	if title == "" && len(s.engines) > 1 && len(s.engines) < 7 {
-		return join(" vs ", s.engines...)
-	}
-	return cmp.Or(title, join(" ", first.Tool, "results"))
-}
-
-func (s *study) subtitle() string {
-	first := s.measurements[0]
-	extent := plural(len(s.measurements), "run")
-	if len(s.measurements) == 1 {
-		extent = chart.Elapsed.Format(math.Round(first.Total.Seconds*100) / 100)
-	}
-	var started string
-	if first.StartMicros > 0 {
-		started = time.UnixMicro(first.StartMicros).UTC().Format("2006-01-02 15:04:05 UTC")
-	}
-	return join(" · ", first.Tool, extent, started)
-}
-
-// nameOf returns what tells a configuration from all the others.
-func (s *study) nameOf(c *configuration) string {
-	return cmp.Or(c.labels.only(s.varying...).String(), c.closedLoop(s.varying), s.title)
-}
-
-// closedLoop names a configuration that stands out by having no rate.
-func (c *configuration) closedLoop(varying []string) string {
-	if slices.Contains(varying, rateLabel) {
-		return "no rate limit"
-	}
-	return ""
-}
-
-// names returns the scripts or workloads of a run.
-func (m *measurement) names() []string {
-	var names []string
-	for _, part := range m.Parts {
-		if part.Step == "" {
-			names = append(names, part.Name)
-		}
-	}
-	return names
-}
-
-func (m *measurement) repeatName() string { return m.labels.only(repeatLabel, trialLabel).String() }
+func (m *measurement) configurationKey() string { return m.labels.configuration().key() }
 
 // typical returns the repeat with the median throughput, or the lower of two.
 func (c *configuration) typical() *measurement {

@@ -3,13 +3,11 @@ package report
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // mostTableRows bounds the tables of steps and of events.
@@ -99,11 +97,31 @@ func (c *configuration) table() Table {
 }
 
 func (m *measurement) tables() []Table {
-	tables := []Table{m.partsTable()}
-	if events := m.eventsTable(); len(events.Rows) > 0 {
-		tables = append(tables, events)
+	return slices.DeleteFunc([]Table{m.partsTable(), m.eventsTable(), m.lagTable()}, func(t Table) bool { return len(t.Rows) == 0 })
+}
+
+// lagTable says how far each standby and logical subscriber fell behind.
+func (m *measurement) lagTable() Table {
+	lags := slices.DeleteFunc(slices.Clone(m.Metrics), func(metric *result.Metric) bool {
+		return metric.Name != lagBytesMetric && metric.Name != lagSecondsMetric
+	})
+	type replica = []*result.Metric
+	figure := func(title, name string, unit chart.Unit, of func([]result.Reading) float64) column[replica] {
+		return column[replica]{title, func(r replica) string {
+			if i := slices.IndexFunc(r, func(metric *result.Metric) bool { return metric.Name == name }); i >= 0 {
+				return unit.Format(of(r[i].Readings))
+			}
+			return chart.Missing
+		}}
 	}
-	return tables
+	peak := func(readings []result.Reading) float64 {
+		return slices.MaxFunc(readings, func(a, b result.Reading) int { return cmp.Compare(a.Value, b.Value) }).Value
+	}
+	last := func(readings []result.Reading) float64 { return readings[len(readings)-1].Value }
+	return tabulate("Replication lag", partition(lags, func(metric *result.Metric) string { return metric.Instance }),
+		column[replica]{"standby or slot", func(r replica) string { return r[0].Instance }},
+		figure("peak", lagBytesMetric, chart.Bytes, peak), figure("last", lagBytesMetric, chart.Bytes, last),
+		figure("peak delay", lagSecondsMetric, chart.Duration, peak), figure("last delay", lagSecondsMetric, chart.Duration, last))
 }
 
 func (m *measurement) partsTable() Table {
@@ -137,26 +155,6 @@ func share(part, whole int64) string {
 		return ">99.9%"
 	}
 	return chart.Percent.Format(percent)
-}
-
-func (m *measurement) eventsTable() Table {
-	events := slices.DeleteFunc(slices.Clone(m.Events), func(e result.Event) bool { return e.Kind == stream.EventWarning })
-	table := tabulate("Events", events[:min(len(events), mostTableRows)],
-		column[result.Event]{"event", func(e result.Event) string {
-			name, _ := eventLook(e)
-			return join(": ", name, e.Message)
-		}},
-		column[result.Event]{"at", func(e result.Event) string { return chart.Elapsed.Format(math.Round(e.From*100) / 100) }},
-		column[result.Event]{"lasted", func(e result.Event) string {
-			if e.From == e.To {
-				return ""
-			}
-			return chart.Duration.Format(e.To - e.From)
-		}})
-	if len(events) > mostTableRows {
-		table.Note = "The first " + count(mostTableRows) + " of " + count(int64(len(events))) + "."
-	}
-	return table
 }
 
 // facts lists the settings, versions and host facts of some measurements.

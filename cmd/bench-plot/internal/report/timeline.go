@@ -8,19 +8,21 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-const noSuccess = "No transaction succeeded"
+const (
+	noSuccess = "No transaction succeeded"
+	logScale  = " (log scale)"
+)
 
 // plans returns the charts of one run. The subject says which run it is.
 func (m *measurement) plans(subject string) []Plan {
-	plan := func(kind Kind, build func(subject string) *chart.Chart) Plan {
-		return Plan{Kind: kind, Build: func() *chart.Chart { return build(subject) }}
+	plan := func(kind Kind, rank Rank, build func(subject string) *chart.Chart) Plan {
+		return Plan{Kind: kind, Rank: rank, Build: func() *chart.Chart { return build(subject) }}
 	}
 	return []Plan{
-		plan(Throughput, m.throughputChart), plan(Latency, m.latencyChart), plan(Heatmap, m.heatmapChart),
-		plan(Spectrum, m.spectrumChart), plan(Steps, m.stepsChart), plan(Metrics, m.metricsChart),
+		plan(Throughput, Essential, m.throughputChart), plan(Latency, Essential, m.latencyChart), plan(Heatmap, Major, m.heatmapChart),
+		plan(Spectrum, Major, m.spectrumChart), plan(Steps, Major, m.stepsChart), plan(Metrics, Major, m.metricsChart),
 	}
 }
 
@@ -54,6 +56,10 @@ func (m *measurement) phases() []*result.Run {
 
 // overTime returns a figure of each window. The warm-up lies before time zero.
 func (m *measurement) overTime(figure func(*result.Figures) float64) []chart.Point {
+	if m.warmup == nil && len(m.Windows) == 1 && m.Windows[0].Seconds > 0 { // a dot would have no style to know it by
+		only := &m.Windows[0]
+		return []chart.Point{chart.At(only.Start, figure(&only.Figures)), chart.At(only.Start+only.Seconds, figure(&only.Figures))}
+	}
 	var points []chart.Point
 	for _, run := range m.phases() {
 		points = slices.Grow(points, len(run.Windows))
@@ -68,59 +74,22 @@ func timeAxis(from, to float64) chart.Axis {
 	return chart.Axis{Label: "Time since the start of the run", Unit: chart.Elapsed, Min: from, Max: to}
 }
 
+func (m *measurement) timeAxis() chart.Axis { return timeAxis(m.offset(m.phases()[0]), m.End) }
+
 // timeChart puts panels on the run's time axis, with its events.
 func (m *measurement) timeChart(title, subject, method string, panels ...chart.Panel) *chart.Chart {
 	for i := range panels {
-		panels[i].X = timeAxis(m.offset(m.phases()[0]), m.End)
+		panels[i].X = m.timeAxis()
 	}
 	return &chart.Chart{Title: title, Subtitle: join(" · ", subject, method), Panels: panels, Notes: m.notes()}
 }
 
-func (m *measurement) windowing() string { return "windows of " + chart.Elapsed.Format(m.Interval) }
-
-func warmupNote(from float64) chart.Note {
-	return chart.Note{Kind: "warm-up", Color: chart.Grey.Color(), From: from}
-}
-
-func (m *measurement) notes() []chart.Note {
-	var notes []chart.Note
-	if m.warmup != nil {
-		notes = append(notes, warmupNote(m.offset(m.warmup)))
+func (m *measurement) windowing() string {
+	text := "windows of " + chart.Elapsed.Format(m.Interval)
+	if len(m.Windows) > chart.MostColumns {
+		text += ", thinned to their extremes"
 	}
-	for _, run := range m.phases() {
-		for _, event := range run.Events {
-			if event.Kind == stream.EventWarning {
-				continue // it is about the whole run
-			}
-			kind, color := eventLook(event)
-			notes = append(notes, chart.Note{
-				Kind: kind, Detail: join(": ", kind, event.Message), Color: color.Color(),
-				From: m.offset(run) + event.From, To: m.offset(run) + event.To,
-			})
-		}
-	}
-	return notes
-}
-
-func eventLook(event result.Event) (name string, color chart.RGB) {
-	name = strings.ReplaceAll(event.Kind, "_", " ")
-	switch event.Kind {
-	case stream.EventConnectionBack:
-		if event.From < event.To {
-			return "outage", chart.Vermillion
-		}
-		return name, chart.Green
-	case stream.EventConnectionLost:
-		return name, chart.Vermillion
-	case stream.EventCheckpoint:
-		return name, chart.Green
-	case stream.EventWriteStall:
-		return name, chart.Orange
-	case stream.EventClientAborted:
-		return name, chart.Purple
-	default:
-		return name, chart.Charcoal
-	}
+	return text
 }
 
 func (m *measurement) throughputChart(subject string) *chart.Chart {
@@ -143,7 +112,8 @@ func (m *measurement) throughputChart(subject string) *chart.Chart {
 		}})
 	}
 	if troubles := m.troubles(); troubles != nil {
-		panels = append(panels, chart.Panel{Y: chart.Axis{Label: "Setbacks per second"}, Short: true, Series: troubles})
+		names := distinct(troubles, func(s chart.Series) string { return s.Name })
+		panels = append(panels, chart.Panel{Y: chart.Axis{Label: sentence(strings.Join(names, ", ")) + " per second"}, Short: true, Series: troubles})
 	}
 	return m.timeChart("Throughput over time", subject, m.windowing(), panels...)
 }
@@ -160,8 +130,8 @@ func (m *measurement) troubles() []chart.Series {
 			series = append(series, chart.Series{Name: name, Style: color.Solid(), Points: points})
 		}
 	}
-	add("failed", chart.Vermillion, func(f *result.Figures) int64 { return f.Failed })
-	add("skipped", chart.Charcoal, func(f *result.Figures) int64 { return f.Skipped })
+	add("failures", chart.Vermillion, func(f *result.Figures) int64 { return f.Failed })
+	add("skips", chart.Charcoal, func(f *result.Figures) int64 { return f.Skipped })
 	add("retries", chart.Sky, func(f *result.Figures) int64 { return f.Retries })
 	return series
 }
@@ -212,7 +182,7 @@ func tail(run *result.Run) statistic {
 }
 
 func latencyAxis(label string) chart.Axis {
-	return chart.Axis{Label: label + " (log scale)", Unit: chart.Duration, Log: true}
+	return chart.Axis{Label: label + logScale, Unit: chart.Duration, Log: true}
 }
 
 func (s statistic) axis() chart.Axis {
@@ -240,10 +210,10 @@ func (m *measurement) latencyChart(subject string) *chart.Chart {
 		}
 		strength := 0.72 * math.Pow(0.3, float64(i)/float64(max(len(steps)-2, 1)))
 		main.Series = append(main.Series, chart.Series{
-			Name: step.name, Shape: chart.Band, Style: chart.Style{Color: chart.Tint(chart.Blue.Color(), strength)}, Points: band,
+			Name: step.name, Shape: chart.Band, Style: chart.Style{Color: chart.Tint(chart.Blue.Color(), strength)}, Points: band, Ceiling: true,
 		})
 	}
-	main.Series = append(main.Series, chart.Series{Name: "max", Style: maximumStyle(), Points: m.overTime(maximum().of)})
+	main.Series = append(main.Series, chart.Series{Name: "max", Style: maximumStyle(), Points: m.overTime(maximum().of), Ceiling: true})
 	panels := []chart.Panel{main}
 	if lag := m.overTime(func(f *result.Figures) float64 { return f.MeanLag }); anyAboveZero(lag) {
 		panels = append(panels, chart.Panel{

@@ -66,13 +66,14 @@ type builder struct {
 	scratch     stats.Summary
 	stepOrder   map[input.Key]int
 	metrics     map[[2]string]*Metric // by source and name; nil for one that is not kept
+	serverTimes []float64             // of the server probe's samples
 	producers   int
 	warnings    []string
 }
 
 func newBuilder(source *input.Run, options Options, windowsLeft *int) *builder {
 	return &builder{
-		run: &Run{Run: source.Run, File: source.ID}, source: source, options: options, windowsLeft: windowsLeft,
+		run: &Run{Run: source.Run, File: source.File}, source: source, options: options, windowsLeft: windowsLeft,
 		stepOrder: map[input.Key]int{}, metrics: map[[2]string]*Metric{},
 	}
 }
@@ -170,6 +171,7 @@ func (b *builder) finish() error {
 		}
 	}
 	b.finishMetrics()
+	b.run.settleEvents()
 	if late := b.cutter.Late; late > 0 {
 		b.warnf("%d transactions came too far out of time order for the charts over time, and count in the totals only; "+
 			"name each log instead of joining them with cat", late)
@@ -183,9 +185,4 @@ func (b *builder) finish() error {
 
 func (b *builder) warnf(format string, args ...any) {
 	b.warnings = append(b.warnings, "run "+b.run.ID+": "+fmt.Sprintf(format, args...))
-}
-
-func eventOf(event *stream.Event, run *stream.Run) Event {
-	to := float64(event.TimeMicros-run.StartMicros) / 1e6
-	return Event{event.Kind, event.Message, to - float64(max(event.DurationMicros, 0))/1e6, to}
 }

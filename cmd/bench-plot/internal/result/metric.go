@@ -23,7 +23,17 @@ type Reading struct{ Time, Value float64 }
 // CounterSuffix ends the name of a cumulative metric.
 const CounterSuffix = "_total"
 
+// SessionsMetric counts the server's busy sessions, with an instance for each
+// thing that they wait for. A sample may leave out those that are zero.
+const SessionsMetric = "active_sessions"
+
+// IsPart reports whether the metric adds up with its other instances.
+func (m *Metric) IsPart() bool { return m.Source == stream.SourceServer && m.Name == SessionsMetric }
+
 func (b *builder) addSample(sample *stream.Sample) {
+	if sample.Source == stream.SourceServer && len(sample.Metrics) > 0 {
+		b.serverTimes = append(b.serverTimes, b.seconds(sample.TimeMicros))
+	}
 	for fullName, value := range sample.Metrics {
 		key := [2]string{sample.Source, fullName}
 		metric, seen := b.metrics[key]
@@ -47,6 +57,9 @@ func (b *builder) finishMetrics() {
 		case b.producers > 1 && (metric.Source == stream.SourceHost || metric.Source == stream.SourceGenerator):
 			mixed = true // a sample does not say which shard took it
 		default:
+			if metric.IsPart() {
+				metric.fillWithZeros(b.serverTimes)
+			}
 			slices.SortStableFunc(metric.Readings, func(x, y Reading) int { return cmp.Compare(x.Time, y.Time) })
 			b.run.Metrics = append(b.run.Metrics, metric)
 		}
@@ -59,13 +72,28 @@ func (b *builder) finishMetrics() {
 	}
 }
 
+// fillWithZeros gives the metric a reading at each time, once.
+func (m *Metric) fillWithZeros(times []float64) {
+	values := map[float64]float64{}
+	for _, time := range times {
+		values[time] = 0
+	}
+	for _, reading := range m.Readings {
+		values[reading.Time] = reading.Value
+	}
+	m.Readings = m.Readings[:0]
+	for time, value := range values {
+		m.Readings = append(m.Readings, Reading{time, value})
+	}
+}
+
 // Curve returns what to draw: the readings or, of a counter, the rate between
 // each two. It has a gap where the probe fell silent or the counter was reset.
 func (m *Metric) Curve() []Reading {
-	const silence = 3 // times the usual spacing
+	const silence = 2.5 // times the usual spacing
 	usual := m.usualSpacing()
 	counter := strings.HasSuffix(m.Name, CounterSuffix)
-	var curve []Reading
+	curve := make([]Reading, 0, len(m.Readings))
 	previous := m.Readings[0]
 	if !counter {
 		curve = append(curve, previous)

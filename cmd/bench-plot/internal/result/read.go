@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // Options say what to keep of the input.
@@ -20,6 +21,17 @@ type Set struct {
 	Runs     []*Run
 	Warnings []string
 	Problems []string // why the input is incomplete
+}
+
+// Violations returns what the producers' consistency checks found wrong.
+func (s *Set) Violations() []string {
+	var violations []string
+	for _, run := range s.Runs {
+		for _, event := range run.EventsOf(stream.EventCheckFailed) {
+			note(&violations, "run "+run.ID+": "+event.Message)
+		}
+	}
+	return violations
 }
 
 // Read reads the named files to their end; "-" or no name is stdin. Input

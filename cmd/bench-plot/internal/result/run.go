@@ -56,12 +56,6 @@ type Part struct {
 	Figures
 }
 
-// An Event is something that happened from From to To, which may be equal.
-type Event struct {
-	Kind, Message string
-	From, To      float64
-}
-
 // Rate returns count per second.
 func (f *Figures) Rate(count int64) float64 {
 	if f.Seconds <= 0 {

@@ -208,4 +208,5 @@ func (s *summary) finish(run *Run) {
 		run.Total.Percentiles = nil
 	}
 	run.Windows, run.End = withoutSlivers(windows), max(run.End, run.Total.Seconds)
+	run.settleEvents()
 }
