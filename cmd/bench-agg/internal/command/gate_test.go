@@ -65,7 +65,7 @@ func TestComparisonOfRepeats(t *testing.T) {
 	compare := func(text string, args ...string) result { return agg(t, text, append(args, "--baseline", old)...) }
 	slower := repeats("n=1", 80, 81, 82, 83)
 
-	compare(slower).exits(0).prints("medians of 4 baseline and 4 new runs", "tps 101.5 81.5 -19.7% -22.3% -17.0% 0.029\n", "too few samples for p99, p99.9")
+	compare(slower).exits(0).prints("medians of 4 baseline and 4 new runs", "tps 101.5 81.5 -19.7% -22.3% -17.0% 0.029\n", "too few samples for p90, p99, p99.9")
 	compare(slower, "-q", "--max-regression=p99=30%,tps=5%").exits(3, "tps=5% failed for phase=run n=1: tps went from 101.5 to 81.5, -19.7%").prints("p99_ms")
 	compare(slower, "--max-regression=p99=10%").exits(3, "p99 went from")
 	compare(slower, asJSON).prints(`"tps":{"old":101.5,"new":81.5,"change_percent":-19.704433,`, `"significant":true`)

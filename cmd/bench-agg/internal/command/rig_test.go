@@ -178,14 +178,20 @@ func (r run) at(seconds int64, labels ...string) run {
 
 func (r run) String() string {
 	text := r.AppendLine(nil)
+	events := r.events
+	appendEvents := func(beforeMicros int64) {
+		for ; len(events) > 0 && events[0].TimeMicros < beforeMicros; events = events[1:] {
+			e := events[0]
+			e.Run, e.TimeMicros = r.ID, r.StartMicros+e.TimeMicros
+			text = e.AppendLine(text)
+		}
+	}
 	for _, t := range r.transactions {
+		appendEvents(t.EndMicros)
 		t.Run, t.EndMicros = r.ID, r.StartMicros+t.EndMicros
 		text = t.AppendLine(text)
 	}
-	for _, e := range r.events {
-		e.Run, e.TimeMicros = r.ID, r.StartMicros+e.TimeMicros
-		text = e.AppendLine(text)
-	}
+	appendEvents(r.micros + 1)
 	end := stream.End{Run: r.ID, EndMicros: r.StartMicros + r.micros, Outcome: cmp.Or(r.outcome, stream.Complete), Transactions: int64(len(r.transactions))}
 	return string(end.AppendLine(text))
 }
