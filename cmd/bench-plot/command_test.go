@@ -204,7 +204,7 @@ func TestLookalikeRunsAreNamedAfterTheirFiles(t *testing.T) {
 			}
 		}
 		text := svgText(t, plot(t, "", "before.log", "after.log").stdout)
-		if !strings.Contains(text, "compared") || test.byFile != (strings.Contains(text, "\nbefore.log") && strings.Contains(text, "\nafter.log")) {
+		if !strings.Contains(text, "Throughput and latency") || test.byFile != (strings.Contains(text, "\nbefore.log") && strings.Contains(text, "\nafter.log")) {
 			t.Errorf("%v and %v are drawn as\n%.300s", test.before, test.after, text)
 		}
 	}
@@ -235,6 +235,11 @@ func TestARefusalNamesTheCauseAndLeavesNoFile(t *testing.T) {
 			t.Errorf("%s: exit status %d, and left %v", test.args, got.status, left)
 		}
 	}
+}
+
+func TestAPDFWithoutATemporaryFolderIsAnError(t *testing.T) {
+	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "missing"))
+	wantAll(t, plot(t, steady(), "--format=pdf").stderr, "set TMPDIR")
 }
 
 func TestAnInputIsNeverOverwritten(t *testing.T) {
@@ -285,6 +290,11 @@ func TestAnArchiveAndItsTableAndJSONGiveTheSameCharts(t *testing.T) {
 			`"head":"-2.591 s","values":["730"]`, `"head":"14.5 s","values":["–","–","–","–","–"],"notes":["outage"]`,
 			`"head":"3.5 s","values":["10.7 ms","24.4 ms","103 ms","128 ms","128 ms"]`, "checkpoint: the server started a checkpoint")
 	}
+}
+
+func TestTotalsAloneAreDrawn(t *testing.T) {
+	const totals = `{"type":"total","run":"r","phase":"run","secs":2,"ok":2468,"latency_ms":{"p50":1,"max":3}}` + "\n"
+	wantAll(t, svgText(t, plot(t, totals).stdout), "Throughput and latency\n", "\n1,234\n")
 }
 
 func TestASummaryThatIsCutOffAnywhereIsNeverTakenForWhole(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 
 	"golang.org/x/text/encoding/charmap"
 	"gonum.org/v1/plot/vg"
@@ -25,7 +26,7 @@ func (f *Figure) WritePNG(w io.Writer) error {
 			"choose some with --chart or --where, or write to a folder", 2*f.width, 2*f.height)
 	}
 	canvas := vgimg.NewWith(vgimg.UseWH(vg.Length(f.width), vg.Length(f.height)), vgimg.UseDPI(pngDPI))
-	painter{canvas, f.height, func(text string) string { return text }}.paint(f)
+	painter{Canvas: canvas, top: f.height}.paint(f)
 	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
 	return err
 }
@@ -34,6 +35,12 @@ func (f *Figure) WritePNG(w io.Writer) error {
 // pages are as tall as the tallest figure or, if that is more, as they must be
 // to hold several in the proportions of a sheet of A4.
 func WritePDF(w io.Writer, figures []*Figure) error {
+	// vgpdf prepares its font in a temporary folder, and panics without one.
+	scratch, err := os.MkdirTemp("", "bench-plot")
+	if err != nil {
+		return fmt.Errorf("a PDF needs a temporary folder; set TMPDIR: %w", err)
+	}
+	defer os.Remove(scratch)
 	var width, tallest, total float64
 	for _, f := range figures {
 		width, tallest, total = max(width, f.width), max(tallest, f.height), total+f.height
@@ -46,10 +53,10 @@ func WritePDF(w io.Writer, figures []*Figure) error {
 			canvas.NextPage()
 			room = height
 		}
-		painter{canvas, room, windows1252}.paint(f)
+		painter{Canvas: canvas, top: room, pdf: true}.paint(f)
 		room -= f.height
 	}
-	_, err := canvas.WriteTo(w)
+	_, err = canvas.WriteTo(w)
 	return err
 }
 
@@ -69,8 +76,8 @@ func windows1252(text string) string {
 // A painter draws on one of gonum's canvases, whose Y axis points up.
 type painter struct {
 	vg.Canvas
-	top    float64
-	encode func(string) string
+	top float64
+	pdf bool
 }
 
 func (p painter) point(at point) vg.Point {
@@ -81,16 +88,27 @@ func (p painter) paint(f *Figure) {
 	for _, l := range f.layers {
 		for _, s := range l.shapes {
 			p.shape(s)
+			if p.pdf && l.role == cellsRole { // viewers smooth the edges, which shows as seams
+				p.shape(shape{paths: s.paths, color: s.color, width: 0.8})
+			}
 		}
 		for _, d := range l.dots {
 			p.shape(d.polygon())
 		}
 		for _, text := range l.labels {
-			p.SetColor(text.ink.Color())
-			left := text.at.x - float64(text.anchor)*text.width(text.text)
-			p.FillString(text.face(), p.point(point{left, text.at.y}), p.encode(text.text))
+			p.label(text)
 		}
 	}
+}
+
+func (p painter) label(l label) {
+	text := l.text
+	if p.pdf {
+		// vgpdf gives every font's file the same name, so a PDF can embed only one.
+		text, l.bold = windows1252(text), false
+	}
+	p.SetColor(l.ink.Color())
+	p.FillString(l.face(), p.point(point{l.at.x - float64(l.anchor)*l.width(l.text), l.at.y}), text)
 }
 
 func (p painter) shape(s shape) {

@@ -31,6 +31,9 @@ func (l *layout) rows(panel *chart.Panel, x chart.Scale) box {
 	area.bottom = area.top + pitch*float64(len(panel.Rows))
 	centre := func(row float64) float64 { return area.top + pitch*(row+1) - 12 }
 
+	if !panel.HasData() {
+		x.Ticks = []float64{} // the range is made up
+	}
 	var grid [][]point
 	for _, tick := range xTicks(area, x) {
 		at := crisp(area.x(tick.Position))

@@ -36,8 +36,7 @@ func mutedType() typeStyle   { return typeStyle{size: 12, ink: mutedInk} }
 
 var (
 	regularFace = loadFace("LiberationSans", liberationsansregular.TTF)
-	// Bold is a typeface of its own because vgpdf cannot embed a bold weight.
-	boldFace = loadFace("LiberationSansHeavy", liberationsansbold.TTF)
+	boldFace    = loadFace("LiberationSansBold", liberationsansbold.TTF)
 )
 
 func loadFace(name font.Typeface, ttf []byte) func() font.Face {

@@ -65,11 +65,15 @@ func (g *group) capacityHeadlines() []Headline {
 // markCapacity adds what a search looked for, and what it found, to the chart
 // of its trials, whose first panel has the drawn latencies.
 func (s *sweep) markCapacity(c *chart.Chart, drawn []statistic) {
-	objective := s.model().Settings[objectiveSetting]
-	if objective != "" {
+	if objective := s.model().Settings[objectiveSetting]; objective != "" {
 		c.Subtitle = join(" · ", c.Subtitle, "objective: "+objective)
 	}
-	c.Panels[0].Series = append(c.Panels[0].Series, limitLines(objective, drawn, s.values[0], s.values[len(s.values)-1])...)
+	for i, l := range s.limitsOn(drawn) {
+		c.Panels[0].Series = append(c.Panels[0].Series, chart.Series{
+			Name: l.name + " limit", Style: chart.Style{Color: chart.Charcoal.Color(), Dash: 1 + i, Thin: true},
+			Points: []chart.Point{chart.At(s.values[0], l.seconds), chart.At(s.values[len(s.values)-1], l.seconds)},
+		})
+	}
 	for _, a := range s.answers() {
 		if rate := a.rate(); rate > 0 {
 			note := chart.Note{Kind: join(", ", "capacity", a.who) + ": " + chart.Number.Format(rate) + "/s", Detail: a.text, From: rate, To: rate}
@@ -82,19 +86,29 @@ func (s *sweep) markCapacity(c *chart.Chart, drawn []statistic) {
 	}
 }
 
-// limitLines returns a level line for each condition of an objective that
-// bounds one of the drawn latencies.
-func limitLines(objective string, drawn []statistic, from, to float64) []chart.Series {
-	var lines []chart.Series
-	for condition := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(objective, " ", "")), ",") {
-		name, limit, _ := strings.Cut(condition, "<")
-		bound, err := time.ParseDuration(strings.TrimPrefix(limit, "="))
-		if err == nil && slices.ContainsFunc(drawn, func(s statistic) bool { return s.name == name }) {
-			style := chart.Style{Color: chart.Charcoal.Color(), Dash: 1 + len(lines), Thin: true}
-			lines = append(lines, chart.Series{
-				Name: name + " limit", Style: style, Points: []chart.Point{chart.At(from, bound.Seconds()), chart.At(to, bound.Seconds())},
-			})
+// A limit is a condition of the objective that bounds a latency.
+type limit struct {
+	statistic
+	seconds float64
+}
+
+// limitsOn returns the limits that the objective sets on any of the statistics.
+func (g *group) limitsOn(statistics []statistic) []limit {
+	var limits []limit
+	for condition := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(g.model().Settings[objectiveSetting], " ", "")), ",") {
+		name, text, _ := strings.Cut(condition, "<")
+		bound, err := time.ParseDuration(strings.TrimPrefix(text, "="))
+		if i := slices.IndexFunc(statistics, func(s statistic) bool { return s.name == name }); i >= 0 && err == nil {
+			limits = append(limits, limit{statistics[i], bound.Seconds()})
 		}
 	}
-	return lines
+	return limits
+}
+
+// judgedLatency returns the latency that a search bounds, or else the usual one.
+func (g *group) judgedLatency() statistic {
+	if limits := g.limitsOn(append(ladder(g.model()), mean(), maximum())); limits != nil {
+		return limits[0].statistic
+	}
+	return tail(g.model())
 }

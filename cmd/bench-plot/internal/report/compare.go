@@ -18,7 +18,7 @@ func (g *group) plans() []Plan {
 		overlays = Minor
 	}
 	return append(curves,
-		Plan{Kind: Bars, Rank: Essential, Build: g.barsChart},
+		g.barsPlan(),
 		Plan{Kind: Throughput, Rank: overlays, Build: g.throughputOverlay},
 		Plan{Kind: Latency, Rank: overlays, Build: g.latencyOverlay},
 		Plan{Kind: Spectrum, Rank: overlays, Build: g.spectrumOverlay},
@@ -81,8 +81,10 @@ func (g *group) barPanel(heading string, axis chart.Axis, figure func(*measureme
 // unitsDiffer reports whether the group sweeps a parameter, so that a unit of
 // its workload is not always the same amount of work.
 func (g *group) unitsDiffer() bool {
-	return g.countsOps() && slices.Contains(varyingLabels(g.configurations), g.model().Settings[sweepSetting])
+	return g.countsOps() && slices.Contains(varyingLabels(g.configurations), g.sweptLabel())
 }
+
+func (g *group) barsPlan() Plan { return Plan{Kind: Bars, Rank: Essential, Build: g.barsChart} }
 
 func (g *group) barsChart() *chart.Chart {
 	panels := []chart.Panel{g.barPanel("Throughput", chart.Axis{Label: wordsFor(g.model()).perSecond()}, throughput)}
@@ -93,7 +95,11 @@ func (g *group) barsChart() *chart.Chart {
 		return g.configurations[row].spread(float64(row), total(s.of))
 	})
 	latencies.Y.Label = "Latency"
-	return g.chart("Throughput and latency compared", medianMethod, append(panels, latencies)...)
+	title := "Throughput and latency"
+	if len(g.configurations) > 1 {
+		title += " compared"
+	}
+	return g.chart(title, medianMethod, append(panels, latencies)...)
 }
 
 func (g *group) storageChart() *chart.Chart {

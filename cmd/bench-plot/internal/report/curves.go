@@ -30,7 +30,7 @@ func (g *group) curvePlans() []Plan {
 			plans = append(plans, Plan{Kind: Scaling, Rank: Major, Build: func() *chart.Chart { return s.curveChart("Scaling with " + label) }})
 		}
 	}
-	param := g.model().Settings[sweepSetting]
+	param := g.sweptLabel()
 	if s := g.sweep(param, param); s != nil {
 		plans = append(plans, Plan{Kind: Sweep, Rank: Major, Build: func() *chart.Chart { return s.curveChart("Effect of " + param) }})
 	}
@@ -38,6 +38,21 @@ func (g *group) curvePlans() []Plan {
 		plans = append(plans, Plan{Kind: Rate, Rank: Major, Build: s.rateChart})
 	}
 	return plans
+}
+
+// sweptLabel returns the label of the workload's swept parameter, or "".
+// bench-agg's table has no settings, and leaves it to be inferred.
+func (g *group) sweptLabel() string {
+	if model := g.model(); len(model.Settings) > 0 || model.Labels[engineLabel] == "" {
+		return model.Settings[sweepSetting]
+	}
+	others := slices.DeleteFunc(varyingLabels(g.configurations), func(name string) bool {
+		return slices.Contains([]string{engineLabel, threadsLabel, rateLabel, fileLabel, ordinalLabel, "client"}, name)
+	})
+	if len(others) != 1 {
+		return ""
+	}
+	return others[0]
 }
 
 // sweep returns nil unless some curve has two points.
@@ -113,7 +128,7 @@ func (s *sweep) rateChart() *chart.Chart {
 	if s.isSearch() { // it tries rates too close to label each
 		s.axis.Ticks = nil
 	}
-	shown := tail(s.model())
+	shown := s.judgedLatency()
 	latency := s.panel(shown.axis(), total(shown.of))
 	achieved := s.panel(chart.Axis{Label: wordsFor(s.model()).perSecond(), Log: s.axis.Log}, throughput)
 	if s.axis.Log {

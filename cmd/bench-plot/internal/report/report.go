@@ -145,6 +145,9 @@ func New(runs []*result.Run, options Options) *Report {
 		if len(g.configurations) == 1 && g.mostRepeats() == 1 { // there is nothing to compare
 			only := g.detail(g.configurations[0])
 			only.Title, only.Charts = g.name, append(only.Charts, g.loadPlan())
+			if len(g.model().Windows) == 0 { // bench-agg's totals
+				only.Charts = slices.Insert(only.Charts, 0, g.barsPlan())
+			}
 			r.Overview = append(r.Overview, only)
 			continue
 		}

@@ -287,6 +287,16 @@ func TestTheCapacityIsTheSearchsAnswerAndNeverItsFastestTrial(t *testing.T) {
 	}
 }
 
+func TestSearchesAreComparedByTheLatencyThatTheyBound(t *testing.T) {
+	log := new(streamtest.Log).Set("objective", "p90<=5ms")
+	for _, engine := range []string{"engine=pebble", "engine=badger"} {
+		log.Run(10, ms, engine, "trial=1", "rate=10").Run(20, ms, engine, "trial=2", "rate=20")
+	}
+	panel := chartOf(t, reportOn(t, log), Rate).Panels[0]
+	panel.Series = panel.Series[2:]
+	want(t, []string{panel.Y.Label, values(panel)}, "[p90 latency (log scale) p90 limit: 10=5 ms 20=5 ms]")
+}
+
 func TestOutagesCountOnceAndToTheEndIfNeedBe(t *testing.T) {
 	const lost, back = stream.EventConnectionLost, stream.EventConnectionBack
 	r := reportOn(t, new(streamtest.Log).Open(stream.PhaseRun).Steady(0, 1, 5, ms).
