@@ -20,7 +20,9 @@ export ENGINES
 
 LDFLAGS  = $(STRIP) -X github.com/benchpipe/benchpipe/pkg/cli.version=$(VERSION)
 LINTER  := bin/.tools/golangci-lint
-UNITS    = $(patsubst %,./%/...,$(filter-out e2e,$(MODULES)))
+# The race detector compiles every dependency a second time, so it is spared
+# where it could find nothing: bench-plot has one thread, and e2e runs built tools.
+RACED    = $(patsubst %,./%/...,$(filter-out cmd/bench-plot e2e,$(MODULES)))
 POSTGRES = go run ./e2e/cmd/with-postgres
 
 .PHONY: build $(TOOLS) demo test test-needs lint tidy bench install dist clean
@@ -36,17 +38,16 @@ $(TOOLS):
 demo: build
 	@PATH='$(BIN)':"$$PATH" $(POSTGRES) e2e/demo.sh '$(REPORT)'
 
-# e2e runs the built tools: the race detector would watch only the tests there,
-# and Go's test cache cannot see the tools change.
+# Go's test cache cannot see that the tools which e2e runs have changed.
 test: test-needs
-	$(if $(UNITS),go test -race -vet=off -tags '$(ENGINES)' $(UNITS))
+	$(if $(RACED),go test -race -vet=off -tags '$(ENGINES)' $(RACED))
+	$(if $(filter cmd/bench-plot,$(MODULES)),go test -vet=off ./cmd/bench-plot/...)
 	$(if $(filter e2e,$(MODULES)),go test -count=1 -vet=off -timeout=20m -tags '$(ENGINES)' ./e2e/...)
 
 test-needs:
 	@missing=$$(e2e/missing.sh); [ -z "$$missing" ] || { \
 		echo "The tests need more programs. On Debian or Ubuntu: sudo apt-get install" $$missing >&2; exit 1; }
-	@$(POSTGRES) -version 18 >/dev/null
-	@$(POSTGRES) -version 15 >/dev/null
+	@for version in 18 15 13; do $(POSTGRES) -version $$version >/dev/null || exit; done
 
 lint: $(LINTER)
 	@unformatted=$$(gofmt -l $(MODULES)); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
@@ -54,7 +55,7 @@ lint: $(LINTER)
 	'$(LINTER)' run --build-tags '$(ENGINES)' $(MODULES:%=./%/...)
 
 $(LINTER): e2e/tools/go.mod
-	cd e2e/tools && GOWORK=off go build -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	cd e2e/tools && GOWORK=off go build -ldflags '-s -w' -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 	@touch '$@'
 
 tidy:

@@ -80,6 +80,10 @@ func verdict(t target, values []float64) (judged, result string) {
 	if len(values) > 1 {
 		judged += fmt.Sprintf(" (%s to %s)", figure(values[0]), figure(values[len(values)-1]))
 	}
+	// CPU time comes in ticks, and a starved run can get too few to divide.
+	if !(values[0] > 0) || math.IsInf(values[len(values)-1], 0) {
+		return judged, "**unclear**"
+	}
 	if t.met(median(values)) {
 		return judged, "met"
 	}
