@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
@@ -71,6 +72,9 @@ func (r *rig) compare(t *testing.T, c testCase) {
 		db = db.Server.NewDB(t)
 	}
 	theirs := observe(t, r.pgbench, db, c)
+	if c.generated && theirs.Status == 128+int(syscall.SIGABRT) {
+		t.Skip("pgbench corrupted its heap, as a few of the seeds beyond the default ones make it do")
+	}
 	if c.status != anyStatus {
 		theirs.WantStatus(c.status)
 	}

@@ -90,7 +90,11 @@ func (s settings) normalize(program string) error {
 	}
 	s["connect_timeout"] = strconv.Itoa(max(timeout, 0))
 	for port := range strings.SplitSeq(s["port"], ",") {
-		if n, err := strconv.ParseUint(port, 10, 16); port != "" && (err != nil || n == 0) {
+		n, err := settings{"port": port}.integer("port", 1)
+		if err != nil {
+			return err
+		}
+		if n < 1 || n > math.MaxUint16 {
 			return fmt.Errorf("invalid port number: %q", port)
 		}
 	}

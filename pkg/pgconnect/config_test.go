@@ -117,6 +117,8 @@ func TestErrorsNameTheCauseAndNeverThePassword(t *testing.T) {
 		`password='a\' hunter2' sslrootcert=/nonexistent`: "/nonexistent",
 		"password=hunter2 host=a,b port=1,2,3":            "could not match 3 port numbers to 2 hosts",
 		"port=70000":                                      `invalid port number: "70000"`,
+		"port=-1": `invalid port number: "-1"`,
+		"port=x": `invalid integer value "x" for connection option "port"`,
 		"keepalives_idle=soon":                            `"keepalives_idle"`,
 		"hostaddr=db1":                                    "not a numeric IP address",
 		"gssencmode=require":                              "not supported",

@@ -19,6 +19,7 @@ import (
 const (
 	defaultTransactions = 10
 	defaultGrace        = 10 * time.Second
+	defaultLogPrefix    = "pgbench_log"
 )
 
 // Options are the settings of one invocation.
@@ -56,6 +57,7 @@ type Options struct {
 	scripts     []scriptChoice
 	seeds       []string // each --random-seed
 	initOptions bool     // some that only -i takes were given
+	prefixGiven bool
 }
 
 // A Variable is one -D.
@@ -64,7 +66,7 @@ type Variable struct{ Name, Value string }
 // New returns the defaults for a program started as env says.
 func New(env *cli.Env) *Options {
 	o := &Options{env: env, AsPgbench: env.Program == "pgbench", Clients: []int{1}, Threads: 1, Repeat: 1, Scale: 1}
-	o.MaxTries, o.Grace = 1, defaultGrace
+	o.MaxTries, o.Grace, o.Log.Prefix = 1, defaultGrace, defaultLogPrefix
 	if o.AsPgbench {
 		o.Load.Detail, o.Grace = load.DetailNone, sched.Never
 	}
@@ -163,7 +165,7 @@ func (o *Options) outputOptions() []cli.Option {
 		{Long: "progress-timestamp", Set: cli.Switch(&o.ProgressTimestamp), Help: "mark progress with Unix time"},
 		{Long: "report-per-command", Short: 'r', Set: cli.Switch(&o.TimeCommands), Help: "report latency, failures and retries of each command"},
 		{Long: "log", Short: 'l', Set: cli.Switch(&o.Logging), Help: "write pgbench's log files"},
-		{Long: "log-prefix", Arg: "PREFIX", Set: cli.Text(&o.Log.Prefix), Help: `start their names with this (default: "pgbench_log")`},
+		{Long: "log-prefix", Arg: "PREFIX", Set: o.setLogPrefix, Help: `start their names with this (default: "` + defaultLogPrefix + `")`},
 		{Long: "sampling-rate", Arg: "NUM", Set: cli.Parsed(&o.Log.SamplingRate, o.parseSamplingRate), Help: "log only this fraction of transactions, as in 0.01"},
 		{Long: "aggregate-interval", Arg: "NUM", Set: cli.Parsed(&o.Log.Interval, seconds("--aggregate-interval")),
 			Help: "log a summary every NUM seconds instead"},

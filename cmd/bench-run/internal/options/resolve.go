@@ -54,7 +54,7 @@ func (o *Options) pgbenchRules() []rule {
 		{sampling && !o.Logging, "log sampling (--sampling-rate) is allowed only when logging transactions (-l)"},
 		{sampling && aggregating, "log sampling (--sampling-rate) and aggregation (--aggregate-interval) cannot be used at the same time"},
 		{aggregating && !o.Logging, "log aggregation is allowed only when actually logging transactions"},
-		{o.Log.Prefix != "" && !o.Logging, "log file prefix (--log-prefix) is allowed only when logging transactions (-l)"},
+		{o.prefixGiven && !o.Logging, "log file prefix (--log-prefix) is allowed only when logging transactions (-l)"},
 		{duration > 0 && interval > duration,
 			fmt.Sprintf("number of seconds for aggregation (%d) must not be higher than test duration (%d)", interval, duration)},
 		{aggregating && duration%interval != 0,

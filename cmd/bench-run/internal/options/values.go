@@ -111,6 +111,11 @@ func (o *Options) setScale(text string) (err error) {
 	return err
 }
 
+func (o *Options) setLogPrefix(text string) error {
+	o.Log.Prefix, o.prefixGiven = text, true
+	return nil
+}
+
 func (o *Options) addVariable(text string) error {
 	name, value, _ := strings.Cut(text, "=")
 	if name == "" || value == "" {

@@ -128,23 +128,30 @@ func colonToken(text string) (string, int) {
 	return text[:length], length
 }
 
-// numberLength includes any word that is stuck to the number, since that can
-// neither be a keyword nor open a quote.
 func numberLength(text string) int {
 	end := expr.Span(text, 0, expr.IsDigit)
 	if strings.HasPrefix(text[end:], ".") {
 		end = expr.Span(text, end+1, expr.IsDigit)
 	}
+	return withStuckWord(text, end)
+}
+
+// withStuckWord extends a number by any word that is stuck to its end, since
+// that can neither be a keyword nor open a quote.
+func withStuckWord(text string, end int) int {
 	if end < len(text) && expr.IsNameByte(text[end]) {
 		return expr.Span(text, end, isIdentifierByte)
 	}
 	return end
 }
 
-// dollarLength measures a $tag$...$tag$ string, or a dollar that opens none.
+// dollarLength measures a $tag$...$tag$ string, a parameter, or a lone dollar.
 func dollarLength(text string) int {
+	if end := expr.Span(text, 1, expr.IsDigit); end > 1 {
+		return withStuckWord(text, end)
+	}
 	end := expr.Span(text, 1, expr.IsNameByte)
-	if !strings.HasPrefix(text[end:], "$") || expr.IsDigit(text[1]) {
+	if !strings.HasPrefix(text[end:], "$") {
 		return 1
 	}
 	return through(text, end+1, text[:end+1])

@@ -4,7 +4,6 @@ package txlog
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,7 +39,7 @@ type File struct {
 
 // Create opens the log of a thread.
 func Create(options Options, thread int, sampler random.Source) (*File, error) {
-	name := fmt.Sprintf("%s.%d", cmp.Or(options.Prefix, "pgbench_log"), os.Getpid())
+	name := fmt.Sprintf("%s.%d", options.Prefix, os.Getpid())
 	if thread > 0 {
 		name += fmt.Sprint(".", thread)
 	}
