@@ -42,3 +42,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - path: cmd/bench-kv/ # L is Lua's own name for a state
+        linters: [gocritic]
+        text: "captLocal: `L'"
+      - path: cmd/bench-kv/internal/engine/(rocksdb|tidesdb)/ # found in the code that cgo generates
+        linters: [gocritic]
+        text: dupSubExpr

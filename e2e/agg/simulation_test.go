@@ -37,8 +37,8 @@ func (s system) log(t *testing.T, seed uint64, slowdown float64) string {
 		swell := s.swell * random.NormFloat64()
 		var now time.Duration
 		var count int64
-		for second := range time.Duration(s.seconds) {
-			for ; now < (second+1)*time.Second; count++ {
+		for second := range s.seconds {
+			for ; now < time.Duration(second+1)*time.Second; count++ {
 				latency := time.Duration(typical * math.Exp(swell+s.transaction*random.NormFloat64()))
 				now += latency
 				text = (&stream.Transaction{Run: id, EndMicros: start + now.Microseconds(), Latency: latency}).AppendLine(text)

@@ -55,7 +55,7 @@ type Example struct {
 	Line    string
 }
 
-// ErrDone, returned by an option's Set, ends the program successfully without
+// ErrDone is returned by an option's Set to end the program successfully without
 // reading further options. It is for options that only print something.
 var ErrDone = errors.New("done")
 

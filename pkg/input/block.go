@@ -191,7 +191,8 @@ func (f *feed) fill(b *block) bool {
 	if f.ended {
 		return false
 	}
-	text := append(b.text[:0], f.carry...)
+	b.text = append(b.text[:0], f.carry...)
+	text := b.text
 	whole := 0
 	for whole == 0 && b.err == nil {
 		start := len(text)

@@ -84,10 +84,11 @@ func TestTransactionsCostNoAllocation(t *testing.T) {
 func TestOnlyALiveRunFollowsTheWallClock(t *testing.T) {
 	began := time.UnixMicro(start)
 	for _, c := range []struct {
-		name           string
-		skew           time.Duration // of the reader's clock
-		speed, silence time.Duration
-		live           bool
+		name    string
+		skew    time.Duration // of the reader's clock
+		speed   int
+		silence time.Duration
+		live    bool
 	}{
 		{"live", 0, 1, time.Second, true},
 		{"live on a host with another clock", time.Hour, 1, time.Second, true},
@@ -96,9 +97,9 @@ func TestOnlyALiveRunFollowsTheWallClock(t *testing.T) {
 	} {
 		var p pace
 		var arrived time.Time
-		for at := range time.Duration(4) {
-			arrived = began.Add(c.skew + at*time.Second/c.speed)
-			p.observe(began.Add(at*time.Second).UnixMicro(), arrived)
+		for at := range 4 {
+			arrived = began.Add(c.skew + time.Duration(at*1000/c.speed)*time.Millisecond)
+			p.observe(began.Add(time.Duration(at)*time.Second).UnixMicro(), arrived)
 		}
 		micros, live := p.project(arrived.Add(c.silence), arrived)
 		if live != c.live || live && micros != start+4e6 {

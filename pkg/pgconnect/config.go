@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"net/netip"
 	"os"
 	"strconv"
@@ -133,7 +134,7 @@ func parseWithPgconn(s settings) (*pgconn.Config, error) {
 		if err := os.Unsetenv("PGSERVICE"); err != nil {
 			return nil, err
 		}
-		defer os.Setenv("PGSERVICE", service) //nolint:errcheck // the value was valid a moment ago
+		defer os.Setenv("PGSERVICE", service)
 	}
 	parsed, err := pgconn.ParseConfig(s.forPgconn())
 	if parseErr, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {

@@ -32,7 +32,7 @@ func TestIncompleteInputIsPrintedAndExits2(t *testing.T) {
 	whole := r.String()
 	r.outcome = stream.Interrupted
 	for message, text := range map[string]string{
-		"lacks an #end line":                        whole[:strings.Index(whole, "#end")],
+		"lacks an #end line":                        strings.Split(whole, "#end")[0],
 		"has 10 transactions, but its #end says 11": strings.Replace(whole, `"transactions":10`, `"transactions":11`, 1),
 		"was interrupted":                           r.String(),
 		"is cut off in line 12":                     whole[:len(whole)-9],
@@ -170,7 +170,7 @@ func TestAggregatedLogsOfEachVersion(t *testing.T) {
 		agg(t, log, "-i1").exits(1, "1s is finer than the 2s windows")
 		agg(t, log, "-i3").exits(1, "not a multiple")
 		agg(t, log, "--assert", "p99<1h").exits(3, "no data for p99")
-		single := log[:strings.Index(log, "\n")]
+		single, _, _ := strings.Cut(log, "\n")
 		agg(t, single).exits(1, "--aggregate-interval")
 		equal(t, "tps", agg(t, single, asJSON, "--aggregate-interval=4").exits(0).total().TPS, 0.5)
 	}

@@ -117,7 +117,7 @@ func (p *phase) versions() map[string]string {
 func (p *phase) work(worker *load.Worker) error {
 	if worker.Index == 0 {
 		p.store.attach(worker.Run)
-		go p.supervise(worker.Run, p.store.healthy)
+		go p.supervise(p.store.healthy, worker.Run)
 	}
 	thread := p.threads[worker.Index]
 	if p.kind == stream.PhaseLoad {
@@ -131,7 +131,7 @@ func (p *phase) work(worker *load.Worker) error {
 }
 
 // supervise aborts the run if the engine fails or a unit outlasts the grace.
-func (p *phase) supervise(run *load.Run, healthy context.Context) {
+func (p *phase) supervise(healthy context.Context, run *load.Run) {
 	var overdue <-chan time.Time
 	if p.spec.Duration > 0 {
 		overdue = time.After(p.spec.Duration + grace - run.Now())

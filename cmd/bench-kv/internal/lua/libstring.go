@@ -152,13 +152,13 @@ func (s *State) characters(L *glua.LState) int {
 // alone, whether or not they are UTF-8.
 func (s *State) shiftLetters(from, to byte) glua.LGFunction {
 	return func(L *glua.LState) int {
-		text := append(s.scratch[:0], CheckBytes(L, 1)...)
-		for i, b := range text {
+		s.scratch = append(s.scratch[:0], CheckBytes(L, 1)...)
+		for i, b := range s.scratch {
 			if b-from <= 'z'-'a' {
-				text[i] = b - from + to
+				s.scratch[i] = b - from + to
 			}
 		}
-		return results(L, s.Bytes(text))
+		return results(L, s.Bytes(s.scratch))
 	}
 }
 

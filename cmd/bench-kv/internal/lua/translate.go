@@ -68,17 +68,19 @@ func (t *translator) errorf(format string, args ...any) error {
 }
 
 func (t *translator) token() error {
-	if word := wordPattern.FindString(t.rest); word == "break" {
+	word, opener := wordPattern.FindString(t.rest), longBracketPattern.FindStringSubmatch(t.rest)
+	switch {
+	case word == "break":
 		t.replace(word, "do break end") // in Lua 5.1 it must end its block
-	} else if word != "" {
+	case word != "":
 		t.keep(word)
-	} else if opener := longBracketPattern.FindStringSubmatch(t.rest); opener != nil {
+	case opener != nil:
 		t.keep(t.through("]"+opener[1]+"]", len(opener[0])))
-	} else if strings.HasPrefix(t.rest, "--") {
+	case strings.HasPrefix(t.rest, "--"):
 		t.replace(t.through("\n", 0), "\n")
-	} else if t.rest[0] == '"' || t.rest[0] == '\'' {
+	case t.rest[0] == '"' || t.rest[0] == '\'':
 		return t.quoted()
-	} else {
+	default:
 		return t.punctuation()
 	}
 	return nil

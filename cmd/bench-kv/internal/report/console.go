@@ -86,7 +86,7 @@ func (c *console) facts(title string, facts map[string]string) {
 }
 
 func (c *console) point(s *summary) {
-	c.printf("\n%s", escaper.Replace(s.Point.String()))
+	c.printf("\n%s", escaper.Replace(s.String()))
 	if s.outcome() != stream.Complete {
 		c.printf(" (%s: these figures are incomplete)", s.outcome())
 	}

@@ -174,7 +174,8 @@ func (v *verbs) lookUp(L *glua.LState, verb Verb, keys ...[]byte) {
 			data, found, err := v.store.Get(key, f.data)
 			if err != nil {
 				return err
-			} else if found {
+			}
+			if found {
 				f.data, f.ends = data, append(f.ends, len(data))
 			} else {
 				f.ends, misses = append(f.ends, -1), misses+1

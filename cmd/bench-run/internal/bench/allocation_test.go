@@ -80,8 +80,8 @@ func TestTransactionsDoNotAllocate(t *testing.T) {
 		select :n;
 		`
 	const pipeline = "\\startpipeline\nselect :a;\nselect :b;\n\\endpipeline\n"
-	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate) //nolint:reassign // restores it
-	runtime.MemProfileRate = 1                                                     //nolint:reassign // the way to profile every allocation
+	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
+	runtime.MemProfileRate = 1
 	connInfo := listen(t)
 	t.Chdir(t.TempDir())
 	for options, script := range map[string]string{

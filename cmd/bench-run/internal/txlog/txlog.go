@@ -76,8 +76,9 @@ func (f *File) Write(run *load.Run, t *load.Transaction, number int64) {
 	if f.Retries {
 		line = appendNumbers(line, t.Retries)
 	}
-	f.line = append(line, '\n')
-	_, _ = f.buffer.Write(f.line) // the buffer keeps its error for Close
+	line = append(line, '\n')
+	f.line = line
+	_, _ = f.buffer.Write(line) // the buffer keeps its error for Close
 }
 
 func appendNumbers(line []byte, numbers ...int64) []byte {
