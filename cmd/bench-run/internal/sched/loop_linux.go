@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sync"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,6 +20,8 @@ const (
 
 	// Tasks that only yield are resumed this often between looks at the sockets.
 	yieldsPerPoll = 64
+	// longestWait lets the runtime in even where GODEBUG turns preemption off.
+	longestWait = 100 * time.Millisecond
 )
 
 type epoll struct{}
@@ -110,10 +113,10 @@ func (l *loop) run() error {
 			return err
 		}
 		n, err := l.poll(events)
-		if err != nil && err != unix.EINTR { //nolint:errorlint // a bare errno, on the hot path
-			return fmt.Errorf("epoll_wait: %w", err)
+		if err != nil {
+			return err
 		}
-		for _, event := range events[:max(n, 0)] {
+		for _, event := range events[:n] {
 			switch event.Fd {
 			case timerEvent:
 				l.armed = Never
@@ -128,12 +131,30 @@ func (l *loop) run() error {
 
 func (l *loop) poll(events []unix.EpollEvent) (int, error) {
 	if len(l.yielded) > 0 {
-		return unix.EpollWait(l.poller, events, 0)
+		return l.await(events, 0)
 	}
 	before := l.clock()
-	n, err := unix.EpollWait(l.poller, events, -1)
+	n, err := l.await(events, longestWait)
 	l.idle += l.clock() - before
 	return n, err
+}
+
+// await is epoll_wait, hidden from the Go scheduler. That would take a waiting
+// loop's processor away every 10 ms, which moves the loop to another thread and
+// makes the runtime's monitor wake thousands of times a second, on cores that
+// the server may need. The garbage collector can still interrupt the wait, by
+// the signal that preempts any goroutine.
+func (l *loop) await(events []unix.EpollEvent, limit time.Duration) (int, error) {
+	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(l.poller),
+		uintptr(unsafe.Pointer(&events[0])), uintptr(len(events)), uintptr(limit.Milliseconds()), 0, 0)
+	switch errno {
+	case 0:
+		return int(n), nil
+	case unix.EINTR:
+		return 0, nil
+	default:
+		return 0, fmt.Errorf("epoll_wait: %w", errno)
+	}
 }
 
 func (l *loop) resumeYielded() {
