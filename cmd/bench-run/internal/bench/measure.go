@@ -47,7 +47,7 @@ func (s *session) measure(at point) (*report.Measurement, error) {
 	if err := s.connect(m); err != nil {
 		return nil, err
 	}
-	// With a processor to spare, Go lets a thread keep its own while it waits in epoll.
+	// A thread keeps its processor while it waits, so all else needs one more.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), m.Threads+1))
 
 	m.Round.Duration, m.Round.Transactions = o.Duration, int64(o.Transactions)

@@ -5,13 +5,18 @@ import (
 	"io"
 	"net"
 	"os"
+	"syscall"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-const readEvents = unix.EPOLLIN | unix.EPOLLRDHUP
+const (
+	readEvents = unix.EPOLLIN | unix.EPOLLRDHUP
+	// A longer write is part of a pipeline, which the server can start on.
+	longestHeld = 4 << 10
+)
 
 // An fdConn is a socket that Go's poller no longer knows, and so is not woken
 // for. Its reads suspend the coroutine that it is attached to.
@@ -23,8 +28,14 @@ type fdConn struct {
 	// Events are edge-triggered, so these remember them. A short read has
 	// emptied the socket, unless the peer has hung up and the end is still to read.
 	readable, hungUp bool
-	unsent           []byte
+	held             bool // unsent waits for the loop, not for room
 	watchingWrites   bool
+	unsent           []byte
+
+	// Of the Read in progress:
+	into     []byte
+	received int
+	failure  error
 }
 
 func (epoll) Adopt(socket *Socket) error {
@@ -46,7 +57,7 @@ func (epoll) Adopt(socket *Socket) error {
 // transfer calls sendto or recvfrom. The socket does not block, so the Go
 // scheduler need not be told.
 func (c *fdConn) transfer(call uintptr, p []byte, flags uintptr) (int, unix.Errno) {
-	n, _, errno := unix.RawSyscall6(call, uintptr(c.fd), uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags, 0, 0)
+	n, _, errno := syscall.RawSyscall6(call, uintptr(c.fd), uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags, 0, 0)
 	if errno != 0 {
 		return 0, errno
 	}
@@ -65,32 +76,34 @@ func (c *fdConn) send(p []byte) []byte {
 }
 
 func (c *fdConn) Write(p []byte) (int, error) {
-	rest := p
-	if len(c.unsent) == 0 {
-		rest = c.send(p)
+	switch {
+	case c.held:
+		c.unsent = append(c.unsent, p...)
+		return len(p), c.sendQueued()
+	case len(c.unsent) > 0:
+		c.unsent = append(c.unsent, p...)
+	case c.task != nil && c.task.loop.holding && len(p) <= longestHeld:
+		c.unsent, c.held = append(c.unsent, p...), true
+		c.task.loop.held = append(c.task.loop.held, c)
+	default:
+		c.unsent = append(c.unsent, c.send(p)...)
 	}
-	c.unsent = append(c.unsent, rest...)
 	return len(p), nil
 }
 
 func (c *fdConn) Read(p []byte) (int, error) {
+	c.into, c.received, c.failure = p, 0, nil
 	for {
-		if len(c.unsent) > 0 || c.watchingWrites {
+		if !c.held && (len(c.unsent) > 0 || c.watchingWrites) {
 			if err := c.sendQueued(); err != nil {
-				return 0, err
+				return c.received, err
 			}
 		}
 		if c.readable {
-			switch n, errno := c.transfer(unix.SYS_RECVFROM, p, 0); {
-			case n > 0:
-				c.readable = n == len(p) || c.hungUp
-				return n, nil
-			case errno == 0:
-				return 0, io.EOF
-			case errno != unix.EAGAIN:
-				return 0, errno
-			}
-			c.readable, c.hungUp = false, false
+			c.receive()
+		}
+		if c.received > 0 || c.failure != nil {
+			return c.received, c.failure
 		}
 		if c.task.woken >= c.task.deadline {
 			return 0, os.ErrDeadlineExceeded
@@ -99,11 +112,42 @@ func (c *fdConn) Read(p []byte) (int, error) {
 	}
 }
 
+// notice takes note of epoll's events, and receives for a Read that waits.
+func (c *fdConn) notice(events uint32) {
+	const hangup = unix.EPOLLRDHUP | unix.EPOLLHUP | unix.EPOLLERR
+	c.readable = c.readable || events&(unix.EPOLLIN|hangup) != 0
+	c.hungUp = c.hungUp || events&hangup != 0
+	if c.readable && c.task.waiting == forSocket {
+		c.receive()
+	}
+}
+
+// receive tries to finish the Read in progress.
+func (c *fdConn) receive() {
+	if c.received > 0 || c.failure != nil {
+		return
+	}
+	switch n, errno := c.transfer(unix.SYS_RECVFROM, c.into, 0); {
+	case n > 0:
+		c.received, c.readable = n, n == len(c.into) || c.hungUp
+	case errno == 0:
+		c.failure = io.EOF
+	case errno == unix.EAGAIN:
+		c.readable, c.hungUp = false, false
+	default:
+		c.failure = errno
+	}
+}
+
 // sendQueued sends more, and has the loop watch for room only while it is
 // needed: a Unix socket would report it after every round trip.
 func (c *fdConn) sendQueued() error {
-	if len(c.unsent) > 0 {
-		c.unsent = c.send(c.unsent)
+	if c.held = false; len(c.unsent) > 0 {
+		if rest := c.send(c.unsent); len(rest) > 0 {
+			c.unsent = rest
+		} else {
+			c.unsent = c.unsent[:0]
+		}
 	}
 	if blocked := len(c.unsent) > 0; blocked != c.watchingWrites {
 		events := uint32(readEvents)
@@ -116,8 +160,11 @@ func (c *fdConn) sendQueued() error {
 }
 
 func (c *fdConn) Close() error {
+	if c.held {
+		c.send(c.unsent)
+	}
 	fd := c.fd
-	c.fd = -1
+	c.fd, c.held = -1, false
 	return unix.Close(fd)
 }
 

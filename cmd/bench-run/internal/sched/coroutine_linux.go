@@ -57,15 +57,6 @@ func (c *coroutine) wake(now time.Duration) {
 	}
 }
 
-func (c *coroutine) socketReady(events uint32) {
-	const hangup = unix.EPOLLRDHUP | unix.EPOLLHUP | unix.EPOLLERR
-	c.conn.readable = c.conn.readable || events&(unix.EPOLLIN|hangup) != 0
-	c.conn.hungUp = c.conn.hungUp || events&hangup != 0
-	if c.waiting == forSocket {
-		c.resume()
-	}
-}
-
 // wait suspends the coroutine until what it waits for happens, or until t.
 func (c *coroutine) wait(what wait, t time.Duration) {
 	if t < c.alarm {

@@ -6,9 +6,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,8 +20,8 @@ const (
 
 	// Tasks that only yield are resumed this often between looks at the sockets.
 	yieldsPerPoll = 64
-	// longestWait lets the runtime in even where GODEBUG turns preemption off.
-	longestWait = 100 * time.Millisecond
+	// batchSize is how many events are served before the requests that they led to are sent.
+	batchSize = 16
 )
 
 type epoll struct{}
@@ -45,6 +45,10 @@ type loop struct {
 	armed       time.Duration // when the timer will go off
 	interrupted bool
 	idle        time.Duration
+	sliceStart  time.Duration // of its time slice in the Go scheduler
+
+	holding bool      // requests back, during a batch of events
+	held    []*fdConn // that have some
 
 	lock     sync.Mutex
 	returned []*coroutine // whose offloaded work is done
@@ -116,45 +120,61 @@ func (l *loop) run() error {
 		if err != nil {
 			return err
 		}
-		for _, event := range events[:n] {
-			switch event.Fd {
-			case timerEvent:
-				l.armed = Never
-			case signalEvent:
-				l.receivePosts()
-			default:
-				l.tasks[event.Fd].socketReady(event.Events)
+		for batch := range slices.Chunk(events[:n], batchSize) {
+			if err := l.serve(batch); err != nil {
+				return err
 			}
 		}
 	}
 }
 
-func (l *loop) poll(events []unix.EpollEvent) (int, error) {
-	if len(l.yielded) > 0 {
-		return l.await(events, 0)
+// serve works in three passes: it receives the answers, lets the tasks take
+// them, and sends their next requests. A send is slow and often hands the core
+// to the server, while the other answers would wait with their clocks running.
+// The tasks also run faster with no system call between them.
+func (l *loop) serve(events []unix.EpollEvent) error {
+	for _, event := range events {
+		if event.Fd >= 0 {
+			l.tasks[event.Fd].conn.notice(event.Events)
+		}
 	}
-	before := l.clock()
-	n, err := l.await(events, longestWait)
-	l.idle += l.clock() - before
-	return n, err
+	l.holding = len(events) > 1
+	for _, event := range events {
+		switch event.Fd {
+		case timerEvent:
+			l.armed = Never
+		case signalEvent:
+			l.receivePosts()
+		default:
+			if task := l.tasks[event.Fd]; task.waiting == forSocket {
+				task.resume()
+			}
+		}
+	}
+	held := l.held
+	l.holding, l.held = false, held[:0]
+	for _, conn := range held {
+		if conn.held {
+			if err := conn.sendQueued(); err != nil {
+				return fmt.Errorf("epoll_ctl: %w", err)
+			}
+		}
+	}
+	return nil
 }
 
-// await is epoll_wait, hidden from the Go scheduler. That would take a waiting
-// loop's processor away every 10 ms, which moves the loop to another thread and
-// makes the runtime's monitor wake thousands of times a second, on cores that
-// the server may need. The garbage collector can still interrupt the wait, by
-// the signal that preempts any goroutine.
-func (l *loop) await(events []unix.EpollEvent, limit time.Duration) (int, error) {
-	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(l.poller),
-		uintptr(unsafe.Pointer(&events[0])), uintptr(len(events)), uintptr(limit.Milliseconds()), 0, 0)
-	switch errno {
-	case 0:
-		return int(n), nil
-	case unix.EINTR:
-		return 0, nil
-	default:
-		return 0, fmt.Errorf("epoll_wait: %w", errno)
+func (l *loop) poll(events []unix.EpollEvent) (int, error) {
+	before := l.clock()
+	if before-l.sliceStart > sliceLength {
+		l.sliceStart = before
+		renewTimeSlice()
 	}
+	if len(l.yielded) > 0 {
+		return epollWait(l.poller, events, 0)
+	}
+	n, err := epollWait(l.poller, events, longestWait)
+	l.idle += l.clock() - before
+	return n, err
 }
 
 func (l *loop) resumeYielded() {
@@ -201,28 +221,4 @@ func (l *loop) receivePosts() {
 	for _, task := range returned {
 		task.resume()
 	}
-}
-
-// An alarmHeap orders tasks by their alarms.
-type alarmHeap []*coroutine
-
-func (h alarmHeap) Len() int           { return len(h) }
-func (h alarmHeap) Less(i, j int) bool { return h[i].alarm < h[j].alarm }
-
-func (h alarmHeap) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].heapIndex, h[j].heapIndex = i, j
-}
-
-func (h *alarmHeap) Push(x any) {
-	task := x.(*coroutine)
-	task.heapIndex = len(*h)
-	*h = append(*h, task)
-}
-
-func (h *alarmHeap) Pop() any {
-	last := len(*h) - 1
-	task := (*h)[last]
-	task.alarm, *h = Never, (*h)[:last]
-	return task
 }

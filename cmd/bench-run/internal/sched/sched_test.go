@@ -7,7 +7,9 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -83,6 +85,57 @@ func TestALargeWriteToAnEchoDoesNotDeadlock(t *testing.T) {
 				t.Errorf("the echo differs: %v", err)
 			}
 		})
+	})
+}
+
+// Every task finds its answer waiting, so the loop serves them in batches and
+// holds their requests back. None may be lost or overtaken.
+func TestRequestsOfABatchArriveWholeAndInOrder(t *testing.T) {
+	long := strings.Repeat("x", 5000)
+	requests := [][]string{{"one"}, {"one", "two"}, {long}, {"one", long, "two"}}
+	onBothDrivers(t, func(t *testing.T, driver Driver) {
+		var bodies []func(Task, func() time.Duration)
+		var peers []net.Conn
+		for i := range 40 {
+			socket, far := pair(t, driver)
+			if _, err := io.WriteString(far, "!"); err != nil {
+				t.Fatal(err)
+			}
+			peers = append(peers, far)
+			bodies = append(bodies, func(task Task, _ func() time.Duration) {
+				attachErr := task.Attach(socket)
+				if _, err := socket.Read(make([]byte, 2)); attachErr != nil || err != nil {
+					t.Error(attachErr, err)
+				}
+				for _, piece := range requests[i%len(requests)] {
+					_, _ = io.WriteString(socket, piece) // a failure shows at the other end
+				}
+				if i/len(requests)%2 == 0 {
+					_ = socket.Close()
+				}
+			})
+		}
+		run(t.Context(), t, driver, bodies...)
+		for i, far := range peers {
+			want := strings.Join(requests[i%len(requests)], "")
+			got := make([]byte, len(want))
+			_ = far.SetReadDeadline(time.Now().Add(time.Minute))
+			if _, err := io.ReadFull(far, got); err != nil || string(got) != want {
+				t.Errorf("peer %d read %.20q, %v; want %.20q", i, got, err, want)
+			}
+		}
+	})
+}
+
+func TestTheGarbageCollectorDoesNotWaitForASleepingLoop(t *testing.T) {
+	onBothDrivers(t, func(t *testing.T, driver Driver) {
+		collected := false
+		run(t.Context(), t, driver, func(task Task, _ func() time.Duration) {
+			task.Offload(func() { runtime.GC(); collected = true })
+		})
+		if !collected {
+			t.Error("the task went on before its offloaded work had ended")
+		}
 	})
 }
 

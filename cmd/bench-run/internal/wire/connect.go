@@ -59,7 +59,11 @@ func Connect(ctx context.Context, config *pgconnect.Config, driver sched.Driver)
 		_ = socket.Close()
 		return nil, fmt.Errorf("could not take over the connection: %w", err)
 	}
-	return &Conn{Socket: socket, stream: hijacked.Conn, origin: origin, onNotice: config.OnNotice,
+	stream := hijacked.Conn
+	if stream == socket { // without TLS, which saves a call in each direction
+		stream = socket.Conn
+	}
+	return &Conn{Socket: socket, stream: stream, origin: origin, onNotice: config.OnNotice,
 		status: hijacked.TxStatus, in: make([]byte, initialBuffer)}, nil
 }
 
