@@ -13,6 +13,7 @@ type Driver struct {
 	Name       string
 	Summary    string
 	Persistent bool // it needs a folder
+	CallsC     bool // its work is done outside the Go scheduler
 	// Configure applies the tuning and then the options. It rejects what it
 	// does not understand. It is nil if the engine is not in this build.
 	Configure func(tuning Tuning, options []Option) (Setup, error)

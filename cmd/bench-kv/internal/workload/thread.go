@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -119,7 +120,14 @@ type Budget struct {
 	Units int
 	Rate  float64       // units a second; 0 for one after another
 	Until time.Duration // the run's duration, if it has one
+	// Yield makes the thread give way between units, before the Go runtime would
+	// take its processor in the middle of a call into C, which costs a tenth of
+	// the throughput. Where goroutines compete, it would hide their waiting.
+	Yield bool
 }
+
+// yieldInterval is well within the runtime's time slice of 10 ms.
+const yieldInterval = 4 * time.Millisecond
 
 // Run calls the workload's run function until the budget is spent.
 func (t *Thread) Run(worker *load.Worker, budget Budget) error {
@@ -135,9 +143,13 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 	start := worker.Now()
 	// One protected call around the loop costs less than one for each unit.
 	err := t.protect(worker, func() {
-		for ; iter <= budget.Units && next(&unit); iter++ {
+		for yielded := start; iter <= budget.Units && next(&unit); iter++ {
 			t.call(run)
 			record(stream.OK)
+			if budget.Yield && unit.End-yielded > yieldInterval {
+				yielded = unit.End
+				runtime.Gosched()
+			}
 		}
 	})
 	t.verbs.usage.Running = worker.Now() - start

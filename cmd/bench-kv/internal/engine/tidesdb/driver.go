@@ -9,6 +9,7 @@ func register(configure func(engine.Tuning, []engine.Option) (engine.Setup, erro
 		Name:       "tidesdb",
 		Summary:    "a transactional LSM tree, in C",
 		Persistent: true,
+		CallsC:     true,
 		Configure:  configure,
 		Needs:      "libtidesdb 9.3 and its headers",
 	})
