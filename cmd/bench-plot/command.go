@@ -75,11 +75,11 @@ func (p *plotter) chartOptions() cli.Group {
 	return cli.Group{Title: "Chart options", Options: []cli.Option{
 		{Long: "chart", Arg: "LIST", Help: "draw only these charts, in this order",
 			Set: appendNew(&p.report.Kinds, cli.OneOf(report.Kinds()...))},
-		{Long: "where", Arg: "LABEL=VALUE", Help: "draw only the runs that have this label; repeat it for other labels or values",
+		{Long: "where", Arg: "KEY=VALUE", Help: "draw only the runs that have this label value (repeatable)",
 			Set: p.addCondition},
 		{Long: "metric", Arg: "LIST", Help: "draw these probe metrics, as in 'engine.*' or rss_bytes, not the usual ones",
 			Set: appendNew((*[]string)(&p.report.Metrics), parsePattern)},
-		{Long: "interval", Short: 'i', Arg: "TIME", Help: "the length of a window (default: 1s, or that of the input's windows)",
+		{Long: "interval", Short: 'i', Arg: "DURATION", Help: "the length of a window (default: 1s, or that of the input's windows)",
 			Set: cli.Parsed(&p.read.Interval, parseInterval)},
 	}}
 }

@@ -27,7 +27,7 @@ func (o *Options) Group() cli.Group {
 			Set: cli.Parsed(&o.SeventhColumn, cli.OneOf(stream.FieldLag, stream.FieldRetries))},
 		{Long: "sampling-rate", Arg: "NUM", Help: "scale the counts of a pgbench log that was written with this option",
 			Set: cli.Parsed(&o.SamplingRate, parseSamplingRate)},
-		{Long: "aggregate-interval", Arg: "TIME", Help: "the interval of an aggregated pgbench log that has a single line",
+		{Long: "aggregate-interval", Arg: "DURATION", Help: "the interval of an aggregated pgbench log that has a single line",
 			Set: cli.Parsed(&o.AggregateInterval, cli.ParsePositiveDuration)},
 	}}
 }

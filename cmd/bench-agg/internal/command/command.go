@@ -30,11 +30,11 @@ func New(env *cli.Env) *cli.Command {
 		Description: description,
 		Groups:      []cli.Group{o.sliceGroup(), o.outputGroup(), o.gateGroup(), o.input.Group()},
 		Examples: []cli.Example{
-			{Purpose: "watch a run, five seconds a row", Line: "bench-run -c 32 -T 60 mydb | bench-agg -i 5"},
-			{Purpose: "percentiles for each script of a pgbench run", Line: "bench-agg --by name pgbench_log.4242*"},
-			{Purpose: "keep a small archive", Line: "bench-run -T 60 mydb | bench-agg --format stream -o run.log.zst"},
-			{Purpose: "fail unless an objective is met", Line: "bench-agg -q --assert 'p99<20ms' --assert 'failed<0.1%' run.log.zst"},
-			{Purpose: "fail on a regression", Line: "bench-agg --baseline old.log --max-regression 'p99=10%,tps=5%' new.log"},
+			{Purpose: "Watch a run, five seconds a row", Line: "bench-run -c 32 -T 60 mydb | bench-agg -i 5"},
+			{Purpose: "Percentiles for each script of a pgbench run", Line: "bench-agg --by name pgbench_log.4242*"},
+			{Purpose: "Keep a small archive", Line: "bench-run -T 60 mydb | bench-agg --format stream -o run.log.zst"},
+			{Purpose: "Fail unless an objective is met", Line: "bench-agg -q --assert 'p99<20ms' --assert 'failed<0.1%' run.log.zst"},
+			{Purpose: "Fail on a regression", Line: "bench-agg --baseline old.log --max-regression 'p99=10%,tps=5%' new.log"},
 		},
 		Run: func(ctx context.Context, operands []string) error {
 			if err := o.settle(operands); err != nil {

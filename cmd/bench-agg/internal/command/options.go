@@ -57,7 +57,7 @@ func (o *options) sliceGroup() cli.Group {
 	a := &o.analysis
 	phases := cli.OneOf(stream.PhaseLoad, stream.PhaseWarmup, stream.PhaseRun, analysis.AllPhases)
 	return cli.Group{Title: "Slicing options", Options: []cli.Option{
-		{Long: "interval", Short: 'i', Arg: "TIME", Help: "print windows of this length, such as 5, 500ms or 1m",
+		{Long: "interval", Short: 'i', Arg: "DURATION", Help: "print windows of this length, such as 5, 500ms or 1m",
 			Set: cli.Parsed(&a.Cut.Interval, parseInterval)},
 		{Long: "align", Arg: "start|clock", Help: "count windows from each run's start (default), or from round times",
 			Set: func(text string) error {
@@ -67,7 +67,7 @@ func (o *options) sliceGroup() cli.Group {
 			}},
 		{Long: "by", Arg: "LIST", Help: "a row for each name, step, client or status; for a label, pool the runs that agree on it", Set: o.setBy},
 		{Long: "merge", Help: "pool all runs", Set: cli.Switch(&a.Merge)},
-		{Long: "where", Arg: "KEY=VALUE", Help: "keep only this name, step, client, status, run or label value; may be repeated", Set: a.Where},
+		{Long: "where", Arg: "KEY=VALUE", Help: "keep only this name, step, client, status, run or label value (repeatable)", Set: a.Where},
 		{Long: "phase", Arg: "LIST", Help: "show and count load, warmup, run or all (default: show all, count run)",
 			Set: appended(&a.Phases, cli.List(phases))},
 		{Long: "from", Arg: "TIME", Help: "skip what ended before this time from the run's start, or this RFC 3339 time",
@@ -92,11 +92,11 @@ func (o *options) outputGroup() cli.Group {
 
 func (o *options) gateGroup() cli.Group {
 	return cli.Group{Title: "Gate and comparison options", Options: []cli.Option{
-		{Long: "assert", Arg: "CONDITION", Help: "exit with 3 unless every total meets this, as in 'p99<20ms'; may be repeated",
+		{Long: "assert", Arg: "CONDITION", Help: "exit with 3 unless every total meets this, as in 'p99<20ms' (repeatable)",
 			Set: appended(&o.asserts, cli.List(stats.ParseCondition))},
 		{Long: "assert-window", Arg: "CONDITION", Help: "the same for every window of -i",
 			Set: appended(&o.windowAsserts, cli.List(stats.ParseCondition))},
-		{Long: "baseline", Arg: "FILE", Help: "compare with the runs in this file, or in those matching a quoted pattern; may be repeated",
+		{Long: "baseline", Arg: "FILE", Help: "compare with the runs in this file, or in those matching a quoted pattern (repeatable)",
 			Set: appended(&o.baseline, expandPattern)},
 		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 for a significant change for the worse beyond these, as in 'p99=10%,tps=5%'",
 			Set: appended(&o.limits, cli.List(compare.ParseLimit))},

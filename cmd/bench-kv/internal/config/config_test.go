@@ -69,6 +69,13 @@ cache_size = 64MiB
 block_based_table_factory = {block_cache=64M;filter_policy=bloomfilter:10:false} # tuned
 `
 
+func TestBenchRunsNamesWorkAndWinOverTheFile(t *testing.T) {
+	c := mustResolve(t, "[bench]\nsecs = 9\nseed = 9\n", "--time=3", "--random-seed=4", "--probe=host", "mixed")
+	if c.Duration != 3*time.Second || c.Seed != 4 || c.Probes != (Probes{System: true}) {
+		t.Errorf("got %v, seed %d and probes %+v", c.Duration, c.Seed, c.Probes)
+	}
+}
+
 func TestFileIsRead(t *testing.T) {
 	c := mustResolve(t, clean)
 	setups, _ := c.Setups()

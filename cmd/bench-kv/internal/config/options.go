@@ -41,7 +41,20 @@ func New() (*Config, []cli.Group) {
 			}
 		}
 	}
+	// keybench named these two; bench-run's names for them work as well.
+	for i, group := range groups {
+		groups[i].Options = withAlias(withAlias(group.Options, "secs", "time"), "seed", "random-seed")
+	}
 	return c, groups
+}
+
+// withAlias adds a second name behind an option, if the list has that option.
+func withAlias(options []cli.Option, long, alias string) []cli.Option {
+	i := slices.IndexFunc(options, func(o cli.Option) bool { return o.Long == long })
+	if i < 0 {
+		return options
+	}
+	return slices.Insert(options, i+1, cli.Option{Long: alias, Arg: options[i].Arg, Set: options[i].Set, Help: "same as --" + long})
 }
 
 // track makes an option note its values, and offers it to configuration files.
@@ -110,9 +123,9 @@ func (c *Config) reportOptions() cli.Group {
 	return cli.Group{Title: "Report and configuration options", Options: []cli.Option{
 		{Long: "report", Arg: "LIST", Set: cli.Parsed(&c.Reports, cli.List(parseReport)),
 			Help: "any of console, tsv:PATH and timeline:PATH; without a path, to standard output (default: console)"},
-		{Long: "timeline", Arg: "DURATION", Set: cli.Parsed(&c.Interval, parseInterval), Help: "time between samples (default: 1)"},
+		{Long: "timeline", Arg: "DURATION", Set: cli.Parsed(&c.Interval, parseInterval), Help: "time between samples (default: 1s)"},
 		{Long: "probe", Arg: "LIST", Set: cli.Parsed(&c.Probes, parseProbes),
-			Help: "what else to record: all, none, or any of system and build (default: all)"},
+			Help: "what else to record: all, none, or any of host (or system) and build (default: all)"},
 		{Long: "report-dir", Arg: "DIR", Set: cli.Text(&c.ReportDir),
 			Help: "make a new folder here with all reports, the stream, and a configuration that replays the run"},
 		{Long: "auto-plot", Set: cli.Switch(&c.AutoPlot), Help: "have bench-plot add report.html to that folder"},
@@ -163,9 +176,9 @@ func parseReport(text string) (Report, error) {
 }
 
 func parseProbes(text string) (Probes, error) {
-	names, err := cli.List(cli.OneOf("all", "none", "system", "build"))(text)
-	all := slices.Contains(names, "all")
-	return Probes{System: all || slices.Contains(names, "system"), Build: all || slices.Contains(names, "build")}, err
+	names, err := cli.List(cli.OneOf("all", "none", "host", "system", "build"))(text)
+	has := func(name string) bool { return slices.Contains(names, name) }
+	return Probes{System: has("all") || has("host") || has("system"), Build: has("all") || has("build")}, err
 }
 
 var luaName = regexp.MustCompile(`^[A-Za-z_]\w*$`)

@@ -29,10 +29,10 @@ terminal, for bench-agg and bench-plot to read. DBNAME may be a connection
 string or a URL. bench-init creates the tables of the built-in scripts.`,
 		Groups: o.Groups(func() error { return initialize(env, o.AsPgbench) }),
 		Examples: []cli.Example{
-			{Purpose: "watch a minute of load in 5-second windows", Line: "bench-run -c 32 -j 4 -T 60 mydb | bench-agg -i 5"},
-			{Purpose: "keep the stream of a script at a fixed rate", Line: "bench-run -n -f orders.sql -c 64 -R 5000 -T 600 mydb | zstd > run.log.zst"},
-			{Purpose: "chart throughput and latency against clients", Line: "bench-run -S -c 1,8,32 -T 30 --warmup 10 mydb | bench-plot -o sweep.html"},
-			{Purpose: "find the capacity", Line: "bench-run -c 64 -T 20 --find-rate 'p99<10ms' mydb"},
+			{Purpose: "Watch a minute of load in 5-second windows", Line: "bench-run -c 32 -j 4 -T 60 mydb | bench-agg -i 5"},
+			{Purpose: "Keep the stream of a script at a fixed rate", Line: "bench-run -n -f orders.sql -c 64 -R 5000 -T 600 mydb | zstd > run.log.zst"},
+			{Purpose: "Chart throughput and latency against clients", Line: "bench-run -S -c 1,8,32 -T 30 --warmup 10 mydb | bench-plot -o sweep.html"},
+			{Purpose: "Find the capacity", Line: "bench-run -c 64 -T 20 --find-rate 'p99<10ms' mydb"},
 		},
 		Run: func(ctx context.Context, operands []string) error {
 			if o.AsPgbench {

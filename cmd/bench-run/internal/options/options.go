@@ -121,7 +121,7 @@ func (o *Options) scriptOptions() []cli.Option {
 }
 
 func (o *Options) loadOptions() []cli.Option {
-	sweeps := "; a list, as in 1,8,32, is a sweep"
+	sweeps := "; a list with commas is a sweep"
 	if o.AsPgbench {
 		sweeps = ""
 	}
