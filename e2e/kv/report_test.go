@@ -22,10 +22,11 @@ func folders(t *testing.T, dir string, want int) []string {
 }
 
 // operations returns what a points table says of the work that was done. With
-// several threads, what a unit finds, and so does, depends on their timing.
+// several threads, what a lookup finds depends on their timing.
 func operations(points string) string {
-	rows := columns(points, "threads", "workload", "engine", "sweep_value", "op", "count", "hit_rate")
-	return strings.Join(slices.DeleteFunc(rows, func(row string) bool { return !strings.HasPrefix(row, "1 ") }), "\n")
+	counts := columns(points, "threads", "workload", "engine", "sweep_value", "op", "count")
+	hits := slices.DeleteFunc(columns(points, "threads", "hit_rate"), func(row string) bool { return !strings.HasPrefix(row, "1 ") })
+	return strings.Join(append(counts, hits...), "\n")
 }
 
 func TestFullReportAndItsReplay(t *testing.T) {
@@ -72,7 +73,7 @@ func TestFullReportAndItsReplay(t *testing.T) {
 	}
 	wantEqual(t, "the page names the engines", strings.Contains(read(t, folder, "report.html"), "badger"), true)
 
-	replayed := benchKV(t, "--repeat 1 --threads 1 --report tsv --config", filepath.Join(folder, "replay.cnf")).Dir(t.TempDir()).MustRun().Stdout
+	replayed := benchKV(t, "--repeat 1 --report tsv --config", filepath.Join(folder, "replay.cnf")).Dir(t.TempDir()).MustRun().Stdout
 	wantEqual(t, "replayed operations", operations(replayed), operations(points))
 	folders(t, reports, 2)
 	if left, _ := os.ReadDir(data); len(left) > 0 {

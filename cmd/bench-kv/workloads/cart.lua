@@ -23,8 +23,15 @@ local function load(ctx)
   end
 end
 
+-- Each thread serves its own users. What an update or a checkout does depends
+-- on the cart, so shared ones would give every engine different operations.
+local function pick_user(ctx)
+  local own = math.max(math.ceil((ctx.users - ctx.thread) / ctx.threads), 1)
+  return gen.scrambled(own) * ctx.threads + ctx.thread
+end
+
 local function run(ctx)
-  local user, roll = gen.scrambled(ctx.users), math.random(100)
+  local user, roll = pick_user(ctx), math.random(100)
   if roll <= 35 then -- add
     kv.put(line(ctx, user, math.random(FAVOURITES)), gen.value(LINE_BYTES))
   elseif roll <= 60 then -- view
