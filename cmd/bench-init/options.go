@@ -120,7 +120,7 @@ func (o *options) finish(operands []string) error {
 	s := &o.settings
 	switch extra := o.target.TakeOperand(operands); {
 	case len(extra) > 0:
-		return o.env.Usagef(`too many command-line arguments (first is "%s")`, pgconnect.Redact(extra[0]))
+		return o.env.Usagef(`too many command-line arguments (first is "%s")`, extra[0])
 	case o.benchmarking:
 		return errors.New("some of the specified options cannot be used in initialization (-i) mode")
 	case s.Method != "" && s.Partitions == 0:

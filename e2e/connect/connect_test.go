@@ -104,6 +104,24 @@ func TestTLSAndPasswords(t *testing.T) {
 	}
 }
 
+func TestAConnectionStringInTheWrongPlaceKeepsItsPassword(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Shared(t, pgtest.Latest).NewDB(t)
+	script := harness.WriteFile(t, "one.sql", "select 1")
+	for _, secret := range []string{"postgres://me:s3cret@127.0.0.1/db", "user=me password=s3cret"} {
+		for _, line := range [][]string{
+			{"bench-run", db.URL(), secret}, {"bench-run", "-c", secret}, {"bench-run", "-M", secret},
+			{"bench-run", "-n", "-f", script, "-D", "remote=" + secret, "--label", "on=" + secret, db.URL()},
+			{"bench-init", db.URL(), secret}, {"bench-init", "-s", secret}, {"bench-agg", secret}, {"bench-plot", secret}, {"bench-kv", secret},
+		} {
+			result := harness.Command(t, line[0], line[1:]...).Run()
+			if output := result.Stdout + result.Stderr; strings.Contains(output, "s3cret") || !strings.Contains(output, "***") {
+				t.Errorf("want the password masked\n%v", result)
+			}
+		}
+	}
+}
+
 func TestSeveralHosts(t *testing.T) {
 	t.Parallel()
 	primary := pgtest.Shared(t, pgtest.Latest)

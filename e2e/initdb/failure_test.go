@@ -106,7 +106,7 @@ func TestRefusalsLoseNothing(t *testing.T) {
 		"-j 0":                      "-j/--jobs must be in range 1..1024",
 		"-s 300000000":              "must be at most 214748364",
 		"--partitions 2000000000":   "must be at most 100000",
-		"db postgres://u:secret@h/": `(first is "postgres:...")`,
+		"db postgres://u:secret@h/": `(first is "postgres://u:***@h/")`,
 	} {
 		benchInit(t, db, args).Run().WantStatus(1).WantStderr(want)
 	}

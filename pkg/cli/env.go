@@ -73,8 +73,10 @@ func (e *Env) Infof(format string, args ...any) { e.Printf("%s", e.line("", form
 // Warnf prints "program: warning: message".
 func (e *Env) Warnf(format string, args ...any) { e.Printf("%s", e.line("warning: ", format, args...)) }
 
-// Errorf prints "program: error: message".
-func (e *Env) Errorf(format string, args ...any) { e.Printf("%s", e.line("error: ", format, args...)) }
+// Errorf prints "program: error: message", with any password masked.
+func (e *Env) Errorf(format string, args ...any) {
+	e.Printf("%s", HidePasswords(e.line("error: ", format, args...)))
+}
 
 func (e *Env) line(level, format string, args ...any) string {
 	return e.Program + ": " + level + strings.TrimSuffix(fmt.Sprintf(format, args...), "\n") + "\n"
@@ -86,7 +88,7 @@ func (e *Env) report(err error) int {
 		return ExitOK
 	}
 	if syntax, ok := errors.AsType[syntaxError](err); ok {
-		e.Printf("%s%s", e.line("", "%s", syntax), e.line("hint: ", "%s", e.helpHint()))
+		e.Printf("%s%s", e.line("", "%s", HidePasswords(syntax.Error())), e.line("hint: ", "%s", e.helpHint()))
 		return ExitUsage
 	}
 	failure, ok := errors.AsType[*Error](err)
@@ -100,7 +102,7 @@ func (e *Env) report(err error) int {
 		e.Errorf("%s", err)
 	}
 	if failure.Detail != "" {
-		e.Printf("%s", e.line("detail: ", "%s", failure.Detail))
+		e.Printf("%s", e.line("detail: ", "%s", HidePasswords(failure.Detail)))
 	}
 	if failure.Hint != "" {
 		e.Printf("%s", e.line("hint: ", "%s", failure.Hint))

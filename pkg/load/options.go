@@ -100,7 +100,7 @@ func (o *Options) addLabel(text string) error {
 	if o.Labels == nil {
 		o.Labels = map[string]string{}
 	}
-	o.Labels[key] = value
+	o.Labels[key] = cli.HidePasswords(value)
 	return nil
 }
 

@@ -1,10 +1,6 @@
 package pgconnect
 
-import (
-	"strings"
-
-	"github.com/benchpipe/benchpipe/pkg/cli"
-)
+import "github.com/benchpipe/benchpipe/pkg/cli"
 
 // Options returns -h, -p, -U and -d, which fill in the target.
 func (t *Target) Options() []cli.Option {
@@ -24,13 +20,4 @@ func (t *Target) TakeOperand(operands []string) []string {
 	}
 	t.Database = operands[0]
 	return operands[1:]
-}
-
-// Redact returns a command-line word fit for a message. A connection string or
-// URL, which may hold a password, is cut off after its first keyword or scheme.
-func Redact(word string) string {
-	if i := strings.IndexAny(word, "=:"); i >= 0 {
-		return word[:i+1] + "..."
-	}
-	return word
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
+	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -133,7 +134,7 @@ func (s *session) settings(at point, m *report.Measurement) map[string]string {
 	maps.DeleteFunc(optional, func(_, value string) bool { return value == "" || value == "0" || value == "0s" || value == "false" })
 	maps.Copy(settings, optional)
 	for _, variable := range o.Variables {
-		if settings["define."+variable.Name] = variable.Value; secretName.MatchString(variable.Name) {
+		if settings["define."+variable.Name] = cli.HidePasswords(variable.Value); secretName.MatchString(variable.Name) {
 			settings["define."+variable.Name] = "(hidden)"
 		}
 	}
