@@ -19,6 +19,9 @@ update counter set n = n + 1;
 end;
 `
 
+// rounding covers the three decimals of pgbench's milliseconds.
+const rounding = 0.00051
+
 // A logged is a finished pgbench run.
 type logged struct {
 	t       *testing.T
@@ -82,7 +85,6 @@ func TestTransactionLogsReproducePgbenchsSummary(t *testing.T) {
 		} {
 			l := runPgbench(t, db, version, "-t 50 "+options)
 			total := l.rows(reading)[0]
-			const rounding = 0.00051
 			l.want(total.OK, "actually processed: ", 0)
 			l.want(total.Failed, "number of failed transactions: ", 0)
 			l.want(total.Skipped, "transactions skipped: ", 0)
@@ -98,9 +100,18 @@ func TestTransactionLogsReproducePgbenchsSummary(t *testing.T) {
 			if first := l.rows("--where status=serialization")[0]; strings.Contains(options, "detailed") {
 				l.want(first.Failed, "number of serialization failures: ", 0)
 			}
-			if script := l.rows("--where name=script1")[0]; script.OK > 0 {
-				l.want(script.Latency["mean"], `(?s)SQL script 2:.*?latency average = `, rounding)
-			}
+		}
+	})
+}
+
+// One thread, because with more pgbench's figures for each script lose transactions.
+func TestTransactionLogsReproducePgbenchsFiguresForEachScript(t *testing.T) {
+	forVersions(t, func(t *testing.T, version pgtest.Version) {
+		l := runPgbench(t, newCounter(t, version), version, "-t 50 -j 1")
+		for name, heading := range map[string]string{"script0": "SQL script 1:", "script1": "SQL script 2:"} {
+			script := l.rows("--where name=" + name)[0]
+			l.want(script.Failed, `(?s)`+heading+`.*?failed transactions: `, 0)
+			l.want(script.Latency["mean"], `(?s)`+heading+`.*?latency average = `, rounding)
 		}
 	})
 }
