@@ -108,7 +108,7 @@ func TestAConnectionStringInTheWrongPlaceKeepsItsPassword(t *testing.T) {
 	t.Parallel()
 	db := pgtest.Shared(t, pgtest.Latest).NewDB(t)
 	script := harness.WriteFile(t, "one.sql", "select 1")
-	for _, secret := range []string{"postgres://me:s3cret@127.0.0.1/db", "user=me password=s3cret"} {
+	for _, secret := range []string{"postgres://me:s3cret@127.0.0.1/db", "user=me password=s3cret", "PGPASSWORD=s3cret"} {
 		for _, line := range [][]string{
 			{"bench-run", db.URL(), secret}, {"bench-run", "-c", secret}, {"bench-run", "-M", secret},
 			{"bench-run", "-n", "-f", script, "-D", "remote=" + secret, "--label", "on=" + secret, db.URL()},

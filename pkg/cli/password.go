@@ -5,7 +5,7 @@ import "regexp"
 var (
 	urlPassword = regexp.MustCompile(`(\w://[^:/@\s]*:)[^/\s]*@`)
 	// An unquoted value ends before the punctuation of the message that quotes it.
-	keywordPassword = regexp.MustCompile(`(password\s*=\s*)(?:'(?:\\.|[^'\\])*'?|\S*[^\s"):])`)
+	keywordPassword = regexp.MustCompile(`(?i)(password\s*=\s*)(?:'(?:\\.|[^'\\])*'?|\S*[^\s"):])`)
 )
 
 // HidePasswords masks the passwords of any URLs and connection strings in a

@@ -5,6 +5,7 @@ import "testing"
 func TestHidePasswords(t *testing.T) {
 	for text, want := range map[string]string{
 		`(first is "postgres://me:s3cret@db:5432/x")`:    `(first is "postgres://me:***@db:5432/x")`,
+		`(first is "PGPASSWORD=s3cret")`:                 `(first is "PGPASSWORD=***")`,
 		`postgresql://:p@ss@db`:                          `postgresql://:***@db`,
 		`"postgres://db/x?password=s3cret": bad`:         `"postgres://db/x?password=***": bad`,
 		`value "host=db password=a&b" for`:               `value "host=db password=***" for`,
