@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
@@ -126,8 +125,7 @@ func (p *phase) work(worker *load.Worker) error {
 		return thread.Load(worker)
 	}
 	budget := workload.Budget{Units: math.MaxInt, Rate: p.task.Rate / float64(p.total), Until: p.spec.Duration}
-	driver, _ := engine.Lookup(p.task.Engine) // the plan has checked the name
-	budget.Yield = driver.CallsC && len(p.threads) <= runtime.GOMAXPROCS(0)
+	budget.Yield = p.task.driver.CallsC && len(p.threads) <= runtime.GOMAXPROCS(0)
 	if budget.Until == 0 {
 		_, budget.Units = load.Split(p.Plan.config.Ops, p.total, p.first+worker.Index)
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 )
 
@@ -52,6 +53,7 @@ type task struct {
 	Point
 	repeat   int
 	workload *workload.Workload
+	driver   engine.Driver
 	fields   map[string]workload.Value // of ctx
 	// store is the same for consecutive tasks that share one under --seed-once.
 	store storeKey
@@ -163,8 +165,8 @@ func (p *Plan) add(w *workload.Workload, name string, sweep workload.Sweep) {
 // slows down favours none of them.
 func (p *Plan) addRepeats(t task) {
 	for t.repeat = 1; t.repeat <= p.config.Repeat; t.repeat++ {
-		for _, driver := range p.config.Engines {
-			t.Engine, t.store.engine = driver.Name, driver.Name
+		for _, t.driver = range p.config.Engines {
+			t.Engine, t.store.engine = t.driver.Name, t.driver.Name
 			p.tasks = append(p.tasks, t)
 		}
 	}

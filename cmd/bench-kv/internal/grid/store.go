@@ -44,7 +44,7 @@ type store struct {
 
 func (r *Runner) openStore(t task) (s *store, err error) {
 	s = &store{key: t.store, writtenAtOpen: r.engineWrites()}
-	if driver, _ := engine.Lookup(t.Engine); driver.Persistent {
+	if t.driver.Persistent {
 		if s.folder, err = r.Dir.NewFolder(t.Engine); err != nil {
 			return nil, err
 		}
