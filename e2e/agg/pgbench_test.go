@@ -71,18 +71,23 @@ func forVersions(t *testing.T, test func(*testing.T, pgtest.Version)) {
 	}
 }
 
+// logOptions maps pgbench's options to those that bench-agg needs for such a log.
+func logOptions() map[string]string {
+	return map[string]string{
+		"":                                  "",
+		"--failures-detailed":               "",
+		"--max-tries 2":                     "--seventh-column retries",
+		"-R 2000":                           "--seventh-column lag",
+		"-R 2000 -L 5":                      "--seventh-column lag",
+		"-R 2000 -L 5 --max-tries 3":        "",
+		"--max-tries 2 --failures-detailed": "--seventh-column retries",
+	}
+}
+
 func TestTransactionLogsReproducePgbenchsSummary(t *testing.T) {
 	forVersions(t, func(t *testing.T, version pgtest.Version) {
 		db := newCounter(t, version)
-		for options, reading := range map[string]string{
-			"":                                  "",
-			"--failures-detailed":               "",
-			"--max-tries 2":                     "--seventh-column retries",
-			"-R 2000":                           "--seventh-column lag",
-			"-R 2000 -L 5":                      "--seventh-column lag",
-			"-R 2000 -L 5 --max-tries 3":        "",
-			"--max-tries 2 --failures-detailed": "--seventh-column retries",
-		} {
+		for options, reading := range logOptions() {
 			l := runPgbench(t, db, version, "-t 50 "+options)
 			total := l.rows(reading)[0]
 			l.want(total.OK, "actually processed: ", 0)
@@ -107,11 +112,16 @@ func TestTransactionLogsReproducePgbenchsSummary(t *testing.T) {
 // One thread, because with more pgbench's figures for each script lose transactions.
 func TestTransactionLogsReproducePgbenchsFiguresForEachScript(t *testing.T) {
 	forVersions(t, func(t *testing.T, version pgtest.Version) {
-		l := runPgbench(t, newCounter(t, version), version, "-t 50 -j 1")
-		for name, heading := range map[string]string{"script0": "SQL script 1:", "script1": "SQL script 2:"} {
-			script := l.rows("--where name=" + name)[0]
-			l.want(script.Failed, `(?s)`+heading+`.*?failed transactions: `, 0)
-			l.want(script.Latency["mean"], `(?s)`+heading+`.*?latency average = `, rounding)
+		db := newCounter(t, version)
+		for options := range logOptions() {
+			l := runPgbench(t, db, version, "-t 50 -j 1 "+options)
+			for name, heading := range map[string]string{"script0": "SQL script 1:", "script1": "SQL script 2:"} {
+				script := l.rows("--where name=" + name)[0]
+				l.want(script.Failed, `(?s)`+heading+`.*?failed transactions: `, 0)
+				if script.OK > 0 { // under -L, a stall can skip them all
+					l.want(script.Latency["mean"], `(?s)`+heading+`.*?latency average = `, rounding)
+				}
+			}
 		}
 	})
 }
