@@ -1,73 +1,9 @@
-// Bench-init creates and fills the tables of pgbench's built-in scripts.
+// Command bench-init creates and fills the tables that bench-run's scripts use.
 package main
 
 import (
-	"context"
-	"io"
-	"os"
-	"time"
-
-	"golang.org/x/term"
-
-	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/loader"
-	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/progress"
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/command"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
-func main() { cli.Main(newCommand) }
-
-func newCommand(env *cli.Env) *cli.Command {
-	o := newOptions(env)
-	return &cli.Command{
-		Name:     "bench-init",
-		Summary:  "creates and fills pgbench's tables in a PostgreSQL database",
-		Operands: "[DBNAME]",
-		Description: `It drops any tables named pgbench_accounts, pgbench_branches, pgbench_history
-and pgbench_tellers, and makes the same schema and rows as pgbench -i. Each unit
-of scale is 100,000 accounts, about 15 MB.
-
-DBNAME is a name, a connection string or a URL. libpq's PG* variables, password
-file and service file apply.`,
-		Groups: o.groups(),
-		Examples: []cli.Example{
-			{Purpose: "Load a million accounts, then measure", Line: "bench-init -s 10 mydb && bench-run -c 8 -T 60 mydb | bench-agg -i 5"},
-			{Purpose: "Fill, vacuum and index 16 partitions on 8 connections", Line: "bench-init -s 1000 --partitions 16 -j 8 postgres://db1/mydb"},
-			{Purpose: "Refill existing tables, keeping their definitions", Line: "bench-init -s 10 -I gv mydb"},
-			{Purpose: "See the SQL without connecting", Line: "bench-init --dry-run --foreign-keys"},
-		},
-		Run: o.run,
-	}
-}
-
-func (o *options) run(ctx context.Context, operands []string) error {
-	if err := o.finish(operands); err != nil {
-		return err
-	}
-	if o.dryRun {
-		_, err := io.WriteString(o.env.Stdout, o.settings.Script(o.steps))
-		return err
-	}
-	config, err := o.target.Config(o.env.Program)
-	if err != nil {
-		return err
-	}
-	l := loader.Loader{Settings: o.settings, Config: config, Env: o.env, Meter: o.meter(), AllNotices: o.asPgbench()}
-	return o.explain(l.Run(ctx, o.steps))
-}
-
-func (o *options) meter() *progress.Meter {
-	meter := &progress.Meter{Out: o.env.Stderr, Now: time.Now}
-	if cli.IsTerminal(o.env.Stderr) && os.Getenv("TERM") != "dumb" {
-		meter.Columns = func() int {
-			columns, _, _ := term.GetSize(int(os.Stderr.Fd())) // 0, for unknown, on failure
-			return columns
-		}
-		if !o.asPgbench() {
-			meter.Style = progress.Bar
-		}
-	}
-	if o.quiet {
-		meter.Style = progress.QuietLines
-	}
-	return meter
-}
+func main() { cli.Main(command.New) }

@@ -1,7 +1,9 @@
-// Command bench-plot draws charts and an HTML report from the output of the
-// other benchpipe tools and from pgbench's logs.
+// Command bench-plot draws charts and an HTML report from benchmark logs.
 package main
 
-import "github.com/benchpipe/benchpipe/pkg/cli"
+import (
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/command"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+)
 
-func main() { cli.Main(newCommand) }
+func main() { cli.Main(command.New) }

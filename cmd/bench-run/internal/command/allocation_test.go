@@ -1,4 +1,4 @@
-package bench
+package command
 
 import (
 	"io"
@@ -97,7 +97,7 @@ func TestTransactionsDoNotAllocate(t *testing.T) {
 		env := &cli.Env{Program: "bench-run", Stdout: io.Discard, Stderr: &stderr,
 			Args: append(strings.Fields(options+" -n -f script -D n=0 -c 2 -t 1000"), connInfo)}
 		before := clientAllocations(t)
-		if Command(env).Execute(t.Context(), env) != 0 {
+		if New(env).Execute(t.Context(), env) != 0 {
 			t.Fatal(stderr.String())
 		}
 		// Starting and growing the buffers takes some; one a transaction would be 2000.

@@ -1,4 +1,5 @@
-package main
+// Package command is bench-plot's command line, and joins its parts.
+package command
 
 import (
 	"context"
@@ -43,7 +44,8 @@ type plotter struct {
 	where  map[string][]string // the values that a label may have
 }
 
-func newCommand(env *cli.Env) *cli.Command {
+// New returns the bench-plot command.
+func New(env *cli.Env) *cli.Command {
 	p := &plotter{env: env, output: output{env: env, width: defaultWidth}, where: map[string][]string{}}
 	return &cli.Command{
 		Name: "bench-plot", Summary: "draws charts and an HTML report from benchmark results",

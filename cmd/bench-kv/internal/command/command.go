@@ -1,4 +1,5 @@
-package main
+// Package command is bench-kv's command line, and joins its parts.
+package command
 
 import (
 	"cmp"
@@ -13,7 +14,8 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
-func newCommand(env *cli.Env) *cli.Command {
+// New returns the bench-kv command.
+func New(env *cli.Env) *cli.Command {
 	settings, groups := config.New()
 	show := func(text string) error {
 		_, err := io.WriteString(env.Stdout, text)

@@ -1,6 +1,6 @@
-// Package bench is the bench-run command: it sets a benchmark up, takes it
+// Package command is the bench-run command: it sets a benchmark up, takes it
 // through its runs and reports them.
-package bench
+package command
 
 import (
 	"context"
@@ -17,8 +17,8 @@ import (
 // pgbenchVersion is the release whose behaviour we have under its name.
 const pgbenchVersion = "18.6"
 
-// Command returns bench-run, or pgbench if that is the name it was started under.
-func Command(env *cli.Env) *cli.Command {
+// New returns bench-run, or pgbench if that is the name it was started under.
+func New(env *cli.Env) *cli.Command {
 	o := options.New(env)
 	command := &cli.Command{
 		Name:     "bench-run",

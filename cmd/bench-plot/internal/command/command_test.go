@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"bytes"
@@ -30,7 +30,7 @@ type outcome struct {
 func plot(t testing.TB, stdin string, args ...string) outcome {
 	var stdout, stderr strings.Builder
 	env := &cli.Env{Program: "bench-plot", Args: args, Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr}
-	return outcome{newCommand(env).Execute(t.Context(), env), stdout.String(), stderr.String()}
+	return outcome{New(env).Execute(t.Context(), env), stdout.String(), stderr.String()}
 }
 
 // svgText parses an SVG strictly and returns its text, a line for each element.
