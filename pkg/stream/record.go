@@ -149,19 +149,46 @@ const (
 	EventConnectionBack = "connection_back" // it ends; DurationMicros is its length
 	EventCommitUnknown  = "commit_unknown"  // a failed transaction may have committed
 	EventCheckpoint     = "checkpoint"
+	EventTrial          = "trial"    // the verdict on one trial of a capacity search
 	EventCapacity       = "capacity" // the answer of a search, in its last trial
 	EventWriteStall     = "write_stall"
 	EventWarning        = "warning"      // the producer doubts its own figures
 	EventCheckFailed    = "check_failed" // the data is not what the transactions should have left
 )
 
-// An Event marks a point in time.
+// An Event marks a point in time. Its Message is for people: whatever a
+// program needs has a field.
 type Event struct {
 	Run            string `json:"run"`
 	TimeMicros     int64  `json:"time_us"`
 	Kind           string `json:"kind"`
 	Message        string `json:"message,omitempty"`
 	DurationMicros int64  `json:"duration_us,omitempty"` // of what ended at this moment
+
+	// Outage is the same in the EventConnectionLost and the EventConnectionBack
+	// of one outage, and in no other event of the run, on any shard.
+	Outage   string    `json:"outage,omitempty"`
+	Trial    *Trial    `json:"trial,omitempty"`    // of an EventTrial
+	Capacity *Capacity `json:"capacity,omitempty"` // of an EventCapacity
+}
+
+// A Trial is the verdict on one run of a capacity search, at its rate.
+type Trial struct {
+	Passed   bool   `json:"passed"`
+	Findings string `json:"findings,omitempty"` // for people: what failed, or else the figures that passed
+}
+
+// A Capacity is the answer of a search: it lies between Rate and Failing.
+type Capacity struct {
+	Objective []string `json:"objective"`         // conditions such as "p99<10ms"
+	Rate      float64  `json:"rate"`              // the highest that was confirmed to pass; 0 if none was
+	Failing   float64  `json:"failing,omitempty"` // the lowest above Rate that was confirmed to fail
+	Reason    string   `json:"reason,omitempty"`  // for people: why Failing failed
+	// GeneratorBound means that the generator was saturated at Failing, so the
+	// system's capacity may be higher.
+	GeneratorBound bool `json:"generator_bound,omitempty"`
+	// Unfinished means that a trial was cut short or that too many were needed.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
 // An Outcome says how a run ended.
