@@ -50,7 +50,7 @@ func (o *options) run(ctx context.Context, operands []string) error {
 	if err != nil {
 		return err
 	}
-	l := loader.Loader{Settings: o.settings, Config: config, Env: o.env, Meter: o.meter(), AllNotices: o.asPgbench()}
+	l := loader.Loader{Settings: o.settings, Config: config, Env: o.env, Meter: o.meter(), AllNotices: o.persona.allNotices}
 	return o.explain(l.Run(ctx, o.steps))
 }
 
@@ -61,9 +61,7 @@ func (o *options) meter() *progress.Meter {
 			columns, _, _ := term.GetSize(int(os.Stderr.Fd())) // 0, for unknown, on failure
 			return columns
 		}
-		if !o.asPgbench() {
-			meter.Style = progress.Bar
-		}
+		meter.Style = o.persona.terminalStyle
 	}
 	if o.quiet {
 		meter.Style = progress.QuietLines

@@ -25,8 +25,8 @@ func (o *options) explain(err error) error {
 		failure.Detail = "Query was: " + query.SQL
 		aborted = query.ConnectionLost
 	}
-	if aborted && !o.asPgbench() { // pgbench ends every failed initialization with 1
-		failure.Status = cli.ExitIncomplete
+	if aborted {
+		failure.Status = o.persona.abortStatus
 	}
 	return failure
 }

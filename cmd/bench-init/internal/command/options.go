@@ -24,6 +24,7 @@ const (
 
 type options struct {
 	env      *cli.Env
+	persona  persona
 	target   pgconnect.Target
 	settings plan.Settings
 	steps    []plan.Step
@@ -33,7 +34,7 @@ type options struct {
 }
 
 func newOptions(env *cli.Env) *options {
-	return &options{env: env, settings: plan.Settings{Scale: 1, Fillfactor: 100, Jobs: 1}, steps: []plan.Step(defaultSteps)}
+	return &options{env: env, persona: choosePersona(env), settings: plan.Settings{Scale: 1, Fillfactor: 100, Jobs: 1}, steps: []plan.Step(defaultSteps)}
 }
 
 func (o *options) groups() []cli.Group {
@@ -59,18 +60,18 @@ func (o *options) groups() []cli.Group {
 		{Long: "quiet", Short: 'q', Help: "report progress only every 5 seconds", Set: cli.Switch(&o.quiet)},
 		{Long: "initialize", Short: 'i', Help: "accepted, as pgbench needs it; has no effect", Set: ignore},
 	}
-	if o.asPgbench() {
-		loading = append(loading, o.otherPgbenchOptions()...)
-	} else {
-		loading = append(loading,
-			cli.Option{Long: "jobs", Short: 'j', Arg: "NUM", Help: "load, vacuum and index on up to NUM connections (default: 1)",
-				Set: integer(&s.Jobs, "-j/--jobs", 1, maxJobs)},
-			cli.Option{Long: "dry-run", Help: "print the SQL instead of connecting", Set: cli.Switch(&o.dryRun)})
-	}
 	return []cli.Group{
 		{Title: "Data options", Options: data},
-		{Title: "Loading options", Options: loading},
+		{Title: "Loading options", Options: append(loading, o.persona.moreOptions(o)...)},
 		{Title: "Connection options", Options: o.target.Options()},
+	}
+}
+
+func (o *options) ownOptions() []cli.Option {
+	return []cli.Option{
+		{Long: "jobs", Short: 'j', Arg: "NUM", Help: "load, vacuum and index on up to NUM connections (default: 1)",
+			Set: integer(&o.settings.Jobs, "-j/--jobs", 1, maxJobs)},
+		{Long: "dry-run", Help: "print the SQL instead of connecting", Set: cli.Switch(&o.dryRun)},
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"syscall"
 
@@ -14,51 +13,44 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
-// pgbenchVersion is the release whose behaviour we have under its name.
-const pgbenchVersion = "18.6"
-
 // New returns bench-run, or pgbench if that is the name it was started under.
 func New(env *cli.Env) *cli.Command {
-	o := options.New(env)
-	command := &cli.Command{
-		Name:     "bench-run",
-		Summary:  "puts SQL load on PostgreSQL, with pgbench's scripts and options",
-		Operands: "[DBNAME]",
+	p := choosePersona(env)
+	o := options.New(env, p.dialect)
+	command := p.Command
+	command.Operands = "[DBNAME]"
+	command.Groups = o.Groups(func() error { return initialize(env, p.loader[0]) })
+	command.Run = func(ctx context.Context, operands []string) error {
+		p.start()
+		return run(ctx, env, p, o, operands)
+	}
+	return &command
+}
+
+func description() cli.Command {
+	return cli.Command{
+		Name:    "bench-run",
+		Summary: "puts SQL load on PostgreSQL, with pgbench's scripts and options",
 		Description: `It writes a line for each transaction to standard output, unless that is a
 terminal, for bench-agg and bench-plot to read. DBNAME may be a connection
 string or a URL. bench-init creates the tables of the built-in scripts.`,
-		Groups: o.Groups(func() error { return initialize(env, o.AsPgbench) }),
 		Examples: []cli.Example{
 			{Purpose: "Watch a minute of load in 5-second windows", Line: "bench-run -c 32 -j 4 -T 60 mydb | bench-agg -i 5"},
 			{Purpose: "Keep the stream of a script at a fixed rate", Line: "bench-run -n -f orders.sql -c 64 -R 5000 -T 600 mydb | zstd > run.log.zst"},
 			{Purpose: "Chart throughput and latency against clients", Line: "bench-run -S -c 1,8,32 -T 30 --warmup 10 mydb | bench-plot -o sweep.html"},
 			{Purpose: "Find the capacity", Line: "bench-run -c 64 -T 20 --find-rate 'p99<10ms' mydb"},
 		},
-		Run: func(ctx context.Context, operands []string) error {
-			if o.AsPgbench {
-				signal.Reset(os.Interrupt, syscall.SIGTERM) // they end pgbench at once
-			}
-			return run(ctx, env, o, operands)
-		},
 	}
-	if o.AsPgbench {
-		command.Name, command.Summary = "pgbench", "is a benchmarking tool for PostgreSQL"
-		command.Description, command.Examples = "", nil
-		command.VersionLine = fmt.Sprintf("pgbench (PostgreSQL) %s (benchpipe %s)", pgbenchVersion, cli.Version())
-	}
-	return command
 }
 
-// initialize replaces this process with the bench-init beside its executable.
-func initialize(env *cli.Env, asPgbench bool) error {
+// initialize replaces this process with the bench-init beside its executable,
+// started under the given name.
+func initialize(env *cli.Env, name string) error {
 	self, err := os.Executable()
 	if err == nil {
 		self, err = filepath.EvalSymlinks(self)
 	}
-	path, name := filepath.Join(filepath.Dir(self), "bench-init"), "bench-init"
-	if asPgbench {
-		name = "pgbench"
-	}
+	path := filepath.Join(filepath.Dir(self), "bench-init")
 	if err == nil {
 		err = syscall.Exec(path, append([]string{name}, env.Args...), os.Environ())
 	}

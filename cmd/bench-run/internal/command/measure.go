@@ -75,10 +75,7 @@ func (s *session) connect(m *report.Measurement) error {
 		s.started = true
 		return nil
 	}
-	if !s.options.AsPgbench {
-		err = fmt.Errorf("could not connect client %d: %w", id, err)
-	}
-	return s.connectionError(err, fmt.Sprint("could not create connection for client ", id))
+	return s.persona.clientError(err, id)
 }
 
 func (s *session) spec(at point, m *report.Measurement) load.Spec {
@@ -96,7 +93,7 @@ func (s *session) spec(at point, m *report.Measurement) load.Spec {
 		spec.Steps = s.setup.Workload.Steps()
 	}
 	if o.Progress > 0 {
-		progress := &report.Progress{Env: s.env, Options: o, Round: m.Round, Heading: "progress"}
+		progress := &report.Progress{Env: s.env, Options: o, Extras: s.persona.extras, Round: m.Round, Heading: "progress"}
 		if at.phase == stream.PhaseWarmup {
 			progress.Heading = "warm-up"
 		}

@@ -80,7 +80,7 @@ func (s *session) single(at point) error {
 		return err
 	}
 	if !s.exitsOnAbort(m) {
-		s.print(report.Summary(s.options, s.setup.Workload, s.dataset, m))
+		s.print(report.Summary(s.options, s.persona.extras, s.setup.Workload, s.dataset, m))
 	}
 	return s.conclude(m)
 }
@@ -138,9 +138,9 @@ func (s *session) exitsOnAbort(m *report.Measurement) bool {
 // conclude prints a run's warnings and returns what is wrong with it.
 func (s *session) conclude(m *report.Measurement) error {
 	for _, warning := range m.Warnings {
-		if !s.options.AsPgbench && !s.told[warning] && s.producer.Console() != io.Discard {
+		if !s.told[warning] && s.producer.Console() != io.Discard {
 			s.told[warning] = true
-			s.env.Warnf("%s", warning)
+			s.options.Advise("%s", warning)
 		}
 	}
 	switch {

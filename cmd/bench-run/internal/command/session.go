@@ -29,11 +29,10 @@ import (
 // next host gets its turn, if the user has set no connect_timeout.
 const reconnectTimeout = 5 * time.Second
 
-const setupFailed = "could not create connection for setup"
-
 // A session is one invocation: everything that its runs share.
 type session struct {
 	env      *cli.Env
+	persona  persona
 	options  *options.Options
 	setup    *client.Setup
 	producer *load.Producer
@@ -52,7 +51,7 @@ type session struct {
 	checkErr error
 }
 
-func run(ctx context.Context, env *cli.Env, o *options.Options, operands []string) error {
+func run(ctx context.Context, env *cli.Env, p persona, o *options.Options, operands []string) error {
 	workload, err := o.Resolve(operands)
 	if err != nil {
 		return err
@@ -61,10 +60,10 @@ func run(ctx context.Context, env *cli.Env, o *options.Options, operands []strin
 	if err := checkFileLimit(mostClients); err != nil {
 		return err
 	}
-	s := &session{env: env, options: o, told: map[string]bool{}}
+	s := &session{env: env, persona: p, options: o, told: map[string]bool{}}
 	config, err := o.Target.Config(env.Program)
 	if err != nil {
-		return s.connectionError(err, setupFailed)
+		return s.persona.setupError(err)
 	}
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { env.Printf("%s\n", pgconnect.FormatNotice(notice)) }
 	if o.Reconnect {
@@ -98,7 +97,7 @@ func (s *session) prepare(ctx context.Context) error {
 	o := s.options
 	conn, err := pgconnect.Connect(ctx, s.setup.Connection)
 	if err != nil {
-		return s.connectionError(err, setupFailed)
+		return s.persona.setupError(err)
 	}
 	defer conn.Close(ctx)
 	s.serverVersion = conn.ParameterStatus("server_version")
@@ -121,25 +120,12 @@ func (s *session) prepare(ctx context.Context) error {
 	return s.startProbes(ctx)
 }
 
-// connectionError adds pgbench's second message under its name. Ours is one.
-func (s *session) connectionError(err error, second string) error {
-	if !s.options.AsPgbench {
-		return err
-	}
-	s.env.Errorf("%s", err)
-	return errors.New(second)
-}
-
 func (s *session) announce() {
-	o := s.options
-	name, version := "bench-run", cli.Version()
-	if o.AsPgbench {
-		name, version = "pgbench", pgbenchVersion
-	}
+	o, version := s.options, s.persona.version
 	if number, _, _ := strings.Cut(s.serverVersion, " "); number != version {
 		version += ", server " + s.serverVersion
 	}
-	s.print(fmt.Sprintf("%s (%s)\n", name, version))
+	s.print(fmt.Sprintf("%s (%s)\n", s.persona.Name, version))
 	if o.Debug {
 		limit, config := fmt.Sprint("nxacts: ", o.Transactions), s.setup.Connection
 		if o.Duration > 0 {
@@ -163,21 +149,14 @@ func (s *session) inspect(ctx context.Context, conn *pgconn.PgConn) (err error) 
 	if !slices.ContainsFunc(s.setup.Workload.Scripts, func(script *client.Script) bool { return script.Builtin }) {
 		return nil
 	}
-	loader := "bench-init"
-	if o.AsPgbench {
-		loader = "pgbench -i"
-	}
-	hint := fmt.Sprintf("Perhaps you need to do initialization (\"%s\") in database \"%s\".", loader, s.database())
+	hint := fmt.Sprintf("Perhaps you need to do initialization (\"%s\") in database \"%s\".", strings.Join(s.persona.loader, " "), s.database())
 	if s.dataset, err = server.Inspect(ctx, conn, hint); err != nil {
 		return err
 	}
 	if o.ScaleGiven {
 		s.env.Warnf("scale option ignored, using count from pgbench_branches table (%d)", s.dataset.Scale)
 	}
-	if o.AsPgbench {
-		return nil
-	}
-	if s.dataset.Scale == 0 && !o.Defines("scale") {
+	if s.dataset.Scale < s.persona.leastScale && !o.Defines("scale") {
 		return &cli.Error{Err: errors.New("pgbench_branches is empty: the tables were never filled, or their load did not finish"), Hint: hint}
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/txlog"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -18,15 +17,13 @@ import (
 
 const (
 	defaultTransactions = 10
-	defaultGrace        = 10 * time.Second
 	defaultLogPrefix    = "pgbench_log"
 )
 
 // Options are the settings of one invocation.
 type Options struct {
-	// AsPgbench is set when the program was started under the name pgbench. It
-	// then has only pgbench's options, and prints only what pgbench prints.
-	AsPgbench bool
+	// Advise prints a warning that the dialect may leave out.
+	Advise func(format string, args ...any)
 
 	client.Rules
 	Load   load.Options
@@ -54,22 +51,36 @@ type Options struct {
 	ProbeHost           bool
 
 	env         *cli.Env
+	dialect     Dialect
 	scripts     []scriptChoice
 	seeds       []string // each --random-seed
 	initOptions bool     // some that only -i takes were given
 	prefixGiven bool
 }
 
+// A Dialect is what the command line offers beyond pgbench's, and its defaults.
+type Dialect struct {
+	Advise func(format string, args ...any)
+	Detail load.Detail
+	Grace  time.Duration
+
+	moreGroups      func(*Options) []cli.Group // may be nil
+	lists           bool                       // -c and -R take lists
+	hideInitOptions bool                       // bench-init's help shows them
+}
+
+// FullDialect has everything.
+func FullDialect(env *cli.Env) Dialect {
+	return Dialect{Advise: env.Warnf, Grace: 10 * time.Second, moreGroups: (*Options).ownGroups, lists: true, hideInitOptions: true}
+}
+
 // A Variable is one -D.
 type Variable struct{ Name, Value string }
 
-// New returns the defaults for a program started as env says.
-func New(env *cli.Env) *Options {
-	o := &Options{env: env, AsPgbench: env.Program == "pgbench", Clients: []int{1}, Threads: 1, Repeat: 1, Scale: 1}
-	o.MaxTries, o.Grace, o.Log.Prefix = 1, defaultGrace, defaultLogPrefix
-	if o.AsPgbench {
-		o.Load.Detail, o.Grace = load.DetailNone, sched.Never
-	}
+// New returns the defaults of a dialect.
+func New(env *cli.Env, dialect Dialect) *Options {
+	o := &Options{env: env, dialect: dialect, Advise: dialect.Advise, Clients: []int{1}, Threads: 1, Repeat: 1, Scale: 1}
+	o.MaxTries, o.Grace, o.Load.Detail, o.Log.Prefix = 1, dialect.Grace, dialect.Detail, defaultLogPrefix
 	return o
 }
 
@@ -80,9 +91,8 @@ func (o *Options) Groups(initialize func() error) []cli.Group {
 		{Title: "Options to select what to run", Options: o.scriptOptions()},
 		{Title: "Benchmarking options", Options: slices.Concat(o.loadOptions(), o.errorOptions(), o.outputOptions())},
 	}
-	if !o.AsPgbench {
-		groups = append(groups, cli.Group{Title: "Options that pgbench lacks", Options: o.ownOptions()})
-		groups = append(groups, o.Load.Groups()...)
+	if more := o.dialect.moreGroups; more != nil {
+		groups = append(groups, more(o)...)
 	}
 	return append(groups, cli.Group{Title: "Connection options", Options: o.Target.Options()})
 }
@@ -102,7 +112,7 @@ func (o *Options) initializationOptions(initialize func() error) []cli.Option {
 		{Long: "unlogged-tables", Help: "make the tables unlogged"},
 	}
 	for i := range options {
-		options[i].Set, options[i].Hidden = cli.Switch(&o.initOptions), !o.AsPgbench
+		options[i].Set, options[i].Hidden = cli.Switch(&o.initOptions), o.dialect.hideInitOptions
 	}
 	return slices.Insert(options, 0, cli.Option{Long: "initialize", Short: 'i', Set: func(string) error { return initialize() },
 		Help: "create and fill the tables instead, by running bench-init with the same arguments"})
@@ -121,9 +131,9 @@ func (o *Options) scriptOptions() []cli.Option {
 }
 
 func (o *Options) loadOptions() []cli.Option {
-	sweeps := "; a list with commas is a sweep"
-	if o.AsPgbench {
-		sweeps = ""
+	var sweeps string
+	if o.dialect.lists {
+		sweeps = "; a list with commas is a sweep"
 	}
 	return []cli.Option{
 		{Long: "client", Short: 'c', Arg: "NUM", Set: cli.Parsed(&o.Clients, sweep(o, positive("-c/--client"))),
@@ -173,9 +183,9 @@ func (o *Options) outputOptions() []cli.Option {
 	}
 }
 
-func (o *Options) ownOptions() []cli.Option {
+func (o *Options) ownGroups() []cli.Group {
 	const mostRepeats = 10000
-	return []cli.Option{
+	own := []cli.Option{
 		{Long: "repeat", Arg: "NUM", Set: cli.Parsed(&o.Repeat, cli.IntIn(1, mostRepeats)), Help: "do the run or the sweep this many times"},
 		{Long: "grace", Arg: "DURATION", Set: cli.Parsed(&o.Grace, cli.ParseDuration),
 			Help: "cancel transactions that are still open this long after -T (default: 10s)"},
@@ -184,6 +194,7 @@ func (o *Options) ownOptions() []cli.Option {
 		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost"},
 		{Long: "probe", Arg: "server|host|all|none", Set: o.setProbes, Help: "sample these each second into the stream; a list is allowed (default: none)"},
 	}
+	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}}, o.Load.Groups()...)
 }
 
 func (o *Options) setProbes(list string) error {

@@ -16,10 +16,10 @@ import (
 // refuse returns an error that is shown in exactly these words.
 func refuse(format string, args ...any) error { return cli.Errorf(cli.ExitUsage, format, args...) }
 
-// sweep makes a parser take a list, except under pgbench's name.
+// sweep makes a parser take a list, if the dialect has lists.
 func sweep[T any](o *Options, parse func(string) (T, error)) func(string) ([]T, error) {
 	return func(text string) ([]T, error) {
-		if !o.AsPgbench && strings.Contains(text, ",") {
+		if o.dialect.lists && strings.Contains(text, ",") {
 			return cli.List(parse)(text)
 		}
 		value, err := parse(text)
@@ -53,12 +53,12 @@ var (
 )
 
 // number reads as much of text as makes a number, as pgbench does, for which
-// "-L 100ms" is fine. Since "-R 5k" is then 5, our own name warns.
+// "-L 100ms" is fine. Since "-R 5k" is then 5, it advises of that.
 func (o *Options) number(option, text string) float64 {
 	digits := leadingNumber.FindString(text)
 	value, _ := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	if rest := strings.TrimSpace(text[len(digits):]); rest != "" && value > 0 && !o.AsPgbench {
-		o.env.Warnf("%s %s is read as %g, as pgbench reads it; \"%s\" is ignored", option, text, value, rest)
+	if rest := strings.TrimSpace(text[len(digits):]); rest != "" && value > 0 {
+		o.Advise("%s %s is read as %g, as pgbench reads it; \"%s\" is ignored", option, text, value, rest)
 	}
 	return value
 }

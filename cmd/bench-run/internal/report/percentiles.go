@@ -20,10 +20,10 @@ func percentiles() []percentile {
 }
 
 func (s *summary) writePercentiles(prefix string, latency *stats.Histogram) {
-	if s.options.AsPgbench || latency.Count() == 0 {
+	if latency.Count() == 0 {
 		return
 	}
-	for _, shown := range percentiles() {
+	for _, shown := range s.extras.percentiles {
 		note := ""
 		if latency.Count() < shown.samples {
 			note = " (too few samples)"
@@ -33,7 +33,7 @@ func (s *summary) writePercentiles(prefix string, latency *stats.Histogram) {
 }
 
 func (s *summary) writeCommandPercentiles(prefix string, script *client.Script) {
-	if s.options.AsPgbench {
+	if len(s.extras.percentiles) == 0 {
 		return
 	}
 	s.line("%sstatement latency percentiles in milliseconds:", prefix)

@@ -15,6 +15,7 @@ import (
 type Progress struct {
 	Env     *cli.Env
 	Options *options.Options
+	Extras  Extras
 	Round   *client.Round
 	Heading string // "progress", or what else the round is
 
@@ -52,8 +53,8 @@ func (p *Progress) line(elapsed time.Duration) string {
 		fmt.Fprintf(&b, ", %d retried, %d retries", retried-p.retried, s.Retries)
 		p.retried = retried
 	}
-	if !o.AsPgbench && s.OK() > 0 {
-		for _, shown := range percentiles() {
+	if s.OK() > 0 {
+		for _, shown := range p.Extras.percentiles {
 			fmt.Fprintf(&b, ", %s %.3f ms", shown.name, milliseconds(s.Latency.Percentile(shown.p)))
 		}
 	}

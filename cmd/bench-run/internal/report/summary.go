@@ -1,6 +1,5 @@
 // Package report writes what bench-run tells people: pgbench's summary and
-// progress lines, with percentiles added under our own name, and the table of
-// a sweep.
+// progress lines, with any extras, and the table of a sweep.
 package report
 
 import (
@@ -25,16 +24,25 @@ type Measurement struct {
 	Connecting time.Duration // before the start
 }
 
+// Extras are what is added to pgbench's summary and progress lines.
+type Extras struct {
+	percentiles []percentile
+	sections    []func(*Measurement) string // close the summary
+}
+
+// AllExtras returns every one.
+func AllExtras() Extras { return Extras{percentiles(), []func(*Measurement) string{Incidents}} }
+
 // Summary returns the report of a single run.
-func Summary(o *options.Options, workload *client.Workload, dataset server.Dataset, m *Measurement) string {
-	s := &summary{Measurement: m, options: o, workload: workload}
+func Summary(o *options.Options, extras Extras, workload *client.Workload, dataset server.Dataset, m *Measurement) string {
+	s := &summary{Measurement: m, options: o, extras: extras, workload: workload}
 	s.writeSettings(dataset)
 	if m.Total.Total() > 0 {
 		s.writeTotals()
 		s.writeScripts()
 	}
-	if !o.AsPgbench {
-		s.WriteString(Incidents(m))
+	for _, section := range extras.sections {
+		s.WriteString(section(m))
 	}
 	return s.String()
 }
@@ -43,6 +51,7 @@ type summary struct {
 	strings.Builder
 	*Measurement
 	options  *options.Options
+	extras   Extras
 	workload *client.Workload
 }
 

@@ -3,11 +3,25 @@ package command
 import (
 	"strings"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/progress"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
-// asPgbench reports whether bench-run, started as pgbench, handed its -i to us.
-func (o *options) asPgbench() bool { return o.env.Program == "pgbench" }
+// A persona is all that depends on the name that the program was started
+// under. No other code looks at that name.
+type persona struct {
+	moreOptions   func(*options) []cli.Option
+	terminalStyle progress.Style
+	abortStatus   int  // after an interrupt or a lost connection
+	allNotices    bool // see loader.Loader
+}
+
+func choosePersona(env *cli.Env) persona {
+	if env.Program == "pgbench" { // bench-run, started under that name, has handed over its -i
+		return persona{moreOptions: (*options).otherPgbenchOptions, terminalStyle: progress.Lines, abortStatus: cli.ExitUsage, allNotices: true}
+	}
+	return persona{moreOptions: (*options).ownOptions, terminalStyle: progress.Bar, abortStatus: cli.ExitIncomplete}
+}
 
 // benchmarkingOptions are pgbench's options that -i rules out: the long name,
 // any letter after a slash, and = if it takes a value.
