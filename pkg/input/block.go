@@ -12,8 +12,8 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// tickMicros is the step in which files are merged and a run's clock moves.
-// Working in steps lets transactions travel in slices, and makes the result
+// tickMicros is the unit of time in which files are merged and a run's clock moves.
+// Working in ticks lets transactions travel in slices, and makes the result
 // independent of where the reads happened to end.
 const tickMicros = 50_000
 

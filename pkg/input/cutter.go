@@ -49,7 +49,7 @@ type Cutter struct {
 	runs     []*Run
 	from, to int64 // the span that counts
 	origin   int64 // the start of window 0
-	step     int64
+	interval int64 // in microseconds
 	grain    int64 // the duration of the longest #window line
 	next     int64 // the number of the first window not yet emitted
 	open     map[int64]Groups
@@ -66,14 +66,14 @@ func NewCutter(run *Run, cut Cut, emit func(*Window) error) *Cutter {
 		from: cmp.Or(cut.FromMicros, math.MinInt64), to: cmp.Or(cut.ToMicros, math.MaxInt64),
 	}
 	if cut.Interval > 0 {
-		c.setStep(cut.Interval.Microseconds())
+		c.setInterval(cut.Interval.Microseconds())
 	}
 	return c
 }
 
-func (c *Cutter) setStep(micros int64) {
+func (c *Cutter) setInterval(micros int64) {
 	start := c.runs[0].StartMicros
-	c.step, c.origin = micros, start
+	c.interval, c.origin = micros, start
 	if c.cut.AlignClock {
 		c.origin -= start % micros
 	}
@@ -120,10 +120,10 @@ func (c *Cutter) Add(entry *Entry) error {
 
 // number returns the number of the window for a time. One just before the
 // start, as a shard's clock may give, goes to the first.
-func (c *Cutter) number(micros int64) int64 { return max(micros-c.origin, 0) / c.step }
+func (c *Cutter) number(micros int64) int64 { return max(micros-c.origin, 0) / c.interval }
 
 func (c *Cutter) isLate(micros int64) bool {
-	return c.step > 0 && (c.finished || c.number(micros) < c.next || micros < c.origin-DisorderMicros)
+	return c.interval > 0 && (c.finished || c.number(micros) < c.next || micros < c.origin-DisorderMicros)
 }
 
 func (c *Cutter) countLate(micros, count int64) {
@@ -140,14 +140,14 @@ func (c *Cutter) place(micros int64) (groups Groups, from, to int64) {
 		return nil, math.MinInt64, c.from
 	case micros >= c.to:
 		return nil, c.to, math.MaxInt64
-	case c.step == 0:
+	case c.interval == 0:
 		return c.Totals, c.from, c.to
 	}
 	number := c.number(micros)
-	start := c.origin + number*c.step
-	from, to = max(start, c.from), min(start+c.step, c.to)
+	start := c.origin + number*c.interval
+	from, to = max(start, c.from), min(start+c.interval, c.to)
 	if c.isLate(micros) {
-		return c.Totals, from, min(to, max(c.origin+c.next*c.step, micros+1))
+		return c.Totals, from, min(to, max(c.origin+c.next*c.interval, micros+1))
 	}
 	return c.window(number), from, to
 }
@@ -171,17 +171,17 @@ func (c *Cutter) addWindowLine(entry *Entry) error {
 		return nil
 	}
 	c.grain = max(c.grain, line.DurationMicros)
-	if c.step > 0 && c.step < c.grain {
+	if c.interval > 0 && c.interval < c.grain {
 		if !c.cut.Widen || c.emitted || len(c.open) > 0 {
 			return c.refuseInterval(entry.Run, "is finer than")
 		}
-		c.setStep(c.grain)
+		c.setInterval(c.grain)
 	}
 	start, end := line.StartMicros, line.StartMicros+line.DurationMicros
 	middle := start + line.DurationMicros/2
 	straddles := start < c.from && c.from < end || start < c.to && c.to < end
-	if c.step > 0 && c.number(start) != c.number(max(end-1, start)) {
-		if c.step%c.grain != 0 {
+	if c.interval > 0 && c.number(start) != c.number(max(end-1, start)) {
+		if c.interval%c.grain != 0 {
 			return c.refuseInterval(entry.Run, "is not a multiple of")
 		}
 		straddles = true
@@ -211,7 +211,7 @@ func (c *Cutter) Span(run *Run) (fromMicros, toMicros int64) {
 }
 
 func (c *Cutter) advance() error {
-	if c.step == 0 || c.finished {
+	if c.interval == 0 || c.finished {
 		return nil
 	}
 	if !slices.ContainsFunc(c.runs, isOpen) {
@@ -231,7 +231,7 @@ func (c *Cutter) advance() error {
 
 // Finish emits the windows that are left. Call it at the end of the input.
 func (c *Cutter) Finish() error {
-	if c.step == 0 || c.finished {
+	if c.interval == 0 || c.finished {
 		return nil
 	}
 	c.finished = true
@@ -264,9 +264,9 @@ func (c *Cutter) emitBefore(number, end int64) error {
 			first.ID, first.latest, number-c.next, c.cut.Interval)
 	}
 	for ; c.next < number; c.next++ {
-		edge := c.origin + c.next*c.step
+		edge := c.origin + c.next*c.interval
 		start := max(edge, c.from, first.StartMicros)
-		stop := max(min(edge+c.step, end), start)
+		stop := max(min(edge+c.interval, end), start)
 		groups := c.window(c.next)
 		window := Window{start, stop - start, max(stop-max(start, first.beginMicros()), 0), groups}
 		if err := c.emit(&window); err != nil {

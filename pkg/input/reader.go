@@ -1,7 +1,7 @@
 // Package input reads what bench-agg and bench-plot are given: benchpipe
 // streams and pgbench logs, plain or compressed, from files or a pipe. A Reader
-// turns them all into the stream's records, merged by time, and keeps the books
-// of each run. A Cutter cuts a run into windows.
+// turns them all into the stream's records, merged by time, and notes whether
+// each run is whole. A Cutter cuts a run into windows.
 //
 // A run is settled up to the time before which, by the stream's contract, no
 // more transactions can arrive. One that arrives anyway is late.
@@ -24,7 +24,7 @@ import (
 // idleInterval is how often a Reader that waits for a pipe looks at the time.
 const idleInterval = 100 * time.Millisecond
 
-// An Entry is one step through the input: some transactions, or one "#" line,
+// An Entry is one piece of the input: some transactions, or one "#" line,
 // or, with neither, the news that a live run has settled further.
 type Entry struct {
 	Run          *Run                 // nil only for a *stream.Unknown
@@ -134,7 +134,7 @@ func (r *Reader) warn(message string) {
 	}
 }
 
-// refill takes one step toward giving a waiting source a head. It returns false
+// refill makes one attempt at giving a waiting source a head. It returns false
 // if the source had nothing to give for a while.
 func (r *Reader) refill() bool {
 	s := r.waiting[len(r.waiting)-1]
@@ -194,7 +194,7 @@ func (r *Reader) deliver(s *source, it *item) bool {
 	var run *Run
 	err := it.err
 	if _, unknown := it.record.(*stream.Unknown); err == nil && !unknown {
-		if run, err = r.book(s, it); run == nil && err == nil {
+		if run, err = r.register(s, it); run == nil && err == nil {
 			return false
 		}
 	}

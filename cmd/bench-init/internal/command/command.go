@@ -1,18 +1,7 @@
 // Package command is bench-init's command line, and joins its parts.
 package command
 
-import (
-	"context"
-	"io"
-	"os"
-	"time"
-
-	"golang.org/x/term"
-
-	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/loader"
-	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/progress"
-	"github.com/benchpipe/benchpipe/pkg/cli"
-)
+import "github.com/benchpipe/benchpipe/pkg/cli"
 
 // New returns the bench-init command.
 func New(env *cli.Env) *cli.Command {
@@ -36,35 +25,4 @@ file and service file apply.`,
 		},
 		Run: o.run,
 	}
-}
-
-func (o *options) run(ctx context.Context, operands []string) error {
-	if err := o.finish(operands); err != nil {
-		return err
-	}
-	if o.dryRun {
-		_, err := io.WriteString(o.env.Stdout, o.settings.Script(o.steps))
-		return err
-	}
-	config, err := o.target.Config(o.env.Program)
-	if err != nil {
-		return err
-	}
-	l := loader.Loader{Settings: o.settings, Config: config, Env: o.env, Meter: o.meter(), AllNotices: o.persona.allNotices}
-	return o.explain(l.Run(ctx, o.steps))
-}
-
-func (o *options) meter() *progress.Meter {
-	meter := &progress.Meter{Out: o.env.Stderr, Now: time.Now}
-	if cli.IsTerminal(o.env.Stderr) && os.Getenv("TERM") != "dumb" {
-		meter.Columns = func() int {
-			columns, _, _ := term.GetSize(int(os.Stderr.Fd())) // 0, for unknown, on failure
-			return columns
-		}
-		meter.Style = o.persona.terminalStyle
-	}
-	if o.quiet {
-		meter.Style = progress.QuietLines
-	}
-	return meter
 }

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	defaultSteps = "dtgvp"
+	defaultActions = "dtgvp"
 	// maxPartitions is far beyond what a server can lock in one transaction.
 	maxPartitions = 100_000
 	maxJobs       = 1024
@@ -27,14 +27,14 @@ type options struct {
 	persona  persona
 	target   pgconnect.Target
 	settings plan.Settings
-	steps    []plan.Step
+	actions  []plan.Action
 
 	noVacuum, foreignKeys, quiet, dryRun bool
 	benchmarking                         bool // an option of pgbench's other mode was given
 }
 
 func newOptions(env *cli.Env) *options {
-	return &options{env: env, persona: choosePersona(env), settings: plan.Settings{Scale: 1, Fillfactor: 100, Jobs: 1}, steps: []plan.Step(defaultSteps)}
+	return &options{env: env, persona: choosePersona(env), settings: plan.Settings{Scale: 1, Fillfactor: 100, Jobs: 1}, actions: []plan.Action(defaultActions)}
 }
 
 func (o *options) groups() []cli.Group {
@@ -53,8 +53,8 @@ func (o *options) groups() []cli.Group {
 		{Long: "index-tablespace", Arg: "TABLESPACE", Help: "create the indexes in this tablespace", Set: cli.Text(&s.IndexTablespace)},
 	}
 	loading := []cli.Option{
-		{Long: "init-steps", Short: 'I', Arg: "STEPS", Set: o.setSteps,
-			Help: "run these steps, in order (default: " + defaultSteps + "): d drop the tables, t create them, " +
+		{Long: "init-steps", Short: 'I', Arg: "STEPS", Set: o.setActions,
+			Help: "run these steps, in order (default: " + defaultActions + "): d drop the tables, t create them, " +
 				"g generate the rows here, G generate them on the server, v vacuum, p add primary keys, f add foreign keys"},
 		{Long: "no-vacuum", Short: 'n', Help: "leave out step v", Set: cli.Switch(&o.noVacuum)},
 		{Long: "quiet", Short: 'q', Help: "report progress only every 5 seconds", Set: cli.Switch(&o.quiet)},
@@ -100,24 +100,24 @@ func (o *options) setMethod(text string) error {
 	return nil
 }
 
-func (o *options) setSteps(text string) error {
+func (o *options) setActions(text string) error {
 	if text == "" {
 		return cli.Errorf(cli.ExitUsage, "no initialization steps specified")
 	}
-	o.steps = []plan.Step(strings.ReplaceAll(text, " ", ""))
-	for _, step := range o.steps {
-		if !strings.ContainsRune(plan.Steps, rune(step)) {
+	o.actions = []plan.Action(strings.ReplaceAll(text, " ", ""))
+	for _, action := range o.actions {
+		if !strings.ContainsRune(plan.Actions, rune(action)) {
 			return &cli.Error{
-				Err:    fmt.Errorf(`unrecognized initialization step "%c"`, step),
-				Detail: fmt.Sprintf("Allowed step characters are: %q.", plan.Steps),
+				Err:    fmt.Errorf(`unrecognized initialization step "%c"`, action),
+				Detail: fmt.Sprintf("Allowed step characters are: %q.", plan.Actions),
 			}
 		}
 	}
 	return nil
 }
 
-// finish checks the options against each other and settles what they imply.
-func (o *options) finish(operands []string) error {
+// resolve checks the options against each other and settles what they imply.
+func (o *options) resolve(operands []string) error {
 	s := &o.settings
 	switch extra := o.target.TakeOperand(operands); {
 	case len(extra) > 0:
@@ -133,10 +133,10 @@ func (o *options) finish(operands []string) error {
 	}
 	s.Method = cmp.Or(s.Method, plan.Range)
 	if o.noVacuum {
-		o.steps = slices.DeleteFunc(o.steps, func(step plan.Step) bool { return step == plan.Vacuum })
+		o.actions = slices.DeleteFunc(o.actions, func(action plan.Action) bool { return action == plan.Vacuum })
 	}
-	if o.foreignKeys && !slices.Contains(o.steps, plan.ForeignKeys) {
-		o.steps = append(o.steps, plan.ForeignKeys)
+	if o.foreignKeys && !slices.Contains(o.actions, plan.ForeignKeys) {
+		o.actions = append(o.actions, plan.ForeignKeys)
 	}
 	return nil
 }

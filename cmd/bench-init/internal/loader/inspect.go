@@ -10,7 +10,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
 )
 
-// Both queries resolve the names through the search path, as the steps do.
+// Both queries resolve the names through the search path, as the actions do.
 const (
 	tablesQuery = `select relname, relkind = 'r',
   exists (select 1 from pg_catalog.pg_constraint where contype = 'f' and conrelid = c.oid)
@@ -25,18 +25,18 @@ where relispartition and inhparent = to_regclass('pgbench_accounts')
 order by oid`
 )
 
-// inspect finds out as much of the layout as the step's plan depends on.
-func (l *Loader) inspect(ctx context.Context, conn *pgconn.PgConn, step plan.Step) (plan.Layout, error) {
+// inspect finds out as much of the layout as the action's plan depends on.
+func (l *Loader) inspect(ctx context.Context, conn *pgconn.PgConn, action plan.Action) (plan.Layout, error) {
 	layout := plan.Layout{ServerVersion: majorVersion(conn), Ours: l.created, Ordinary: map[string]bool{}}
 	switch {
-	case step == plan.GenerateClient || step == plan.GenerateServer:
+	case action == plan.GenerateClient || action == plan.GenerateServer:
 		rows, err := query(ctx, conn, tablesQuery)
 		for _, row := range rows {
 			layout.Ordinary[row[0]] = row[1] == "t"
 			layout.HasForeignKeys = layout.HasForeignKeys || row[2] == "t"
 		}
 		return layout, err
-	case (step == plan.Vacuum || step == plan.PrimaryKeys) && l.Settings.Jobs > 1:
+	case (action == plan.Vacuum || action == plan.PrimaryKeys) && l.Settings.Jobs > 1:
 		rows, err := query(ctx, conn, partitionsQuery)
 		for _, row := range rows {
 			layout.Partitions = append(layout.Partitions, plan.Partition{Name: row[0], HasKey: row[1] == "t"})

@@ -19,7 +19,7 @@ import (
 // undoTimeout bounds the clean-up after a failure, which may wait for locks.
 const undoTimeout = 10 * time.Second
 
-// A Loader runs steps.
+// A Loader runs actions.
 type Loader struct {
 	Settings plan.Settings
 	Config   *pgconnect.Config
@@ -31,35 +31,35 @@ type Loader struct {
 	created bool // the tables are from this run
 }
 
-// A StepError is a step that did not finish.
-type StepError struct {
+// An ActionError is an action that did not finish.
+type ActionError struct {
 	Err       error
-	Aftermath string      // the state of the tables
-	Remaining []plan.Step // the failed step and those after it
+	Aftermath string        // the state of the tables
+	Remaining []plan.Action // the failed action and those after it
 }
 
-func (e *StepError) Error() string { return e.Err.Error() }
-func (e *StepError) Unwrap() error { return e.Err }
+func (e *ActionError) Error() string { return e.Err.Error() }
+func (e *ActionError) Unwrap() error { return e.Err }
 
-// Run runs the steps in order. Any error but a *StepError means that the
+// Run runs the actions in order. Any error but an *ActionError means that the
 // database is unchanged.
-func (l *Loader) Run(ctx context.Context, steps []plan.Step) error {
+func (l *Loader) Run(ctx context.Context, actions []plan.Action) error {
 	l.Config.OnNotice = l.showNotice
 	sessions, err := connect(ctx, l.Config, l.Settings.Jobs, l.Meter)
 	if err != nil {
 		return err
 	}
 	defer sessions.close()
-	if err := l.checkTablespaces(ctx, sessions.first(), steps); err != nil {
+	if err := l.checkTablespaces(ctx, sessions.first(), actions); err != nil {
 		return err
 	}
 	var total time.Duration
 	var timings []string
-	for i, step := range steps {
+	for i, action := range actions {
 		started := time.Now()
-		label, failure := l.runStep(ctx, sessions, step)
+		label, failure := l.runAction(ctx, sessions, action)
 		if failure != nil {
-			failure.Remaining = steps[i:]
+			failure.Remaining = actions[i:]
 			return failure
 		}
 		elapsed := time.Since(started)
@@ -70,13 +70,13 @@ func (l *Loader) Run(ctx context.Context, steps []plan.Step) error {
 	return nil
 }
 
-func (l *Loader) runStep(ctx context.Context, sessions *pool, step plan.Step) (label string, failure *StepError) {
+func (l *Loader) runAction(ctx context.Context, sessions *pool, action plan.Action) (label string, failure *ActionError) {
 	defer l.Meter.Reset()
-	layout, err := l.inspect(ctx, sessions.first(), step)
+	layout, err := l.inspect(ctx, sessions.first(), action)
 	if err != nil {
-		return "", &StepError{Err: err, Aftermath: fmt.Sprintf("Step %c was not begun.", step)}
+		return "", &ActionError{Err: err, Aftermath: fmt.Sprintf("Step %c was not begun.", action)}
 	}
-	work := l.Settings.Plan(step, layout)
+	work := l.Settings.Plan(action, layout)
 	l.Env.Printf("%s\n", work.Announcement)
 	for _, stage := range work.Stages {
 		if stage.Announcement != "" {
@@ -84,10 +84,10 @@ func (l *Loader) runStep(ctx context.Context, sessions *pool, step plan.Step) (l
 		}
 		if err := sessions.run(ctx, stage.Jobs); err != nil {
 			sessions.close() // rolls back, and frees the locks that undoing needs
-			return "", &StepError{Err: err, Aftermath: work.Aftermath + l.undo(stage)}
+			return "", &ActionError{Err: err, Aftermath: work.Aftermath + l.undo(stage)}
 		}
 	}
-	l.created = l.created || step == plan.Create
+	l.created = l.created || action == plan.Create
 	return work.Label, nil
 }
 
@@ -111,12 +111,12 @@ func (l *Loader) undo(stage plan.Stage) string {
 
 // checkTablespaces catches a misspelt name before the old tables are dropped or
 // hours are spent on the load.
-func (l *Loader) checkTablespaces(ctx context.Context, conn *pgconn.PgConn, steps []plan.Step) error {
+func (l *Loader) checkTablespaces(ctx context.Context, conn *pgconn.PgConn, actions []plan.Action) error {
 	for _, use := range []struct {
-		step plan.Step
-		name string
+		action plan.Action
+		name   string
 	}{{plan.Create, l.Settings.Tablespace}, {plan.PrimaryKeys, l.Settings.IndexTablespace}} {
-		if use.name == "" || !slices.Contains(steps, use.step) {
+		if use.name == "" || !slices.Contains(actions, use.action) {
 			continue
 		}
 		rows, err := query(ctx, conn, "select spcname from pg_catalog.pg_tablespace")

@@ -24,7 +24,7 @@ type Partition struct {
 	HasKey bool
 }
 
-// AssumedLayout returns the layout that step t would leave on a current server,
+// AssumedLayout returns the layout that action t would leave on a current server,
 // for planning without one.
 func (s Settings) AssumedLayout() Layout {
 	t := dataset.AtScale(s.Scale)

@@ -1,8 +1,8 @@
 // Package plan decides what SQL an initialization sends. It does no I/O.
 //
-// A Step is one letter of -I. Its Plan is a list of Stages, run one after
-// another. A Stage's Jobs may run at the same time, each on its own connection.
-// A Job's Statements run in order.
+// An Action is one letter of -I, which users know as an initialization step. Its
+// Plan is a list of Stages, run one after another. A Stage's Jobs may run at the
+// same time, each on its own connection. A Job's Statements run in order.
 package plan
 
 import (
@@ -12,20 +12,20 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
 )
 
-// A Step is one of the letters in Steps.
-type Step rune
+// An Action is one of the letters in Actions.
+type Action rune
 
-// The steps, as pgbench names them.
+// The actions, as pgbench names them.
 const (
-	Drop           Step = 'd'
-	Create         Step = 't'
-	GenerateClient Step = 'g'
-	GenerateServer Step = 'G'
-	Vacuum         Step = 'v'
-	PrimaryKeys    Step = 'p'
-	ForeignKeys    Step = 'f'
+	Drop           Action = 'd'
+	Create         Action = 't'
+	GenerateClient Action = 'g'
+	GenerateServer Action = 'G'
+	Vacuum         Action = 'v'
+	PrimaryKeys    Action = 'p'
+	ForeignKeys    Action = 'f'
 
-	Steps = "dtgGvpf"
+	Actions = "dtgGvpf"
 )
 
 // A Method is a way to partition the accounts.
@@ -49,9 +49,9 @@ type Settings struct {
 	Jobs            int
 }
 
-// A Plan is the work of one step.
+// A Plan is the work of one action.
 type Plan struct {
-	Announcement string // printed before the step
+	Announcement string // printed before the action
 	Label        string // names it in the closing line
 	Stages       []Stage
 	// Aftermath says what state a failure leaves the tables in.
@@ -62,7 +62,7 @@ type Plan struct {
 type Stage struct {
 	Announcement string // optional
 	Jobs         []Job
-	// Undo, if set, removes what the step has committed when this stage fails.
+	// Undo, if set, removes what the action has committed when this stage fails.
 	Undo string
 }
 
@@ -76,16 +76,16 @@ type Statement struct {
 	Format dataset.Format
 }
 
-// Plan returns the work of a step, given what is in the database before it.
-func (s Settings) Plan(step Step, layout Layout) Plan {
+// Plan returns the work of an action, given what is in the database before it.
+func (s Settings) Plan(action Action, layout Layout) Plan {
 	p := planner{s, dataset.AtScale(s.Scale), layout}
-	switch step {
+	switch action {
 	case Drop:
 		return p.drop()
 	case Create:
 		return p.create()
 	case GenerateClient, GenerateServer:
-		return p.generate(step == GenerateClient)
+		return p.generate(action == GenerateClient)
 	case Vacuum:
 		return p.vacuum()
 	case PrimaryKeys:

@@ -5,17 +5,17 @@ import (
 	"strings"
 )
 
-// Script returns the SQL of the steps, as planned for the AssumedLayout.
-func (s Settings) Script(steps []Step) string {
+// Script returns the SQL of the actions, as planned for the AssumedLayout.
+func (s Settings) Script(actions []Action) string {
 	var script strings.Builder
 	layout := s.AssumedLayout()
-	for _, step := range steps {
-		plan := s.Plan(step, layout)
+	for _, action := range actions {
+		plan := s.Plan(action, layout)
 		fmt.Fprintf(&script, "-- %s\n", plan.Label)
 		for _, stage := range plan.Stages {
 			s.writeStage(&script, stage)
 		}
-		switch step {
+		switch action {
 		case Create:
 			layout.Ours, layout.HasForeignKeys = true, false
 		case ForeignKeys:

@@ -37,13 +37,13 @@ type Client struct {
 	done int64 // transactions of any status
 
 	// Of the current transaction:
-	txn       load.Transaction
-	script    *Script
-	command   int
-	deadline  time.Duration
-	expired   bool // the deadline has passed
-	waited    bool // the other clients have had a turn
-	committed bool // a statement that may commit has been sent
+	txn        load.Transaction
+	script     *Script
+	command    int
+	deadline   time.Duration
+	expired    bool // the deadline has passed
+	waited     bool // the other clients have had a turn
+	commitSent bool // a statement that may commit has been sent
 }
 
 // New returns a client without a connection.

@@ -83,14 +83,14 @@ func (c *Client) endPipeline() *fault {
 	f := c.exchange(nil, c.pipeline.syncs)
 	c.pipeline.open = false
 	if f == nil {
-		c.committed = c.committed || !c.conn.InTransaction() && !c.script.ReadOnly
+		c.commitSent = c.commitSent || !c.conn.InTransaction() && !c.script.ReadOnly
 		return nil
 	}
 	if !c.survives(f) {
 		c.drop() // results are still coming, and statements may still be going out
 	}
 	for _, command := range c.pipeline.queued {
-		c.committed = c.committed || c.mayCommit(command, &inBlock)
+		c.commitSent = c.commitSent || c.mayCommit(command, &inBlock)
 	}
 	if c.conn == nil || f.status == stream.Connection || f.status == stream.Timeout {
 		return f

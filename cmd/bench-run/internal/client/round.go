@@ -29,7 +29,7 @@ type Setup struct {
 // called from all threads, with the variables that the script left.
 type Ledger interface {
 	Committed(variables *expr.Env)
-	InDoubt(variables *expr.Env)
+	MayHaveCommitted(variables *expr.Env)
 }
 
 // A Log is told of every transaction of one thread.
@@ -53,12 +53,12 @@ type Round struct {
 
 // Totals are the figures of a round that the stream has no field for.
 type Totals struct {
-	Late       int64         // successes above the latency limit
-	InDoubt    int64         // failures that may have committed
-	Overdue    int64         // cancelled at the end of the grace period
-	Abandoned  int64         // cancelled by an interrupt, and not counted
-	Connecting time.Duration // spent opening and closing connections
-	LeastIdle  time.Duration // of the busiest thread
+	Late           int64         // successes above the latency limit
+	UnknownCommits int64         // failures that may have committed
+	Overdue        int64         // cancelled at the end of the grace period
+	Abandoned      int64         // cancelled by an interrupt, and not counted
+	Connecting     time.Duration // spent opening and closing connections
+	LeastIdle      time.Duration // of the busiest thread
 	// AbortedThread is the first thread in which a client aborted, or -1.
 	AbortedThread int
 }

@@ -25,9 +25,9 @@ func (c *Client) runSQL(command *script.Command) *fault {
 	wasInBlock := c.conn.InTransaction()
 	f := c.exchange(command, 1)
 	if f != nil {
-		c.committed = c.committed || c.mayCommit(command, &wasInBlock)
+		c.commitSent = c.commitSent || c.mayCommit(command, &wasInBlock)
 	} else if !c.conn.InTransaction() && !c.script.ReadOnly {
-		c.committed = true
+		c.commitSent = true
 	}
 	return f
 }

@@ -14,7 +14,7 @@ import (
 func (c *Client) transact() error {
 	generator := c.variables.Random
 	for {
-		c.committed = false
+		c.commitSent = false
 		f := c.runScript()
 		if f == nil {
 			return c.succeed()
@@ -22,8 +22,8 @@ func (c *Client) transact() error {
 		if c.survives(f) {
 			f = c.cleanUp(f)
 		}
-		if c.committed && (f.status == stream.Connection || f.status == stream.Timeout && c.conn == nil) {
-			c.noteDoubt()
+		if c.commitSent && (f.status == stream.Connection || f.status == stream.Timeout && c.conn == nil) {
+			c.noteUnknownCommit()
 		}
 		if !c.survives(f) {
 			return f
@@ -135,7 +135,7 @@ func (c *Client) rollBack() *fault {
 	if !c.conn.InTransaction() {
 		return nil
 	}
-	c.committed = false // the block is still open
+	c.commitSent = false // the block is still open
 	if c.expired {
 		c.task.SetDeadline(c.worker.Now() + cancelLimit)
 	}

@@ -3,7 +3,7 @@
 // A Client is one session with its variables and random numbers. A Thread is
 // a set of clients that share a scheduler, a schedule and a recorder, like one
 // of pgbench's -j threads. Both outlive a Round, which is one run, so that a
-// warm-up and the steps of a sweep use the same connections and never repeat
+// warm-up and the runs of a sweep use the same connections and never repeat
 // their draws.
 package client
 

@@ -21,12 +21,12 @@ func Exp(x float64) float64 {
 }
 
 func exp(x pair) float64 {
-	k := math.RoundToEven(x.hi * (steps / math.Ln2))
-	rest := x.minusMultiple(k, pair{ln2Hi / steps, ln2Lo / steps})
+	k := math.RoundToEven(x.hi * (entries / math.Ln2))
+	rest := x.minusMultiple(k, pair{ln2Hi / entries, ln2Lo / entries})
 	r := rest.hi
 	tail := rest.lo + r*r*(1./2+r*(1./6+r*(1./24+r*(1./120+r*(1./720)))))
-	base := powersOfTwo[int(k)&(steps-1)]
-	return math.Ldexp(base.add(base.times(exactSum(r, tail))).hi, int(math.Floor(k/steps)))
+	base := powersOfTwo[int(k)&(entries-1)]
+	return math.Ldexp(base.add(base.times(exactSum(r, tail))).hi, int(math.Floor(k/entries)))
 }
 
 // Log returns the natural logarithm of x.
@@ -42,14 +42,14 @@ func log(x float64) pair {
 	if fraction < math.Sqrt2/2 { // centre on 1, so that nothing cancels for x near 1
 		fraction, exponent = 2*fraction, exponent-1
 	}
-	i := int(fraction*steps + 0.5)
-	nearest := float64(i) / steps
+	i := int(fraction*entries + 0.5)
+	nearest := float64(i) / entries
 	rest := pair{hi: fraction - nearest}.over(nearest)
 	r := rest.hi
 	square := exactProduct(r, -r/2)
 	tail := r * r * r * (1./3 - r*(1./4-r*(1./5-r*(1./6-r*(1./7-r*(1./8-r*(1./9-r*(1./10))))))))
 	sum := rest.add(pair{square.hi, square.lo - r*rest.lo + tail})
-	return sum.add(logarithms[i-steps/2].minusMultiple(float64(-exponent), pair{ln2Hi, ln2Lo}))
+	return sum.add(logarithms[i-entries/2].minusMultiple(float64(-exponent), pair{ln2Hi, ln2Lo}))
 }
 
 // Pow returns x**y.
@@ -68,11 +68,11 @@ func Pow(x, y float64) float64 {
 
 // Sin returns the sine of x, which must lie between 0 and 2π.
 func Sin(x float64) float64 {
-	k := math.RoundToEven(x * (steps / math.Pi))
-	rest := pair{hi: x}.minusMultiple(k, pair{piHi / steps, piLo / steps})
+	k := math.RoundToEven(x * (entries / math.Pi))
+	rest := pair{hi: x}.minusMultiple(k, pair{piHi / entries, piLo / entries})
 	r, r2 := rest.hi, rest.hi*rest.hi
 	sinRest := exactSum(r, rest.lo-r*r2*(1./6-r2*(1./120-r2*(1./5040))))
 	cosRest := exactSum(1, -r2*(1./2-r2*(1./24-r2*(1./720-r2*(1./40320)))))
-	sin, cos := sines[int(k)%(2*steps)], sines[(int(k)+steps/2)%(2*steps)]
+	sin, cos := sines[int(k)%(2*entries)], sines[(int(k)+entries/2)%(2*entries)]
 	return sin.times(cosRest).add(cos.times(sinRest)).hi
 }

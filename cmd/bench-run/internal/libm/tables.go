@@ -2,8 +2,8 @@ package libm
 
 import "math"
 
-// steps is the number of table entries for each doubling, or each half turn.
-const steps = 128
+// entries is how many a table has for each doubling, or each half turn.
+const entries = 128
 
 const (
 	ln2Hi = 0x1.62e42fefa39efp-1
@@ -14,9 +14,9 @@ const (
 
 // The tables are summed from Taylor series at start-up and only read afterwards.
 var (
-	powersOfTwo = tabulate(steps, powerOfTwo)
-	logarithms  = tabulate(steps+1, logarithm)
-	sines       = tabulate(2*steps, sine)
+	powersOfTwo = tabulate(entries, powerOfTwo)
+	logarithms  = tabulate(entries+1, logarithm)
+	sines       = tabulate(2*entries, sine)
 )
 
 const seriesTerms = 32
@@ -29,9 +29,9 @@ func tabulate(size int, f func(i int) pair) []pair {
 	return table
 }
 
-// powerOfTwo is 2**(i/steps).
+// powerOfTwo is 2**(i/entries).
 func powerOfTwo(i int) pair {
-	x := pair{ln2Hi, ln2Lo}.times(pair{hi: float64(i) / steps})
+	x := pair{ln2Hi, ln2Lo}.times(pair{hi: float64(i) / entries})
 	sum, term := pair{}, pair{hi: 1}
 	for n := 1.0; n <= seriesTerms; n++ {
 		sum, term = sum.add(term), term.times(x).over(n)
@@ -39,9 +39,9 @@ func powerOfTwo(i int) pair {
 	return sum
 }
 
-// logarithm is ln(1/2 + i/steps), which is 2 artanh((c-1)/(c+1)).
+// logarithm is ln(1/2 + i/entries), which is 2 artanh((c-1)/(c+1)).
 func logarithm(i int) pair {
-	c := 0.5 + float64(i)/steps
+	c := 0.5 + float64(i)/entries
 	x := pair{hi: c - 1}.over(c + 1)
 	sum, power := pair{}, x
 	for n := 1.0; n < 2*seriesTerms; n += 2 {
@@ -50,10 +50,10 @@ func logarithm(i int) pair {
 	return sum.add(sum)
 }
 
-// sine is sin(i*π/steps).
+// sine is sin(i*π/entries).
 func sine(i int) pair {
-	turn := float64(min(i%steps, steps-i%steps)) / steps
-	if i > steps {
+	turn := float64(min(i%entries, entries-i%entries)) / entries
+	if i > entries {
 		turn = -turn
 	}
 	x := pair{piHi, piLo}.times(pair{hi: turn})

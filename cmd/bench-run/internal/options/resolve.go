@@ -73,13 +73,13 @@ func (o *Options) ownRules(workload *client.Workload) []rule {
 		{searching && o.Duration == 0, "--find-rate needs -T, the length of each trial"},
 		{searching && (len(o.Clients) > 1 || len(o.Rates) > 1 || o.Repeat > 1),
 			"--find-rate cannot be combined with a sweep or --repeat; a single -R is the rate that it starts from"},
-		{(len(o.Clients) > 1 || len(o.Rates) > 1) && o.Duration == 0 && o.Transactions == 0, "a sweep needs -T or -t, the length of each step"},
+		{(len(o.Clients) > 1 || len(o.Rates) > 1) && o.Duration == 0 && o.Transactions == 0, "a sweep needs -T or -t, the length of each run"},
 		{o.Sweeping() && o.Logging, "pgbench's log files (-l) cannot tell several runs apart; keep the stream instead"},
 		{o.Check && !checkable, "--check needs the built-in tpcb-like script, alone or with select-only"},
 		{o.Check && shards > 1, "--check cannot be used with --shard: no shard knows what the others committed"},
 		{shards > o.Clients[0], fmt.Sprintf("-c is the total for all shards, so it must be at least %d", shards)},
 		{shards > 1 && len(o.Clients) > 1, "--shard cannot be used with a sweep of -c"},
-		{shards > 1 && o.Sweeping() && o.Duration == 0, "--shard with a sweep or --repeat needs -T, so that the shards keep in step"},
+		{shards > 1 && o.Sweeping() && o.Duration == 0, "--shard with a sweep or --repeat needs -T, so that the shards stay together"},
 	}
 }
 

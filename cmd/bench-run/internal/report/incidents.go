@@ -25,7 +25,7 @@ func Incidents(m *Measurement) string {
 		}
 	}
 	totals := m.Round.Totals()
-	count("in doubt (the commit outcome is unknown)", totals.InDoubt)
+	count("in doubt (the commit outcome is unknown)", totals.UnknownCommits)
 	count("stuck, and cancelled at the end of the grace period", totals.Overdue)
 	count("cancelled by the interrupt, and not counted", totals.Abandoned)
 	return b.String()

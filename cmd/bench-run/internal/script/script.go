@@ -64,7 +64,7 @@ type Script struct {
 	Commands []Command
 }
 
-// Command is one step of a script. Which fields and methods apply depends on its Kind.
+// Command is one statement or meta command of a script. Which fields and methods apply depends on its Kind.
 type Command struct {
 	Kind  Kind
 	Label string // its row in the per-command report

@@ -18,15 +18,15 @@ import (
 
 // A Ledger keeps account of the TPC-B-like transactions that the clients
 // committed, to hold against the database afterwards. Its memory does not grow
-// with them: acknowledged ones are a count and a checksum, and only those in
-// doubt are kept one by one.
+// with them: acknowledged ones are a count and a checksum, and only those
+// without an answer are kept one by one.
 type Ledger struct {
 	slots  [4]expr.Slot
-	before books
+	before sums
 
 	commits, checksum atomic.Int64
 	lock              sync.Mutex
-	doubts            []transfer
+	unanswered        []transfer
 }
 
 // A transfer is one row of pgbench_history.
@@ -37,8 +37,8 @@ func (t transfer) checksum() int64 { return (t.aid + 3*t.bid + 5*t.tid + 7*t.del
 
 const checksumSQL = "(aid::bigint + 3*bid::bigint + 5*tid::bigint + 7*delta::bigint) % 1000003"
 
-// books are the sums of the tables at one moment.
-type books struct {
+// sums are those of the tables at one moment.
+type sums struct {
 	accounts, tellers, branches int64
 	rows, deltas, checksum      int64 // of the history
 	latest                      int64 // its newest time stamp, in microseconds
@@ -46,22 +46,22 @@ type books struct {
 
 const historyTimeSQL = "(extract(epoch from mtime) * 1000000)::bigint"
 
-// readBooks reads all sums in one snapshot.
-func readBooks(ctx context.Context, conn *pgconn.PgConn) (b books, err error) {
+// readSums reads all sums in one snapshot.
+func readSums(ctx context.Context, conn *pgconn.PgConn) (s sums, err error) {
 	err = integers(ctx, conn, `select
 		(select coalesce(sum(abalance), 0) from pgbench_accounts),
 		(select coalesce(sum(tbalance), 0) from pgbench_tellers),
 		(select coalesce(sum(bbalance), 0) from pgbench_branches),
 		count(*), coalesce(sum(delta), 0), coalesce(sum(`+checksumSQL+`), 0), coalesce(max(`+historyTimeSQL+`), 0)
 		from pgbench_history`,
-		&b.accounts, &b.tellers, &b.branches, &b.rows, &b.deltas, &b.checksum, &b.latest)
-	return b, err
+		&s.accounts, &s.tellers, &s.branches, &s.rows, &s.deltas, &s.checksum, &s.latest)
+	return s, err
 }
 
 // NewLedger notes the state of the tables before the load. It adds the
 // script's variables to symbols.
 func NewLedger(ctx context.Context, conn *pgconn.PgConn, symbols *expr.Symbols) (*Ledger, error) {
-	before, err := readBooks(ctx, conn)
+	before, err := readSums(ctx, conn)
 	if err != nil {
 		return nil, fmt.Errorf("--check could not read the tables: %w", err)
 	}
@@ -84,18 +84,18 @@ func (l *Ledger) Committed(variables *expr.Env) {
 	l.checksum.Add(l.transferOf(variables).checksum())
 }
 
-// InDoubt notes a transaction whose commit got no answer.
-func (l *Ledger) InDoubt(variables *expr.Env) {
+// MayHaveCommitted notes a transaction whose commit got no answer.
+func (l *Ledger) MayHaveCommitted(variables *expr.Env) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
-	l.doubts = append(l.doubts, l.transferOf(variables))
+	l.unanswered = append(l.unanswered, l.transferOf(variables))
 }
 
 // A Verdict is the outcome of a check.
 type Verdict struct {
-	Commits         int64 // acknowledged
-	Doubts, Settled int64 // commits without an answer, and those of them that are there
-	Violations      []string
+	Commits           int64 // acknowledged
+	Unanswered, Found int64 // commits without an answer, and those of them that are there
+	Violations        []string
 }
 
 func (v Verdict) String() string {
@@ -103,8 +103,8 @@ func (v Verdict) String() string {
 	if len(v.Violations) > 0 {
 		text = "check failed: " + strings.Join(v.Violations, "; ")
 	}
-	if v.Doubts > 0 {
-		text += fmt.Sprintf("; of %d commits in doubt, %d had happened", v.Doubts, v.Settled)
+	if v.Unanswered > 0 {
+		text += fmt.Sprintf("; of %d commits in doubt, %d had happened", v.Unanswered, v.Found)
 	}
 	return text
 }
@@ -116,41 +116,41 @@ func (l *Ledger) Check(ctx context.Context, config *pgconnect.Config) (Verdict, 
 		return Verdict{}, fmt.Errorf("--check could not connect: %w", err)
 	}
 	defer conn.Close(ctx)
-	verdict := Verdict{Commits: l.commits.Load(), Doubts: int64(len(l.doubts))}
-	after, err := readBooks(ctx, conn)
-	var settledChecksum int64
-	if err == nil && len(l.doubts) > 0 {
-		err = integers(ctx, conn, l.settleSQL(), &verdict.Settled, &settledChecksum)
+	verdict := Verdict{Commits: l.commits.Load(), Unanswered: int64(len(l.unanswered))}
+	after, err := readSums(ctx, conn)
+	var foundChecksum int64
+	if err == nil && len(l.unanswered) > 0 {
+		err = integers(ctx, conn, l.findSQL(), &verdict.Found, &foundChecksum)
 	}
 	if err != nil {
 		return Verdict{}, fmt.Errorf("--check could not read the tables: %w", err)
 	}
 	verdict.Violations = l.balanceViolations(after)
-	switch missing := verdict.Commits + verdict.Settled - (after.rows - l.before.rows); {
+	switch missing := verdict.Commits + verdict.Found - (after.rows - l.before.rows); {
 	case missing > 0:
 		verdict.Violations = append(verdict.Violations,
 			fmt.Sprintf("%d of %d acknowledged commits are lost: they are missing from pgbench_history", missing, verdict.Commits))
 	case missing < 0:
 		verdict.Violations = append(verdict.Violations,
 			fmt.Sprintf("pgbench_history has %d rows that no client of this run committed", -missing))
-	case after.checksum-l.before.checksum != l.checksum.Load()+settledChecksum:
+	case after.checksum-l.before.checksum != l.checksum.Load()+foundChecksum:
 		verdict.Violations = append(verdict.Violations, "the new rows of pgbench_history are not those that the clients committed")
 	}
 	return verdict, nil
 }
 
-// settleSQL counts the transfers in doubt that did commit. Without that, each
+// findSQL counts the unanswered transfers that did commit. Without that, each
 // could hide one lost commit.
-func (l *Ledger) settleSQL() string {
-	rows := make([]string, len(l.doubts))
-	for i, t := range l.doubts {
+func (l *Ledger) findSQL() string {
+	rows := make([]string, len(l.unanswered))
+	for i, t := range l.unanswered {
 		rows[i] = fmt.Sprintf("(%d,%d,%d,%d)", t.aid, t.bid, t.tid, t.delta)
 	}
 	return fmt.Sprintf("select count(*), coalesce(sum(%s), 0) from pgbench_history where %s > %d and (aid, bid, tid, delta) in (values %s)",
 		checksumSQL, historyTimeSQL, l.before.latest, strings.Join(rows, ","))
 }
 
-func (l *Ledger) balanceViolations(after books) []string {
+func (l *Ledger) balanceViolations(after sums) []string {
 	var violations []string
 	history := after.deltas - l.before.deltas
 	for _, table := range []struct {

@@ -21,12 +21,12 @@ func (c *Client) mayCommit(command *script.Command, inBlock *bool) bool {
 	return !c.script.ReadOnly && (!*inBlock || endsBlock.MatchString(command.Text))
 }
 
-// noteDoubt reports a failed transaction that may have committed.
-func (c *Client) noteDoubt() {
-	c.round.update(func(totals *Totals) { totals.InDoubt++ })
+// noteUnknownCommit reports a failed transaction that may have committed.
+func (c *Client) noteUnknownCommit() {
+	c.round.update(func(totals *Totals) { totals.UnknownCommits++ })
 	c.worker.Event(stream.EventCommitUnknown,
 		fmt.Sprintf("client %d lost its connection in command %d of %s; the transaction may have committed", c.id, c.command, c.script.Label), 0)
 	if c.Ledger != nil {
-		c.Ledger.InDoubt(c.variables)
+		c.Ledger.MayHaveCommitted(c.variables)
 	}
 }

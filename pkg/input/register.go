@@ -8,9 +8,9 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// book enters an item in the books of its run, and returns that. It returns
-// neither a run nor an error for a sample or an event of no known run.
-func (r *Reader) book(s *source, it *item) (*Run, error) {
+// register adds an item to the counts and times of its run, and returns that.
+// It returns neither a run nor an error for a sample or an event of no known run.
+func (r *Reader) register(s *source, it *item) (*Run, error) {
 	if header, opens := it.record.(*stream.Run); opens {
 		return r.open(s, header)
 	}
