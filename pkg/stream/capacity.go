@@ -1,0 +1,32 @@
+package stream
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// String states the answer in one line. It is the message of an EventCapacity,
+// in which earlier releases find the rate by the words "tps meets".
+func (c Capacity) String() string {
+	tps := func(rate float64) string { return strconv.FormatFloat(rate, 'f', -1, 64) + " tps" }
+	objective := strings.Join(c.Objective, ", ")
+	var answer string
+	switch {
+	case c.Unfinished:
+		answer = fmt.Sprintf("capacity: the search for %s did not finish", objective)
+	case c.Rate == 0 && c.Failing == 0:
+		answer = fmt.Sprintf("capacity: no rate meets %s: %s", objective, c.Reason)
+	case c.Rate == 0:
+		answer = "capacity: no rate meets " + objective
+	default:
+		answer = fmt.Sprintf("capacity: %s meets %s, confirmed by a second trial", tps(c.Rate), objective)
+	}
+	if c.Failing > 0 {
+		answer += fmt.Sprintf("; %s does not (%s)", tps(c.Failing), c.Reason)
+	}
+	if c.GeneratorBound {
+		answer += "; the generator was the limit, so the system may manage more"
+	}
+	return answer
+}
