@@ -8,7 +8,7 @@
 # make dist      release archives, Debian packages and checksums, into dist/
 
 TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot
-MODULES ?= pkg $(addprefix cmd/,$(TOOLS)) e2e
+MODULES ?= pkg internal $(addprefix cmd/,$(TOOLS)) e2e
 ENGINES ?=
 BIN     ?= $(CURDIR)/bin
 REPORT  ?= $(BIN)/demo.html

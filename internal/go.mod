@@ -1,0 +1,3 @@
+module github.com/benchpipe/benchpipe/internal
+
+go 1.26.0

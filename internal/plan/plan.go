@@ -1,0 +1,151 @@
+// Package plan turns dimensions, repeats and warm-up into an ordered list of
+// runs. It is pure, and knows neither SQL nor engines: the type parameter C is
+// whatever a generator needs to carry out a run.
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+)
+
+// A Configuration is one value of each dimension.
+type Configuration[C any] struct {
+	Labels map[string]string
+	Values C
+}
+
+// A Dimension is something that is varied. It returns the variants of a configuration.
+type Dimension[C any] func(Configuration[C]) []Configuration[C]
+
+// Over returns the dimension with that label, whose values set puts into a C.
+// Without values it varies and labels nothing.
+func Over[C, V any](label string, values []V, set func(*C, V)) Dimension[C] {
+	return func(base Configuration[C]) []Configuration[C] {
+		variants := slices.Repeat([]Configuration[C]{base}, max(len(values), 1))
+		for i, value := range values {
+			variants[i].Labels = with(base.Labels, label, value)
+			set(&variants[i].Values, value)
+		}
+		return variants
+	}
+}
+
+// Cross returns every combination of the dimensions, the last varying fastest.
+func Cross[C any](base C, dimensions ...Dimension[C]) []Configuration[C] {
+	all := []Configuration[C]{{Values: base}}
+	for _, vary := range dimensions {
+		var varied []Configuration[C]
+		for _, configuration := range all {
+			varied = append(varied, vary(configuration)...)
+		}
+		all = varied
+	}
+	return all
+}
+
+// A Warmup says which runs have a warm-up before them.
+type Warmup int
+
+// The choices of warm-up.
+const (
+	WarmNone Warmup = iota
+	WarmFirst
+	WarmEach
+)
+
+// A Plan is what to run.
+type Plan[C any] struct {
+	Configurations []Configuration[C]
+	Rounds         int
+	Seed           uint64
+	Warmup         Warmup
+	// LabelSoleRound gives the label "repeat" even if there is only one round.
+	LabelSoleRound bool
+	// Group, if set, names what a configuration shares with others, such as a
+	// loaded store. A group has all its rounds before the next group begins.
+	Group func(C) string
+}
+
+// A Run is one repeat of a configuration.
+type Run[C any] struct {
+	Configuration[C]
+	Round  int    // from 1
+	Seed   uint64 // of its round
+	WarmUp bool   // a warm-up in the same configuration goes first
+}
+
+// Runs returns the runs in the order of their making.
+func (p Plan[C]) Runs() (runs []Run[C]) {
+	for _, group := range p.groups() {
+		for round := 1; round <= p.Rounds; round++ {
+			for _, configuration := range balanced(group, round) {
+				if p.Rounds > 1 || p.LabelSoleRound {
+					configuration.Labels = with(configuration.Labels, "repeat", round)
+				}
+				warmUp := p.Warmup == WarmEach || p.Warmup == WarmFirst && len(runs) == 0
+				runs = append(runs, Run[C]{configuration, round, Seed(p.Seed, round), warmUp})
+			}
+		}
+	}
+	return runs
+}
+
+func (p Plan[C]) groups() (groups [][]Configuration[C]) {
+	if p.Group == nil {
+		return append(groups, p.Configurations)
+	}
+	places := map[string]int{}
+	for _, configuration := range p.Configurations {
+		name := p.Group(configuration.Values)
+		if _, seen := places[name]; !seen {
+			places[name], groups = len(groups), append(groups, nil)
+		}
+		groups[places[name]] = append(groups[places[name]], configuration)
+	}
+	return groups
+}
+
+// balanced returns the order of a round. The first is as given. Each even round
+// mirrors the one before, which cancels a steady drift, and each such pair
+// starts one further on, so that all take every place in turn.
+func balanced[T any](all []T, round int) []T {
+	first := (round - 1) / 2 % max(len(all), 1)
+	order := slices.Concat(all[first:], all[:first])
+	if round%2 == 0 {
+		slices.Reverse(order)
+	}
+	return order
+}
+
+// Seed returns the nth seed, from 1, that derives from base. The first is base
+// itself. The others are scattered, because threads take consecutive seeds, and
+// have 31 bits, so that any option and any script's numbers can hold them.
+func Seed(base uint64, n int) uint64 {
+	if n == 1 {
+		return base
+	}
+	return rand.NewPCG(base, uint64(n)).Uint64() >> 33
+}
+
+// Trial returns the run as a trial of a capacity search, at a rate that is 0
+// for a closed loop.
+func (r Run[C]) Trial(number int, rate float64) Run[C] {
+	if r.Labels = with(r.Labels, "trial", number); rate > 0 {
+		r.Labels = with(r.Labels, "rate", rate)
+	}
+	return r
+}
+
+// with returns a copy of labels that has one more.
+func with[V any](labels map[string]string, label string, value V) map[string]string {
+	more := map[string]string{}
+	maps.Copy(more, labels)
+	more[label] = fmt.Sprint(value)
+	if number, ok := any(value).(float64); ok {
+		more[label] = strconv.FormatFloat(number, 'f', -1, 64) // never with an exponent
+	}
+	return more
+}
