@@ -86,8 +86,9 @@ func (c *Command) execute(ctx context.Context, env *Env) error {
 			return c.Run(ctx, parsed.Args().Slice())
 		},
 	}
-	for i, option := range options {
-		app.Flags = append(app.Flags, &urfave.GenericFlag{Name: flagName(i), Value: setter(func(value string) error {
+	for i, name := range flagNames(options) {
+		option := options[i]
+		app.Flags = append(app.Flags, &urfave.GenericFlag{Name: name, Usage: option.Help, Hidden: option.Hidden, Value: setter(func(value string) error {
 			setErr = option.set(value)
 			return setErr
 		})})

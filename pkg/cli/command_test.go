@@ -68,6 +68,25 @@ func TestGNUSyntax(t *testing.T) {
 	}
 }
 
+func TestOptionsKeepTheirNames(t *testing.T) {
+	env := &Env{}
+	args, err := canonicalArgs(tool(env, nil).options(nil), strings.Fields("db -nc1 --cli 2 -h"))
+	if want := "--no-vacuum= --client=1 --client=2 --h= -- db"; err != nil || strings.Join(args, " ") != want {
+		t.Errorf("got %q, %v; want %s", args, err, want)
+	}
+}
+
+func TestACommandMayTakeTheNamesOfGeneralOptions(t *testing.T) {
+	var stdout strings.Builder
+	var host, version string
+	command := &Command{VersionLine: "1.0", Groups: []Group{{Options: []Option{
+		{Short: 'h', Arg: "HOST", Set: Text(&host)}, {Long: "version", Arg: "NUM", Set: Text(&version)}}}}}
+	status := command.Execute(t.Context(), &Env{Args: strings.Fields("-h true --version true -V"), Stdout: &stdout})
+	if status != 0 || host != "true" || version != "true" || stdout.String() != "1.0\n" {
+		t.Errorf("status %d, host %q, version %q, output %q", status, host, version, &stdout)
+	}
+}
+
 func TestBadUsageNamesTheOption(t *testing.T) {
 	for line, want := range map[string]string{
 		"--nothing":  "tool: unrecognized option '--nothing'\ntool: hint: Try \"tool --help\" for more information.\n",

@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -14,14 +14,23 @@ type syntaxError string
 
 func (e syntaxError) Error() string { return string(e) }
 
-// flagName is the name under which the flag package knows option i. Numbers
-// keep the options clear of the names that urfave/cli reserves.
-func flagName(i int) string { return "option" + strconv.Itoa(i) }
+// flagNames returns what urfave/cli calls each option: its long name, or else
+// its letter. The letter is no alias, as urfave/cli refuses "-c 1 --client 2".
+func flagNames(options []Option) (names []string) {
+	for _, option := range options {
+		name := cmp.Or(option.Long, string(option.Short))
+		for slices.Contains(names, name) { // a command may have a --version of its own
+			name += "'"
+		}
+		names = append(names, name)
+	}
+	return names
+}
 
 // canonicalArgs rewrites GNU-style arguments as "--flag=value ... -- operand ...".
 // With an error it returns the options that came before it.
 func canonicalArgs(options []Option, args []string) ([]string, error) {
-	s := argScanner{options: options, rest: args}
+	s := argScanner{options: options, names: flagNames(options), rest: args}
 	var operands []string
 	for len(s.rest) > 0 {
 		var err error
@@ -44,6 +53,7 @@ func canonicalArgs(options []Option, args []string) ([]string, error) {
 
 type argScanner struct {
 	options []Option
+	names   []string
 	rest    []string
 	flags   []string
 }
@@ -55,7 +65,7 @@ func (s *argScanner) shift() string {
 }
 
 func (s *argScanner) emit(option int, value string) {
-	s.flags = append(s.flags, "--"+flagName(option)+"="+value)
+	s.flags = append(s.flags, "--"+s.names[option]+"="+value)
 }
 
 func (s *argScanner) scanLong(arg string) error {
