@@ -22,12 +22,6 @@ const (
 	longestWait = 100 * time.Millisecond
 )
 
-// renewTimeSlice is runtime.Gosched without waking another thread to compete
-// for the goroutine. The runtime pledges to keep it (go.dev/issue/67401).
-//
-//go:linkname renewTimeSlice runtime.goyield
-func renewTimeSlice()
-
 // epollWait waits without telling the Go scheduler. The garbage collector can
 // still interrupt it, by the signal that preempts any goroutine.
 func epollWait(poller int, events []unix.EpollEvent, limit time.Duration) (int, error) {
