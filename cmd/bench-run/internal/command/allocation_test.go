@@ -2,51 +2,14 @@ package command
 
 import (
 	"io"
-	"net"
 	"os"
 	"runtime"
-	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5/pgproto3"
-
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wiretest"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
-
-// answer plays a server that gives every statement one row.
-func answer(conn net.Conn) {
-	defer conn.Close()
-	backend := pgproto3.NewBackend(conn, conn)
-	message, err := backend.ReceiveStartupMessage()
-	for backend.Send(&pgproto3.AuthenticationOk{}); err == nil; message, err = backend.Receive() {
-		switch message.(type) {
-		case *pgproto3.Query, *pgproto3.Execute:
-			backend.Send(&pgproto3.RowDescription{Fields: []pgproto3.FieldDescription{{Name: []byte("n")}}})
-			backend.Send(&pgproto3.DataRow{Values: [][]byte{[]byte("42")}})
-			backend.Send(&pgproto3.CommandComplete{CommandTag: []byte("SELECT 1")})
-		}
-		switch message.(type) {
-		case *pgproto3.StartupMessage, *pgproto3.Query, *pgproto3.Sync:
-			backend.Send(&pgproto3.ReadyForQuery{TxStatus: 'I'})
-			_ = backend.Flush() // the next Receive fails too
-		}
-	}
-}
-
-func listen(t *testing.T) (connInfo string) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go answer(conn)
-		}
-	}()
-	return "host=127.0.0.1 sslmode=disable port=" + strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-}
 
 // clientAllocations counts what the clients and their scheduler have allocated
 // so far, but for the pages of histograms, of which there is a fixed number.
@@ -82,7 +45,7 @@ func TestTransactionsDoNotAllocate(t *testing.T) {
 	const pipeline = "\\startpipeline\nselect :a;\nselect :b;\n\\endpipeline\n"
 	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
 	runtime.MemProfileRate = 1
-	connInfo := listen(t)
+	connInfo := wiretest.Listen(t, func(string) wiretest.Reply { return wiretest.Reply{Row: []string{"42"}} })
 	t.Chdir(t.TempDir())
 	for options, script := range map[string]string{
 		"-M simple -r":                      statements,
