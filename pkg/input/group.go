@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 
@@ -21,6 +22,13 @@ type Key struct{ Name, Step, Client, Status string }
 func (k Key) Compare(other Key) int {
 	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.Step, other.Step),
 		cmp.Compare(len(k.Client), len(other.Client)), cmp.Compare(k.Client, other.Client), cmp.Compare(k.Status, other.Status))
+}
+
+// All yields the name and the value of each part, set or not.
+func (k Key) All() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		_ = yield("name", k.Name) && yield("step", k.Step) && yield("client", k.Client) && yield("status", k.Status)
+	}
 }
 
 // Groups holds a summary for each key.

@@ -213,6 +213,8 @@ func (r *Reader) reject(s *source, it *item, cause error) {
 	line := s.lineCount + it.line
 	err := fmt.Errorf("%s:%d: %w", s.name, line, cause)
 	switch {
+	case errors.Is(cause, errReadTwice):
+		r.err = cause
 	case errors.Is(cause, stream.ErrVersion):
 		r.err = err
 	case it.unfinished && it.err != nil:
@@ -230,6 +232,9 @@ func (r *Reader) reject(s *source, it *item, cause error) {
 func (r *Reader) finish() {
 	for _, run := range r.runs {
 		run.eof = true
+		if n := len(run.openers); n > 1 && run.Shard == nil && len(run.ends) == 0 { // both copies are cut off
+			r.err = run.readTwice(run.openers[n-1])
+		}
 	}
 	if r.badLines > 0 {
 		r.warn(fmt.Sprintf("malformed lines skipped: %d; the first is %s", r.badLines, r.firstBad))

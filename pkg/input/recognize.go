@@ -22,6 +22,8 @@ type layout struct {
 	interval time.Duration // of an aggregated log; 0 if it has a single line
 }
 
+const pgbenchTool = "pgbench"
+
 type format int
 
 const (
@@ -112,6 +114,10 @@ var (
 	threadName     = regexp.MustCompile(`^(.*\.(\d+))\.(\d+)$`)
 )
 
+func plainName(file *File) string {
+	return filepath.Clean(compressedName.ReplaceAllString(file.Name, ""))
+}
+
 // processNames returns, for each file, the name of the log of its pgbench
 // process: PREFIX.PID, of which thread N writes PREFIX.PID.N. A prefix may end
 // in a number too, so N must be plausible or PREFIX.PID be among the files.
@@ -119,7 +125,7 @@ func processNames(files []*File) []string {
 	const maxThreads = 1024
 	plain := make([]string, len(files))
 	for i, file := range files {
-		plain[i] = filepath.Clean(compressedName.ReplaceAllString(file.Name, ""))
+		plain[i] = plainName(file)
 	}
 	names := slices.Clone(plain)
 	for i, name := range plain {
@@ -160,7 +166,7 @@ func findProcesses(names []string, layouts []layout) map[string]*process {
 // header returns the #run line that the process would have written.
 func (p *process) header(options *Options) *stream.Run {
 	run := &stream.Run{
-		Version: stream.Version, ID: filepath.Base(p.name), Tool: "pgbench", Phase: stream.PhaseRun,
+		Version: stream.Version, ID: filepath.Base(p.name), Tool: pgbenchTool, Phase: stream.PhaseRun,
 		StartMicros: p.start - p.start%1e6, Unrecorded: []string{stream.FieldOps},
 	}
 	if p.name == stdinName {

@@ -32,7 +32,7 @@ func (r *Reader) register(s *source, it *item) (*Run, error) {
 	if err := run.checkTime(it.micros, aside); err != nil {
 		return nil, err
 	}
-	count, err := r.count(run, it)
+	count, err := r.count(s, run, it)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (r *Reader) register(s *source, it *item) (*Run, error) {
 
 // count notes what an item says about the extent of its run, and returns how
 // many transactions it stands for.
-func (r *Reader) count(run *Run, it *item) (int64, error) {
+func (r *Reader) count(s *source, run *Run, it *item) (int64, error) {
 	switch record := it.record.(type) {
 	case nil:
 		run.noteEarly(it)
@@ -71,8 +71,10 @@ func (r *Reader) count(run *Run, it *item) (int64, error) {
 			r.violations = append(r.violations, "run "+run.ID+" failed its consistency check: "+record.Message)
 		}
 	case *stream.End:
-		if run.Shard == nil && it.text != nil && slices.Contains(run.ends, *record) {
-			r.warn("run " + run.ID + " has two identical #end lines; if one log was given twice, it is counted twice")
+		// Producers do not end in the same microsecond, but for the threads in
+		// the archive of an aggregated pgbench log.
+		if run.Shard == nil && it.text != nil && slices.Contains(run.ends, *record) && (run.Tool != pgbenchTool || run.openers[0] != s) {
+			return 0, run.readTwice(s)
 		}
 		run.ends = append(run.ends, *record)
 	}
@@ -91,11 +93,31 @@ func (r *Reader) open(s *source, header *stream.Run) (*Run, error) {
 		r.byID[header.ID], r.runs = namesakes, append(r.runs, namesakes[i])
 	}
 	run := namesakes[i]
-	run.opened++
+	if slices.ContainsFunc(run.openers, s.repeats) || header.Shard != nil && slices.Contains(run.shards, *header.Shard) {
+		return nil, run.readTwice(s)
+	}
+	run.openers = append(run.openers, s)
 	if header.Shard != nil {
 		run.shards = append(run.shards, *header.Shard)
 	}
 	run.reach(header.StartMicros, s.block.arrived)
 	s.runs[header.ID], r.current = run, run
 	return run, nil
+}
+
+// errReadTwice is not a matter of one line, so it cannot be skipped.
+var errReadTwice = errors.New("would be counted twice")
+
+func (r *Run) readTwice(s *source) error {
+	where := r.File + " and in " + s.name
+	if r.File == s.name {
+		where = r.File + " more than once"
+	}
+	return fmt.Errorf("run %s is in %s, and %w; give a log or its archive, not both", r.ID, where, errReadTwice)
+}
+
+// repeats reports whether the source is a copy of another that opened the same
+// run: the same pgbench log compressed, or its archive.
+func (s *source) repeats(other *source) bool {
+	return s.pgbenchLog != "" && s.pgbenchLog == other.pgbenchLog || (s.pgbenchLog == "") != (other.pgbenchLog == "")
 }

@@ -24,7 +24,7 @@ type Run struct {
 	File       string // the name of the file that holds it
 
 	shards   []stream.Shard // as declared
-	opened   int            // #run lines
+	openers  []*source      // of each #run line
 	ends     []stream.End
 	seen     int64 // transactions, in lines and windows
 	firstDue int64 // when the first transaction of a pgbench log was due
@@ -65,7 +65,7 @@ func (r *Run) noteEarly(it *item) {
 // how far it is known to have got.
 func (r *Run) EndMicros() int64 {
 	end := r.lastEnd
-	if len(r.ends) < r.opened {
+	if len(r.ends) < len(r.openers) {
 		end = max(r.latest, r.SettledMicros())
 	}
 	for i := range r.ends {
@@ -79,7 +79,7 @@ func (r *Run) SettledMicros() int64 { return r.clock - DisorderMicros }
 
 // Closed reports whether every producer has ended, or else the input has.
 func (r *Run) Closed() bool {
-	return r.eof || len(r.ends) >= r.opened && len(r.ends) >= r.shardCount()
+	return r.eof || len(r.ends) >= len(r.openers) && len(r.ends) >= r.shardCount()
 }
 
 // Scale returns the factor that turns the counts of a sampled log into
@@ -117,6 +117,22 @@ func (r *Run) reach(micros int64, arrived time.Time) {
 	r.clock = max(r.clock, tickOf(micros))
 }
 
+// Incomplete is the Outcome of a run that the input holds only in part.
+const Incomplete stream.Outcome = "incomplete"
+
+// Outcome says how the run ended, once the input has been read.
+func (r *Run) Outcome() stream.Outcome {
+	for _, end := range r.ends {
+		if end.Outcome != stream.Complete {
+			return end.Outcome
+		}
+	}
+	if r.problems() != nil {
+		return Incomplete
+	}
+	return stream.Complete
+}
+
 // problems says why the run is incomplete, once the input has been read.
 func (r *Run) problems() []string {
 	var problems []string
@@ -125,12 +141,6 @@ func (r *Run) problems() []string {
 	}
 	if missing := r.missingShards(); missing != "" {
 		report("lacks shard %s of its %d shards, numbered from 0", missing, r.shardCount())
-	}
-	for i, shard := range r.shards {
-		if slices.Index(r.shards, shard) < i {
-			report("has shard %d twice, so its transactions are counted twice", shard.Index)
-			break
-		}
 	}
 	var claimed int64
 	var outcomes []stream.Outcome
@@ -142,7 +152,7 @@ func (r *Run) problems() []string {
 		}
 	}
 	switch {
-	case len(r.ends) < r.opened:
+	case len(r.ends) < len(r.openers):
 		report("lacks an #end line: its producer died or the input is cut off")
 	case claimed != r.seen:
 		report("has %d transactions, but its #end says %d", r.seen, claimed)

@@ -26,6 +26,8 @@ type source struct {
 	pending   []item // of the block; the first is the source's head
 	lineCount int    // before the block
 	runs      map[string]*Run
+	// pgbenchLog is the name of such a log, as it was before any compression.
+	pgbenchLog string
 	// end is the #end line that a pgbench log lacks, kept up to date as it is
 	// read. It is nil for a stream, and once it has been delivered.
 	end *stream.End
@@ -53,6 +55,7 @@ func (r *Reader) openSources(files []*File) error {
 			if newParser, err = p.parserFor(header.ID, &r.options); err != nil {
 				return err
 			}
+			s.pgbenchLog = plainName(file)
 			s.pending = []item{{run: header.ID, micros: header.StartMicros, record: header}}
 			s.end = &stream.End{Run: header.ID, EndMicros: header.StartMicros, Outcome: stream.Complete}
 			r.warn(p.caveat(&r.options))

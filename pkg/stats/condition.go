@@ -63,7 +63,15 @@ func (c Condition) Figure() string { return c.figure.name }
 // Check judges the transactions that ended within elapsed. It also says what
 // it found, as in "p99 is 23.4ms". Without data to judge, a condition fails.
 func (c Condition) Check(s *Summary, elapsed time.Duration) (holds bool, finding string) {
-	value, known := c.figure.Read(s, elapsed)
+	return c.Judge(c.figure.Read(s, elapsed))
+}
+
+// IsShare reports whether the limit is a percentage of all transactions.
+func (c Condition) IsShare() bool { return c.figure.unit == percent }
+
+// Judge is Check for a figure that has been read: a duration in nanoseconds,
+// or a share in percent.
+func (c Condition) Judge(value float64, known bool) (holds bool, finding string) {
 	if !known {
 		return false, "there is no data for " + c.figure.name
 	}

@@ -3,8 +3,10 @@ package stats
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -24,44 +26,50 @@ type Figure struct {
 	read func(s *Summary, seconds float64) (float64, bool)
 }
 
+// Figures returns every figure but the percentiles.
+func Figures() []Figure { return slices.Clone(namedFigures()) }
+
+var namedFigures = sync.OnceValue(func() []Figure {
+	return []Figure{
+		rateOf("tps", (*Summary).OK),
+		rateOf("ops_per_sec", func(s *Summary) int64 { return s.Ops }),
+		countOf("ok", (*Summary).OK),
+		countOf("failed", (*Summary).Failed),
+		countOf("skipped", (*Summary).Skipped),
+		countOf("retries", func(s *Summary) int64 { return s.Retries }),
+		durationOf("min", func(s *Summary) float64 { return float64(s.Latency.Min()) }),
+		durationOf("mean", func(s *Summary) float64 { return s.Latency.Mean() }),
+		durationOf("stddev", func(s *Summary) float64 { return s.Latency.Stddev() }),
+		durationOf("max", func(s *Summary) float64 { return float64(s.Latency.Max()) }),
+		durationOf("lag_mean", func(s *Summary) float64 { return s.Lag.Mean() }),
+		durationOf("lag_max", func(s *Summary) float64 { return float64(s.Lag.Max()) }),
+	}
+})
+
+// Percentiles returns the figures for ranks from 0 to 100, such as 99.9.
+func Percentiles(ranks ...float64) []Figure {
+	figures := make([]Figure, len(ranks))
+	for i, p := range ranks {
+		figures[i] = Figure{"p" + strconv.FormatFloat(p, 'f', -1, 64), nanoseconds, func(s *Summary, _ float64) (float64, bool) {
+			return float64(s.Latency.Percentile(p)), s.Latency.HasPercentiles()
+		}}
+	}
+	return figures
+}
+
 // ParseFigure returns the figure of that name: tps, ops_per_sec, ok, failed,
 // skipped, retries, min, mean, stddev, max, lag_mean, lag_max, or a percentile
 // such as p99.9.
 func ParseFigure(name string) (Figure, error) {
-	switch name {
-	case "tps":
-		return rateOf(name, (*Summary).OK), nil
-	case "ops_per_sec":
-		return rateOf(name, func(s *Summary) int64 { return s.Ops }), nil
-	case "ok":
-		return countOf(name, (*Summary).OK), nil
-	case "failed":
-		return countOf(name, (*Summary).Failed), nil
-	case "skipped":
-		return countOf(name, (*Summary).Skipped), nil
-	case "retries":
-		return countOf(name, func(s *Summary) int64 { return s.Retries }), nil
-	case "min":
-		return durationOf(name, func(s *Summary) float64 { return float64(s.Latency.Min()) }), nil
-	case "mean":
-		return durationOf(name, func(s *Summary) float64 { return s.Latency.Mean() }), nil
-	case "stddev":
-		return durationOf(name, func(s *Summary) float64 { return s.Latency.Stddev() }), nil
-	case "max":
-		return durationOf(name, func(s *Summary) float64 { return float64(s.Latency.Max()) }), nil
-	case "lag_mean":
-		return durationOf(name, func(s *Summary) float64 { return s.Lag.Mean() }), nil
-	case "lag_max":
-		return durationOf(name, func(s *Summary) float64 { return float64(s.Lag.Max()) }), nil
+	if i := slices.IndexFunc(namedFigures(), func(f Figure) bool { return f.name == name }); i >= 0 {
+		return namedFigures()[i], nil
 	}
 	p, isPercentile := percentileNamed(name)
 	if !isPercentile {
 		return Figure{}, fmt.Errorf("unknown figure %q: want tps, ops_per_sec, ok, failed, skipped, retries, "+
 			"min, mean, stddev, max, lag_mean, lag_max or a percentile such as p99.9", name)
 	}
-	return Figure{"p" + strconv.FormatFloat(p, 'f', -1, 64), nanoseconds, func(s *Summary, _ float64) (float64, bool) {
-		return float64(s.Latency.Percentile(p)), s.Latency.HasPercentiles()
-	}}, nil
+	return Percentiles(p)[0], nil
 }
 
 func percentileNamed(name string) (float64, bool) {

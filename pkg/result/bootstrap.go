@@ -1,0 +1,116 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sort"
+
+	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
+)
+
+const (
+	minWindows = 5
+	resamples  = 400
+	// A benchmark's noise comes in long swells, such as checkpoints, and a block
+	// must be longer than those. Student's t pays for there being so few blocks.
+	blocksPerRun = 3
+)
+
+// bootstrap judges a change by the windows of one run on each side.
+func (c *Change) bootstrap(before, after []slice) {
+	if n := min(len(before), len(after)); n < minWindows {
+		c.Undecidable = fmt.Sprintf("a single run of %d windows can never reach significance; make it last %d windows, or make 4 repeats on each side", n, minWindows)
+		return
+	}
+	oldNoise, newNoise := c.gauge(before), c.gauge(after)
+	variance := oldNoise.variance + newNoise.variance
+	shift := c.scale(c.New) - c.scale(c.Old)
+	if variance == 0 || math.IsInf(shift, 0) {
+		c.Low, c.High, c.Significant = c.Percent(), c.Percent(), shift != 0
+		if !c.Significant {
+			c.P = 1
+		}
+		return
+	}
+	t := morestats.TDist{V: variance * variance / (oldNoise.welch() + newNoise.welch())}
+	deviation := math.Sqrt(variance)
+	margin := morestats.InvCDF(t)(1-alpha/2) * deviation
+	c.Low, c.High = c.percentOf(shift-margin), c.percentOf(shift+margin)
+	c.P = 2 * t.CDF(-math.Abs(shift)/deviation)
+	c.Significant = c.P <= alpha
+}
+
+// noise is the variance of a run's figure, on the change's scale.
+type noise struct{ variance, freedom float64 }
+
+// welch returns the noise's term in the Welch-Satterthwaite equation.
+func (n noise) welch() float64 { return n.variance * n.variance / n.freedom }
+
+// gauge resamples a run in circular blocks. The seed is fixed, so that the same
+// logs always get the same verdict.
+func (c *Change) gauge(run []slice) noise {
+	n := len(run)
+	length := max(n/blocksPerRun, 1)
+	random := rand.New(rand.NewPCG(1, uint64(n)))
+	weights := make([]float64, n)
+	read := reader(c.Figure, run)
+	var values []float64
+	for range resamples {
+		clear(weights)
+		for drawn := 0; drawn < n; {
+			for i, start := 0, random.IntN(n); i < length && drawn < n; i, drawn = i+1, drawn+1 {
+				weights[(start+i)%n]++
+			}
+		}
+		if value := c.scale(read(weights)); math.Abs(value) < math.MaxFloat64 { // a resample may hold only a stall
+			values = append(values, value)
+		}
+	}
+	blocks := float64(n) / float64(length)
+	if len(values) < 2 {
+		return noise{0, blocks - 1}
+	}
+	return noise{morestats.Variance(values) * blocks / (blocks - 1), blocks - 1}
+}
+
+// reader returns a function that works out a figure for a run in which each
+// slice occurs as often as its weight says.
+func reader(name string, run []slice) func(weights []float64) float64 {
+	total := func(weights []float64, part func(*slice) float64) (sum float64) {
+		for i, weight := range weights {
+			sum += weight * part(&run[i])
+		}
+		return sum
+	}
+	samples := func(s *slice) float64 { return s.samples }
+	figure, _ := stats.ParseFigure(name)
+	if p, isPercentile := figure.Percentile(); isPercentile {
+		from, to := binRange(run...)
+		return func(weights []float64) float64 {
+			upTo := func(bin int) float64 { return total(weights, func(s *slice) float64 { return s.upTo(bin) }) }
+			rank := max(total(weights, samples)*p/100, 0.5)
+			bin := from + sort.Search(to-from, func(i int) bool { return upTo(from+i) >= rank })
+			if bin == to {
+				return 0
+			}
+			within := (rank - upTo(bin-1)) / (upTo(bin) - upTo(bin-1))
+			return math.Exp2((float64(bin) + within) / binsPerOctave)
+		}
+	}
+	numerator, denominator := func(s *slice) float64 { return s.ok }, func(s *slice) float64 { return s.seconds }
+	percentOfAll := func(s *slice) float64 { return (s.ok + s.failed + s.skipped) / 100 }
+	switch name {
+	case "failed":
+		numerator, denominator = func(s *slice) float64 { return s.failed }, percentOfAll
+	case "skipped":
+		numerator, denominator = func(s *slice) float64 { return s.skipped }, percentOfAll
+	case "ops_per_sec":
+		numerator = func(s *slice) float64 { return s.ops }
+	case "mean":
+		numerator, denominator = func(s *slice) float64 { return s.sum }, samples
+	}
+	return func(weights []float64) float64 { return total(weights, numerator) / total(weights, denominator) }
+}

@@ -1,0 +1,88 @@
+package result
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A Search is one search for a capacity.
+type Search struct {
+	Labels map[string]string // that its trials share, with the repeat
+	Trials []*Run            // in the order of the runs
+	// Answer is the generator's, since judging the trials again could only
+	// contradict it. It is nil if the input ends before it.
+	Answer *stream.Capacity
+}
+
+// Searches finds the capacity searches among runs.
+func Searches(runs []*Run) []*Search {
+	var searches []*Search
+	open := map[string]*Search{}
+	for _, run := range runs {
+		if run.Phase != stream.PhaseRun || run.Labels[TrialLabel] == "" {
+			continue
+		}
+		labels := labelsOf(run, []string{TrialLabel, RateLabel})
+		if repeat, numbered := run.Labels[RepeatLabel]; numbered {
+			labels[RepeatLabel] = repeat
+		}
+		key := labelKey(run.Phase, labels)
+		if open[key] == nil || run.Labels[TrialLabel] == "1" {
+			open[key] = &Search{Labels: labels}
+			searches = append(searches, open[key])
+		}
+		open[key].Trials = append(open[key].Trials, run)
+		if answer := run.Capacity(); answer != nil {
+			open[key].Answer = answer
+		}
+	}
+	return searches
+}
+
+func (r *Run) event(kind string) *stream.Event {
+	if i := slices.IndexFunc(r.Events, func(event *stream.Event) bool { return event.Kind == kind }); i >= 0 {
+		return r.Events[i]
+	}
+	return nil
+}
+
+// Trial returns the verdict on a run of a search, or nil if it has none.
+func (r *Run) Trial() *stream.Trial {
+	if event := r.event(stream.EventTrial); event != nil {
+		return event.Trial
+	}
+	return nil
+}
+
+// Capacity returns the answer of the search whose last trial the run is, or nil.
+func (r *Run) Capacity() *stream.Capacity {
+	switch event := r.event(stream.EventCapacity); {
+	case event == nil:
+		return nil
+	case event.Capacity != nil:
+		return event.Capacity
+	default:
+		return capacityFromMessage(event.Message)
+	}
+}
+
+// Older streams, and bench-agg's table, have the answer only as this sentence.
+var capacityMessage = regexp.MustCompile(`^capacity: (?:the search for (.+?) (did not finish)|no rate meets ([^:;]+)(?:: ([^;]+))?|([\d.]+) \S+ meets (.+?), confirmed[^;]*)` +
+	`(?:; ([\d.]+) \S+ does not \((.*)\))?`)
+
+func capacityFromMessage(message string) *stream.Capacity {
+	m := capacityMessage.FindStringSubmatch(message)
+	if m == nil {
+		return nil
+	}
+	rate, _ := strconv.ParseFloat(m[5], 64) // 0 if there is none
+	failing, _ := strconv.ParseFloat(m[7], 64)
+	return &stream.Capacity{
+		Objective: strings.Split(m[1]+m[3]+m[6], ", "), Rate: rate, Failing: failing, Reason: m[4] + m[8],
+		Unfinished: m[2] != "", GeneratorBound: strings.Contains(message, "the generator was the limit"),
+	}
+}

@@ -1,0 +1,95 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Change is what became of one figure.
+type Change struct {
+	Figure   string
+	Measured bool    // both sides have the figure, and a change in it can be told
+	Old, New float64 // medians, over several runs; percentages, for a share
+	// Undecidable says why no change at all could be significant, and what would
+	// help. If it is empty, the rest is set.
+	Undecidable string
+	Low, High   float64 // the confidence interval of Percent
+	P           float64
+	Significant bool
+}
+
+// IsShare reports whether the figure is compared as a percentage of all
+// transactions, as failures and skips are. Those are mostly 0, to which nothing
+// has a ratio, so their change is in percentage points.
+func (c Change) IsShare() bool { return c.Figure == "failed" || c.Figure == "skipped" }
+
+// Percent returns the change from Old to New.
+func (c Change) Percent() float64 { return c.between(c.Old, c.New) }
+
+func (c Change) between(before, after float64) float64 {
+	if c.IsShare() {
+		return after - before
+	}
+	return 100 * (after/before - 1)
+}
+
+// scale puts a value where a change is a shift, and noise is about symmetric.
+func (c Change) scale(value float64) float64 {
+	if c.IsShare() {
+		return value
+	}
+	return math.Log(value)
+}
+
+// percentOf turns a shift on that scale into a percentage.
+func (c Change) percentOf(shift float64) float64 {
+	if c.IsShare() {
+		return shift
+	}
+	return 100 * math.Expm1(shift)
+}
+
+// Worsening is Percent, with the sign that makes a change for the worse positive.
+func (c Change) Worsening() float64 {
+	if IsRate(c.Figure) {
+		return -c.Percent()
+	}
+	return c.Percent()
+}
+
+// Format writes a percentage of the change, such as Low, with its sign.
+func (c Change) Format(percent float64) string {
+	if c.IsShare() {
+		return fmt.Sprintf("%+.2fpt", percent)
+	}
+	return fmt.Sprintf("%+.1f%%", percent)
+}
+
+// valuesOf returns the value to compare from each run, or nil if one lacks it.
+func valuesOf(name string, runs []Figures) []float64 {
+	values := make([]float64, len(runs))
+	for i, figures := range runs {
+		value, known := figures[name]
+		if (Change{Figure: name}).IsShare() {
+			value, known = figures.Share(name)
+		}
+		if values[i] = value; !known {
+			return nil
+		}
+	}
+	return values
+}
+
+func newChange(name string, before, after []float64) Change {
+	c := Change{Figure: name}
+	switch {
+	case before == nil || after == nil:
+		c.Undecidable = "a run has no data for it"
+	case slices.Min(before) == 0 && !c.IsShare():
+		c.Undecidable = "it is 0 in the baseline"
+	default:
+		c.Measured, c.Old, c.New = true, median(before), median(after)
+	}
+	return c
+}

@@ -1,0 +1,108 @@
+package result
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// Figures are numbers by name: those of stats.ParseFigure, with durations in
+// milliseconds, and the ones below. A figure that is not known is absent. A
+// tool may add its own, which are then summed up like any other.
+type Figures map[string]float64
+
+// The figures that a stats.Figure cannot name.
+const (
+	Seconds = "secs"    // the time that the figures cover
+	Samples = "samples" // the latencies behind the percentiles
+	Hits    = "hits"    // of key lookups, if there were any
+	Misses  = "misses"
+)
+
+// tailSamples is how many samples must lie beyond a percentile for it to be
+// more than the luck of a few transactions.
+const tailSamples = 10
+
+// Measure returns the figures of the samples of a run that ended within
+// elapsed, with the given percentiles. The counts of a sampled log are scaled
+// up, and what the run did not record is left out.
+func Measure(run *stream.Run, summary *stats.Summary, elapsed time.Duration, percentiles ...stats.Figure) Figures {
+	if run.SamplingRate > 0 {
+		summary = estimate(*summary, 1/run.SamplingRate)
+	}
+	f := Figures{Seconds: float64(elapsed.Microseconds()) / 1e6, Samples: float64(summary.Latency.Count())}
+	for _, figure := range append(stats.Figures(), percentiles...) {
+		field, _, _ := strings.Cut(figure.String(), "_") // lag_max needs lag, and ops_per_sec ops
+		if value, known := figure.Read(summary, elapsed); known && !slices.Contains(run.Unrecorded, field) {
+			if figure.IsDuration() {
+				value = math.Round(value) / 1e6
+			}
+			f[figure.String()] = value
+		}
+	}
+	if summary.Hits+summary.Misses > 0 {
+		f[Hits], f[Misses] = float64(summary.Hits), float64(summary.Misses)
+	}
+	return f
+}
+
+func estimate(sample stats.Summary, scale float64) *stats.Summary {
+	for status, count := range sample.Counts {
+		sample.Counts[status] = int64(math.Round(float64(count) * scale))
+	}
+	sample.Retries = int64(math.Round(float64(sample.Retries) * scale))
+	return &sample
+}
+
+// Count returns the number of transactions of any status.
+func (f Figures) Count() float64 { return f["ok"] + f["failed"] + f["skipped"] }
+
+// Share returns a count as a percentage of all transactions.
+func (f Figures) Share(name string) (float64, bool) {
+	count, known := f[name]
+	return 100 * count / f.Count(), known && f.Count() > 0
+}
+
+// Check judges the figures, and says what it found. Without the figure that it
+// tests, a condition fails.
+func (f Figures) Check(condition stats.Condition) (holds bool, finding string) {
+	value, known := f[condition.Figure()]
+	if condition.IsShare() {
+		value, known = f.Share(condition.Figure())
+	} else if IsDuration(condition.Figure()) {
+		value = math.Round(value * 1e6)
+	}
+	return condition.Judge(value, known)
+}
+
+// Thin reports whether a figure is a percentile that rests on too few samples.
+func (f Figures) Thin(name string) bool {
+	_, known := f[name]
+	return known && f[Samples] < SamplesNeeded(name)
+}
+
+// SamplesNeeded returns the number of latencies from which a percentile can be
+// relied on. It is 0 for any other figure.
+func SamplesNeeded(name string) float64 {
+	figure, _ := stats.ParseFigure(name)
+	if p, isPercentile := figure.Percentile(); isPercentile && 0 < p && p < 100 {
+		return math.Ceil(tailSamples*100/min(p, 100-p) - 1e-3)
+	}
+	return 0
+}
+
+// IsDuration reports whether a figure is in milliseconds.
+func IsDuration(name string) bool {
+	figure, _ := stats.ParseFigure(name)
+	return figure.IsDuration()
+}
+
+// IsRate reports whether a figure is a number per second, of which more is better.
+func IsRate(name string) bool {
+	figure, err := stats.ParseFigure(name)
+	return err == nil && figure.IsRate()
+}

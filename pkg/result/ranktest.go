@@ -1,0 +1,123 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/aclements/go-moremath/mathx"
+	morestats "github.com/aclements/go-moremath/stats"
+)
+
+// rankTest judges a change by one value from each run.
+func (c *Change) rankTest(before, after []float64) {
+	m, n := len(before), len(after)
+	if !decidable(m, n) {
+		c.Undecidable = moreRepeats(m, n)
+		return
+	}
+	c.P = mannWhitney(before, after)
+	c.Significant = c.P <= alpha
+
+	// The interval that belongs to this test is Hodges and Lehmann's: the changes
+	// between all pairs of runs, less as many at each end as the test would allow.
+	var changes []float64
+	for _, old := range before {
+		for _, value := range after {
+			changes = append(changes, c.between(old, value))
+		}
+	}
+	slices.Sort(changes)
+	drop := criticalU(m, n)
+	c.Low, c.High = changes[drop], changes[len(changes)-1-drop]
+}
+
+// mannWhitney returns the two-sided p-value: twice the chance of a rank sum at
+// least as far out on the same side. Ties share their rank and make the
+// distribution lopsided, so each tail is summed on its own.
+func mannWhitney(a, b []float64) float64 {
+	if len(b) < len(a) {
+		a, b = b, a
+	}
+	all := slices.Sorted(slices.Values(slices.Concat(a, b)))
+	doubled := map[float64]int{} // twice each value's mean rank, which is whole
+	for from, to := 0, 0; from < len(all); from = to {
+		for to < len(all) && all[to] == all[from] {
+			to++
+		}
+		doubled[all[from]] = from + 1 + to
+	}
+	ranks, observed := make([]int, len(all)), 0
+	for i, value := range all {
+		ranks[i] = doubled[value]
+	}
+	for _, value := range a {
+		observed += doubled[value]
+	}
+	atMost := rankSumCDF(ranks, len(a))
+	return max(min(2*atMost(observed), 2*(1-atMost(observed-1)), 1), 0)
+}
+
+// rankSumCDF returns the distribution of the sum of n of the ranks, drawn at random.
+func rankSumCDF(ranks []int, n int) func(sum int) float64 {
+	const exactWork = 1e7 // beyond it, at about 40 runs a side, the normal approximation is good
+	highest := n * slices.Max(ranks)
+	if len(ranks)*n*highest > exactWork {
+		values, size := make([]float64, len(ranks)), float64(len(ranks))
+		for i, rank := range ranks {
+			values[i] = float64(rank)
+		}
+		sigma := math.Sqrt(morestats.Variance(values) * float64(n) * (size - float64(n)) / size)
+		normal := morestats.NormalDist{Mu: float64(n) * morestats.Mean(values), Sigma: max(sigma, 1e-9)}
+		return func(sum int) float64 { return normal.CDF(float64(sum) + 0.5) }
+	}
+	ways := make([][]float64, n+1) // by the number drawn and their sum
+	for i := range ways {
+		ways[i] = make([]float64, highest+1)
+	}
+	ways[0][0] = 1
+	for _, rank := range ranks {
+		for drawn := n; drawn > 0; drawn-- {
+			for sum := rank; sum <= highest; sum++ {
+				ways[drawn][sum] += ways[drawn-1][sum-rank]
+			}
+		}
+	}
+	upTo := ways[n]
+	for sum := 1; sum <= highest; sum++ {
+		upTo[sum] += upTo[sum-1]
+	}
+	return func(sum int) float64 { return upTo[min(sum, highest)] / upTo[highest] }
+}
+
+// criticalU returns the highest U statistic that is significant.
+func criticalU(m, n int) int {
+	ranks, fewer := make([]int, m+n), min(m, n)
+	for i := range ranks {
+		ranks[i] = i + 1
+	}
+	atMost, u := rankSumCDF(ranks, fewer), 0
+	for atMost(fewer*(fewer+1)/2+u+1) <= alpha/2+1e-12 {
+		u++
+	}
+	return u
+}
+
+// decidable reports whether the test would find a change if every run of one
+// side beat every run of the other.
+func decidable(m, n int) bool { return 2/mathx.Choose(m+n, n) <= alpha+1e-12 }
+
+func moreRepeats(m, n int) string {
+	each := 2
+	for !decidable(each, each) {
+		each++
+	}
+	text := fmt.Sprintf("%d baseline and %d new runs can never reach significance; make %d repeats on each side", m, n, each)
+	if m >= each {
+		for !decidable(m, n) {
+			n++
+		}
+		text += fmt.Sprintf(", or %d new ones against this baseline", n)
+	}
+	return text
+}

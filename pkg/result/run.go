@@ -1,0 +1,94 @@
+// Package result says what a set of runs means: which are repeats of one
+// configuration, their summary, how two configurations compare, and the outages
+// and the capacity that the runs report. It does no input or output. Every tool
+// renders its answers, so their figures cannot differ.
+//
+// A Run holds Figures for its transactions as a whole and for any parts of
+// them, such as a script or a step. Group sorts runs into Configurations, and
+// Compare matches those of two sets.
+package result
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// A Run is what one run measured.
+type Run struct {
+	stream.Run
+	Outcome   stream.Outcome
+	EndMicros int64
+	// Parts holds the run's totals. The zero key stands for all its transactions.
+	Parts map[input.Key]Figures
+	// Series is needed only to compare a part of one run with that of one other.
+	Series map[input.Key]*Series
+	Events []*stream.Event
+}
+
+// Total returns the figures of all the run's transactions.
+func (r *Run) Total() Figures { return r.Parts[input.Key{}] }
+
+// Complete reports whether the run was made and read to its end.
+func (r *Run) Complete() bool { return r.Outcome == stream.Complete }
+
+// Pool gives one run the facts of several: each with all the values that they
+// have for it. It is complete if they all are, and has no figures yet.
+func Pool(runs ...*Run) *Run {
+	pool := &Run{Run: runs[0].Run, Outcome: stream.Complete}
+	pool.Settings = allValues(runs, func(r *Run) map[string]string { return r.Settings })
+	pool.Versions = allValues(runs, func(r *Run) map[string]string { return r.Versions })
+	pool.Host = allValues(runs, func(r *Run) map[string]string { return r.Host })
+	for _, run := range runs {
+		if pool.EndMicros = max(pool.EndMicros, run.EndMicros); !run.Complete() {
+			pool.Outcome = run.Outcome
+		}
+	}
+	return pool
+}
+
+func allValues(runs []*Run, facts func(*Run) map[string]string) map[string]string {
+	seen := map[string][]string{}
+	for _, run := range runs {
+		for name, value := range facts(run) {
+			seen[name] = append(seen[name], value)
+		}
+	}
+	joined := map[string]string{}
+	for name, values := range seen {
+		slices.Sort(values)
+		joined[name] = strings.Join(slices.Compact(values), " or ")
+	}
+	return joined
+}
+
+// Describe writes labels and a part as "key=value" words, in a fixed order.
+func Describe(labels map[string]string, part input.Key) string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		words = append(words, Quote(name)+"="+Quote(labels[name]))
+	}
+	for name, value := range part.All() {
+		if value != "" {
+			words = append(words, name+"="+Quote(value))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Quote makes any text one word that cannot be taken for something else.
+func Quote(text string) string {
+	special := func(r rune) bool {
+		return strings.ContainsRune(` "=#`, r) || r == unicode.ReplacementChar || !unicode.IsPrint(r)
+	}
+	if cmp.Or(text, "-") == "-" || strings.ContainsFunc(text, special) {
+		return strconv.Quote(text)
+	}
+	return text
+}

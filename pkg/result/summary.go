@@ -1,0 +1,54 @@
+package result
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/benchpipe/benchpipe/pkg/input"
+)
+
+// A Summary describes each figure of one part over the repeats that have it.
+type Summary struct {
+	Runs             int
+	Median, Min, Max Figures
+}
+
+// Summarize sums up a part over the counted runs.
+func (c *Configuration) Summarize(part input.Key) Summary {
+	all := c.figures(part)
+	values := map[string][]float64{}
+	for _, figures := range all {
+		for name, value := range figures {
+			values[name] = append(values[name], value)
+		}
+	}
+	s := Summary{len(all), Figures{}, Figures{}, Figures{}}
+	for name, sample := range values {
+		s.Median[name], s.Min[name], s.Max[name] = median(sample), slices.Min(sample), slices.Max(sample)
+	}
+	return s
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// Row returns the figures for one row that stands for all the repeats. They are
+// the medians, but for the extremes, so that a stall in one repeat is not hidden.
+func (s Summary) Row() Figures {
+	row := maps.Clone(s.Median)
+	for name, from := range map[string]Figures{"min": s.Min, "max": s.Max, "lag_max": s.Max} {
+		if value, known := from[name]; known {
+			row[name] = value
+		}
+	}
+	return row
+}
+
+// Typical returns the counted run with the median throughput, or the lower of two.
+func (c *Configuration) Typical() *Run {
+	sorted := slices.SortedStableFunc(slices.Values(c.Counted()), func(a, b *Run) int { return cmp.Compare(a.Total()["tps"], b.Total()["tps"]) })
+	return sorted[(len(sorted)-1)/2]
+}
