@@ -6,11 +6,14 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -18,11 +21,14 @@ import (
 // Options say what to work out.
 type Options struct {
 	Selection
-	Cut         input.Cut // without its limits, which the Selection sets for each run
-	Merge       bool
-	ByLabels    []string // pool the runs that agree on these
-	Percentiles []stats.Figure
-	Slowest     int
+	Cut           input.Cut // without its limits, which the Selection sets for each run
+	Merge         bool
+	ByLabels      []string       // pool the runs that agree on these
+	Percentiles   []stats.Figure // to show
+	Judged        []stats.Figure // by gates, and so worked out too
+	Series        bool           // keep what a comparison of single runs needs
+	IgnoredLabels []string       // may differ between repeats
+	Slowest       int
 }
 
 // An Analysis is fed the input's entries, and then finished.
@@ -84,7 +90,7 @@ func (a *Analysis) admit(run *input.Run) (member, error) {
 	m := member{subject: a.subjectOf(run), cut: a.options.Cut}
 	m.cut.FromMicros, m.cut.ToMicros = a.options.From.in(run), a.options.To.in(run)
 	s := m.subject
-	s.Runs = append(s.Runs, run)
+	s.Runs, s.Unrecorded = append(s.Runs, run), append(s.Unrecorded, run.Unrecorded...)
 	if first := s.Runs[0]; first.Scale() != run.Scale() {
 		return m, fmt.Errorf("runs %s and %s cannot be pooled, because they are not sampled alike", first.ID, run.ID)
 	}
@@ -99,9 +105,10 @@ func (a *Analysis) admit(run *input.Run) (member, error) {
 
 func (a *Analysis) subjectOf(run *input.Run) *Subject {
 	s := &Subject{
-		ID: run.ID, Tool: run.Tool, Phase: run.Phase, Labels: map[string]string{}, StartMicros: run.StartMicros,
-		Counted: a.options.counts(run), thinWindows: map[string]int{},
+		Counted: a.options.counts(run), percentiles: slices.Concat(a.options.Percentiles, a.options.Judged), thinWindows: map[string]int{},
 	}
+	s.ID, s.Tool, s.Phase, s.StartMicros, s.SamplingRate = run.ID, run.Tool, run.Phase, run.StartMicros, run.SamplingRate
+	s.Labels, s.Series = map[string]string{}, map[input.Key]*result.Series{}
 	if !a.options.Merge && len(a.options.ByLabels) == 0 {
 		maps.Copy(s.Labels, run.Labels)
 		a.subjects = append(a.subjects, s)
@@ -113,26 +120,11 @@ func (a *Analysis) subjectOf(run *input.Run) *Subject {
 			s.Labels[name] = value
 		}
 	}
-	pool := s.Configuration()
+	pool := fmt.Sprintf("%q %q", s.Phase, s.Labels)
 	if a.pools[pool] == nil {
 		a.pools[pool], a.subjects = s, append(a.subjects, s)
 	}
 	return a.pools[pool]
-}
-
-// Configuration returns a text that subjects share if they have the same phase
-// and the same labels, but for those to ignore.
-func (s *Subject) Configuration(ignore ...string) string {
-	return Quote(string(s.Phase)) + " " + Describe(s.LabelsWithout(ignore...), input.Key{})
-}
-
-// LabelsWithout returns a copy of the labels that lacks some.
-func (s *Subject) LabelsWithout(names ...string) map[string]string {
-	labels := maps.Clone(s.Labels)
-	for _, name := range names {
-		delete(labels, name)
-	}
-	return labels
 }
 
 func (a *Analysis) emit(s *Subject, cut *input.Window) error {
@@ -145,6 +137,10 @@ func (a *Analysis) emit(s *Subject, cut *input.Window) error {
 	if !window.Sliver {
 		for _, row := range window.Rows {
 			s.windows++
+			if a.options.Series && s.Counted {
+				s.Series[row.Key] = cmp.Or(s.Series[row.Key], new(result.Series))
+				s.Series[row.Key].Add(row.Summary, active)
+			}
 			for _, name := range row.Thin(a.options.Percentiles) {
 				s.thinWindows[name]++
 			}

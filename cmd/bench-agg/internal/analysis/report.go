@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A Report is what is known once the input has ended.
 type Report struct {
 	Totals     []*Total
-	Repeats    []*Repeats
+	Repeats    []*result.Configuration // those with several runs
 	Warnings   []string
 	Incomplete []string // why the input is incomplete, if it is
 	Violations []string // of the producers' consistency checks
@@ -24,9 +25,8 @@ type Report struct {
 type Total struct {
 	Subject *Subject
 	Rows    []Row
-	Events  []*stream.Event
-	Unshown []*stream.Event // the last of the Events, which no window carried
-	Outages []Outage
+	Unshown []*stream.Event // the last of the subject's events, which no window carried
+	Outages []result.Outage
 	Slowest []stream.Transaction
 	Late    int64    // transactions that are in the totals but in no window
 	Notes   []string // on figures that are less sure than they look
@@ -56,8 +56,24 @@ func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
 	if len(report.Totals) == 0 {
 		report.Warnings = append(report.Warnings, "there are no totals, because nothing is in phase run; --phase picks another")
 	}
-	report.Repeats = findRepeats(report.Totals)
+	for _, c := range result.Group(report.Runs(), a.options.IgnoredLabels...) {
+		if len(c.Runs) > 1 && c.Counted()[0].Complete() {
+			report.Repeats = append(report.Repeats, c)
+		}
+		if warning := c.Warning(); warning != "" && !a.options.Series && !slices.Contains(report.Warnings, warning) {
+			report.Warnings = append(report.Warnings, warning)
+		}
+	}
 	return report, nil
+}
+
+// Runs returns the subjects that have totals.
+func (r *Report) Runs() []*result.Run {
+	runs := make([]*result.Run, len(r.Totals))
+	for i, total := range r.Totals {
+		runs[i] = &total.Subject.Run
+	}
+	return runs
 }
 
 func (a *Analysis) checkSelection(runs []*input.Run) error {
@@ -65,7 +81,7 @@ func (a *Analysis) checkSelection(runs []*input.Run) error {
 		const listed = 5
 		var present []string
 		for _, run := range runs[:min(len(runs), listed)] {
-			present = append(present, strings.TrimSpace("phase="+Quote(string(run.Phase))+" "+Describe(run.Labels, input.Key{})))
+			present = append(present, strings.TrimSpace("phase="+result.Quote(string(run.Phase))+" "+result.Describe(run.Labels, input.Key{})))
 		}
 		return errors.New("no run matches --where and --phase; the input starts with " + strings.Join(present, "; "))
 	}
@@ -86,17 +102,14 @@ func (a *Analysis) total(s *Subject) *Total {
 		spans = append(spans, span{from, to})
 		start = min(start, max(run.StartMicros, m.cut.FromMicros))
 	}
-	total := &Total{
-		Subject: s, Events: s.journal.events, Unshown: s.journal.due(math.MaxInt64),
-		Outages: s.journal.outages(), Slowest: s.slowest.top(a.options.Slowest),
-	}
+	total := &Total{Subject: s, Unshown: s.journal.due(math.MaxInt64), Slowest: s.slowest.top(a.options.Slowest)}
 	groups := input.Groups{}
 	for _, cutter := range s.cutters {
 		groups.Merge(cutter.Totals)
 		total.Late += cutter.Late
 	}
 	total.Rows = s.rows(groups, start, coveredMicros(spans))
-	total.Notes = a.notes(total)
+	total.Outages, total.Notes = s.conclude(total.Rows), a.notes(total)
 	return total
 }
 
@@ -106,7 +119,7 @@ func (a *Analysis) notes(total *Total) []string {
 	for _, figure := range a.options.Percentiles {
 		thin := 0
 		for _, row := range total.Rows {
-			if row.IsThin(figure) {
+			if row.Figures.Thin(figure.String()) {
 				thin++
 			}
 		}
@@ -121,8 +134,7 @@ func (a *Analysis) notes(total *Total) []string {
 			places = append(places, fmt.Sprintf("%d of %d windows", n, s.windows))
 		}
 		if len(places) > 0 {
-			p, _ := figure.Percentile()
-			findings = append(findings, fmt.Sprintf("%s (needs %.0f) in %s", figure, tailSamples*100/min(p, 100-p), strings.Join(places, " and ")))
+			findings = append(findings, fmt.Sprintf("%s (needs %.0f) in %s", figure, result.SamplesNeeded(figure.String()), strings.Join(places, " and ")))
 		}
 	}
 	var notes []string

@@ -3,36 +3,28 @@ package analysis
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
-	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // A Subject is what gets totals of its own: one run, or a pool of runs.
 type Subject struct {
-	ID          string // "merged" for a pool
-	Tool        string
-	Phase       stream.Phase
-	Labels      map[string]string
-	StartMicros int64
-	Runs        []*input.Run
-	Counted     bool // its phase counts toward totals
+	result.Run // "merged" is the id of a pool; the totals come at the end
+	Runs       []*input.Run
+	Counted    bool // its phase counts toward totals
 
-	cutters []*input.Cutter // one for each stretch of overlapping runs
-	keys    []input.Key     // seen so far, in order
-	journal journal
-	slowest slowest
-	folded  bool // some of its transactions came in #window lines
+	percentiles []stats.Figure  // to work out
+	cutters     []*input.Cutter // one for each stretch of overlapping runs
+	keys        []input.Key     // seen so far, in order
+	journal     journal
+	slowest     slowest
+	folded      bool // some of its transactions came in #window lines
 
 	windows     int // that are not slivers
 	thinWindows map[string]int
-}
-
-// Records reports whether the subject's logs hold what a figure needs.
-func (s *Subject) Records(figure string) bool {
-	field, _, _ := strings.Cut(figure, "_") // lag_max needs lag, and ops_per_sec ops
-	return !slices.ContainsFunc(s.Runs, func(run *input.Run) bool { return slices.Contains(run.Unrecorded, field) })
 }
 
 // rows returns a row for each key seen so far, and at least one row.
@@ -48,9 +40,27 @@ func (s *Subject) rows(groups input.Groups, startMicros, durationMicros int64) [
 	}
 	rows := make([]Row, len(keys))
 	for i, key := range keys {
-		rows[i] = newRow(s, key, startMicros, durationMicros, groups[key])
+		rows[i] = Row{Subject: s, Key: key, StartMicros: startMicros, Duration: time.Duration(durationMicros) * time.Microsecond,
+			Summary: cmp.Or(groups[key], new(stats.Summary))}
+		rows[i].Measure()
 	}
 	return rows
+}
+
+// conclude fills in what the subject's runs say once they have ended, and
+// returns their outages.
+func (s *Subject) conclude(rows []Row) []result.Outage {
+	members := make([]*result.Run, len(s.Runs))
+	for i, run := range s.Runs {
+		members[i] = &result.Run{Run: run.Run, Outcome: run.Outcome(), EndMicros: run.EndMicros(), Events: s.journal.connections[run]}
+	}
+	pool := result.Pool(members...)
+	s.Settings, s.Versions, s.Host, s.Outcome, s.EndMicros = pool.Settings, pool.Versions, pool.Host, pool.Outcome, pool.EndMicros
+	s.Events, s.Parts = s.journal.events, map[input.Key]result.Figures{}
+	for _, row := range rows {
+		s.Parts[row.Key] = row.Figures
+	}
+	return result.Outages(members...)
 }
 
 type span struct{ from, to int64 }

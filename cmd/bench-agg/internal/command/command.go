@@ -37,7 +37,7 @@ func New(env *cli.Env) *cli.Command {
 			{Purpose: "Fail on a regression", Line: "bench-agg --baseline old.log --max-regression 'p99=10%,tps=5%' new.log"},
 		},
 		Run: func(ctx context.Context, operands []string) error {
-			if err := o.settle(operands); err != nil {
+			if err := o.resolve(operands); err != nil {
 				return env.Usagef("%w", err)
 			}
 			if len(operands) == 0 && cli.IsTerminal(env.Stdin) {

@@ -62,7 +62,7 @@ func TestASliverIsJudgedWithItsNeighbour(t *testing.T) {
 func TestComparisonOfRepeats(t *testing.T) {
 	dir := t.TempDir()
 	old := write(t, dir, "old", repeats("n=1", 100, 101, 102, 103))
-	compare := func(text string, args ...string) result { return agg(t, text, append(args, "--baseline", old)...) }
+	compare := func(text string, args ...string) outcome { return agg(t, text, append(args, "--baseline", old)...) }
 	slower := repeats("n=1", 80, 81, 82, 83)
 
 	compare(slower).exits(0).prints("medians of 4 baseline and 4 new runs", "tps 101.5 81.5 -19.7% -22.3% -17.0% 0.029\n", "too few samples for p90, p99, p99.9")

@@ -74,7 +74,7 @@ func TestBadUsageExits1(t *testing.T) {
 		"--percentiles 101":               "from 0 to 100",
 		"--assert p99<20":                 "needs a duration with its unit",
 		"--assert-window tps>1":           "needs -i",
-		"--max-regression tps=5%":         "need --baseline",
+		"--max-regression tps=5%":         "needs --baseline",
 		"--baseline x --max-regression p": "such as p99=10%",
 		"--from 5 --to 2":                 "later than",
 		"--by colour":                     `no run has a label "colour"`,
@@ -100,7 +100,7 @@ func shard(index, count int, events ...stream.Event) string {
 
 func TestMissingAndDoubledShards(t *testing.T) {
 	agg(t, shard(0, 3)+shard(2, 3), asJSON).exits(2, "lacks shard 1 of its 3").wantOK("total", 180)
-	agg(t, shard(0, 2)+shard(1, 2)+shard(1, 2), asJSON).exits(2, "has shard 1 twice")
+	agg(t, shard(0, 2)+shard(1, 2)+shard(1, 2), asJSON).exits(1, "counted twice")
 }
 
 func TestOutages(t *testing.T) {

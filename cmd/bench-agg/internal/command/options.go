@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/compare"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -32,15 +32,12 @@ type options struct {
 
 	asserts, windowAsserts []stats.Condition
 	baseline               []string
-	limits                 []compare.Limit
-	ignoredLabels          []string
+	limits                 []result.Limit
 }
 
 func newOptions() *options {
 	o := new(options)
-	for _, name := range []string{"p50", "p90", "p99", "p99.9"} {
-		o.analysis.Percentiles = append(o.analysis.Percentiles, analysis.MustFigure(name))
-	}
+	o.analysis.Percentiles = stats.Percentiles(50, 90, 99, 99.9)
 	return o
 }
 
@@ -98,10 +95,10 @@ func (o *options) gateGroup() cli.Group {
 			Set: appended(&o.windowAsserts, cli.List(stats.ParseCondition))},
 		{Long: "baseline", Arg: "FILE", Help: "compare with the runs in this file, or in those matching a quoted pattern (repeatable)",
 			Set: appended(&o.baseline, expandPattern)},
-		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 for a significant change for the worse beyond these, as in 'p99=10%,tps=5%'",
-			Set: appended(&o.limits, cli.List(compare.ParseLimit))},
-		{Long: "ignore-label", Arg: "LIST", Help: "match runs with the baseline's even if these labels differ",
-			Set: appended(&o.ignoredLabels, cli.List(parseWord))},
+		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 for a significant change for the worse beyond these, as in 'p99=10%,tps=5%,failed=1%'",
+			Set: appended(&o.limits, cli.List(result.ParseLimit))},
+		{Long: "ignore-label", Arg: "LIST", Help: "take runs for repeats, or match them with the baseline's, even if these labels or settings differ",
+			Set: appended(&o.analysis.IgnoredLabels, cli.List(parseWord))},
 	}}
 }
 
@@ -155,9 +152,20 @@ func (o *options) setBy(list string) error {
 
 func (o *options) hasGates() bool { return len(o.asserts)+len(o.windowAsserts)+len(o.limits) > 0 }
 
-// settle fills in the defaults that depend on other options, and refuses
+// judgedFigures returns the names of the figures that gates test.
+func (o *options) judgedFigures() (names []string) {
+	for _, condition := range slices.Concat(o.asserts, o.windowAsserts) {
+		names = append(names, condition.Figure())
+	}
+	for _, limit := range o.limits {
+		names = append(names, limit.Figure)
+	}
+	return names
+}
+
+// resolve fills in the defaults that depend on other options, and refuses
 // options that do not go together.
-func (o *options) settle(files []string) error {
+func (o *options) resolve(files []string) error {
 	a := &o.analysis
 	if o.path == "-" {
 		o.path = ""
@@ -171,6 +179,11 @@ func (o *options) settle(files []string) error {
 	})
 	a.Percentiles = slices.CompactFunc(a.Percentiles, func(x, y stats.Figure) bool { return x.String() == y.String() })
 
+	for _, name := range o.judgedFigures() {
+		figure, _ := stats.ParseFigure(name) // the gates' parsers have checked it
+		a.Judged = append(a.Judged, figure)
+	}
+
 	compares := len(o.baseline) > 0
 	sliced := !a.WholeRuns() || a.Merge || len(a.ByLabels) > 0 || a.Cut.By != input.Split{} || a.Cut.AlignClock
 	listing := o.histogram || a.Slowest > 0
@@ -181,7 +194,7 @@ func (o *options) settle(files []string) error {
 		{a.Cut.Interval == 0 && len(o.windowAsserts) > 0, "--assert-window needs -i, the length of the windows"},
 		{a.Cut.Interval == 0 && a.Cut.AlignClock, "--align needs -i, the length of the windows"},
 		{a.To.NotAfter(a.From), "--to must be later than --from"},
-		{!compares && len(o.limits)+len(o.ignoredLabels) > 0, "--max-regression and --ignore-label need --baseline"},
+		{!compares && len(o.limits) > 0, "--max-regression needs --baseline"},
 		{compares && slices.Contains([]output.Format{output.Stream, output.HLog, output.Prometheus}, o.format), "a comparison can be written only as table, json, csv or tsv"},
 		{compares && listing, "--histogram and --slowest do not go with --baseline"},
 		{listing && o.format != output.Table && o.format != output.JSON, "--histogram and --slowest need --format table or json"},

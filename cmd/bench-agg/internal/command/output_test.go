@@ -55,7 +55,7 @@ func TestNamesStayText(t *testing.T) {
 	const name = "=1+\"a\",\tb\n# c"
 	r := steady("r", 1, 1, time.Millisecond).at(0, "@k="+name)
 	r.transactions[0].Name = name
-	output := func(format string) result { return agg(t, r.String(), "--by=name,@k", "--format", format).exits(0) }
+	output := func(format string) outcome { return agg(t, r.String(), "--by=name,@k", "--format", format).exits(0) }
 
 	total := output("json").total()
 	equal(t, "JSON", []string{total.Name, total.Labels["@k"]}, []string{name, name})

@@ -180,7 +180,7 @@ func FuzzFormats(f *testing.F) {
 		if direct.status != 0 || archive.status != 0 {
 			return
 		}
-		counts := func(r result) (all []int64) {
+		counts := func(r outcome) (all []int64) {
 			for _, total := range r.lines("total") {
 				all = append(all, total.OK, total.Failed, total.Skipped)
 			}

@@ -22,29 +22,29 @@ const (
 	second = 1_000_000
 )
 
-// A result is what a call of bench-agg left.
-type result struct {
+// A outcome is what a call of bench-agg left.
+type outcome struct {
 	t              *testing.T
 	args           []string
 	status         int
 	stdout, stderr string
 }
 
-func agg(t *testing.T, stdin string, args ...string) result {
+func agg(t *testing.T, stdin string, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
 	env := &cli.Env{Program: "bench-agg", Args: args, Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr}
 	status := New(env).Execute(context.Background(), env)
-	return result{t, args, status, stdout.String(), stderr.String()}
+	return outcome{t, args, status, stdout.String(), stderr.String()}
 }
 
-func (r result) fail(format string, args ...any) {
+func (r outcome) fail(format string, args ...any) {
 	r.t.Helper()
 	r.t.Logf("bench-agg %q exited with %d\nstdout:\n%.3000s\nstderr:\n%s", r.args, r.status, r.stdout, r.stderr)
 	r.t.Fatalf(format, args...)
 }
 
 // exits requires a status, and texts on standard error.
-func (r result) exits(status int, messages ...string) result {
+func (r outcome) exits(status int, messages ...string) outcome {
 	r.t.Helper()
 	if r.status != status {
 		r.fail("want status %d", status)
@@ -58,7 +58,7 @@ func (r result) exits(status int, messages ...string) result {
 }
 
 // prints requires texts on standard output, where any run of blanks counts as one.
-func (r result) prints(texts ...string) result {
+func (r outcome) prints(texts ...string) outcome {
 	r.t.Helper()
 	squeezed := strings.Join(strings.FieldsFunc(r.stdout, func(c rune) bool { return c == ' ' }), " ")
 	for _, text := range texts {
@@ -83,7 +83,7 @@ type line struct {
 }
 
 // lines returns the objects of a type, or all if that is empty.
-func (r result) lines(kind string) []line {
+func (r outcome) lines(kind string) []line {
 	r.t.Helper()
 	var all []line
 	for text := range strings.Lines(r.stdout) {
@@ -98,7 +98,7 @@ func (r result) lines(kind string) []line {
 	return all
 }
 
-func (r result) total() line {
+func (r outcome) total() line {
 	r.t.Helper()
 	totals := r.lines("total")
 	if len(totals) != 1 {
@@ -108,7 +108,7 @@ func (r result) total() line {
 }
 
 // wantOK requires the number of successes in each object of a type.
-func (r result) wantOK(kind string, want ...int64) result {
+func (r outcome) wantOK(kind string, want ...int64) outcome {
 	r.t.Helper()
 	var got []int64
 	for _, l := range r.lines(kind) {

@@ -9,13 +9,12 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/compare"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/fold"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
-	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 // A job is one call of bench-agg.
@@ -102,11 +101,11 @@ func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 }
 
 func (j *job) compare(ctx context.Context, out *bufio.Writer) error {
-	baseline, oldReport, err := j.readSide(ctx, j.options.baseline, gate.New(nil, nil))
+	oldReport, err := j.readSide(ctx, j.options.baseline, gate.New(nil, nil))
 	if err != nil {
 		return fmt.Errorf("in the baseline: %w", err)
 	}
-	current, report, err := j.readSide(ctx, j.files, j.gate)
+	report, err := j.readSide(ctx, j.files, j.gate)
 	if err != nil {
 		return err
 	}
@@ -117,45 +116,47 @@ func (j *job) compare(ctx context.Context, out *bufio.Writer) error {
 		report.Incomplete = append(report.Incomplete, "in the baseline: "+problem)
 	}
 	j.judge(report)
-	result := compare.Compare(baseline, current, j.comparedFigures(), j.options.ignoredLabels)
-	regressions, obstacles := result.Judge(j.options.limits)
+	compared := result.Compare(oldReport.Runs(), report.Runs(), j.comparedFigures(), j.options.analysis.IgnoredLabels...)
+	regressions, obstacles := compared.Judge(j.options.limits)
 	j.failures, j.obstacles = append(j.failures, regressions...), obstacles
-	if len(result.Comparisons) == 0 && len(j.options.limits) == 0 && len(result.Unmatched) > 0 {
+	if len(compared.List) == 0 && len(j.options.limits) == 0 && len(compared.Unmatched) > 0 {
 		return &cli.Error{
-			Err:  fmt.Errorf("no run has the labels of one in the baseline: %s, and %s", result.Unmatched[0], result.Unmatched[len(result.Unmatched)-1]),
-			Hint: "--ignore-label names labels that may differ.",
+			Err:  fmt.Errorf("no run has the labels and settings of one in the baseline: %s, and %s", compared.Unmatched[0], compared.Unmatched[len(compared.Unmatched)-1]),
+			Hint: "--ignore-label names labels and settings that may differ.",
 		}
 	}
 	if len(j.options.limits) == 0 {
-		report.Warnings = append(report.Warnings, result.Unmatched...)
+		report.Warnings = append(report.Warnings, compared.Unmatched...)
 	}
-	j.writer(out).(output.ComparisonWriter).Comparison(result, report)
+	j.writer(out).(output.ComparisonWriter).Comparison(compared, report)
 	return nil
 }
 
-func (j *job) readSide(ctx context.Context, files []string, g *gate.Gate) (compare.Side, *analysis.Report, error) {
+func (j *job) readSide(ctx context.Context, files []string, g *gate.Gate) (*analysis.Report, error) {
 	options := j.options.analysis
-	if options.Cut.Interval == 0 {
+	if options.Series = true; options.Cut.Interval == 0 {
 		options.Cut.Interval, options.Cut.Widen = time.Second, true
 	}
-	history := compare.NewHistory()
 	a := analysis.New(&options, func(window *analysis.Window) error {
 		g.Window(window)
-		history.Add(window)
 		return nil
 	})
 	report, err := j.analyze(ctx, files, a, func(*input.Entry) error { return nil })
 	if err != nil {
-		return compare.Side{}, nil, err
+		return nil, err
 	}
 	report.Warnings = append(report.Warnings, outages(report)...) // which may explain a change
-	return compare.Side{Totals: report.Totals, History: history}, report, nil
+	return report, nil
 }
 
-func (j *job) comparedFigures() []stats.Figure {
-	figures := append([]stats.Figure{analysis.MustFigure("tps"), analysis.MustFigure("mean")}, j.options.analysis.Percentiles...)
+func (j *job) comparedFigures() []string {
+	figures := []string{"tps", "mean"}
+	for _, percentile := range j.options.analysis.Percentiles {
+		figures = append(figures, percentile.String())
+	}
+	figures = append(figures, "failed", "skipped")
 	for _, limit := range j.options.limits {
-		if !slices.ContainsFunc(figures, func(f stats.Figure) bool { return f.String() == limit.Figure.String() }) {
+		if !slices.Contains(figures, limit.Figure) {
 			figures = append(figures, limit.Figure)
 		}
 	}
@@ -243,7 +244,7 @@ func outages(report *analysis.Report) []string {
 	var all []string
 	for _, total := range report.Totals {
 		for _, outage := range total.Outages {
-			all = append(all, "run "+total.Subject.ID+": "+outage.Describe(total.Subject))
+			all = append(all, "run "+total.Subject.ID+": "+total.Subject.DescribeOutage(outage))
 		}
 	}
 	return all

@@ -4,6 +4,7 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/pkg/input"
@@ -73,6 +74,7 @@ func (g *Gate) Window(window *analysis.Window) {
 
 func (g *Gate) judgeWindow(row analysis.Row) {
 	g.judged++
+	row.Measure()
 	for i, condition := range g.onWindows {
 		if finding, holds := check(condition, row); !holds {
 			if g.failed[i]++; g.failed[i] <= listedWindows {
@@ -84,10 +86,10 @@ func (g *Gate) judgeWindow(row analysis.Row) {
 }
 
 func check(condition stats.Condition, row analysis.Row) (finding string, holds bool) {
-	if !row.Subject.Records(condition.Figure()) {
+	if field, _, _ := strings.Cut(condition.Figure(), "_"); slices.Contains(row.Subject.Unrecorded, field) {
 		return "the log does not record " + condition.Figure(), false
 	}
-	holds, finding = condition.Check(row.Summary, row.Duration)
+	holds, finding = row.Figures.Check(condition)
 	return finding, holds
 }
 
@@ -106,7 +108,7 @@ func (g *Gate) Verdict(report *analysis.Report) (failures, warnings []string) {
 				}
 				if !holds {
 					failures = append(failures, fmt.Sprintf("--assert %s failed for %s: %s", condition, row, finding))
-				} else if row.IsThin(analysis.MustFigure(condition.Figure())) {
+				} else if row.Figures.Thin(condition.Figure()) {
 					warnings = append(warnings, fmt.Sprintf("--assert %s holds for %s, but on too few samples: %d", condition, row, row.Summary.Latency.Count()))
 				}
 			}

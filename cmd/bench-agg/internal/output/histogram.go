@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
@@ -57,7 +58,7 @@ func (t *table) histogram(row analysis.Row) {
 	for _, b := range all {
 		tallest = max(tallest, b.Count)
 	}
-	t.comment("%s", strings.TrimRight("   from_ms      to_ms    samples  share_below  "+analysis.Describe(nil, row.Key), " "))
+	t.comment("%s", strings.TrimRight("   from_ms      to_ms    samples  share_below  "+result.Describe(nil, row.Key), " "))
 	for _, b := range all {
 		below += b.Count
 		bar := strings.Repeat("█", int(math.Ceil(barWidth*float64(b.Count)/float64(tallest))))

@@ -85,9 +85,9 @@ func (h *hlog) tag(row analysis.Row) string {
 	for _, name := range h.options.ByLabels {
 		parts = append(parts, url.PathEscape(row.Subject.Labels[name]))
 	}
-	for _, part := range analysis.Parts(row.Key) {
-		if part.Value != "" {
-			parts = append(parts, url.PathEscape(part.Value))
+	for _, value := range row.Key.All() {
+		if value != "" {
+			parts = append(parts, url.PathEscape(value))
 		}
 	}
 	if len(parts) == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 // An object is a JSON object whose keys keep their order.
@@ -68,24 +69,25 @@ func (w *jsonWriter) Report(report *analysis.Report) error {
 	var lines []object
 	for _, total := range report.Totals {
 		for i, row := range total.Rows {
-			line := w.row("total", row)
+			line := append(w.row("total", row), member{"outcome", total.Subject.Outcome})
 			if w.options.Histogram {
 				line = append(line, member{"histogram", list(bins(&row.Summary.Latency))})
 			}
 			if i == 0 {
-				line = slices.Concat(line, story(total), verdict(report, total.Notes...))
+				line = slices.Concat(line, circumstances(total), verdict(report, total.Notes...))
 			}
 			lines = append(lines, line)
 		}
 	}
-	for _, repeats := range report.Repeats {
-		first := repeats.Rows[0]
-		line := slices.Concat(object{{"type", "repeats"}, {"phase", first.Subject.Phase}, {"labels", repeats.Labels}},
-			keyMembers(first.Key), object{{"runs", len(repeats.Rows)}})
-		for _, statistic := range statistics() {
-			line = append(line, member{statistic.name, w.figures(statistic.from(repeats))})
+	for _, c := range report.Repeats {
+		for _, part := range c.Parts() {
+			summary := c.Summarize(part)
+			line := slices.Concat(object{{"type", "repeats"}, {"phase", c.Phase}, {"labels", c.Labels}}, keyMembers(part), object{{"runs", summary.Runs}})
+			for _, statistic := range statistics(summary) {
+				line = append(line, member{statistic.name, w.figures(statistic.figures)})
+			}
+			lines = append(lines, append(line, member{"settings", c.Settings}, member{"left_out", ids(c.LeftOut())}))
 		}
-		lines = append(lines, line)
 	}
 	for _, line := range lines {
 		if err := w.write(line); err != nil {
@@ -101,32 +103,40 @@ func (w *jsonWriter) row(kind string, row analysis.Row) object {
 		object{{"type", kind}, {"run", s.ID}, {"phase", s.Phase}, {"labels", s.Labels}},
 		keyMembers(row.Key),
 		object{{"start_us", row.StartMicros}},
-		w.figures(fromRow(row)),
+		w.figures(row.Figures),
 		object{{"too_few_samples", list(row.Thin(w.options.Percentiles))}, {"tool", s.Tool}, {"run_start_us", s.StartMicros}},
 	)
 }
 
+func ids(runs []*result.Run) []string {
+	all := []string{}
+	for _, run := range runs {
+		all = append(all, run.ID)
+	}
+	return all
+}
+
 func keyMembers(key input.Key) object {
 	var members object
-	for _, part := range analysis.Parts(key) {
-		if part.Name == "client" {
-			members = append(members, member{part.Name, nullable(json.Number(part.Value), part.Value != "")})
+	for part, value := range key.All() {
+		if part == "client" {
+			members = append(members, member{part, nullable(json.Number(value), value != "")})
 		} else {
-			members = append(members, member{part.Name, nullable(part.Value, part.Value != "")})
+			members = append(members, member{part, nullable(value, value != "")})
 		}
 	}
 	return members
 }
 
-func (w *jsonWriter) figures(values source) object {
+func (w *jsonWriter) figures(values result.Figures) object {
 	var members object
 	for _, c := range w.options.columnsNamed("secs", "ok", "failed", "skipped", "retries", "tps", "ops_per_sec") {
-		members = append(members, member{c.name, numberOrNull(values(c))})
+		members = append(members, member{string(c), numberOrNull(c.of(values))})
 	}
-	known := func(names ...string) (found object) {
+	known := func(names ...column) (found object) {
 		for _, c := range w.options.columnsNamed(names...) {
-			if value, has := values(c); has {
-				found = append(found, member{c.name, json.Number(number(value))})
+			if value, has := c.of(values); has {
+				found = append(found, member{string(c), json.Number(number(value))})
 			}
 		}
 		return found
@@ -139,13 +149,13 @@ func (w *jsonWriter) figures(values source) object {
 	return append(members, known("hits", "misses")...)
 }
 
-// story returns what a total says beyond its figures.
-func story(total *analysis.Total) object {
+// circumstances returns what a total says beyond its figures.
+func circumstances(total *analysis.Total) object {
 	outages := []object{}
 	for _, o := range total.Outages {
 		outages = append(outages, object{{"start_us", o.StartMicros}, {"secs", seconds(o.EndMicros - o.StartMicros)}, {"recovered", o.Recovered}})
 	}
-	members := object{{"late", total.Late}, {"events", list(total.Events)}, {"outages", outages}}
+	members := object{{"late", total.Late}, {"events", list(total.Subject.Events)}, {"outages", outages}}
 	if runs := total.Subject.Runs; len(runs) == 1 {
 		for i, facts := range []map[string]string{runs[0].Settings, runs[0].Versions, runs[0].Host} {
 			if len(facts) > 0 {

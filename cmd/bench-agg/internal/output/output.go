@@ -6,11 +6,12 @@ package output
 import (
 	"bufio"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/compare"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
@@ -46,7 +47,7 @@ type Writer interface {
 // A ComparisonWriter can write a comparison instead. The report holds what is
 // to be said about the input.
 type ComparisonWriter interface {
-	Comparison(*compare.Result, *analysis.Report)
+	Comparison(*result.Comparisons, *analysis.Report)
 }
 
 // New returns the Writer for a format other than Stream.
@@ -65,81 +66,46 @@ func New(format Format, out *bufio.Writer, options Options) Writer {
 	}
 }
 
-// A column is one number of a row.
-type column struct {
-	name     string
-	duration bool // in milliseconds
-	rate     bool
-	value    func(analysis.Row) (float64, bool)
+// A column is one figure of a row, by its name.
+type column string
+
+func (c column) of(figures result.Figures) (float64, bool) {
+	value, known := figures[string(c)]
+	return value, known
 }
 
-func figureColumn(figure stats.Figure) column {
-	return column{figure.String(), figure.IsDuration(), figure.IsRate(), func(row analysis.Row) (float64, bool) { return row.Value(figure) }}
+func (c column) isDuration() bool { return result.IsDuration(string(c)) }
+func (c column) isRate() bool     { return result.IsRate(string(c)) }
+
+// title returns the column's name with its unit.
+func (c column) title() string {
+	if c.isDuration() {
+		return string(c) + "_ms"
+	}
+	return string(c)
 }
 
-// columnsNamed returns figures as columns. It also knows "secs", "hits" and
-// "misses", and "percentiles" for those of the options.
-func (o Options) columnsNamed(names ...string) []column {
-	var columns []column
-	for _, name := range names {
-		switch name {
-		case "percentiles":
-			for _, figure := range o.Percentiles {
-				columns = append(columns, figureColumn(figure))
-			}
-		case "secs":
-			columns = append(columns, column{name: name, value: func(row analysis.Row) (float64, bool) {
-				return seconds(row.Duration.Microseconds()), true
-			}})
-		case "hits", "misses":
-			columns = append(columns, column{name: name, value: func(row analysis.Row) (float64, bool) {
-				count := row.Summary.Hits
-				if name == "misses" {
-					count = row.Summary.Misses
-				}
-				return float64(count), row.Summary.Hits+row.Summary.Misses > 0
-			}})
-		default:
-			columns = append(columns, figureColumn(analysis.MustFigure(name)))
+// columnsNamed returns figures as columns; "percentiles" stands for those of the options.
+func (o Options) columnsNamed(names ...column) []column {
+	columns := slices.Clone(names)
+	if i := slices.Index(names, "percentiles"); i >= 0 {
+		columns = columns[:i]
+		for _, figure := range o.Percentiles {
+			columns = append(columns, column(figure.String()))
 		}
+		columns = append(columns, names[i+1:]...)
 	}
 	return columns
 }
 
-// title returns the column's name with its unit.
-func (c column) title() string {
-	if c.duration {
-		return c.name + "_ms"
-	}
-	return c.name
-}
-
-// A statistic is one of the numbers that sum up repeats.
+// A statistic is one of the rows that sum up repeats.
 type statistic struct {
-	name string
-	of   func(analysis.Spread) float64
+	name    string
+	figures result.Figures
 }
 
-func statistics() []statistic {
-	return []statistic{
-		{"median", func(s analysis.Spread) float64 { return s.Median }},
-		{"min", func(s analysis.Spread) float64 { return s.Min }},
-		{"max", func(s analysis.Spread) float64 { return s.Max }},
-	}
-}
-
-// A source gives the value of each column of one line.
-type source func(column) (float64, bool)
-
-func fromRow(row analysis.Row) source {
-	return func(c column) (float64, bool) { return c.value(row) }
-}
-
-func (s statistic) from(repeats *analysis.Repeats) source {
-	return func(c column) (float64, bool) {
-		spread, known := repeats.Spread(c.value)
-		return s.of(spread), known
-	}
+func statistics(s result.Summary) []statistic {
+	return []statistic{{"median", s.Median}, {"min", s.Min}, {"max", s.Max}}
 }
 
 func seconds(micros int64) float64 { return float64(micros) / 1e6 }

@@ -57,11 +57,14 @@ func (p *prometheus) row(row analysis.Row, labels []string) {
 	}
 	with := func(name, value string) []string { return append(slices.Clone(labels), promLabel(name, value)) }
 	for _, c := range p.options.columnsNamed("ok", "failed", "skipped") {
-		count, _ := c.value(row)
-		p.gauge(prefix+"transactions", "Transactions, by outcome.").add("", with("outcome", c.name), count)
+		count, _ := c.of(row.Figures)
+		p.gauge(prefix+"transactions", "Transactions, by outcome.").add("", with("outcome", string(c)), count)
 	}
 	p.gauge(prefix+"start_timestamp_seconds", "When the run began.").add("", labels, seconds(row.StartMicros))
-	for _, metric := range []struct{ column, name, help string }{
+	for _, metric := range []struct {
+		column     column
+		name, help string
+	}{
 		{"secs", "duration_seconds", "How long the run lasted."},
 		{"tps", "transactions_per_second", "Successful transactions per second."},
 		{"ops_per_sec", "operations_per_second", "Statements or key operations per second."},
@@ -73,25 +76,25 @@ func (p *prometheus) row(row analysis.Row, labels []string) {
 		{"lag_mean", "lag_mean_seconds", "The mean wait to start."},
 		{"lag_max", "lag_max_seconds", "The longest wait to start."},
 	} {
-		if value, known := inSeconds(p.options.columnsNamed(metric.column)[0], row); known {
+		if value, known := inSeconds(metric.column, row); known {
 			p.gauge(prefix+metric.name, metric.help).add("", labels, value)
 		}
 	}
 	latency := p.family(prefix+"latency_seconds", "summary", "Latency of successful transactions.")
 	for _, figure := range p.options.Percentiles {
-		if value, known := inSeconds(figureColumn(figure), row); known {
+		if value, known := inSeconds(column(figure.String()), row); known {
 			percentile, _ := figure.Percentile()
 			latency.add("", with("quantile", strconv.FormatFloat(percentile/100, 'g', 12, 64)), value)
 		}
 	}
-	ok := float64(row.Summary.OK())
+	ok := row.Figures["ok"]
 	latency.add("_sum", labels, row.Summary.Latency.Mean()*ok/1e9)
 	latency.add("_count", labels, ok)
 }
 
 func inSeconds(c column, row analysis.Row) (float64, bool) {
-	value, known := c.value(row)
-	if c.duration {
+	value, known := c.of(row.Figures)
+	if c.isDuration() {
 		value /= 1e3
 	}
 	return value, known
@@ -129,9 +132,9 @@ func promLabel(name, value string) string {
 func promLabels(row analysis.Row) []string {
 	labels := []string{promLabel("phase", string(row.Subject.Phase))}
 	taken := []string{"phase", "outcome", "occurrence", "quantile", "le"}
-	for _, part := range analysis.Parts(row.Key) {
-		if taken = append(taken, part.Name); part.Value != "" {
-			labels = append(labels, promLabel(part.Name, part.Value))
+	for part, value := range row.Key.All() {
+		if taken = append(taken, part); value != "" {
+			labels = append(labels, promLabel(part, value))
 		}
 	}
 	for _, original := range slices.Sorted(maps.Keys(row.Subject.Labels)) {

@@ -3,12 +3,15 @@ package output
 import (
 	"bufio"
 	"encoding/csv"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A sheet is CSV or TSV: a header, then rows.
@@ -48,14 +51,20 @@ func inert(text string) string {
 
 // identity returns the cells that say what a line is about.
 func (s *sheet) identity(phase string, labels map[string]string, key input.Key) []string {
-	cells := []string{inert(phase), inert(analysis.Describe(labels, input.Key{}))}
+	cells := []string{inert(phase), inert(result.Describe(labels, input.Key{}))}
 	for _, name := range s.options.ByLabels {
 		cells = append(cells, inert(labels[name]))
 	}
-	for _, part := range analysis.Parts(key) {
-		cells = append(cells, inert(part.Value))
+	for _, value := range key.All() {
+		cells = append(cells, inert(value))
 	}
 	return cells
+}
+
+func labelsAndSettings(c *result.Configuration) map[string]string {
+	all := maps.Clone(c.Settings)
+	maps.Copy(all, c.Labels)
+	return all
 }
 
 func (s *sheet) identityTitles() []string {
@@ -75,14 +84,14 @@ func (s *sheet) header() {
 	for _, c := range s.columns {
 		titles = append(titles, c.title())
 	}
-	s.write(titles)
+	s.write(append(titles, "outcome"))
 }
 
-func (s *sheet) line(cells []string, values source) {
+func (s *sheet) line(cells []string, values result.Figures, outcome stream.Outcome) {
 	for _, c := range s.columns {
-		cells = append(cells, numberOrEmpty(values(c)))
+		cells = append(cells, numberOrEmpty(c.of(values)))
 	}
-	s.write(cells)
+	s.write(append(cells, inert(string(outcome))))
 }
 
 func numberOrEmpty(value float64, known bool) string {
@@ -94,9 +103,12 @@ func numberOrEmpty(value float64, known bool) string {
 
 func (s *sheet) rows(kind string, rows []analysis.Row) {
 	for _, row := range rows {
-		subject := row.Subject
+		subject, outcome := row.Subject, row.Subject.Outcome
+		if kind == "window" {
+			outcome = ""
+		}
 		s.line(slices.Concat([]string{kind, inert(subject.ID)}, s.identity(string(subject.Phase), subject.Labels, row.Key),
-			[]string{strconv.FormatInt(row.StartMicros, 10), number(seconds(row.StartMicros - subject.StartMicros))}), fromRow(row))
+			[]string{strconv.FormatInt(row.StartMicros, 10), number(seconds(row.StartMicros - subject.StartMicros))}), row.Figures, outcome)
 	}
 }
 
@@ -111,10 +123,12 @@ func (s *sheet) Report(report *analysis.Report) error {
 	for _, total := range report.Totals {
 		s.rows("total", total.Rows)
 	}
-	for _, repeats := range report.Repeats {
-		identity := s.identity(string(repeats.Rows[0].Subject.Phase), repeats.Labels, repeats.Rows[0].Key)
-		for _, statistic := range statistics() {
-			s.line(slices.Concat([]string{statistic.name, ""}, identity, []string{"", ""}), statistic.from(repeats))
+	for _, c := range report.Repeats {
+		for _, part := range c.Parts() {
+			identity := s.identity(string(c.Phase), labelsAndSettings(c), part)
+			for _, statistic := range statistics(c.Summarize(part)) {
+				s.line(slices.Concat([]string{statistic.name, ""}, identity, []string{"", ""}), statistic.figures, "")
+			}
 		}
 	}
 	return nil

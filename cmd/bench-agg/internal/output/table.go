@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -40,7 +41,7 @@ func (t *table) comment(format string, args ...any) {
 func (t *table) Window(window *analysis.Window) error {
 	t.heading(window.Subject)
 	for _, row := range window.Rows {
-		t.line(" ", number(seconds(row.StartMicros-row.Subject.StartMicros)), row.Key, fromRow(row))
+		t.line(" ", number(seconds(row.StartMicros-row.Subject.StartMicros)), row.Key, row.Figures)
 	}
 	if idle := window.Rows[0].Duration - window.Active; idle > 0 {
 		t.comment("the load began %.3f s into that window, so its rates are low", idle.Seconds())
@@ -53,16 +54,24 @@ func (t *table) Report(report *analysis.Report) error {
 	for _, total := range report.Totals {
 		t.total(total)
 	}
-	for _, repeats := range report.Repeats {
-		first := repeats.Rows[0]
-		t.comment("%s", strings.TrimSpace(fmt.Sprintf("repeats %d phase=%s %s",
-			len(repeats.Rows), analysis.Quote(string(first.Subject.Phase)), analysis.Describe(repeats.Labels, first.Key))))
-		for _, statistic := range statistics() {
-			t.line("#", statistic.name, first.Key, statistic.from(repeats))
+	for _, c := range report.Repeats {
+		for _, part := range c.Parts() {
+			summary := c.Summarize(part)
+			t.comment("repeats %d %s", summary.Runs, c.Describe(part))
+			for _, statistic := range statistics(summary) {
+				t.line("#", statistic.name, part, statistic.figures)
+			}
 		}
+		t.leftOut(c)
 	}
 	t.end(report)
 	return nil
+}
+
+func (t *table) leftOut(c *result.Configuration) {
+	for _, run := range c.LeftOut() {
+		t.comment("left out: run %s, which is %s", result.Quote(run.ID), run.Outcome)
+	}
 }
 
 func (t *table) end(report *analysis.Report) {
@@ -84,13 +93,16 @@ func (t *table) total(total *analysis.Total) {
 		lead = "#" // or a program that adds up a column would count everything twice
 	}
 	for _, row := range total.Rows {
-		t.line(lead, "total", row.Key, fromRow(row))
+		t.line(lead, "total", row.Key, row.Figures)
 	}
 	for _, row := range total.Rows {
 		t.details(row)
 	}
+	if !s.Complete() {
+		t.comment("outcome: %s", s.Outcome)
+	}
 	for _, outage := range total.Outages {
-		t.comment("%s", outage.Describe(s))
+		t.comment("%s", s.DescribeOutage(outage))
 	}
 	for _, note := range total.Notes {
 		t.comment("note: %s", note)
@@ -106,16 +118,16 @@ func (t *table) details(row analysis.Row) {
 	var words []string
 	for status, count := range row.Summary.Counts {
 		if stream.Status(status).Failed() && count > 0 && !t.options.By.Status {
-			words = append(words, fmt.Sprintf("%s=%d", stream.Status(status), count))
+			words = append(words, fmt.Sprintf("%s=%.0f", stream.Status(status), float64(count)*row.Subject.Runs[0].Scale()))
 		}
 	}
 	for _, c := range t.options.columnsNamed("retries", "lag_mean", "lag_max") {
-		if value, known := c.value(row); known && value > 0 {
+		if value, known := c.of(row.Figures); known && value > 0 {
 			words = append(words, c.title()+"="+c.format(value))
 		}
 	}
 	if len(words) > 0 {
-		t.comment("also: %s", strings.TrimSpace(analysis.Describe(nil, row.Key)+" "+strings.Join(words, " ")))
+		t.comment("also: %s", strings.TrimSpace(result.Describe(nil, row.Key)+" "+strings.Join(words, " ")))
 	}
 }
 
@@ -127,13 +139,13 @@ func (t *table) slowest(total *analysis.Total) {
 	t.comment(layout, "slowest_ms", "lag_ms", "time", "ended", "client", "status", "name")
 	for _, tx := range total.Slowest {
 		t.comment(layout, milliseconds(float64(tx.Latency)/1e6), milliseconds(float64(tx.Lag)/1e6),
-			number(seconds(tx.EndMicros-total.Subject.StartMicros)), analysis.Timestamp(tx.EndMicros), strconv.Itoa(tx.Client), tx.Status, analysis.Quote(tx.Name))
+			number(seconds(tx.EndMicros-total.Subject.StartMicros)), analysis.Timestamp(tx.EndMicros), strconv.Itoa(tx.Client), tx.Status, result.Quote(tx.Name))
 	}
 }
 
 func (t *table) events(s *analysis.Subject, events []*stream.Event) {
 	for _, e := range events {
-		t.comment("event %s %s %s %q", number(seconds(e.TimeMicros-s.StartMicros)), analysis.Quote(e.Kind), number(seconds(e.DurationMicros)), e.Message)
+		t.comment("event %s %s %s %q", number(seconds(e.TimeMicros-s.StartMicros)), result.Quote(e.Kind), number(seconds(e.DurationMicros)), e.Message)
 	}
 }
 
@@ -143,16 +155,16 @@ func (t *table) heading(s *analysis.Subject) {
 		return
 	}
 	t.subject = s
-	t.comment("run %s phase=%s start=%s tool=%s", analysis.Quote(s.ID), analysis.Quote(string(s.Phase)), analysis.Timestamp(s.StartMicros), analysis.Quote(s.Tool))
+	t.comment("run %s phase=%s start=%s tool=%s", result.Quote(s.ID), result.Quote(string(s.Phase)), analysis.Timestamp(s.StartMicros), result.Quote(s.Tool))
 	if len(s.Labels) > 0 {
-		t.comment("labels %s", analysis.Describe(s.Labels, input.Key{}))
+		t.comment("labels %s", result.Describe(s.Labels, input.Key{}))
 	}
 	t.cells("#", "time", input.Key{Name: "name", Step: "step", Client: "client", Status: "status"}, column.tableTitle)
 }
 
-func (t *table) line(lead, first string, key input.Key, values source) {
+func (t *table) line(lead, first string, key input.Key, values result.Figures) {
 	t.cells(lead, first, key, func(c column) string {
-		if value, known := values(c); known {
+		if value, known := c.of(values); known {
 			return c.format(value)
 		}
 		return "-"
@@ -165,12 +177,13 @@ func (t *table) cells(lead, first string, key input.Key, cell func(column) strin
 		line = fmt.Appendf(line, " %*s", c.width(), cell(c))
 	}
 	by := t.options.By
-	for i, inUse := range []bool{by.Name, by.Step, by.Client, by.Status} {
+	inUse := map[string]bool{"name": by.Name, "step": by.Step, "client": by.Client, "status": by.Status}
+	for part, value := range key.All() {
 		text := "-"
-		if part := analysis.Parts(key)[i]; part.Value != "" {
-			text = analysis.Quote(part.Value)
+		if value != "" {
+			text = result.Quote(value)
 		}
-		if inUse {
+		if inUse[part] {
 			line = fmt.Appendf(line, "  %-*s", nameWidth, text)
 		}
 	}
@@ -178,7 +191,7 @@ func (t *table) cells(lead, first string, key input.Key, cell func(column) strin
 }
 
 func (c column) tableTitle() string {
-	if c.name == "ops_per_sec" {
+	if c == "ops_per_sec" {
 		return "ops/s"
 	}
 	return c.title()
@@ -186,9 +199,9 @@ func (c column) tableTitle() string {
 
 func (c column) width() int {
 	switch {
-	case c.rate || slices.Contains([]string{"ok", "hits", "misses"}, c.name):
+	case c.isRate() || slices.Contains([]string{"ok", "hits", "misses"}, string(c)):
 		return 10
-	case c.duration:
+	case c.isDuration():
 		return max(len(c.title()), 8)
 	}
 	return 7
@@ -196,13 +209,13 @@ func (c column) width() int {
 
 func (c column) format(value float64) string {
 	switch {
-	case c.duration:
+	case c.isDuration():
 		return milliseconds(value)
-	case c.rate && 0 < value && value < 10:
+	case c.isRate() && 0 < value && value < 10:
 		return strconv.FormatFloat(value, 'f', decimals(value), 64)
-	case c.rate:
+	case c.isRate():
 		return strconv.FormatFloat(value, 'f', 1, 64)
-	case c.name == "secs" && value >= 0.001:
+	case c == "secs" && value >= 0.001:
 		return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(value, 'f', 3, 64), "0"), ".")
 	}
 	return number(value)
