@@ -106,6 +106,9 @@ type Run struct {
 // should be ready beforehand, so that the workers start together. An error
 // from one of them stops the others and aborts the run.
 func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
+	if p.search != nil && spec.Phase == stream.PhaseRun && spec.Duration > 0 {
+		spec.Duration = max(spec.Duration, p.search.trial.MinDuration)
+	}
 	result := &Result{Header: p.header(&spec), Rate: spec.Rate,
 		Names: make([]stats.Summary, len(spec.Names)), Steps: make([]stats.Summary, len(spec.Steps))}
 	r := &Run{producer: p, spec: &spec, id: result.Header.ID, hurry: make(chan struct{}, 1)}
@@ -197,8 +200,12 @@ func (r *Run) close(result *Result) {
 		r.spec.Finish(r, result)
 	}
 	if measured && search != nil {
-		if search.advance(result); search.over {
-			r.Event(stream.EventCapacity, search.answer().String(), 0)
+		if verdict := search.advance(result); verdict != nil {
+			r.Emit(stream.Event{Kind: stream.EventTrial, Message: search.latest, Trial: verdict})
+		}
+		if search.over {
+			answer := search.answer().record()
+			r.Emit(stream.Event{Kind: stream.EventCapacity, Message: answer.String(), Capacity: answer})
 		}
 	}
 	result.Warnings = r.warnings
@@ -242,7 +249,12 @@ func (r *Run) Abort() { r.aborted.Store(true) }
 // Event adds an event to the stream. The length is that of what has just
 // ended, or 0.
 func (r *Run) Event(kind, message string, length time.Duration) {
-	event := stream.Event{Run: r.id, TimeMicros: r.stamp(), Kind: kind, Message: message, DurationMicros: length.Microseconds()}
+	r.Emit(stream.Event{Kind: kind, Message: message, DurationMicros: length.Microseconds()})
+}
+
+// Emit adds an event to the stream, with this run's id and the present time.
+func (r *Run) Emit(event stream.Event) {
+	event.Run, event.TimeMicros = r.id, r.stamp()
 	r.producer.write(event.AppendLine(nil))
 }
 

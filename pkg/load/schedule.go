@@ -6,8 +6,26 @@ import (
 	"time"
 )
 
-// A Schedule is a Poisson process: the times at which a worker's transactions
-// are due, whether or not the ones before have finished.
+// A Pacer says when a worker's transactions are due, whether or not the ones
+// before have finished. It reads no clock.
+type Pacer interface {
+	// Next takes the next arrival, at the time now, and returns when it is due.
+	Next(now time.Duration) time.Duration
+	// Backlog estimates the arrivals that were due by end and were not taken. A
+	// run without a set end has end 0.
+	Backlog(end time.Duration) int64
+}
+
+// Pacer starts the worker's share of the load that the Spec offers. It returns
+// nil for a closed loop, where nothing waits. uniform draws from [0, 1).
+func (w *Worker) Pacer(uniform func() float64) Pacer {
+	if w.spec.Rate == 0 {
+		return nil
+	}
+	return w.Schedule(w.spec.Rate/float64(w.spec.Workers), uniform)
+}
+
+// A Schedule is the Pacer of a Poisson process.
 type Schedule struct {
 	meanGap float64 // in nanoseconds
 	uniform func() float64
@@ -18,11 +36,12 @@ type Schedule struct {
 // Schedule starts the worker's schedule, now, at rate arrivals a second.
 // uniform draws from [0, 1).
 func (w *Worker) Schedule(rate float64, uniform func() float64) *Schedule {
-	w.schedule = &Schedule{meanGap: 1e9 / rate, uniform: uniform, due: float64(w.Now())}
-	return w.schedule
+	s := &Schedule{meanGap: 1e9 / rate, uniform: uniform, due: float64(w.Now())}
+	w.pacer = s
+	return s
 }
 
-// Next takes the next arrival, at the time now, and returns when it is due.
+// Next implements Pacer.
 func (s *Schedule) Next(now time.Duration) time.Duration {
 	const never = 1 << 62
 	s.due = min(s.due-math.Log(1-s.uniform())*s.meanGap, never)
@@ -30,12 +49,8 @@ func (s *Schedule) Next(now time.Duration) time.Duration {
 	return time.Duration(s.due)
 }
 
-// backlog estimates the arrivals that were due by end and were not taken. A
-// run without a set end has end 0.
-func (s *Schedule) backlog(end time.Duration) int64 {
-	if s == nil {
-		return 0
-	}
+// Backlog implements Pacer.
+func (s *Schedule) Backlog(end time.Duration) int64 {
 	behind := max(float64(end)-s.due, 0)
 	if end == 0 {
 		behind = float64(max(s.lag, 0))

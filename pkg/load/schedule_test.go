@@ -29,7 +29,7 @@ func TestScheduleIsPoissonAtAnyRate(t *testing.T) {
 
 func TestBacklogCountsArrivalsThatWereNotTaken(t *testing.T) {
 	s := &Schedule{meanGap: float64(time.Millisecond), due: float64(4 * time.Second)}
-	if behind, ahead := s.backlog(10*time.Second), s.backlog(3*time.Second); behind != 6000 || ahead != 0 {
+	if behind, ahead := s.Backlog(10*time.Second), s.Backlog(3*time.Second); behind != 6000 || ahead != 0 {
 		t.Errorf("backlogs of %d and %d, want 6000 and 0", behind, ahead)
 	}
 }

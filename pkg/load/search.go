@@ -1,11 +1,11 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/stats"
@@ -14,42 +14,37 @@ import (
 
 const (
 	bracketWidth = 1.05 // the search ends when the failing rate is this close to the passing one
-	maxTrials    = 30
+	maxTrials    = 60
+	maxLength    = 10 * time.Minute // that the search gives a trial by itself
+	// A failure is tried again once this many later trials have passed below it.
+	suspectAfter = 4
 	// The search gives up below the rate that yields this many transactions a
 	// trial, or this share of the first rate.
 	minTransactions = 20
 	minShare        = 1.0 / 128
-	// Failures and skips may each make up this share, unless the objective sets a limit.
-	toleratedShare = 0.001
 )
 
-// A Trial is one run of a capacity search.
-type Trial struct {
-	Number int     // from 1
-	Rate   float64 // 0 for the closed-loop run that finds the order of magnitude
-	// CoolDown is how long to stay idle first, because the trial before
-	// overloaded the system.
-	CoolDown time.Duration
-}
-
-// A Capacity is the answer of a search.
+// A Capacity is the answer of a search: it lies between Rate and Failing.
 type Capacity struct {
 	Objective []stats.Condition
 	Rate      float64 // the highest that passed twice; 0 if none did
-	Failing   float64 // the lowest above Rate that failed; 0 if none did
+	Failing   float64 // the lowest above Rate that failed twice; 0 if none did
 	Reason    string  // why Failing failed
 	// GeneratorBound means that the generator was saturated at Failing, so the
 	// system's capacity may be higher.
 	GeneratorBound bool
-	// Unfinished means that a trial was cut short or that too many were needed.
+	// Unfinished means that a trial was cut short, or that too many or too long
+	// ones were needed.
 	Unfinished bool
 }
 
 // FindRate searches for the highest rate at which a run meets
 // Options.Objective with hardly any failures, skips or backlog. It starts at
 // the given rate or, if that is 0, near the throughput of a closed-loop run;
-// widens until one rate passes and one fails; bisects; and repeats the passing
-// rate to confirm it. The answer is also an event of the last trial.
+// widens until one rate passes and one fails; and bisects. Both ends of the
+// bracket rest on two trials, and a pass counts only with enough samples for
+// the objective's percentiles. Each trial's verdict is an event of its run, and
+// the answer is one of the last.
 //
 // run performs a trial, with one call of Run for the measured phase, or returns
 // nil if it cannot. tell gets a line about each.
@@ -67,123 +62,141 @@ func (p *Producer) FindRate(start float64, run func(Trial) *Result, tell func(st
 }
 
 type search struct {
-	Capacity
-	trial  Trial  // the next, or the one in progress
-	latest string // about the last trial that was judged
-	over   bool
+	objective []stats.Condition
+	trial     Trial  // the next, or the one in progress
+	latest    string // about the last trial that was judged
+	over      bool
+	settled   bool // it is over because no rate is left to try
 
-	passed []float64 // in rising order, all below Failing; a confirmed rate is there twice
-	first  float64   // the first open-loop rate
-	floor  float64
-	growth float64
+	tried    []*evidence // in rising order of rate
+	streak   int         // trials that have passed since a rate failed twice
+	first    float64     // the first open-loop rate
+	floor    float64
+	growth   float64
+	longest  time.Duration // that a trial may be
+	arrivals float64       // that a trial needs, once one has had too few
+}
+
+// An evidence is what the trials at one rate have shown.
+type evidence struct {
+	rate          float64
+	passes, fails int
+	reason        string // for the latest failure
+	saturated     bool   // the generator was, in that trial
 }
 
 func newSearch(objective []stats.Condition, start float64) *search {
-	return &search{Capacity: Capacity{Objective: objective, Unfinished: true}, trial: Trial{Number: 1, Rate: start}, growth: 2}
+	return &search{objective: objective, trial: Trial{Number: 1, Rate: start}, growth: 2}
 }
 
-// advance takes the result of the current trial, and plans the next.
-func (s *search) advance(result *Result) {
+// advance takes the result of the current trial, and plans the next. It returns
+// the verdict, or nil if the trial was cut short.
+func (s *search) advance(result *Result) *stream.Trial {
 	if result.Outcome != stream.Complete {
 		s.over = true
-		return
+		return nil
 	}
-	s.latest = fmt.Sprintf("trial %d: %s", s.trial.Number, s.judge(s.trial.Rate, result))
-	next := Trial{Number: s.trial.Number + 1, Rate: s.nextRate()}
-	if s.trial.Rate == 0 || result.MissedRate() {
-		next.CoolDown = min(result.Elapsed/2, 30*time.Second)
-	}
-	s.trial, s.Unfinished = next, next.Rate != 0
-	s.over = !s.Unfinished || next.Number > maxTrials
-}
-
-func (s *search) answer() Capacity {
-	capacity := s.Capacity
-	if !s.confirmed() {
-		capacity.Rate = 0
-	}
-	return capacity
-}
-
-// judge takes in the result of a trial and describes it.
-func (s *search) judge(rate float64, result *Result) string {
-	if s.first == 0 {
+	rate := s.trial.Rate
+	if s.trial.Number == 1 {
 		if s.first = rate; rate == 0 {
 			s.first, s.growth = roundRate(0.9*result.TPS()), 1.2
 		}
-		s.floor = max(s.first*minShare, minTransactions/result.Elapsed.Seconds())
+		s.floor, s.longest = max(s.first*minShare, minTransactions/result.Elapsed.Seconds()), max(result.Elapsed, maxLength)
 	}
-	if rate == 0 {
-		if s.first == 0 {
-			s.Reason = "no transaction succeeded"
+	verdict := &stream.Trial{Findings: fmt.Sprintf("without a rate limit, %.1f tps", result.TPS())}
+	next, opening := Trial{Number: s.trial.Number + 1, Rate: s.first}, ""
+	if rate > 0 {
+		opening, next.Rate = s.judge(rate, result, verdict)
+	}
+	s.latest = fmt.Sprintf("trial %d: %s%s", s.trial.Number, opening, verdict.Findings)
+	if rate == 0 || result.MissedRate() {
+		next.CoolDown = min(result.Elapsed/2, 30*time.Second)
+	}
+	s.settled = next.Rate == 0
+	if s.over = s.settled || next.Number > maxTrials; !s.over {
+		seconds := math.Ceil(10*s.arrivals/next.Rate) / 10
+		next.MinDuration = time.Duration(seconds*1000) * time.Millisecond
+		if s.over = seconds > s.longest.Seconds(); s.over {
+			s.latest += fmt.Sprintf("; a trial of %s tps would need %.0f s: ask for that length, or for a lower percentile", formatRate(next.Rate), math.Ceil(seconds))
 		}
-		return fmt.Sprintf("without a rate limit, %.1f tps", result.TPS())
 	}
-	passed, findings := assess(s.Objective, result)
-	if passed {
-		s.Rate, s.passed = rate, append(s.passed, rate)
-		return fmt.Sprintf("%s tps passes: %s", formatRate(rate), findings)
+	s.trial = next
+	return verdict
+}
+
+// judge takes in an open-loop trial and fills in its verdict. It returns the
+// words that introduce the findings, and the rate to try next.
+func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (opening string, next float64) {
+	verdict.Passed, verdict.Findings = assess(s.objective, result)
+	at, known := slices.BinarySearchFunc(s.tried, rate, func(e *evidence, rate float64) int { return cmp.Compare(e.rate, rate) })
+	if !known {
+		s.tried = slices.Insert(s.tried, at, &evidence{rate: rate})
 	}
-	s.Failing, s.Reason, s.GeneratorBound = rate, findings, result.Saturated
-	s.passed = slices.DeleteFunc(s.passed, func(earlier float64) bool { return earlier >= rate })
-	if s.Rate = 0; len(s.passed) > 0 {
-		s.Rate = s.passed[len(s.passed)-1]
+	e, opening := s.tried[at], formatRate(rate)+" tps "
+	switch samples, needed := float64(result.Total.OK()), samplesNeeded(s.objective); {
+	case !verdict.Passed:
+		e.fails, e.reason, e.saturated = e.fails+1, verdict.Findings, result.Saturated
+		if e.fails == 1 {
+			return opening + "fails: ", rate
+		}
+		s.streak = 0
+		return opening + "fails: ", s.nextRate()
+	case samples < needed:
+		// Three standard deviations to spare, and room for what does not succeed.
+		s.arrivals = max(s.arrivals, (needed+3*math.Sqrt(needed))*float64(result.Total.Total())/samples)
+		verdict.Passed = false
+		verdict.Findings += fmt.Sprintf(", but on %.0f samples where %.0f are needed", samples, needed)
+		return opening + "needs a longer trial: ", rate
+	case e.fails > 1: // the noise outlasted two trials
+		e.fails = 0
 	}
-	return fmt.Sprintf("%s tps fails: %s", formatRate(rate), findings)
+	e.passes++
+	s.streak++
+	return opening + "passes: ", s.nextRate()
+}
+
+// bracket returns the lowest rate that has failed twice, and the highest below
+// it that has passed. A rate of 0 stands for none.
+func (s *search) bracket() (passing, failing evidence) {
+	for _, e := range s.tried {
+		if e.fails > 1 {
+			return passing, *e
+		} else if e.passes > 0 {
+			passing = *e
+		}
+	}
+	return passing, failing
 }
 
 // nextRate returns the rate to try next, or 0 if the search is over.
 func (s *search) nextRate() float64 {
-	switch {
-	case s.Rate == 0 && s.Failing == 0:
-		return s.first
-	case s.Failing == 0:
-		return roundRate(s.Rate * s.growth)
-	case s.Rate == 0 && s.Failing <= s.floor:
+	switch passing, failing := s.bracket(); {
+	case failing.rate == 0:
+		return roundRate(passing.rate * s.growth)
+	case passing.rate == 0 && failing.rate <= s.floor:
 		return 0
-	case s.Rate == 0:
-		return roundRate(s.Failing / 2)
-	case s.Failing > s.Rate*bracketWidth:
-		return roundRate(math.Sqrt(s.Rate * s.Failing))
-	case !s.confirmed():
-		return s.Rate
+	case passing.rate == 0:
+		return roundRate(failing.rate / 2)
+	case failing.rate > passing.rate*bracketWidth:
+		return roundRate(math.Sqrt(passing.rate * failing.rate))
+	case passing.passes < 2:
+		return passing.rate
+	case s.streak >= suspectAfter:
+		return failing.rate
 	default:
 		return 0
 	}
 }
 
-func (s *search) confirmed() bool {
-	last := len(s.passed) - 1
-	return last > 0 && s.passed[last] == s.passed[last-1]
-}
-
-// assess judges one trial. The findings are what failed or, if nothing did,
-// the figures of the objective.
-func assess(objective []stats.Condition, result *Result) (passed bool, findings string) {
-	var met, faults []string
-	limited := map[string]bool{}
-	for _, condition := range objective {
-		limited[condition.Figure()] = true
-		if holds, finding := condition.Check(&result.Total, result.Elapsed); holds {
-			met = append(met, finding)
-		} else {
-			faults = append(faults, finding)
-		}
+func (s *search) answer() Capacity {
+	passing, failing := s.bracket()
+	c := Capacity{Objective: s.objective, Failing: failing.rate, Reason: failing.reason, GeneratorBound: failing.saturated, Unfinished: !s.settled}
+	if passing.passes > 1 {
+		c.Rate = passing.rate
+	} else if s.settled && s.first == 0 {
+		c.Reason = "no transaction succeeded"
 	}
-	bound := func(figure string, count int64) {
-		if !limited[figure] && float64(count) > toleratedShare*float64(result.Total.Total()) {
-			faults = append(faults, fmt.Sprintf("%d of %d %s", count, result.Total.Total(), figure))
-		}
-	}
-	bound("failed", result.Total.Failed())
-	bound("skipped", result.Total.Skipped())
-	if result.significant(result.Backlog) {
-		faults = append(faults, fmt.Sprintf("a backlog of about %d built up", result.Backlog))
-	}
-	if len(faults) > 0 {
-		return false, strings.Join(faults, ", ")
-	}
-	return true, strings.Join(met, ", ")
+	return c
 }
 
 // roundRate keeps three significant digits, which makes for readable labels.
@@ -195,28 +208,12 @@ func roundRate(rate float64) float64 {
 func formatRate(rate float64) string { return strconv.FormatFloat(rate, 'f', -1, 64) }
 
 // String states the answer in one line.
-func (c Capacity) String() string {
-	conditions := make([]string, len(c.Objective))
-	for i, condition := range c.Objective {
-		conditions[i] = condition.String()
+func (c Capacity) String() string { return c.record().String() }
+
+func (c Capacity) record() *stream.Capacity {
+	record := &stream.Capacity{Rate: c.Rate, Failing: c.Failing, Reason: c.Reason, GeneratorBound: c.GeneratorBound, Unfinished: c.Unfinished}
+	for _, condition := range c.Objective {
+		record.Objective = append(record.Objective, condition.String())
 	}
-	objective := strings.Join(conditions, ", ")
-	var answer string
-	switch {
-	case c.Unfinished:
-		answer = fmt.Sprintf("capacity: the search for %s did not finish", objective)
-	case c.Rate == 0 && c.Failing == 0:
-		answer = fmt.Sprintf("capacity: no rate meets %s: %s", objective, c.Reason)
-	case c.Rate == 0:
-		answer = "capacity: no rate meets " + objective
-	default:
-		answer = fmt.Sprintf("capacity: %s tps meets %s, confirmed by a second trial", formatRate(c.Rate), objective)
-	}
-	if c.Failing > 0 {
-		answer += fmt.Sprintf("; %s tps does not (%s)", formatRate(c.Failing), c.Reason)
-	}
-	if c.GeneratorBound {
-		answer += "; the generator was the limit, so the system may manage more"
-	}
-	return answer
+	return record
 }

@@ -16,7 +16,7 @@ func queue(capacity float64, seed uint64) func(Trial) *Result {
 	random := rand.New(rand.NewPCG(seed, 0))
 	service := time.Duration(1e9 / capacity)
 	return func(trial Trial) *Result {
-		result := &Result{Outcome: stream.Complete, Rate: trial.Rate, Elapsed: 5000 * service}
+		result := &Result{Outcome: stream.Complete, Rate: trial.Rate, Elapsed: max(5000*service, trial.MinDuration)}
 		schedule := &Schedule{meanGap: 1e9 / trial.Rate, uniform: random.Float64}
 		for now := time.Duration(0); now < result.Elapsed; {
 			due := now
@@ -29,7 +29,7 @@ func queue(capacity float64, seed uint64) func(Trial) *Result {
 			result.Total.Add(&stream.Transaction{Latency: now - due})
 		}
 		if trial.Rate > 0 {
-			result.Backlog = schedule.backlog(result.Elapsed)
+			result.Backlog = schedule.Backlog(result.Elapsed)
 		}
 		return result
 	}

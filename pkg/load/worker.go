@@ -44,9 +44,9 @@ type Worker struct {
 	*Run
 	Index int // from 0
 
-	names    []string
-	schedule *Schedule
-	steps    []StepSample // not yet in a tally
+	names []string
+	pacer Pacer        // nil in a closed loop
+	steps []StepSample // not yet in a tally
 
 	// The collector holds the lock only to exchange buffers.
 	lock           sync.Mutex
@@ -90,9 +90,12 @@ type workerExit struct {
 
 func (w *Worker) run(barrier <-chan struct{}, work func(*Worker) error, returned chan<- workerExit) {
 	<-barrier
-	err := work(w)
+	exit := workerExit{err: work(w)}
 	w.flushSteps()
-	returned <- workerExit{err, w.schedule.backlog(min(w.spec.Duration, w.Now()))}
+	if w.pacer != nil {
+		exit.backlog = w.pacer.Backlog(min(w.spec.Duration, w.Now()))
+	}
+	returned <- exit
 }
 
 // Record reports a transaction that has ended.
