@@ -1,6 +1,7 @@
 package client
 
 import (
+	"crypto/rand"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +22,7 @@ type Outage struct {
 type Outages struct {
 	lock  sync.Mutex
 	list  []Outage
+	id    string // of the latest; random, so that no other shard has it
 	open  atomic.Bool
 	count atomic.Int64
 }
@@ -56,7 +58,8 @@ func (o *Outages) begin(run *load.Run, since time.Duration, cause string) {
 	o.list = append(o.list, Outage{Start: since})
 	o.open.Store(true)
 	o.count.Add(1)
-	run.Event(stream.EventConnectionLost, cause, run.Now()-since)
+	o.id = rand.Text()[:8]
+	run.Emit(stream.Event{Kind: stream.EventConnectionLost, Outage: o.id, Message: cause, DurationMicros: (run.Now() - since).Microseconds()})
 }
 
 // succeeded notes a successful transaction on a connection, and returns how
@@ -75,7 +78,7 @@ func (o *Outages) succeeded(run *load.Run, opened time.Duration) int64 {
 		}
 		outage.End = run.Now()
 		o.open.Store(false)
-		run.Event(stream.EventConnectionBack, "", outage.End-outage.Start)
+		run.Emit(stream.Event{Kind: stream.EventConnectionBack, Outage: o.id, DurationMicros: (outage.End - outage.Start).Microseconds()})
 	}
 	return o.count.Load()
 }
