@@ -3,6 +3,7 @@ module github.com/benchpipe/benchpipe/cmd/bench-kv
 go 1.26.0
 
 require (
+	github.com/benchpipe/benchpipe/internal v0.0.0
 	github.com/benchpipe/benchpipe/pkg v0.0.0
 	github.com/cockroachdb/pebble v1.1.5
 	github.com/dgraph-io/badger/v4 v4.9.6
@@ -17,6 +18,7 @@ require (
 require (
 	github.com/DataDog/zstd v1.4.5 // indirect
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0 // indirect
+	github.com/aclements/go-moremath v0.0.0-20210112150236-f10218a38794 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/cockroachdb/errors v1.11.3 // indirect
@@ -62,3 +64,5 @@ require (
 )
 
 replace github.com/benchpipe/benchpipe/pkg => ../../pkg
+
+replace github.com/benchpipe/benchpipe/internal => ../../internal

@@ -3,9 +3,15 @@ module github.com/benchpipe/benchpipe/cmd/bench-run
 go 1.26.0
 
 require (
+	github.com/benchpipe/benchpipe/internal v0.0.0
 	github.com/benchpipe/benchpipe/pkg v0.0.0
 	github.com/jackc/pgx/v5 v5.13.0
 	golang.org/x/sys v0.50.0
+)
+
+require (
+	github.com/aclements/go-moremath v0.0.0-20210112150236-f10218a38794 // indirect
+	github.com/klauspost/compress v1.20.5 // indirect
 )
 
 require (
@@ -29,3 +35,5 @@ require (
 )
 
 replace github.com/benchpipe/benchpipe/pkg => ../../pkg
+
+replace github.com/benchpipe/benchpipe/internal => ../../internal

@@ -130,13 +130,13 @@ func Seed(base uint64, n int) uint64 {
 	return rand.NewPCG(base, uint64(n)).Uint64() >> 33
 }
 
-// Trial returns the run as a trial of a capacity search, at a rate that is 0
-// for a closed loop.
-func (r Run[C]) Trial(number int, rate float64) Run[C] {
-	if r.Labels = with(r.Labels, "trial", number); rate > 0 {
-		r.Labels = with(r.Labels, "rate", rate)
+// TrialLabels returns a run's labels for a trial of a capacity search, at a
+// rate that is 0 for a closed loop.
+func TrialLabels(labels map[string]string, number int, rate float64) map[string]string {
+	if rate > 0 {
+		labels = with(labels, "rate", rate)
 	}
-	return r
+	return with(labels, "trial", number)
 }
 
 // with returns a copy of labels that has one more.

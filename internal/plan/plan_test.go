@@ -44,14 +44,14 @@ func TestOrder(t *testing.T) {
 
 func TestLabels(t *testing.T) {
 	one := Cross(setup{}, engines("a"), rates())
-	for want, run := range map[string]Run[setup]{
-		"map[engine:a]":                  Plan[setup]{Configurations: one, Rounds: 1}.Runs()[0],
-		"map[engine:a repeat:1]":         Plan[setup]{Configurations: one, Rounds: 1, LabelSoleRound: true}.Runs()[0],
-		"map[engine:a trial:1]":          Plan[setup]{Configurations: one, Rounds: 1}.Runs()[0].Trial(1, 0),
-		"map[engine:a rate:0.5 trial:2]": Plan[setup]{Configurations: one, Rounds: 1}.Runs()[0].Trial(2, 0.5),
-		"map[rate:0.00001 repeat:2]":     Plan[setup]{Configurations: Cross(setup{}, rates(1e-5)), Rounds: 2}.Runs()[1],
+	for want, labels := range map[string]map[string]string{
+		"map[engine:a]":                  Plan[setup]{Configurations: one, Rounds: 1}.Runs()[0].Labels,
+		"map[engine:a repeat:1]":         Plan[setup]{Configurations: one, Rounds: 1, LabelSoleRound: true}.Runs()[0].Labels,
+		"map[engine:a trial:1]":          TrialLabels(one[0].Labels, 1, 0),
+		"map[engine:a rate:0.5 trial:2]": TrialLabels(one[0].Labels, 2, 0.5),
+		"map[rate:0.00001 repeat:2]":     Plan[setup]{Configurations: Cross(setup{}, rates(1e-5)), Rounds: 2}.Runs()[1].Labels,
 	} {
-		if got := fmt.Sprint(run.Labels); got != want {
+		if got := fmt.Sprint(labels); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

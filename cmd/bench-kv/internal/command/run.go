@@ -89,6 +89,9 @@ func measure(env *cli.Env, runner *grid.Runner, reporter *report.Reporter) error
 	if err := reporter.Plot(); err != nil {
 		return err
 	}
+	if slices.ContainsFunc(results.Searches, func(search grid.Search) bool { return search.Capacity.Unfinished }) {
+		return cli.Errorf(cli.ExitIncomplete, "the search did not finish")
+	}
 	if slices.ContainsFunc(results.Searches, func(search grid.Search) bool { return search.Capacity.Rate == 0 }) {
 		return cli.Errorf(cli.ExitFailed, "no rate meets the objective")
 	}

@@ -45,8 +45,8 @@ func TestPlan(t *testing.T) {
 		config       config.Config
 		fields, want string
 	}{
-		"engines take turns": {config.Config{Engines: two, Threads: []int{1, 2}, Repeat: 2}, "",
-			"a/1/1//1 | b/1/1//1 | a/1/2//1 | b/1/2//1 | a/2/1//1 | b/2/1//1 | a/2/2//1 | b/2/2//1"},
+		"rounds mirror each other": {config.Config{Engines: two, Threads: []int{1, 2}, Repeat: 2}, "",
+			"a/1/1//1 | b/1/1//1 | a/2/1//1 | b/2/1//1 b/2/2//1 | a/2/2//1 | b/1/2//1 | a/1/2//1"},
 		"a store for each value": {config.Config{Engines: one, Threads: []int{1, 2}, SeedOnce: true}, sizes,
 			"a/1/1/7/1 a/2/1/7/1 | a/1/1/9/1 a/2/1/9/1"},
 		"a store for all values": {config.Config{Engines: two, SeedOnce: true}, shared, "a/1/1/7/1 a/1/1/9/1 | b/1/1/7/1 b/1/1/9/1"},
@@ -95,7 +95,7 @@ func TestHarnessShare(t *testing.T) {
 	}
 }
 
-func TestDoubts(t *testing.T) {
+func TestWarnings(t *testing.T) {
 	processors := runtime.GOMAXPROCS(0)
 	for _, test := range []struct {
 		m       Measurement
@@ -110,7 +110,7 @@ func TestDoubts(t *testing.T) {
 		{Measurement{Misses: 9}, 1, "no lookup found its key"},
 	} {
 		test.m.Outcome = stream.Complete
-		if got := strings.Join(test.m.doubts(test.threads), "\n"); !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {
+		if got := strings.Join(test.m.warnings(test.threads), "\n"); !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {
 			t.Errorf("%+v: got %q, want %q", test.m, got, test.want)
 		}
 	}

@@ -82,26 +82,26 @@ func newMeasurement(point Point, result *load.Result, usage workload.Usage) Meas
 // PerSecond returns the rate of a count over the measurement.
 func (m *Measurement) PerSecond(count int64) float64 { return float64(count) / m.Elapsed.Seconds() }
 
-// doubts are worded without the measurement's own figures, so that a report can
+// warnings are worded without the measurement's own figures, so that a report can
 // give each of them once for all points.
-func (m *Measurement) doubts(localThreads int) (doubts []string) {
+func (m *Measurement) warnings(localThreads int) (warnings []string) {
 	if m.Outcome != stream.Complete || m.Point.Engine == null.Name {
 		return nil
 	}
 	if m.HarnessShare > blurringShare {
-		doubts = append(doubts, fmt.Sprintf("the harness took over %.0f%% of the time, which makes engines look more alike than they are; "+
+		warnings = append(warnings, fmt.Sprintf("the harness took over %.0f%% of the time, which makes engines look more alike than they are; "+
 			"compare the verbs' latencies, or do less in Lua", 100*blurringShare))
 	}
 	if processors := runtime.GOMAXPROCS(0); localThreads > processors {
-		doubts = append(doubts, fmt.Sprintf("there are more threads than the %d processors, so latencies may include waiting for one; "+
+		warnings = append(warnings, fmt.Sprintf("there are more threads than the %d processors, so latencies may include waiting for one; "+
 			"use fewer threads unless the engine waits for the disk", processors))
 	}
 	if m.inMemtable {
-		doubts = append(doubts, "all the data would fit into half a memtable, so flushes, compactions and reads from disk are hardly measured; "+
+		warnings = append(warnings, "all the data would fit into half a memtable, so flushes, compactions and reads from disk are hardly measured; "+
 			"raise --items, or lower --memtable-size and --cache-size")
 	}
 	if m.Hits == 0 && m.Misses > 0 {
-		doubts = append(doubts, "no lookup found its key; check that run reads the keys that load writes")
+		warnings = append(warnings, "no lookup found its key; check that run reads the keys that load writes")
 	}
-	return doubts
+	return warnings
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/internal/scripthash"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -62,9 +63,11 @@ func (p *phase) prepare() error {
 	if p.kind != stream.PhaseLoad { // each shard loads all of its own store
 		p.first, count = c.Load.Share(p.total)
 	}
+	fields := maps.Clone(p.task.fields)
+	fields["seed"] = workload.Number(p.store.seed) // a run may work out from it what the load wrote
 	for i := range count {
-		params := workload.Params{Phase: p.kind, Thread: p.first + i, Threads: p.total, Seed: c.Seed,
-			Pass: p.store.passes, Fields: p.task.fields, Admit: p.store.admit}
+		params := workload.Params{Phase: p.kind, Thread: p.first + i, Threads: p.total, Seed: p.task.seed,
+			Turn: p.store.uses[p.task.seed], Pass: p.store.passes, Fields: fields, Admit: p.store.admit}
 		thread, err := p.task.workload.NewThread(p.store.Store, params)
 		if err != nil {
 			return err
@@ -72,12 +75,12 @@ func (p *phase) prepare() error {
 		p.threads = append(p.threads, thread)
 	}
 	p.spec = load.Spec{
-		Phase: p.kind, Labels: p.task.labels(), Settings: p.settings(), Versions: p.versions(), Host: p.results.Host,
+		Phase: p.kind, Labels: p.task.labels, Settings: p.settings(), Versions: p.versions(), Host: p.results.Host,
 		Names: []string{p.task.Workload}, Steps: workload.Steps(), Workers: count,
 		Fold: p.kind == stream.PhaseLoad, Patience: patience, Finish: p.finish,
 	}
 	if p.kind != stream.PhaseLoad {
-		p.spec.Rate, p.spec.Duration = p.task.Rate*float64(count)/float64(p.total), c.Duration
+		p.spec.Rate, p.spec.Duration = p.task.Rate*float64(count)/float64(p.total), max(c.Duration, p.task.minDuration)
 	}
 	if p.kind == stream.PhaseWarmup {
 		p.spec.Duration = c.Load.Warmup
@@ -89,6 +92,8 @@ func (p *phase) prepare() error {
 func (p *phase) settings() map[string]string {
 	c := p.Plan.config
 	settings := c.Settings()
+	settings["seed"] = strconv.Itoa(p.task.seed)
+	scripthash.Record(settings, p.task.Workload, p.task.workload.Source)
 	for name := range c.Defines {
 		settings["define."+name] = p.task.fields[name].String()
 	}
@@ -124,7 +129,7 @@ func (p *phase) work(worker *load.Worker) error {
 	if p.kind == stream.PhaseLoad {
 		return thread.Load(worker)
 	}
-	budget := workload.Budget{Units: math.MaxInt, Rate: p.task.Rate / float64(p.total), Until: p.spec.Duration}
+	budget := workload.Budget{Units: math.MaxInt, Until: p.spec.Duration}
 	budget.Yield = p.task.driver.CallsC && len(p.threads) <= runtime.GOMAXPROCS(0)
 	if budget.Until == 0 {
 		_, budget.Units = load.Split(p.Plan.config.Ops, p.total, p.first+worker.Index)
@@ -186,8 +191,8 @@ func (p *phase) finish(run *load.Run, result *load.Result) {
 		m.Stalls, m.DiskBytes, m.WriteAmplification = stalls, footprint["disk_bytes"], footprint["write_amplification"]
 		m.inMemtable = p.store.userBytes < p.Setups[p.task.Engine].MemtableSize/2
 		result.Saturated = m.saturated
-		for _, doubt := range m.doubts(len(p.threads)) {
-			run.Warn(doubt)
+		for _, warning := range m.warnings(len(p.threads)) {
+			run.Warn(warning)
 		}
 		p.results.Measurements = append(p.results.Measurements, m)
 		p.Progress.done(&m, p.task.repeat)

@@ -8,13 +8,14 @@ package grid
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/internal/plan"
 )
 
 // A Point is one cell of the grid.
@@ -51,29 +52,19 @@ func (p Point) String() string {
 // A task is a measurement that has yet to be made.
 type task struct {
 	Point
-	repeat   int
 	workload *workload.Workload
 	driver   engine.Driver
 	fields   map[string]workload.Value // of ctx
 	// store is the same for consecutive tasks that share one under --seed-once.
 	store storeKey
+
+	labels       map[string]string
+	repeat, seed int
+	warmUp       bool
+	minDuration  time.Duration // of a trial
 }
 
 type storeKey struct{ workload, engine, value string }
-
-func (t *task) labels() map[string]string {
-	labels := map[string]string{"workload": t.Workload, "engine": t.Engine, "threads": strconv.Itoa(t.Threads), "repeat": strconv.Itoa(t.repeat)}
-	if t.Param != "" {
-		labels[t.Param] = t.Value
-	}
-	if t.Rate > 0 {
-		labels["rate"] = t.RateText()
-	}
-	if t.Trial > 0 {
-		labels["trial"] = strconv.Itoa(t.Trial)
-	}
-	return labels
-}
 
 // A Plan is the measurements of a grid, in the order of their making.
 type Plan struct {
@@ -85,15 +76,23 @@ const maxMeasurements = 100_000
 
 // NewPlan lays out the grid.
 func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
-	p := &Plan{config: c}
+	layout := plan.Plan[task]{Rounds: c.Repeat, Seed: uint64(c.Seed), LabelSoleRound: true}
+	if c.Load.Warmup > 0 {
+		layout.Warmup = plan.WarmEach
+	}
+	// Taking turns would keep several stores open, and one engine's compactions
+	// would slow down another's measurement.
+	if c.SeedOnce {
+		layout.Group = func(t task) string { return fmt.Sprintf("%q", t.store) }
+	}
 	names := map[string]int{}
 	for _, w := range workloads {
 		sweep, err := sweepOf(c, w)
 		if err != nil {
 			return nil, err
 		}
-		size := len(sweep.Values) * len(c.Engines) * len(c.Threads) * max(len(c.Rates), 1) * c.Repeat
-		if len(p.tasks)+size > maxMeasurements {
+		size := max(len(sweep.Values), 1) * len(c.Engines) * len(c.Threads) * max(len(c.Rates), 1)
+		if (len(layout.Configurations)+size)*c.Repeat > maxMeasurements {
 			return nil, fmt.Errorf("the grid has more than %d measurements; split it up", maxMeasurements)
 		}
 		// Two versions of one workload must not pass for repeats of each other.
@@ -101,7 +100,13 @@ func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
 		if names[w.Name]++; names[w.Name] > 1 {
 			name = fmt.Sprintf("%s#%d", name, names[w.Name])
 		}
-		p.add(w, name, sweep)
+		layout.Configurations = append(layout.Configurations, configurations(c, w, name, sweep)...)
+	}
+	p := &Plan{config: c}
+	for _, run := range layout.Runs() {
+		t := run.Values
+		t.labels, t.repeat, t.seed, t.warmUp = run.Labels, run.Round, int(run.Seed), run.WarmUp
+		p.tasks = append(p.tasks, t)
 	}
 	if c.Load.Shard.Count > 0 && len(p.tasks) > 1 {
 		return nil, fmt.Errorf("--shard needs a single measurement, since shards cannot wait for each other's loading; this grid has %d", len(p.tasks))
@@ -109,7 +114,7 @@ func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
 	return p, nil
 }
 
-// sweepOf returns a workload's axis. Without one, that is a single empty value.
+// sweepOf returns a workload's axis. Without one, it has no values.
 func sweepOf(c *config.Config, w *workload.Workload) (workload.Sweep, error) {
 	sweep := w.Sweep
 	if sweep.Param == "" && w.Batched {
@@ -118,7 +123,6 @@ func sweepOf(c *config.Config, w *workload.Workload) (workload.Sweep, error) {
 	list, defined := c.Defines[sweep.Param]
 	switch {
 	case sweep.Param == "":
-		sweep.Values = []workload.Value{{}}
 	case sweep.Param == "batch" && c.Batches != nil:
 		sweep.Values = nil
 		for _, size := range c.Batches {
@@ -135,53 +139,24 @@ func sweepOf(c *config.Config, w *workload.Workload) (workload.Sweep, error) {
 	return sweep, nil
 }
 
-func (p *Plan) add(w *workload.Workload, name string, sweep workload.Sweep) {
-	c, first := p.config, len(p.tasks)
-	rates := c.Rates
-	if rates == nil {
-		rates = []float64{0}
+// configurations returns the points of one workload.
+func configurations(c *config.Config, w *workload.Workload, name string, sweep workload.Sweep) []plan.Configuration[task] {
+	engines := make([]string, len(c.Engines))
+	drivers := map[string]engine.Driver{}
+	for i, driver := range c.Engines {
+		engines[i], drivers[driver.Name] = driver.Name, driver
 	}
-	for _, value := range sweep.Values {
-		t := task{Point: Point{Workload: name, Param: sweep.Param, Value: value.String()}, workload: w, fields: contextFields(c, w)}
-		t.store = storeKey{workload: name, value: t.Value}
-		if sweep.Param != "" {
-			t.fields[sweep.Param] = value
-		}
-		if sweep.SharesStore {
-			t.store.value = ""
-		}
-		for _, t.Threads = range c.Threads {
-			for _, t.Rate = range rates {
-				p.addRepeats(t)
+	return plan.Cross(task{workload: w, fields: contextFields(c, w)},
+		plan.Over("workload", []string{name}, func(t *task, name string) { t.Workload, t.store.workload = name, name }),
+		plan.Over(sweep.Param, sweep.Values, func(t *task, value workload.Value) {
+			t.Param, t.Value, t.fields = sweep.Param, value.String(), maps.Clone(t.fields)
+			if t.fields[sweep.Param] = value; !sweep.SharesStore {
+				t.store.value = t.Value
 			}
-		}
-	}
-	if c.SeedOnce {
-		groupByStore(p.tasks[first:])
-	}
-}
-
-// addRepeats lets the engines take turns, so that a machine that speeds up or
-// slows down favours none of them.
-func (p *Plan) addRepeats(t task) {
-	for t.repeat = 1; t.repeat <= p.config.Repeat; t.repeat++ {
-		for _, t.driver = range p.config.Engines {
-			t.Engine, t.store.engine = t.driver.Name, t.driver.Name
-			p.tasks = append(p.tasks, t)
-		}
-	}
-}
-
-// groupByStore gives up the turns. They would keep several stores open, and one
-// engine's compactions would slow down another's measurement.
-func groupByStore(tasks []task) {
-	order := map[storeKey]int{}
-	for _, t := range tasks {
-		if _, seen := order[t.store]; !seen {
-			order[t.store] = len(order)
-		}
-	}
-	slices.SortStableFunc(tasks, func(a, b task) int { return order[a.store] - order[b.store] })
+		}),
+		plan.Over("threads", c.Threads, func(t *task, threads int) { t.Threads = threads }),
+		plan.Over("rate", c.Rates, func(t *task, rate float64) { t.Rate = rate }),
+		plan.Over("engine", engines, func(t *task, name string) { t.Engine, t.store.engine, t.driver = name, name, drivers[name] }))
 }
 
 func contextFields(c *config.Config, w *workload.Workload) map[string]workload.Value {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/probe"
@@ -104,7 +105,8 @@ func (r *Runner) measure(t task) (*load.Result, error) {
 			return nil, err
 		}
 	}
-	if c.Load.Warmup > 0 {
+	defer func() { r.store.uses[t.seed]++ }()
+	if t.warmUp {
 		if _, err := r.runPhase(t, stream.PhaseWarmup, t.Threads); err != nil {
 			return nil, err
 		}
@@ -159,13 +161,14 @@ func (r *Runner) closeStore() error {
 
 // search finds the highest rate at which a point meets the objective.
 func (r *Runner) search(t task) (err error) {
-	point := t.Point
+	point, labels := t.Point, t.labels
 	point.Rate = 0
 	capacity := r.Producer.FindRate(t.Rate, func(trial load.Trial) (result *load.Result) {
 		if r.Plan.config.SeedOnce { // a fresh store has nothing to recover from
 			load.Pause(r.Producer.Context(), trial.CoolDown)
 		}
-		t.Trial, t.Rate = trial.Number, trial.Rate
+		t.Trial, t.Rate, t.minDuration = trial.Number, trial.Rate, trial.MinDuration
+		t.labels = plan.TrialLabels(labels, trial.Number, trial.Rate)
 		result, err = r.measure(t)
 		return result
 	}, func(line string) { r.Progress.say(fmt.Sprintf("%s: %s", point, line)) })

@@ -23,6 +23,8 @@ type store struct {
 	folder string                 // "" if it is in memory
 	admit  func(size int64) error // nil if it is in memory
 	passes int                    // the warm-ups and runs that it has had
+	seed   int                    // of its load
+	uses   map[int]int            // by seed: the measurements that it has had
 
 	// healthy ends, with the cause, when the engine fails in the background.
 	healthy context.Context
@@ -43,7 +45,7 @@ type store struct {
 }
 
 func (r *Runner) openStore(t task) (s *store, err error) {
-	s = &store{key: t.store, writtenAtOpen: r.engineWrites()}
+	s = &store{key: t.store, seed: t.seed, uses: map[int]int{}, writtenAtOpen: r.engineWrites()}
 	if t.driver.Persistent {
 		if s.folder, err = r.Dir.NewFolder(t.Engine); err != nil {
 			return nil, err

@@ -22,6 +22,7 @@ type Params struct {
 	Phase           stream.Phase
 	Thread, Threads int
 	Seed            int
+	Turn            int              // the measurements that the store has had with this seed
 	Pass            int              // the warm-ups and runs that the store has had
 	Fields          map[string]Value // the rest of ctx
 	// Admit, if set, is told of the bytes that are written, about once for each
@@ -65,22 +66,22 @@ func (w *Workload) NewThread(store engine.Store, params Params) (*Thread, error)
 	return t, nil
 }
 
-// random returns a generator that no other phase or purpose shares. That of the
-// script in the run phase is the one that math.randomseed(seed + thread) gives.
+// random returns a generator that no other turn, phase or purpose shares. That of
+// the script in a first turn's run is what math.randomseed(seed + thread) gives.
 func (t *Thread) random(purpose int64) (random lua.Random) {
 	phase := map[stream.Phase]int64{stream.PhaseRun: 0, stream.PhaseLoad: 1, stream.PhaseWarmup: 2}[t.params.Phase]
-	random.Seed(int64(t.params.Seed+t.params.Thread), purpose<<8|phase)
+	random.Seed(int64(t.params.Seed+t.params.Thread), int64(t.params.Turn)<<16|purpose<<8|phase)
 	return random
 }
 
 func (t *Thread) newContext() *glua.LTable {
 	L := t.state.L
 	ctx := L.NewTable()
+	ctx.RawSetString("seed", glua.LNumber(t.params.Seed))
 	ctx.RawSetString("pass", glua.LNumber(t.params.Pass))
 	for name, value := range t.params.Fields {
 		ctx.RawSetString(name, value.lua)
 	}
-	ctx.RawSetString("seed", glua.LNumber(t.params.Seed))
 	ctx.RawSetString("thread", glua.LNumber(t.params.Thread))
 	ctx.RawSetString("threads", glua.LNumber(t.params.Threads))
 	return ctx
@@ -118,7 +119,6 @@ func (t *Thread) Load(worker *load.Worker) error {
 // A Budget says how much work a thread does. It also ends with the run's time.
 type Budget struct {
 	Units int
-	Rate  float64       // units a second; 0 for one after another
 	Until time.Duration // the run's duration, if it has one
 	// Yield makes the thread give way between units, before the Go runtime would
 	// take its processor in the middle of a call into C, which costs a tenth of
@@ -139,7 +139,7 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 		t.verbs.ops, t.verbs.retries = 0, 0
 		worker.Record(&unit)
 	}
-	next := t.pacer(worker, budget)
+	next := t.awaiter(worker, budget)
 	start := worker.Now()
 	// One protected call around the loop costs less than one for each unit.
 	err := t.protect(worker, func() {
@@ -176,20 +176,20 @@ func (t *Thread) offerIter(iter *int) {
 	}}))
 }
 
-// pacer returns a function that waits for the next unit and sets when it is due
+// awaiter returns a function that waits for the next unit and sets when it is due
 // and when it starts, or reports false if the run is over.
-func (t *Thread) pacer(worker *load.Worker, budget Budget) func(*load.Transaction) bool {
-	if budget.Rate == 0 {
+func (t *Thread) awaiter(worker *load.Worker, budget Budget) func(*load.Transaction) bool {
+	arrivals := t.random(forArrivals)
+	pacer := worker.Pacer(arrivals.Float)
+	if pacer == nil {
 		return func(unit *load.Transaction) bool {
 			unit.Start = worker.Now()
 			unit.Due = unit.Start
 			return !worker.Over(unit.Start)
 		}
 	}
-	arrivals := t.random(forArrivals)
-	schedule := worker.Schedule(budget.Rate, arrivals.Float)
 	return func(unit *load.Transaction) bool {
-		unit.Due = schedule.Next(worker.Now())
+		unit.Due = pacer.Next(worker.Now())
 		wake := unit.Due
 		if budget.Until > 0 {
 			wake = min(wake, budget.Until)

@@ -102,7 +102,7 @@ func (c *Client) begin() error {
 	if c.Debug {
 		c.Env.Infof("client %d executing script \"%s\"", c.id, c.script.Name)
 	}
-	if c.schedule != nil {
+	if c.pacer != nil {
 		if err := c.awaitArrival(); err != nil {
 			return err
 		}
@@ -113,7 +113,7 @@ func (c *Client) begin() error {
 		}
 	}
 	c.txn.Start = c.worker.Now()
-	if c.schedule == nil {
+	if c.pacer == nil {
 		c.txn.Due = c.txn.Start
 	}
 	c.deadline = c.finalDeadline()
@@ -140,7 +140,7 @@ func (c *Client) finalDeadline() time.Duration {
 func (c *Client) awaitArrival() error {
 	for {
 		now := c.worker.Now()
-		c.txn.Due = c.schedule.Next(now)
+		c.txn.Due = c.pacer.Next(now)
 		switch {
 		case c.round.Duration > 0 && c.txn.Due > c.round.Duration:
 			return errFinished

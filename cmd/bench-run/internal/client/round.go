@@ -41,7 +41,6 @@ type Log interface {
 type Round struct {
 	Duration     time.Duration // or else:
 	Transactions int64         // for each client
-	ThreadRate   float64       // transactions a second for each thread; 0 for a closed loop
 
 	// Retried counts the transactions that took more than one try, by script.
 	Retried []atomic.Int64
@@ -93,10 +92,10 @@ type Thread struct {
 	choice, throttle random.Source
 
 	// Of the current round:
-	round    *Round
-	worker   *load.Worker
-	schedule *load.Schedule // nil in a closed loop
-	late     int64
+	round  *Round
+	worker *load.Worker
+	pacer  load.Pacer // nil in a closed loop
+	late   int64
 }
 
 // NewThread returns a thread that picks scripts and arrival times from the
@@ -107,10 +106,7 @@ func NewThread(choice, throttle random.Source) *Thread {
 
 // Run takes the clients through a round.
 func (t *Thread) Run(round *Round, worker *load.Worker, driver sched.Driver, clients []*Client) error {
-	t.round, t.worker, t.schedule, t.late = round, worker, nil, 0
-	if round.ThreadRate > 0 {
-		t.schedule = worker.Schedule(round.ThreadRate, t.throttle.Float64)
-	}
+	t.round, t.worker, t.pacer, t.late = round, worker, worker.Pacer(t.throttle.Float64), 0
 	bodies := make([]func(sched.Task), len(clients))
 	for i, c := range clients {
 		bodies[i] = func(task sched.Task) { c.run(t, task) }

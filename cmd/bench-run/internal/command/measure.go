@@ -5,12 +5,12 @@ import (
 	"maps"
 	"regexp"
 	"runtime"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
+	"github.com/benchpipe/benchpipe/internal/scripthash"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/probe"
@@ -19,29 +19,19 @@ import (
 
 // A point is what sets one run apart from the others of a session.
 type point struct {
-	phase         stream.Phase
-	clients       int     // of all shards together
-	rate          float64 // likewise; 0 for a closed loop
-	repeat, trial int     // from 1; 0 if there is no such thing
-}
-
-func (p point) labels() map[string]string {
-	labels := map[string]string{"clients": strconv.Itoa(p.clients)}
-	if p.rate > 0 {
-		labels["rate"] = strconv.FormatFloat(p.rate, 'f', -1, 64)
-	}
-	if p.repeat > 0 {
-		labels["repeat"] = strconv.Itoa(p.repeat)
-	}
-	if p.trial > 0 {
-		labels["trial"] = strconv.Itoa(p.trial)
-	}
-	return labels
+	phase       stream.Phase
+	clients     int     // of all shards together
+	rate        float64 // likewise; 0 for a closed loop
+	labels      map[string]string
+	seed        uint64
+	warmUp      bool          // comes first
+	minDuration time.Duration // of a trial
 }
 
 // measure connects the clients of a point and performs its run.
 func (s *session) measure(at point) (*report.Measurement, error) {
 	o := s.options
+	s.pool.reseed(o, at.seed)
 	m := &report.Measurement{Round: client.NewRound(s.setup.Workload)}
 	_, m.Clients = o.Load.Share(at.clients)
 	m.Threads = min(o.Threads, m.Clients)
@@ -51,13 +41,11 @@ func (s *session) measure(at point) (*report.Measurement, error) {
 	// A thread keeps its processor while it waits, so all else needs one more.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), m.Threads+1))
 
-	m.Round.Duration, m.Round.Transactions = o.Duration, int64(o.Transactions)
+	m.Round.Duration, m.Round.Transactions = max(o.Duration, at.minDuration), int64(o.Transactions)
 	if at.phase == stream.PhaseWarmup {
 		m.Round.Duration, m.Round.Transactions = o.Load.Warmup, 0
 	}
-	spec := s.spec(at, m)
-	m.Round.ThreadRate = spec.Rate / float64(m.Threads)
-	m.Result = s.producer.Run(spec, func(worker *load.Worker) error {
+	m.Result = s.producer.Run(s.spec(at, m), func(worker *load.Worker) error {
 		return s.pool.threads[worker.Index].Run(m.Round, worker, s.setup.Driver, s.pool.group(m.Clients, m.Threads, worker.Index))
 	})
 	return m, m.Err
@@ -81,7 +69,7 @@ func (s *session) connect(m *report.Measurement) error {
 func (s *session) spec(at point, m *report.Measurement) load.Spec {
 	o := s.options
 	spec := load.Spec{
-		Phase: at.phase, Labels: at.labels(), Names: s.setup.Workload.Names(), Probes: s.probes,
+		Phase: at.phase, Labels: at.labels, Names: s.setup.Workload.Names(), Probes: s.probes,
 		Workers: m.Threads, Duration: m.Round.Duration, Rate: at.rate * float64(m.Clients) / float64(at.clients),
 		Finish: func(run *load.Run, result *load.Result) { s.finish(run, result, at, m) },
 	}
@@ -93,7 +81,7 @@ func (s *session) spec(at point, m *report.Measurement) load.Spec {
 		spec.Steps = s.setup.Workload.Steps()
 	}
 	if o.Progress > 0 {
-		progress := &report.Progress{Env: s.env, Options: o, Extras: s.persona.extras, Round: m.Round, Heading: "progress"}
+		progress := &report.Progress{Env: s.env, Options: o, Extras: s.persona.extras, Round: m.Round, Paced: at.rate > 0, Heading: "progress"}
 		if at.phase == stream.PhaseWarmup {
 			progress.Heading = "warm-up"
 		}
@@ -102,7 +90,11 @@ func (s *session) spec(at point, m *report.Measurement) load.Spec {
 	return spec
 }
 
-var secretName = regexp.MustCompile(`(?i)pass|pw|secret|token|credential|conninfo|dsn`)
+var (
+	secretName = regexp.MustCompile(`(?i)pass|pw|secret|token|credential|conninfo|dsn`)
+	// In startup options, a backslash keeps a space within a value.
+	secretOption = regexp.MustCompile(`((?:` + secretName.String() + `)[^=\s]*=)(?:\\.|\S)+`)
+)
 
 // settings returns what shapes a run, for its #run line.
 func (s *session) settings(at point, m *report.Measurement) map[string]string {
@@ -116,20 +108,28 @@ func (s *session) settings(at point, m *report.Measurement) map[string]string {
 	}
 	settings := map[string]string{
 		"scripts": strings.Join(scripts, " "), "scale": fmt.Sprint(s.dataset.Scale), "protocol": o.Mode.String(),
-		"clients": fmt.Sprint(at.clients), "threads": fmt.Sprint(m.Threads), "seed": fmt.Sprint(o.Seed), "max_tries": fmt.Sprint(o.MaxTries),
+		"clients": fmt.Sprint(at.clients), "threads": fmt.Sprint(m.Threads), "seed": fmt.Sprint(at.seed), "max_tries": fmt.Sprint(o.MaxTries),
 		"host": config.Host, "port": fmt.Sprint(config.Port), "database": s.database(), "user": config.User,
 		"tls": fmt.Sprint(s.tls), "io": s.setup.Driver.Name(),
 	}
+	duration := m.Round.Duration
+	if at.minDuration > 0 {
+		duration = o.Duration // a search's trials have equal settings, however long each is
+	}
 	// These are left out where they are off.
 	optional := map[string]string{
-		"duration": m.Round.Duration.String(), "transactions": fmt.Sprint(m.Round.Transactions), "warmup": o.Load.Warmup.String(),
+		"duration": duration.String(), "transactions": fmt.Sprint(m.Round.Transactions), "warmup": o.Load.Warmup.String(),
 		"latency_limit": o.LatencyLimit.String(), "timeout": o.Timeout.String(), "objective": strings.Join(objective, ", "),
 		"connect_each_time": fmt.Sprint(o.ConnectEachTime), "reconnect": fmt.Sprint(o.Reconnect),
 		"continue_on_error": fmt.Sprint(o.ContinueOnError), "no_vacuum": fmt.Sprint(o.NoVacuum),
 		"partition_method": s.dataset.PartitionMethod, "partitions": fmt.Sprint(s.dataset.Partitions),
+		"pgoptions": cli.HidePasswords(secretOption.ReplaceAllString(strings.TrimSpace(config.RuntimeParams["options"]), "$1***")),
 	}
 	maps.DeleteFunc(optional, func(_, value string) bool { return value == "" || value == "0" || value == "0s" || value == "false" })
 	maps.Copy(settings, optional)
+	for _, script := range s.setup.Workload.Scripts {
+		scripthash.Record(settings, script.Label, script.Source)
+	}
 	for _, variable := range o.Variables {
 		if settings["define."+variable.Name] = cli.HidePasswords(variable.Value); secretName.MatchString(variable.Name) {
 			settings["define."+variable.Name] = "(hidden)"

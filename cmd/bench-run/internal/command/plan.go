@@ -3,8 +3,10 @@ package command
 import (
 	"cmp"
 	"io"
+	"maps"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
+	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -36,34 +38,30 @@ func (s *session) perform() (err error) {
 	return err
 }
 
-// points lists the measured runs. Repeats are outermost, so that a drifting
-// machine favours no step.
-func (s *session) points() []point {
+// points lists the measured runs.
+func (s *session) points() (points []point) {
 	o := s.options
-	rates := o.Rates
-	if len(rates) == 0 {
-		rates = []float64{0}
+	p := plan.Plan[point]{Rounds: o.Repeat, Seed: o.Seed, Configurations: plan.Cross(point{phase: stream.PhaseRun},
+		plan.Over("clients", o.Clients, func(at *point, clients int) { at.clients = clients }),
+		plan.Over("rate", o.Rates, func(at *point, rate float64) { at.rate = rate }))}
+	if o.Load.Warmup > 0 {
+		p.Warmup = plan.WarmFirst
 	}
-	var points []point
-	for repeat := 1; repeat <= o.Repeat; repeat++ {
-		for _, clients := range o.Clients {
-			for _, rate := range rates {
-				at := point{phase: stream.PhaseRun, clients: clients, rate: rate}
-				if o.Repeat > 1 {
-					at.repeat = repeat
-				}
-				points = append(points, at)
-			}
-		}
+	for _, run := range p.Runs() {
+		at := run.Values
+		at.labels, at.seed, at.warmUp = run.Labels, run.Seed, run.WarmUp
+		points = append(points, at)
 	}
 	return points
 }
 
-func (s *session) warmUp(first point) error {
-	if s.options.Load.Warmup == 0 {
+func (s *session) warmUp(at point) error {
+	if !at.warmUp {
 		return nil
 	}
-	m, err := s.measure(point{phase: stream.PhaseWarmup, clients: first.clients, rate: first.rate})
+	at.phase, at.labels = stream.PhaseWarmup, maps.Clone(at.labels)
+	delete(at.labels, "repeat") // it serves them all
+	m, err := s.measure(at)
 	if err != nil {
 		return err
 	}
@@ -89,7 +87,7 @@ func (s *session) sweep(points []point) error {
 	var table report.Table
 	defer func() { s.print(table.String()) }()
 	for _, at := range points {
-		if _, err := s.step(at, &table); err != nil {
+		if _, err := s.tabulate(at, &table); err != nil {
 			return err
 		}
 	}
@@ -101,7 +99,9 @@ func (s *session) search(first point) (err error) {
 	capacity := s.producer.FindRate(first.rate, func(trial load.Trial) *load.Result {
 		var result *load.Result
 		if load.Pause(s.producer.Context(), trial.CoolDown) {
-			result, err = s.step(point{phase: stream.PhaseRun, clients: first.clients, rate: trial.Rate, trial: trial.Number}, &table)
+			at := first
+			at.labels, at.rate, at.minDuration = plan.TrialLabels(first.labels, trial.Number, trial.Rate), trial.Rate, trial.MinDuration
+			result, err = s.tabulate(at, &table)
 		}
 		return result
 	}, func(line string) { s.env.Printf("%s\n", line) })
@@ -117,8 +117,8 @@ func (s *session) search(first point) (err error) {
 	return nil
 }
 
-// step performs one of several runs and adds it to their table.
-func (s *session) step(at point, table *report.Table) (*load.Result, error) {
+// tabulate performs one of several runs and adds it to their table.
+func (s *session) tabulate(at point, table *report.Table) (*load.Result, error) {
 	m, err := s.measure(at)
 	if err != nil {
 		return nil, err

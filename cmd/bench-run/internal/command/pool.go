@@ -19,47 +19,60 @@ type pool struct {
 	clients []*client.Client
 	threads []*client.Thread
 	logs    []*txlog.File // by thread, with -l
+
+	variables []*expr.Env // by client
+	seed      uint64
 }
 
-// newPool makes this shard's clients and threads. Their generators are drawn
-// from the master in pgbench's order: clients, :default_seed, threads.
-func newPool(o *options.Options, setup *client.Setup, scale int) (*pool, error) {
-	total := slices.Max(o.Clients)
+// generators are the sources of random numbers of one shard.
+type generators struct {
+	clients     []random.Source
+	defaultSeed int64
+	threads     []threadGenerators
+}
+
+type threadGenerators struct{ choice, throttle, sampler random.Source }
+
+// drawGenerators follows pgbench's order: clients, :default_seed, threads.
+func drawGenerators(o *options.Options, seed uint64) (g generators) {
+	total, master := slices.Max(o.Clients), random.New(seed)
+	next := func() random.Source { return random.New(master.Uint64()) }
+	for range total {
+		g.clients = append(g.clients, next())
+	}
 	firstID, count := o.Load.Share(total)
-	p := &pool{}
-	master := random.New(o.Seed)
-	var environments []*expr.Env
-	for id := range total {
-		if source := random.New(master.Uint64()); id >= firstID && id < firstID+count {
-			environments = append(environments, expr.NewEnv(&setup.Workload.Symbols, source, setup.Env.Stderr))
-		}
+	if g.clients = g.clients[firstID : firstID+count]; !o.Defines("default_seed") {
+		g.defaultSeed = int64(master.Uint64())
 	}
-	var defaultSeed int64
-	if !o.Defines("default_seed") {
-		defaultSeed = int64(master.Uint64())
+	// Earlier shards have at most one thread for each of their clients.
+	for range firstID + min(o.Threads, count) {
+		g.threads = append(g.threads, threadGenerators{next(), next(), next()})
 	}
-	for i, variables := range environments {
+	g.threads = g.threads[firstID:]
+	return g
+}
+
+// newPool makes this shard's clients and threads.
+func newPool(o *options.Options, setup *client.Setup, scale int) (*pool, error) {
+	firstID, _ := o.Load.Share(slices.Max(o.Clients))
+	p, g := &pool{seed: o.Seed}, drawGenerators(o, o.Seed)
+	for i, source := range g.clients {
+		variables := expr.NewEnv(&setup.Workload.Symbols, source, setup.Env.Stderr)
 		variables.SetInt("scale", int64(scale))
 		variables.SetInt("client_id", int64(firstID+i))
-		variables.SetInt("default_seed", defaultSeed)
+		variables.SetInt("default_seed", g.defaultSeed)
 		variables.SetInt("random_seed", int64(o.Seed))
 		for _, variable := range o.Variables {
 			if err := variables.SetText("", []byte(variable.Name), []byte(variable.Value)); err != nil {
 				return nil, err
 			}
 		}
-		p.clients = append(p.clients, client.New(setup, firstID+i, variables))
+		p.clients, p.variables = append(p.clients, client.New(setup, firstID+i, variables)), append(p.variables, variables)
 	}
-	// Earlier shards have at most one thread for each of their clients.
-	const generatorsPerThread = 3
-	for range generatorsPerThread * firstID {
-		master.Uint64()
-	}
-	for thread := range min(o.Threads, count) {
-		choice, throttle, sampler := random.New(master.Uint64()), random.New(master.Uint64()), random.New(master.Uint64())
-		p.threads = append(p.threads, client.NewThread(choice, throttle))
+	for thread, sources := range g.threads {
+		p.threads = append(p.threads, client.NewThread(sources.choice, sources.throttle))
 		if o.Logging {
-			log, err := txlog.Create(o.Log, thread, sampler)
+			log, err := txlog.Create(o.Log, thread, sources.sampler)
 			if err != nil {
 				return nil, err
 			}
@@ -67,6 +80,25 @@ func newPool(o *options.Options, setup *client.Setup, scale int) (*pool, error) 
 		}
 	}
 	return p, nil
+}
+
+// reseed starts a new round's sequences. Within a round they go on, or a run
+// would find the rows of the one before in the cache, and insert its keys
+// again. :default_seed stays, so that the same rows stay hot.
+func (p *pool) reseed(o *options.Options, seed uint64) {
+	if seed == p.seed {
+		return
+	}
+	p.seed = seed
+	g := drawGenerators(o, seed)
+	for i, variables := range p.variables {
+		if variables.Random = g.clients[i]; !o.Defines("random_seed") {
+			variables.SetInt("random_seed", int64(seed))
+		}
+	}
+	for i, sources := range g.threads {
+		p.threads[i] = client.NewThread(sources.choice, sources.throttle)
+	}
 }
 
 // group returns the clients of one thread, when so many of each are in use.

@@ -17,6 +17,7 @@ type Progress struct {
 	Options *options.Options
 	Extras  Extras
 	Round   *client.Round
+	Paced   bool   // the run has a rate
 	Heading string // "progress", or what else the round is
 
 	since   stats.Summary // the last line
@@ -42,7 +43,7 @@ func (p *Progress) line(elapsed time.Duration) string {
 	}
 	fmt.Fprintf(&b, ", %.1f tps, lat %.3f ms stddev %.3f, %d failed",
 		float64(s.OK())/o.Progress.Seconds(), milliseconds(s.Latency.Mean()), milliseconds(s.Latency.Stddev()), s.Failed())
-	if p.Round.ThreadRate > 0 {
+	if p.Paced {
 		fmt.Fprintf(&b, ", lag %.3f ms", milliseconds(s.Lag.Mean()))
 		if o.LatencyLimit > 0 {
 			fmt.Fprintf(&b, ", %d skipped", s.Skipped())

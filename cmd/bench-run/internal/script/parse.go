@@ -18,9 +18,10 @@ func Parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Scrip
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	text := strings.ReplaceAll(string(source), "\r\n", "\n")
 	p := parser{
-		Script:   Script{Name: name},
-		splitter: splitter{source: strings.ReplaceAll(string(source), "\r\n", "\n")},
+		Script:   Script{Name: name, Source: text},
+		splitter: splitter{source: text},
 		symbols:  symbols,
 	}
 	if err := p.readCommands(); err != nil {

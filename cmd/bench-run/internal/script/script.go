@@ -61,6 +61,7 @@ func (c Capture) String() string { return [...]string{"", "gset", "aset"}[c] }
 // Script is a loaded script.
 type Script struct {
 	Name     string // the file name as given, or a built-in script's description
+	Source   string // without a byte-order mark or CRLF
 	Commands []Command
 }
 

@@ -1,0 +1,15 @@
+// Package scripthash lets a run's settings tell an edited script from its original.
+package scripthash
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+)
+
+// Record adds a script's hash to settings. The text has lost any byte-order
+// mark in decoding; its line endings make no difference either.
+func Record(settings map[string]string, name, text string) {
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
+	settings["script_hash."+name] = hex.EncodeToString(sum[:6])
+}
