@@ -1,7 +1,8 @@
 # make build     the tools, into bin/; ENGINES="rocksdb tidesdb" adds those to bench-kv
 # make demo      a short tour, on a throwaway PostgreSQL
-# make test      every test; MODULES="pkg e2e" picks modules, here and for lint and tidy
-# make lint      gofmt, go vet and golangci-lint
+# make test      every test, installing what they need; MODULES="pkg e2e" picks modules, here and for lint and tidy
+# make lint      gofmt, go vet, golangci-lint, and make api
+# make api       check that pkg keeps the API of the last release; at a release, make api-export records it
 # make tidy      go mod tidy in every module
 # make bench     measure against the peers; BENCH="-rows null -rounds 3" picks
 # make install   tools, manual pages and completion, under DESTDIR and PREFIX
@@ -18,14 +19,21 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 export ENGINES
 
-LDFLAGS  = $(STRIP) -X github.com/benchpipe/benchpipe/pkg/cli.version=$(VERSION)
+LDFLAGS  = $(STRIP) -X $(PKG)/cli.version=$(VERSION)
 LINTER  := bin/.tools/golangci-lint
+APIDIFF := bin/.tools/apidiff
+API     := e2e/release/testdata/pkg.api
+PKG     := github.com/benchpipe/benchpipe/pkg
+# The compiler needs a fifth less processor time when it collects less garbage.
+ROOMY   := GOGC=400
 # The race detector compiles every dependency a second time, so it is spared
 # where it could find nothing: bench-plot has one thread, and e2e runs built tools.
 RACED    = $(patsubst %,./%/...,$(filter-out cmd/bench-plot e2e,$(MODULES)))
+RACE     = -race -tags '$(ENGINES)' $(RACED)
+E2E      = $(filter e2e,$(MODULES))
 POSTGRES = go run ./e2e/cmd/with-postgres
 
-.PHONY: build $(TOOLS) demo test test-needs lint tidy bench install dist clean
+.PHONY: build $(TOOLS) demo test test-e2e test-compile test-needs lint linters api api-export tidy bench install dist clean
 
 build: $(TOOLS)
 
@@ -38,24 +46,43 @@ $(TOOLS):
 demo: build
 	@PATH='$(BIN)':"$$PATH" $(POSTGRES) e2e/demo.sh '$(REPORT)'
 
-# Go's test cache cannot see that the tools which e2e runs have changed.
+# The e2e tests mostly wait, so the unit tests compile meanwhile, at low priority.
 test: test-needs
-	$(if $(RACED),go test -race -vet=off -tags '$(ENGINES)' $(RACED))
+	$(if $(E2E),@$(MAKE) --no-print-directory -j2 test-e2e test-compile)
+	$(if $(RACED),go test -vet=off $(RACE))
 	$(if $(filter cmd/bench-plot,$(MODULES)),go test -vet=off ./cmd/bench-plot/...)
-	$(if $(filter e2e,$(MODULES)),go test -count=1 -vet=off -timeout=20m -tags '$(ENGINES)' ./e2e/...)
+
+# Go's test cache cannot see that the tools which e2e runs have changed. The
+# tests run make themselves, and must not inherit this one's options.
+test-e2e:
+	MAKEFLAGS= go test -count=1 -vet=off -timeout=20m -parallel=4 -tags '$(ENGINES)' ./e2e/...
+
+test-compile:
+	$(if $(RACED),@$(ROOMY) nice -n 19 go list -export -test $(RACE) >/dev/null)
 
 test-needs:
-	@missing=$$(e2e/missing.sh); [ -z "$$missing" ] || { \
-		echo "The tests need more programs. On Debian or Ubuntu: sudo apt-get install" $$missing >&2; exit 1; }
-	@for version in 18 15 13; do $(POSTGRES) -version $$version >/dev/null || exit; done
+	@e2e/setup.sh $(MODULES) $(if $(RACED),race) $(if $(filter cmd/bench-kv e2e,$(MODULES)),$(ENGINES))
+	$(if $(E2E),@for version in 18 15 13; do $(POSTGRES) -version $$version >/dev/null || exit; done)
 
-lint: $(LINTER)
+lint: $(LINTER) $(if $(filter pkg,$(MODULES)),api)
 	@unformatted=$$(gofmt -l $(MODULES)); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
-	go vet -tags '$(ENGINES)' $(MODULES:%=./%/...)
+	$(ROOMY) go vet -tags '$(ENGINES)' $(MODULES:%=./%/...)
 	'$(LINTER)' run --build-tags '$(ENGINES)' $(MODULES:%=./%/...)
 
+# apidiff exits with 0 whatever it finds.
+api: $(APIDIFF)
+	@broken=$$($(ROOMY) '$(APIDIFF)' -m -incompatible $(API) $(PKG)) || exit; \
+		[ -z "$$broken" ] || { printf 'pkg breaks the API of the last release:\n%s\n' "$$broken" >&2; exit 1; }
+
+api-export: api
+	GOFLAGS=-trimpath '$(APIDIFF)' -m -w $(API) $(PKG)
+
+linters: $(LINTER) $(APIDIFF)
+
 $(LINTER): e2e/tools/go.mod
-	cd e2e/tools && GOWORK=off go build -ldflags '-s -w' -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+$(APIDIFF): e2e/tools/apidiff/go.mod
+$(LINTER) $(APIDIFF):
+	cd $(^D) && GOWORK=off $(ROOMY) go build -ldflags '-s -w' -o '$(CURDIR)/$@' tool
 	@touch '$@'
 
 tidy:
