@@ -1,6 +1,6 @@
 // Package docs executes the examples in the README and in docs/.
 //
-// Every fenced block marked sh runs under bash -e. The blocks of a
+// Every fenced block marked sh runs under bash -e -o pipefail. The blocks of a
 // page share an empty folder and a database loaded at scale 1, and have the
 // tools, psql and pgbench on their PATH. Blocks marked shell are not run.
 package docs
@@ -72,7 +72,7 @@ func TestExamplesRun(t *testing.T) {
 			t.Parallel()
 			dir, db := t.TempDir(), loaded.Clone(t)
 			for _, example := range examples {
-				result := harness.Command(t, "bash", "-e", "-c", example.script).Dir(dir).Env(db.Env()...).Env("PATH=" + path).Run()
+				result := harness.Command(t, "bash", "-e", "-o", "pipefail", "-c", example.script).Dir(dir).Env(db.Env()...).Env("PATH=" + path).Run()
 				if result.Status != 0 {
 					t.Fatalf("%s:%d: %v", page.name, example.line, result)
 				}

@@ -73,18 +73,26 @@ func TestRatesBeyondReachAndBelowOne(t *testing.T) {
 
 func TestFindRate(t *testing.T) {
 	t.Parallel()
-	// Each unit takes a millisecond of processor time, so one thread cannot pass 1000 a second by much.
-	slow := unit(t, `local stop = os.clock() + 0.001; repeat kv.get("k") until os.clock() > stop`)
-	result := benchKV(t, "--find-rate max<1m --rate 1600 --secs 0.25 --probe none --stream window", slow).Run()
+	slow := unit(t, `for i = 1, 5000 do end kv.get("k")`)
+	result := benchKV(t, "--find-rate max<1m --rate 1600 --secs 0.25 --probe none", slow).Timeout(5 * time.Minute).MustRun()
 	runs := parse(t, result.Stdout)
 	wantEqual(t, "first trial", describe(runs[:1], "trial", "rate"), "run/1/1600")
 	wantEqual(t, "objective", runs[0].Settings["objective"], "max<1m")
-	var capacity float64
-	if _, answer, _ := strings.Cut(result.Stderr, "  capacity: "); result.Status == 0 {
-		_, _ = fmt.Sscan(answer, &capacity)
+	// The answer depends on the machine. It is a rate that was tried twice, and
+	// that one thread could keep up if every unit were as quick as the quickest.
+	_, answer, _ := strings.Cut(result.Stderr, "  capacity: ")
+	answer, _, _ = strings.Cut(answer, " ")
+	tried, quickest := 0, time.Hour
+	for _, r := range runs {
+		if r.Labels["rate"] == answer {
+			tried++
+		}
+		for _, line := range r.lines {
+			quickest = min(quickest, line.Latency-line.Lag)
+		}
 	}
-	if capacity <= 0 || capacity > 3000 {
-		t.Errorf("want a capacity of about 1000, or less on a busy machine\n%v", result)
+	if capacity, err := strconv.ParseFloat(answer, 64); err != nil || tried < 2 || capacity > 1.2/quickest.Seconds() {
+		t.Errorf("the answer was tried %d times, and the quickest unit took %v\n%v", tried, quickest, result)
 	}
 
 	hopeless := benchKV(t, "--find-rate p50<1ns --rate 400 --secs 0.1 --stream none", unit(t, `kv.get("k")`)).Run()
@@ -94,12 +102,13 @@ func TestFindRate(t *testing.T) {
 func TestShardsMakeOneRun(t *testing.T) {
 	t.Parallel()
 	script := unit(t, `kv.put(ctx.thread, ctx.threads)`)
-	harness.Tool(t, "bench-kv") // before the start is set
-	options := "--threads 3 --ops 100 --run-id both --start-at " + time.Now().Add(3*time.Second).Format(time.RFC3339Nano)
-	shards := []*harness.Process{benchKV(t, options, "--shard=0/2", script).Start(), benchKV(t, options, "--shard=1/2", script).Start()}
+	shards := harness.RunShards(t, func() []*harness.Cmd {
+		const options = "--threads 3 --ops 100 --run-id both --shard"
+		return []*harness.Cmd{benchKV(t, options, "0/2", script), benchKV(t, options, "1/2", script)}
+	})
 	var logs []string
 	for i, want := range []string{"map[0:34 1:33]", "map[2:33]"} {
-		log := shards[i].Wait().WantStatus(0).WantStderr(fmt.Sprintf("shard %d/2 alone", i)).Stdout
+		log := shards[i].WantStatus(0).WantStderr(fmt.Sprintf("shard %d/2 alone", i)).Stdout
 		r, byThread := parse(t, log)[0], map[int]int{}
 		for _, line := range r.lines {
 			byThread[line.Client]++

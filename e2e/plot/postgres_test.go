@@ -88,21 +88,6 @@ func TestSweepsBecomeCurves(t *testing.T) {
 	}
 }
 
-func TestTheReportOnASearchGivesItsAnswer(t *testing.T) {
-	t.Parallel()
-	// On a busy machine the search may find no rate, which is an answer too.
-	search := benchRun(t, emptyDB(t), `\sleep 20 ms`, "-c 8 -T 1 -R 300 --find-rate p50<100ms").Run()
-	answer := regexp.MustCompile(`(?m)^capacity: (([\d.]*).*)$`).FindStringSubmatch(search.Stderr)
-	if answer == nil {
-		t.Fatal(search)
-	}
-	r := reportOn(t, search.Stdout)
-	r.wantText(t, strings.ReplaceAll(answer[1], "<", "&lt;"), ">p50 limit<")
-	if rate, err := strconv.ParseFloat(answer[2], 64); err == nil {
-		wantNumber(t, "the capacity", r.headline("Capacity"), rate)
-	}
-}
-
 func TestWarmUpCheckpointOutageAndProbesShareTheTimeAxis(t *testing.T) {
 	t.Parallel()
 	server := pgtest.New(t, pgtest.Options{Version: pgtest.Latest})

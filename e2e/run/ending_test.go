@@ -11,19 +11,19 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-const sleepersSQL = " from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'"
-
 func awaitSleepers(db *pgtest.DB, count int) {
-	db.WaitFor(fmt.Sprint("select count(*) = ", count, sleepersSQL))
+	db.WaitFor(fmt.Sprint("select count(*) = ", count, " from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'"))
 }
 
-// freezeASleeper waits until so many backends are in pg_sleep, and stops one
-// for the rest of the test.
-func freezeASleeper(t *testing.T, db *pgtest.DB, sleepers int) {
-	awaitSleepers(db, sleepers)
-	pid := int(db.Int("select min(pid)" + sleepersSQL))
-	pgtest.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
-	t.Cleanup(func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
+// freezing returns a statement with which a backend stops itself for the rest
+// of the test. A signal from outside would have to arrive before a time-out.
+func freezing(t *testing.T, db *pgtest.DB) string {
+	const statement = "copy (select where false) to program 'kill -STOP $PPID';"
+	t.Cleanup(func() {
+		pid := db.Int("select pid from pg_stat_activity where datname = current_database() and query like 'copy %'")
+		pgtest.Must(t, syscall.Kill(int(pid), syscall.SIGCONT))
+	})
+	return statement
 }
 
 func TestCtrlCOnAPipelineStillPrintsTotals(t *testing.T) {
@@ -68,9 +68,8 @@ func TestAFullDiskIsAnError(t *testing.T) {
 func TestAServerThatStopsAnsweringCannotHoldTheRun(t *testing.T) {
 	onBothDrivers(t, func(t *testing.T, driver string) {
 		db := emptyDB(t)
-		process := scripted(t, db, "select pg_sleep(600);", "-c 2 -T 1 --grace 2").Env(driver).Start()
-		freezeASleeper(t, db, 2) // the other obeys the cancel request
-		result := process.Wait().WantStatus(2).WantStderr("stuck, and cancelled at the end of the grace period: 2")
+		script := "\\if :client_id = 0\n" + freezing(t, db) + "\n\\endif\nselect pg_sleep(600);" // the other obeys the cancel request
+		result := scripted(t, db, script, "-c 2 -T 1 --grace 1").Env(driver).Run().WantStatus(2).WantStderr("stuck, and cancelled at the end of the grace period: 2")
 		if run := onlyRecording(t, result.Stdout); run.count(stream.Timeout) != 2 || run.end.Outcome != stream.Aborted {
 			t.Errorf("want two time-outs in an aborted run: %s", result)
 		}

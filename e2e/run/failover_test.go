@@ -77,9 +77,8 @@ func TestAPromotionIsSurvived(t *testing.T) {
 func TestSilenceIsAnOutageFromItsStart(t *testing.T) {
 	t.Parallel()
 	db := emptyDB(t)
-	process := scripted(t, db, "\\set n :n + 1\nselect pg_sleep(600) where :n = 2;", "-t 3 -D n=0 --timeout 2s --reconnect").Start()
-	freezeASleeper(t, db, 1)
-	result := process.Wait().WantStatus(0)
+	script := "\\set n :n + 1\n\\if :n = 2\n" + freezing(t, db) + "\n\\endif\nselect 1;"
+	result := scripted(t, db, script, "-t 3 -D n=0 --timeout 2s --reconnect").MustRun()
 	run := onlyRecording(t, result.Stdout)
 	back := run.eventsOf(stream.EventConnectionBack)
 	if len(back) != 1 || back[0].DurationMicros < run.transactions[1].Latency.Microseconds() {

@@ -2,7 +2,6 @@ package run
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -79,22 +78,39 @@ func TestBenchPlotDrawsARateSweep(t *testing.T) {
 		Dir(t.TempDir()).Env(emptyDB(t).Env()...).MustRun().WantStdout("offered rate")
 }
 
-func TestTheSearchFindsAKnownCapacity(t *testing.T) {
+// A busy machine lowers the capacity, so the answer is held to the trials and
+// to a ceiling. How close it comes is tested on a simulated queue.
+func TestASearchAnswersFromItsTrials(t *testing.T) {
 	t.Parallel()
-	// Each client is a server that takes 50 ms, whatever the speed of this machine.
-	const capacity = 80 / 0.05
+	const ceiling = 80 / 0.05                                            // each client is a server that takes at least 50 ms
 	db := pgtest.New(t, pgtest.Options{Version: pgtest.Latest}).NewDB(t) // for its 100 connections
-	result := scripted(t, db, `\sleep 50 ms`, "-c 80 -T 1 --find-rate p50<1s").Timeout(2 * time.Minute).MustRun()
+	result := scripted(t, db, `\sleep 50 ms`, "-c 80 -T 1 --find-rate p50<1m").Timeout(5 * time.Minute).MustRun()
 	var found float64
 	_, answer, _ := strings.Cut(result.Stderr, "capacity: ")
-	if _, err := fmt.Sscanf(answer, "%f tps meets", &found); err != nil || math.Abs(found/capacity-1) > 0.15 {
-		t.Errorf("want about %v tps: %s", capacity, result)
+	if _, err := fmt.Sscanf(answer, "%f tps meets", &found); err != nil || found > 1.15*ceiling {
+		t.Fatalf("want at most %v tps: %s", ceiling, result)
 	}
+	var kept, missedJustAbove int
 	trials := recordings(t, result.Stdout)
 	for i, run := range trials {
 		if answers := run.eventsOf(stream.EventCapacity); run.Labels["trial"] != strconv.Itoa(i+1) || (len(answers) == 1) != (i == len(trials)-1) {
 			t.Errorf("run %d has the labels %v and %d answers", i+1, run.Labels, len(answers))
 		}
+		rate, _ := strconv.ParseFloat(run.Labels["rate"], 64) // 0 in the closed loop
+		missed := slices.ContainsFunc(run.eventsOf(stream.EventWarning), func(e *stream.Event) bool { return strings.Contains(e.Message, "rate was missed") })
+		if rate == found && !missed {
+			kept++
+		} else if rate > found && rate < 1.1*found && missed {
+			missedJustAbove++
+		}
+	}
+	if kept < 2 || missedJustAbove == 0 {
+		t.Errorf("%v tps was kept up in %d trials, and a rate just above it missed in %d: %s", found, kept, missedJustAbove, result)
+	}
+
+	page := harness.Command(t, "bench-plot", "--format=html").Stdin(result.Stdout).MustRun().WantStdout(">p50 limit<").Stdout
+	if headline := fmt.Sprintf(`<dt>Capacity</dt><dd class="value">%v`, found); !strings.Contains(strings.ReplaceAll(page, ",", ""), headline) {
+		t.Errorf("the report lacks %s", headline)
 	}
 }
 
@@ -105,15 +121,15 @@ func TestASearchWithoutAnAnswerFails(t *testing.T) {
 
 func TestShardsMakeOneRun(t *testing.T) {
 	t.Parallel()
-	db := loaded(t, pgtest.Shared(t, pgtest.Latest))
-	start := time.Now().Add(3 * time.Second).Format(time.RFC3339Nano)
-	var shards []*harness.Process
-	for _, shard := range []string{"0/2", "1/2"} {
-		shards = append(shards, benchRun(t, db, "-c 5 -R 100 -T 2 --random-seed 1 --run-id night --start-at", start, "--shard", shard).Start())
-	}
+	var db *pgtest.DB
+	shards := harness.RunShards(t, func() []*harness.Cmd {
+		const line = "-c 5 -R 100 -T 2 --random-seed 1 --run-id night --shard"
+		db = loaded(t, pgtest.Shared(t, pgtest.Latest))
+		return []*harness.Cmd{benchRun(t, db, line, "0/2"), benchRun(t, db, line, "1/2")}
+	})
 	var logs []string
-	for i, process := range shards {
-		result := process.Wait().WantStatus(0)
+	for i, result := range shards {
+		result.WantStatus(0)
 		if strings.Contains(result.Stderr, "vacuum") != (i == 0) {
 			t.Errorf("only the first shard vacuums: %s", result)
 		}

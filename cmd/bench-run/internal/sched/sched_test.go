@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -127,14 +126,27 @@ func TestRequestsOfABatchArriveWholeAndInOrder(t *testing.T) {
 	})
 }
 
-func TestTheGarbageCollectorDoesNotWaitForASleepingLoop(t *testing.T) {
+func TestOffloadedWorkHoldsUpItsOwnTaskAlone(t *testing.T) {
 	onBothDrivers(t, func(t *testing.T, driver Driver) {
-		collected := false
+		var events []string
+		begun, released := make(chan struct{}), make(chan struct{})
 		run(t.Context(), t, driver, func(task Task, _ func() time.Duration) {
-			task.Offload(func() { runtime.GC(); collected = true })
+			task.Offload(func() {
+				close(begun)
+				select {
+				case <-released:
+				case <-time.After(20 * time.Second):
+				}
+			})
+			events = append(events, "the task went on")
+		}, func(task Task, now func() time.Duration) {
+			task.Offload(func() { <-begun })
+			task.Sleep(now() + time.Millisecond)
+			events = append(events, "another ran")
+			close(released)
 		})
-		if !collected {
-			t.Error("the task went on before its offloaded work had ended")
+		if want := []string{"another ran", "the task went on"}; !slices.Equal(events, want) {
+			t.Errorf("got %q, want %q", events, want)
 		}
 	})
 }
