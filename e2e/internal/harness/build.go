@@ -41,28 +41,40 @@ func BinDir() string {
 	return filepath.Join(Root(), "bin", strings.Join(append([]string{".test"}, Engines()...), "-"))
 }
 
-// builds holds a func() error for each tool that has been asked for.
+// builds holds a func() error for the path of each binary that has been asked for.
 var builds sync.Map
 
 // Tool returns the path of a tool built from the current source. Test packages
 // share the binary: the first to ask builds it, and the others find it up to date.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	once, _ := builds.LoadOrStore(name, sync.OnceValue(func() error { return build(name) }))
+	return built(t, BinDir(), name)
+}
+
+// RaceTool is like Tool, for a binary with the race detector.
+func RaceTool(t testing.TB, name string) string {
+	t.Helper()
+	return built(t, BinDir()+"-race", name, "BUILDFLAGS=-race", "CGO=1")
+}
+
+func built(t testing.TB, dir, name string, variables ...string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	once, _ := builds.LoadOrStore(path, sync.OnceValue(func() error { return build(dir, name, variables) }))
 	if err := once.(func() error)(); err != nil {
 		t.Fatal(err)
 	}
-	return filepath.Join(BinDir(), name)
+	return path
 }
 
-func build(name string) error {
-	unlock, err := filelock.Lock(filepath.Join(BinDir(), "."+name+".lock"))
+func build(dir, name string, variables []string) error {
+	unlock, err := filelock.Lock(filepath.Join(dir, "."+name+".lock"))
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	cmd := exec.Command("make", "-C", Root(), "BIN="+BinDir(), "ENGINES="+strings.Join(Engines(), " "), name)
-	if out, err := cmd.CombinedOutput(); err != nil {
+	args := append([]string{"-C", Root(), "BIN=" + dir, "ENGINES=" + strings.Join(Engines(), " "), name}, variables...)
+	if out, err := exec.Command("make", args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("build %s: %w\n%s", name, err, out)
 	}
 	return nil
