@@ -31,7 +31,11 @@ type point struct {
 // measure connects the clients of a point and performs its run.
 func (s *session) measure(at point) (*report.Measurement, error) {
 	o := s.options
-	s.pool.reseed(o, at.seed)
+	// Within a round the sequences go on, or a run would find the rows of the
+	// one before in the cache, and insert its keys again.
+	if at.seed != s.pool.seed {
+		s.pool.reseed(o, at.seed)
+	}
 	m := &report.Measurement{Round: client.NewRound(s.setup.Workload)}
 	_, m.Clients = o.Load.Share(at.clients)
 	m.Threads = min(o.Threads, m.Clients)

@@ -24,81 +24,59 @@ type pool struct {
 	seed      uint64
 }
 
-// generators are the sources of random numbers of one shard.
-type generators struct {
-	clients     []random.Source
-	defaultSeed int64
-	threads     []threadGenerators
-}
-
-type threadGenerators struct{ choice, throttle, sampler random.Source }
-
-// drawGenerators follows pgbench's order: clients, :default_seed, threads.
-func drawGenerators(o *options.Options, seed uint64) (g generators) {
-	total, master := slices.Max(o.Clients), random.New(seed)
-	next := func() random.Source { return random.New(master.Uint64()) }
-	for range total {
-		g.clients = append(g.clients, next())
-	}
-	firstID, count := o.Load.Share(total)
-	if g.clients = g.clients[firstID : firstID+count]; !o.Defines("default_seed") {
-		g.defaultSeed = int64(master.Uint64())
-	}
-	// Earlier shards have at most one thread for each of their clients.
-	for range firstID + min(o.Threads, count) {
-		g.threads = append(g.threads, threadGenerators{next(), next(), next()})
-	}
-	g.threads = g.threads[firstID:]
-	return g
-}
-
 // newPool makes this shard's clients and threads.
 func newPool(o *options.Options, setup *client.Setup, scale int) (*pool, error) {
-	firstID, _ := o.Load.Share(slices.Max(o.Clients))
-	p, g := &pool{seed: o.Seed}, drawGenerators(o, o.Seed)
-	for i, source := range g.clients {
-		variables := expr.NewEnv(&setup.Workload.Symbols, source, setup.Env.Stderr)
+	firstID, count := o.Load.Share(slices.Max(o.Clients))
+	p := &pool{}
+	for range count {
+		p.variables = append(p.variables, expr.NewEnv(&setup.Workload.Symbols, random.Source{}, setup.Env.Stderr))
+	}
+	defaultSeed, samplers := p.reseed(o, o.Seed)
+	for i, variables := range p.variables {
 		variables.SetInt("scale", int64(scale))
 		variables.SetInt("client_id", int64(firstID+i))
-		variables.SetInt("default_seed", g.defaultSeed)
-		variables.SetInt("random_seed", int64(o.Seed))
+		variables.SetInt("default_seed", defaultSeed) // for all rounds, so that the same rows stay hot
 		for _, variable := range o.Variables {
 			if err := variables.SetText("", []byte(variable.Name), []byte(variable.Value)); err != nil {
 				return nil, err
 			}
 		}
-		p.clients, p.variables = append(p.clients, client.New(setup, firstID+i, variables)), append(p.variables, variables)
+		p.clients = append(p.clients, client.New(setup, firstID+i, variables))
 	}
-	for thread, sources := range g.threads {
-		p.threads = append(p.threads, client.NewThread(sources.choice, sources.throttle))
-		if o.Logging {
-			log, err := txlog.Create(o.Log, thread, sources.sampler)
-			if err != nil {
-				return nil, err
-			}
-			p.logs = append(p.logs, log)
+	for thread := 0; o.Logging && thread < len(samplers); thread++ {
+		log, err := txlog.Create(o.Log, thread, samplers[thread])
+		if err != nil {
+			return nil, err
 		}
+		p.logs = append(p.logs, log)
 	}
 	return p, nil
 }
 
-// reseed starts a new round's sequences. Within a round they go on, or a run
-// would find the rows of the one before in the cache, and insert its keys
-// again. :default_seed stays, so that the same rows stay hot.
-func (p *pool) reseed(o *options.Options, seed uint64) {
-	if seed == p.seed {
-		return
-	}
-	p.seed = seed
-	g := drawGenerators(o, seed)
-	for i, variables := range p.variables {
-		if variables.Random = g.clients[i]; !o.Defines("random_seed") {
-			variables.SetInt("random_seed", int64(seed))
+// reseed gives the clients and threads new generators, drawn from a master in
+// pgbench's order: clients, :default_seed, threads.
+func (p *pool) reseed(o *options.Options, seed uint64) (defaultSeed int64, samplers []random.Source) {
+	total, master := slices.Max(o.Clients), random.New(seed)
+	firstID, count := o.Load.Share(total)
+	p.seed, p.threads = seed, nil
+	for id := range total {
+		if source := random.New(master.Uint64()); id >= firstID && id < firstID+count {
+			if p.variables[id-firstID].Random = source; !o.Defines("random_seed") {
+				p.variables[id-firstID].SetInt("random_seed", int64(seed))
+			}
 		}
 	}
-	for i, sources := range g.threads {
-		p.threads[i] = client.NewThread(sources.choice, sources.throttle)
+	if !o.Defines("default_seed") {
+		defaultSeed = int64(master.Uint64())
 	}
+	// Earlier shards have at most one thread for each of their clients.
+	for thread := range firstID + min(o.Threads, count) {
+		choice, throttle, sampler := random.New(master.Uint64()), random.New(master.Uint64()), random.New(master.Uint64())
+		if thread >= firstID {
+			p.threads, samplers = append(p.threads, client.NewThread(choice, throttle)), append(samplers, sampler)
+		}
+	}
+	return defaultSeed, samplers
 }
 
 // group returns the clients of one thread, when so many of each are in use.
