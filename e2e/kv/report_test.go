@@ -38,19 +38,24 @@ func TestFullReportAndItsReplay(t *testing.T) {
 		"--backend", strings.Join(engines, ","), "--data-dir", data, "--report-dir", reports).MustRun()
 	folder := folders(t, reports, 1)[0]
 
+	var forwards []string
+	for _, workloadAndThreads := range []string{"mixed/1", "mixed/2", "cart/1", "cart/2"} {
+		for _, engine := range engines {
+			forwards = append(forwards, workloadAndThreads+"/"+engine)
+		}
+	}
+	backwards := slices.Clone(forwards)
+	slices.Reverse(backwards)
 	var order []string
-	for _, workload := range []string{"mixed", "cart"} {
-		for _, threadsAndRepeat := range []string{"1/1", "1/2", "1/3", "2/1", "2/2", "2/3"} {
-			for _, engine := range engines {
-				labels := workload + "/" + threadsAndRepeat + "/" + engine
-				order = append(order, "load/"+labels, "run/"+labels)
-			}
+	for i, round := range [][]string{forwards, backwards, slices.Concat(forwards[1:], forwards[:1])} {
+		for _, point := range round {
+			order = append(order, fmt.Sprintf("load/%[1]s/%[2]d run/%[1]s/%[2]d", point, i+1))
 		}
 	}
 	archived := harness.Command(t, harness.Require(t, "zstd", "zstd"), "-dc", filepath.Join(folder, "stream.log.zst")).MustRun().Stdout
 	for _, text := range []string{result.Stdout, archived} {
 		runs := parse(t, text)
-		wantEqual(t, "runs", describe(runs, "workload", "threads", "repeat", "engine"), strings.Join(order, " "))
+		wantEqual(t, "runs", describe(runs, "workload", "threads", "engine", "repeat"), strings.Join(order, " "))
 		for i := 1; i < len(runs); i += 2 {
 			r, engine := runs[i], runs[i].Labels["engine"]
 			wantEqual(t, "units", r.units(), 301)
@@ -73,7 +78,7 @@ func TestFullReportAndItsReplay(t *testing.T) {
 	}
 	wantEqual(t, "the page names the engines", strings.Contains(read(t, folder, "report.html"), "badger"), true)
 
-	replayed := benchKV(t, "--repeat 1 --report tsv --config", filepath.Join(folder, "replay.cnf")).Dir(t.TempDir()).MustRun().Stdout
+	replayed := benchKV(t, "--report tsv --config", filepath.Join(folder, "replay.cnf")).Dir(t.TempDir()).MustRun().Stdout
 	wantEqual(t, "replayed operations", operations(replayed), operations(points))
 	folders(t, reports, 2)
 	if left, _ := os.ReadDir(data); len(left) > 0 {
