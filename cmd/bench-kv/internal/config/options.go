@@ -92,7 +92,7 @@ func (c *Config) workloadOptions() cli.Group {
 		{Long: "items", Arg: "NUM", Set: cli.Parsed(&c.Items, cli.IntIn(1, maxCount)),
 			Help: "ctx.items, for most workloads the number of keys (default: 100000)"},
 		{Long: "seed", Arg: "NUM", Set: cli.Parsed(&c.Seed, cli.IntIn(-maxCount, maxCount)),
-			Help: "thread t seeds math.random with this plus t (default: 1)"},
+			Help: "thread t seeds math.random with this plus t; later repeats derive their own (default: 1)"},
 		{Long: "define", Short: 'D', Arg: "NAME=VALUE", Set: c.define,
 			Help: "set ctx.NAME, or list the values of a sweep over NAME (repeatable)"},
 		{Long: "seed-threads", Arg: "NUM", Set: cli.Parsed(&c.SeedThreads, cli.IntIn(1, maxThreads)),
