@@ -102,6 +102,19 @@ func partition[T any](items []T, key func(T) string) [][]T {
 	return parts
 }
 
+// VaryingLabels returns, in order, the labels that tell configurations apart.
+func VaryingLabels(configurations []*Configuration) []string {
+	varying := map[string]bool{}
+	for _, c := range configurations {
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(c.Labels)), maps.Keys(configurations[0].Labels)) {
+			if c.Labels[name] != configurations[0].Labels[name] {
+				varying[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(varying))
+}
+
 // Describe names the configuration and a part of it in "key=value" words.
 func (c *Configuration) Describe(part input.Key) string {
 	words := []string{"phase=" + Quote(string(c.Phase)), Describe(c.Labels, part), Describe(c.Settings, input.Key{})}

@@ -14,9 +14,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -30,6 +32,13 @@ type Run struct {
 	// Series is needed only to compare a part of one run with that of one other.
 	Series map[input.Key]*Series
 	Events []*stream.Event
+}
+
+// NewRun returns the run that a generator has just made, as a reader of its
+// stream would find it.
+func NewRun(header stream.Run, outcome stream.Outcome, total *stats.Summary, elapsed time.Duration, percentiles ...stats.Figure) *Run {
+	return &Run{Run: header, Outcome: outcome, EndMicros: header.StartMicros + elapsed.Microseconds(),
+		Parts: map[input.Key]Figures{{}: Measure(&header, total, elapsed, percentiles...)}}
 }
 
 // Total returns the figures of all the run's transactions.

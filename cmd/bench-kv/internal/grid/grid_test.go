@@ -11,7 +11,9 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -89,8 +91,8 @@ func TestHarnessShare(t *testing.T) {
 		"idle threads are no limit": {1, 1000, 35, 0.75, false},
 	} {
 		m := newMeasurement(Point{Rate: test.rate}, result, workload.Usage{Running: test.running, InCallbacks: test.callbacks})
-		if m.HarnessShare != test.share || m.saturated != test.saturated {
-			t.Errorf("%s: got %g, %t; want %g, %t", name, m.HarnessShare, m.saturated, test.share, test.saturated)
+		if m.Total()[HarnessShare] != test.share || m.saturated != test.saturated {
+			t.Errorf("%s: got %g, %t; want %g, %t", name, m.Total()[HarnessShare], m.saturated, test.share, test.saturated)
 		}
 	}
 }
@@ -99,17 +101,18 @@ func TestWarnings(t *testing.T) {
 	processors := runtime.GOMAXPROCS(0)
 	for _, test := range []struct {
 		m       Measurement
+		total   result.Figures
 		threads int
 		want    string
 	}{
-		{Measurement{HarnessShare: 0.39, Hits: 1, Misses: 9}, processors, ""},
-		{Measurement{HarnessShare: 1, Misses: 9, Point: Point{Engine: "null"}}, 1, ""},
-		{Measurement{HarnessShare: 0.41}, 1, "the harness took over 40%"},
-		{Measurement{}, processors + 1, "there are more threads"},
-		{Measurement{inMemtable: true}, 1, "all the data would fit"},
-		{Measurement{Misses: 9}, 1, "no lookup found its key"},
+		{Measurement{}, result.Figures{HarnessShare: 0.39, HitRate: 10}, processors, ""},
+		{Measurement{Point: Point{Engine: "null"}}, result.Figures{HarnessShare: 1, HitRate: 0}, 1, ""},
+		{Measurement{}, result.Figures{HarnessShare: 0.41}, 1, "the harness took over 40%"},
+		{Measurement{}, nil, processors + 1, "there are more threads"},
+		{Measurement{inMemtable: true}, nil, 1, "all the data would fit"},
+		{Measurement{}, result.Figures{HitRate: 0}, 1, "no lookup found its key"},
 	} {
-		test.m.Outcome = stream.Complete
+		test.m.Run = &result.Run{Outcome: stream.Complete, Parts: map[input.Key]result.Figures{{}: test.total}}
 		if got := strings.Join(test.m.warnings(test.threads), "\n"); !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {
 			t.Errorf("%+v: got %q, want %q", test.m, got, test.want)
 		}

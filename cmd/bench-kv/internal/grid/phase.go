@@ -188,7 +188,8 @@ func (p *phase) finish(run *load.Run, result *load.Result) {
 	}
 	if p.kind == stream.PhaseRun {
 		m := newMeasurement(p.task.Point, result, usage)
-		m.Stalls, m.DiskBytes, m.WriteAmplification = stalls, footprint["disk_bytes"], footprint["write_amplification"]
+		m.Total()[Stalls] = float64(stalls)
+		maps.Copy(m.Total(), footprint)
 		m.inMemtable = p.store.userBytes < p.Setups[p.task.Engine].MemtableSize/2
 		result.Saturated = m.saturated
 		for _, warning := range m.warnings(len(p.threads)) {

@@ -68,7 +68,7 @@ func (p *Progress) clear() {
 
 func (p *Progress) done(m *Measurement, repeat int) {
 	if p.terminal && m.Point.Trial == 0 && m.Outcome == stream.Complete {
-		p.say(fmt.Sprintf("%s %s, repeat=%d: %.0f wu/s", p.position, m.Point, repeat, m.PerSecond(m.Units.Count)))
+		p.say(fmt.Sprintf("%s %s, repeat=%d: %.0f wu/s", p.position, m.Point, repeat, m.Total()["tps"]))
 	}
 }
 

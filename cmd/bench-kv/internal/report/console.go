@@ -14,6 +14,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -33,7 +34,7 @@ func consoleReport(c *config.Config, setups map[string]engine.Setup, results *gr
 		out.comparison(summaries)
 	}
 	if out.sparse {
-		out.printf("\n* too few samples: this percentile is just the maximum\n")
+		out.printf("\n* too few samples for this percentile\n")
 	}
 	for _, search := range results.Searches {
 		out.printf("\n%s\n  %s\n", escaper.Replace(search.Point.String()), search.Capacity)
@@ -91,75 +92,65 @@ func (c *console) point(s *summary) {
 		c.printf(" (%s: these figures are incomplete)", s.outcome())
 	}
 	c.printf("\n")
-	if s.oneRate() {
-		c.rate(s.spread(opRate), "ops/s")
-	} else {
-		c.rate(s.spread(unitRate), "wu/s")
-		c.rate(s.spread(opRate), "ops/s")
+	if !s.oneRate() {
+		c.rate(s, "tps", "wu/s")
 	}
-	const row = "  %-6s %12s %10s %10s %10s %10s\n"
-	latency := func(name string, l grid.Latency) {
-		if l.Count > 0 {
-			c.printf(row, name, formatCount(float64(l.Count)), formatDuration(l.P50), c.p99(l),
-				c.marked(formatDuration(l.P999), l.Count < 1000), formatDuration(l.Max))
-		}
+	c.rate(s, "ops_per_sec", "ops/s")
+	const layout = "  %-6s %12s %10s %10s %10s %10s\n"
+	rows := slices.DeleteFunc(append(s.verbs(), s.units()), func(r row) bool { return r.Figures["ok"] == 0 })
+	if len(rows) > 0 {
+		c.printf(layout, "", "count", "p50", "p99", "p99.9", "max")
 	}
-	if len(s.verbs()) > 0 || s.unitLatency().Count > 0 {
-		c.printf(row, "", "count", "p50", "p99", "p99.9", "max")
+	for _, r := range rows {
+		c.printf(layout, r.name, formatCount(r.Figures["ok"]), c.latency(r, "p50"), c.latency(r, "p99"), c.latency(r, "p99.9"), c.latency(r, "max"))
 	}
-	for _, verb := range s.verbs() {
-		latency(verb.String(), s.verbLatency(verb))
-	}
-	latency("unit", s.unitLatency())
 	c.printf("  %s\n", strings.Join(notes(s), ", "))
+	for _, run := range s.configuration.LeftOut() {
+		c.printf("  left out: repeat %s, %s at %s wu/s\n", run.Labels[result.RepeatLabel], run.Outcome, formatCount(run.Total()["tps"]))
+	}
 }
 
-func (c *console) rate(rates spread, unit string) {
-	c.printf("  %s %s", formatCount(rates.median()), unit)
-	if len(rates) > 1 {
-		c.printf(" (median of %d; min %s, max %s)", len(rates), formatCount(rates.min()), formatCount(rates.max()))
+func (c *console) rate(s *summary, name, unit string) {
+	c.printf("  %s %s", formatCount(s.Median[name]), unit)
+	if s.Runs > 1 {
+		c.printf(" (median of %d; min %s, max %s)", s.Runs, formatCount(s.Min[name]), formatCount(s.Max[name]))
 	}
 	c.printf("\n")
 }
 
-func (c *console) p99(l grid.Latency) string {
-	if l.Count == 0 {
+func (c *console) latency(r row, name string) string {
+	if _, known := r.Figures[name]; !known {
 		return "-"
-	}
-	return c.marked(formatDuration(l.P99), l.Count < 100)
-}
-
-func (c *console) marked(figure string, sparse bool) string {
-	if sparse {
+	} else if r.Thin(name) {
 		c.sparse = true
-		return "*" + figure
+		return "*" + formatDuration(r.duration(name))
 	}
-	return figure
+	return formatDuration(r.duration(name))
 }
 
 func notes(s *summary) (notes []string) {
-	if percent, known := s.hitRate(); known {
+	if percent, known := s.Median[grid.HitRate]; known {
 		notes = append(notes, fmt.Sprintf("hit rate %.1f%%", percent))
 	}
-	if size := s.spread(diskBytes).median(); size > 0 {
+	if size := s.Median[grid.DiskBytes]; size > 0 {
 		notes = append(notes, formatBytes(size)+" on disk")
 	}
-	if factor := s.spread(writeAmplification).median(); factor > 0 {
+	if factor := s.Median[grid.WriteAmplification]; factor > 0 {
 		notes = append(notes, fmt.Sprintf("write amplification %.2f", factor))
 	}
-	if s.unitLatency().Count == 0 {
+	if s.Max["ok"] == 0 {
 		notes = append(notes, "no unit finished")
 	} else {
-		notes = append(notes, fmt.Sprintf("harness %.0f%% of the time", 100*s.spread(harnessShare).median()))
+		notes = append(notes, fmt.Sprintf("harness %.0f%% of the time", 100*s.Median[grid.HarnessShare]))
 	}
-	count := func(what string, of func(*grid.Measurement) int64) {
-		if total := s.total(of); total > 0 {
-			notes = append(notes, fmt.Sprintf("%s %d", what, total))
+	count := func(what, name string) {
+		if s.Max[name] > 0 {
+			notes = append(notes, what+" "+formatCount(s.Median[name])+when(s.Max[name] > s.Median[name], " (at most "+formatCount(s.Max[name])+")"))
 		}
 	}
-	count("write stalls", func(m *grid.Measurement) int64 { return int64(m.Stalls) })
-	count("retries", func(m *grid.Measurement) int64 { return m.Retries })
-	count("failed units", func(m *grid.Measurement) int64 { return m.Failed })
+	count("write stalls", grid.Stalls)
+	count("retries", "retries")
+	count("failed units", "failed")
 	return notes
 }
 
@@ -169,17 +160,16 @@ func (c *console) comparison(summaries []*summary) {
 	for _, rivals := range groupRivals(summaries) {
 		best := 0.0
 		for _, s := range rivals {
-			best = max(best, s.spread(unitRate).median())
+			best = max(best, s.Median["tps"])
 		}
 		for _, s := range rivals {
-			rates := s.spread(unitRate)
+			rate, size, factor := s.Median["tps"], s.Median[grid.DiskBytes], s.Median[grid.WriteAmplification]
 			rows = append(rows, []string{
 				escaper.Replace(s.Workload), when(s.Param != "", escaper.Replace(s.Param+"="+s.Value)), strconv.Itoa(s.Threads), s.RateText(), s.Engine,
-				formatCount(rates.median()), when(len(rates) > 1, formatCount(rates.min())), when(len(rates) > 1, formatCount(rates.max())),
-				when(len(rivals) > 1 && s.Rate == 0 && best > 0, fmt.Sprintf("%.0f%%", 100*rates.median()/best)),
-				formatCount(s.spread(opRate).median()), c.p99(s.unitLatency()),
-				when(s.spread(diskBytes).median() > 0, formatBytes(s.spread(diskBytes).median())),
-				when(s.spread(writeAmplification).median() > 0, fmt.Sprintf("%.2f", s.spread(writeAmplification).median())),
+				formatCount(rate), when(s.Runs > 1, formatCount(s.Min["tps"])), when(s.Runs > 1, formatCount(s.Max["tps"])),
+				when(len(rivals) > 1 && s.Rate == 0 && best > 0, fmt.Sprintf("%.0f%%", 100*rate/best)),
+				formatCount(s.Median["ops_per_sec"]), c.latency(s.units(), "p99"),
+				when(size > 0, formatBytes(size)), when(factor > 0, fmt.Sprintf("%.2f", factor)),
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -8,20 +9,27 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
-	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // measured is one second of units that each make two gets.
-func measured(engine string, units int64, p50 time.Duration) grid.Measurement {
-	latency := func(count int64) grid.Latency {
-		return grid.Latency{Count: count, P50: p50, P99: 2 * p50, P999: 3 * p50, Max: 4 * p50}
+func measured(engine string, units float64, p50 time.Duration) grid.Measurement {
+	latency := func(count float64) result.Figures {
+		ms := float64(p50) / 1e6
+		if count == 0 {
+			return result.Figures{"ok": 0}
+		}
+		return result.Figures{"ok": count, result.Samples: count, "p50": ms, "p99": 2 * ms, "p99.9": 3 * ms, "max": 4 * ms}
 	}
-	return grid.Measurement{
-		Point: grid.Point{Workload: "a\tb", Engine: engine, Threads: 2}, Outcome: stream.Complete, Elapsed: time.Second,
-		Units: latency(units), Verbs: map[workload.Verb]grid.Latency{workload.Get: latency(2 * units)},
-		Ops: 2 * units, Hits: units / 2, Misses: 3 * units / 2, HarnessShare: 0.1, DiskBytes: 3 << 19, WriteAmplification: 2.5,
+	total := latency(units)
+	maps.Copy(total, result.Figures{"tps": units, "ops_per_sec": 2 * units, grid.HarnessShare: 0.1, grid.DiskBytes: 3 << 19, grid.WriteAmplification: 2.5})
+	run := &result.Run{Outcome: stream.Complete, Parts: map[input.Key]result.Figures{{}: total}}
+	if run.Labels = map[string]string{"engine": engine, "repeat": "4"}; units > 0 {
+		total[grid.HitRate], run.Parts[input.Key{Step: "get"}] = 25, latency(2*units)
 	}
+	return grid.Measurement{Run: run, Point: grid.Point{Workload: "a\tb", Engine: engine, Threads: 2}}
 }
 
 func cutShort(m grid.Measurement) grid.Measurement {
@@ -44,28 +52,28 @@ func TestConsoleReport(t *testing.T) {
   2,000 wu/s (median of 3; min 1,000, max 9,000)
   4,000 ops/s (median of 3; min 2,000, max 18,000)
                 count        p50        p99      p99.9        max
-  get           4,000    1.00 µs    2.00 µs    3.00 µs    28.0 µs
-  unit          2,000    1.00 µs    2.00 µs    3.00 µs    28.0 µs
+  get           4,000    1.00 µs    2.00 µs   *3.00 µs    28.0 µs
+  unit          2,000    1.00 µs    2.00 µs   *3.00 µs    28.0 µs
   hit rate 25.0%, 1.50 MiB on disk, write amplification 2.50, harness 10% of the time
+  left out: repeat 4, interrupted at 2 wu/s
 
 a\tb on y, threads=2
   400 wu/s
   800 ops/s
                 count        p50        p99      p99.9        max
-  get             800    1.00 ms    2.00 ms   *3.00 ms    4.00 ms
-  unit            400    1.00 ms    2.00 ms   *3.00 ms    4.00 ms
+  get             800    1.00 ms   *2.00 ms   *3.00 ms    4.00 ms
+  unit            400    1.00 ms   *2.00 ms   *3.00 ms    4.00 ms
   hit rate 25.0%, 1.50 MiB on disk, write amplification 2.50, harness 10% of the time
 
 a\tb on z, threads=2 (interrupted: these figures are incomplete)
   0 ops/s
-                count        p50        p99      p99.9        max
   1.50 MiB on disk, write amplification 2.50, no unit finished
 
   workload  threads  engine   wu/s    min    max  of best  ops/s  unit p99   on disk  write amp
       a\tb        2       x  2,000  1,000  9,000     100%  4,000   2.00 µs  1.50 MiB       2.50
-      a\tb        2       y    400      -      -      20%    800   2.00 ms  1.50 MiB       2.50
+      a\tb        2       y    400      -      -      20%    800  *2.00 ms  1.50 MiB       2.50
 
-* too few samples: this percentile is just the maximum
+* too few samples for this percentile
 `
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,13 +53,12 @@ func pointsTable(summaries []*summary, withRate bool) []byte {
 			continue
 		}
 		hitRate := ""
-		if percent, known := s.hitRate(); known {
+		if percent, known := s.Median[grid.HitRate]; known {
 			hitRate = strconv.FormatFloat(percent, 'f', 2, 64)
 		}
 		for _, verb := range s.verbs() {
-			l := s.verbLatency(verb)
-			t.row(s.Point, "%s\t%d\t%d\t%d\t%d\t%d\t%s\t%.2f\t%.2f", verb, l.Count, l.P50, l.P99, l.P999, l.Max,
-				hitRate, s.spread(unitRate).median(), s.spread(opRate).median())
+			t.row(s.Point, "%s\t%.0f\t%d\t%d\t%d\t%d\t%s\t%.2f\t%.2f", verb.name, math.Round(verb.Figures["ok"]),
+				verb.duration("p50"), verb.duration("p99"), verb.duration("p99.9"), verb.duration("max"), hitRate, s.Median["tps"], s.Median["ops_per_sec"])
 		}
 	}
 	return t.text.Bytes()

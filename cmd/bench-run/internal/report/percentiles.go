@@ -4,58 +4,61 @@ import (
 	"fmt"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
-// A percentile is one that reports show, and the fewest samples in which it
-// can differ from the maximum.
-type percentile struct {
-	name    string
-	p       float64
-	samples int64
+func percentiles() []stats.Figure { return stats.Percentiles(50, 90, 99, 99.9) }
+
+// latencyNames returns the figures that reports add to pgbench's.
+func latencyNames() (names []string) {
+	for _, percentile := range percentiles() {
+		names = append(names, percentile.String())
+	}
+	return append(names, "max")
 }
 
-func percentiles() []percentile {
-	return []percentile{{"p50", 50, 2}, {"p90", 90, 10}, {"p99", 99, 100}, {"p99.9", 99.9, 1000}, {"max", 100, 1}}
+func (s *summary) figures(of *stats.Summary) result.Figures {
+	return result.Measure(&s.Header, of, s.Elapsed, percentiles()...)
 }
 
-func (s *summary) writePercentiles(prefix string, latency *stats.Histogram) {
-	if latency.Count() == 0 {
+func (s *summary) writePercentiles(prefix string, of *stats.Summary) {
+	if !s.extras.percentiles || of.OK() == 0 {
 		return
 	}
-	for _, shown := range s.extras.percentiles {
+	figures := s.figures(of)
+	for _, name := range latencyNames() {
 		note := ""
-		if latency.Count() < shown.samples {
+		if figures.Thin(name) {
 			note = " (too few samples)"
 		}
-		s.line("%slatency %s = %.3f ms%s", prefix, shown.name, milliseconds(latency.Percentile(shown.p)), note)
+		s.line("%slatency %s = %.3f ms%s", prefix, name, figures[name], note)
 	}
 }
 
 func (s *summary) writeCommandPercentiles(prefix string, script *client.Script) {
-	if len(s.extras.percentiles) == 0 {
+	if !s.extras.percentiles {
 		return
 	}
 	s.line("%sstatement latency percentiles in milliseconds:", prefix)
-	for _, shown := range percentiles() {
-		fmt.Fprintf(s, " %10s", shown.name)
+	for _, name := range latencyNames() {
+		fmt.Fprintf(s, " %10s", name)
 	}
 	s.line("")
 	for i := range script.Commands {
-		for _, cell := range percentileCells(&s.Steps[script.FirstStep+i].Latency) {
+		for _, cell := range latencyCells(s.figures(&s.Steps[script.FirstStep+i])) {
 			fmt.Fprintf(s, " %10s", cell)
 		}
 		s.line(" %s", script.Commands[i].Label)
 	}
 }
 
-// percentileCells returns the percentiles in milliseconds, or dashes.
-func percentileCells(latency *stats.Histogram) []string {
-	var cells []string
-	for _, shown := range percentiles() {
+// latencyCells returns the figures of latencyNames in milliseconds, or dashes.
+func latencyCells(figures result.Figures) (cells []string) {
+	for _, name := range latencyNames() {
 		cell := "-"
-		if latency.Count() > 0 {
-			cell = fmt.Sprintf("%.3f", milliseconds(latency.Percentile(shown.p)))
+		if value, known := figures[name]; known {
+			cell = fmt.Sprintf("%.3f", value)
 		}
 		cells = append(cells, cell)
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // Progress prints the lines of -P for one round.
@@ -54,9 +56,10 @@ func (p *Progress) line(elapsed time.Duration) string {
 		fmt.Fprintf(&b, ", %d retried, %d retries", retried-p.retried, s.Retries)
 		p.retried = retried
 	}
-	if s.OK() > 0 {
-		for _, shown := range p.Extras.percentiles {
-			fmt.Fprintf(&b, ", %s %.3f ms", shown.name, milliseconds(s.Latency.Percentile(shown.p)))
+	if p.Extras.percentiles && s.OK() > 0 {
+		figures := result.Measure(new(stream.Run), s, 0, percentiles()...)
+		for _, name := range latencyNames() {
+			fmt.Fprintf(&b, ", %s %.3f ms", name, figures[name])
 		}
 	}
 	return b.String()

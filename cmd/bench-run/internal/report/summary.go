@@ -26,12 +26,12 @@ type Measurement struct {
 
 // Extras are what is added to pgbench's summary and progress lines.
 type Extras struct {
-	percentiles []percentile
+	percentiles bool
 	sections    []func(*Measurement) string // close the summary
 }
 
 // AllExtras returns every one.
-func AllExtras() Extras { return Extras{percentiles(), []func(*Measurement) string{Incidents}} }
+func AllExtras() Extras { return Extras{true, []func(*Measurement) string{Incidents}} }
 
 // Summary returns the report of a single run.
 func Summary(o *options.Options, extras Extras, workload *client.Workload, dataset server.Dataset, m *Measurement) string {
@@ -114,7 +114,7 @@ func (s *summary) writeTotals() {
 		s.line("initial connection time = %.3f ms", milliseconds(s.Connecting))
 		s.line("tps = %f (without initial connection time)", s.TPS())
 	}
-	s.writePercentiles("", &total.Latency)
+	s.writePercentiles("", total)
 }
 
 // writeCounts writes the lines on failures, retries and skips.
@@ -165,7 +165,7 @@ func (s *summary) writeScripts() {
 				s.line(" - number of transactions actually processed: %d (tps = %f)", of.OK(), float64(of.OK())/s.Elapsed.Seconds())
 				s.writeCounts(prefix, of, s.Round.Retried[i].Load())
 				s.writeLatency(prefix, &of.Latency)
-				s.writePercentiles(prefix, &of.Latency)
+				s.writePercentiles(prefix, of)
 			}
 		}
 		if s.options.TimeCommands {

@@ -3,73 +3,77 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
-	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
-// A Table sums up several runs, with one row for those that differ only in
-// their repeat.
-type Table struct{ rows []*row }
-
-type row struct {
-	trial, clients, rate string
-	tps                  []float64
-	pooled               stats.Summary
-}
+// A Table sums up several runs, with one row for each configuration.
+type Table struct{ runs []*result.Run }
 
 // Add adds a run.
-func (t *Table) Add(result *load.Result) {
-	labels := result.Header.Labels
-	at := slices.IndexFunc(t.rows, func(r *row) bool {
-		return r.trial == labels["trial"] && r.clients == labels["clients"] && r.rate == labels["rate"]
-	})
-	if at < 0 {
-		at, t.rows = len(t.rows), append(t.rows, &row{trial: labels["trial"], clients: labels["clients"], rate: labels["rate"]})
-	}
-	t.rows[at].tps = append(t.rows[at].tps, result.TPS())
-	t.rows[at].pooled.Merge(&result.Total)
+func (t *Table) Add(r *load.Result) {
+	t.runs = append(t.runs, result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles()...))
 }
 
 // String returns the table. Latencies are in milliseconds.
 func (t *Table) String() string {
-	if len(t.rows) == 0 {
+	if len(t.runs) == 0 {
 		return ""
 	}
+	configurations := result.Group(t.runs)
+	labels := slices.DeleteFunc(result.VaryingLabels(configurations), func(label string) bool { return label == "clients" || label == result.RateLabel })
+	labels = append(labels, "clients", result.RateLabel)
+	repeated := len(configurations) < len(t.runs)
+
 	var b strings.Builder
-	repeated := slices.ContainsFunc(t.rows, func(r *row) bool { return len(r.tps) > 1 })
-	searched := slices.ContainsFunc(t.rows, func(r *row) bool { return r.trial != "" })
 	aligned := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
-	write := func(trial string, point, spread, figures []string) {
+	write := func(labels []string, tps string, spread, figures []string, remark string) {
 		if !repeated {
 			spread = nil
 		}
-		if searched {
-			point = slices.Insert(point, 0, trial)
-		}
-		fmt.Fprintln(aligned, strings.Join(slices.Concat(point, spread, figures), "\t")+"\t")
+		fmt.Fprintln(aligned, strings.Join(slices.Concat(labels, []string{tps}, spread, figures, []string{remark}), "\t"))
 	}
 	headings := []string{"ok", "failed", "skipped"}
-	for _, shown := range percentiles() {
-		headings = append(headings, shown.name+"_ms")
+	for _, name := range latencyNames() {
+		headings = append(headings, name+"_ms")
 	}
-	write("trial", []string{"clients", "rate", "tps"}, []string{"tps_min", "tps_max", "runs"}, headings)
-	for _, r := range t.rows {
-		tps := slices.Sorted(slices.Values(r.tps))
-		median := (tps[(len(tps)-1)/2] + tps[len(tps)/2]) / 2
-		rate := r.rate
-		if rate == "" {
-			rate = "-"
+	write(labels, "tps", []string{"tps_min", "tps_max", "runs"}, headings, "")
+	row := func(c *result.Configuration) {
+		var values, counts []string
+		for _, label := range labels {
+			values = append(values, labelCell(c.Labels[label]))
 		}
-		write(r.trial, []string{r.clients, rate, fmt.Sprintf("%.1f", median)},
-			[]string{fmt.Sprintf("%.1f", tps[0]), fmt.Sprintf("%.1f", tps[len(tps)-1]), fmt.Sprint(len(tps))},
-			append([]string{fmt.Sprint(r.pooled.OK()), fmt.Sprint(r.pooled.Failed()), fmt.Sprint(r.pooled.Skipped())}, percentileCells(&r.pooled.Latency)...))
+		s, remark := c.Summarize(input.Key{}), ""
+		for _, name := range headings[:3] {
+			counts = append(counts, strconv.FormatFloat(s.Median[name], 'f', -1, 64))
+		}
+		if run := c.Counted()[0]; !run.Complete() {
+			remark = fmt.Sprintf("  (%s)", run.Outcome)
+		}
+		write(values, fmt.Sprintf("%.1f", s.Median["tps"]), []string{fmt.Sprintf("%.1f", s.Min["tps"]), fmt.Sprintf("%.1f", s.Max["tps"]), fmt.Sprint(s.Runs)},
+			append(counts, latencyCells(s.Row())...), remark)
+	}
+	for _, c := range configurations {
+		row(c)
+		for _, run := range c.LeftOut() {
+			row(&result.Configuration{Labels: c.Labels, Runs: []*result.Run{run}})
+		}
 	}
 	_ = aligned.Flush() // into memory
 	if repeated {
-		b.WriteString("tps is the median of the runs; counts and latencies are of all of them together\n")
+		b.WriteString("each figure is the median of the complete runs, but max is the greatest\n")
 	}
 	return b.String()
+}
+
+func labelCell(value string) string {
+	if value == "" {
+		return "-"
+	}
+	return result.Quote(value)
 }
