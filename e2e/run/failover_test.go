@@ -28,6 +28,9 @@ func wantOneOutage(t *testing.T, result harness.Result, down time.Time) {
 	if len(lost) != 1 || len(back) != 1 || run.count(stream.Connection) == 0 || run.end.Transactions != 240 {
 		t.Fatalf("want one outage: %s", result)
 	}
+	if lost[0].Outage == "" || lost[0].Outage != back[0].Outage {
+		t.Errorf("the outage began as %q and ended as %q", lost[0].Outage, back[0].Outage)
+	}
 	if at := down.UnixMicro(); lost[0].TimeMicros > at || back[0].TimeMicros < at {
 		t.Errorf("the server was down at %d, outside the outage from %d to %d", at, lost[0].TimeMicros, back[0].TimeMicros)
 	}

@@ -57,7 +57,7 @@ func TestASweepIsLabelledRunsOnTheSameConnections(t *testing.T) {
 			}
 			steps = append(steps, fmt.Sprint(run.Labels, len(clients)))
 		}
-		want := []string{"map[clients:1 repeat:1] 1", "map[clients:3 repeat:1] 3", "map[clients:1 repeat:2] 1", "map[clients:3 repeat:2] 3"}
+		want := []string{"map[clients:1 repeat:1] 1", "map[clients:3 repeat:1] 3", "map[clients:3 repeat:2] 3", "map[clients:1 repeat:2] 1"}
 		if sessions := db.Int("select count(distinct pid) from sessions"); !slices.Equal(steps, want) || sessions != 3 {
 			t.Errorf("steps %q on %d sessions", steps, sessions)
 		}
