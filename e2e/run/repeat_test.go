@@ -48,7 +48,7 @@ func TestAnEditedScriptOrOtherOptionsAreNoRepeat(t *testing.T) {
 		log  string
 		want []int
 	}{
-		"saved on Windows": {log("\ufeffselect 1;\r\n", ""), []int{4}},
+		"saved on Windows": {log("\ufeffselect 1;\r\n\r\n", ""), []int{4}},
 		"edited":           {log("select 2;\n", ""), []int{2, 2}},
 		"other options":    {log("select 1;\n", "-c work_mem=64MB"), []int{2, 2}},
 	} {

@@ -8,8 +8,8 @@ import (
 )
 
 // Record adds a script's hash to settings. The text has lost any byte-order
-// mark in decoding; its line endings make no difference either.
+// mark in decoding; line endings and space around it make no difference either.
 func Record(settings map[string]string, name, text string) {
-	sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n")))
 	settings["script_hash."+name] = hex.EncodeToString(sum[:6])
 }
