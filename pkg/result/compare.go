@@ -125,10 +125,10 @@ func compare(before, after *Configuration, part input.Key, figures []string) *Co
 
 // Winner returns the configuration that a comparison finds better in a figure
 // than each of the others, without more failures, or nil if there is none. One
-// run each proves nothing.
+// run each proves nothing, nor do runs that were cut short.
 func Winner(configurations []*Configuration, figure string) *Configuration {
 	beats := func(a, b *Configuration) bool {
-		if a.figures(input.Key{}) == nil || b.figures(input.Key{}) == nil {
+		if !a.Counted()[0].Complete() || !b.Counted()[0].Complete() || a.figures(input.Key{}) == nil || b.figures(input.Key{}) == nil {
 			return false
 		}
 		c := compare(b, a, input.Key{}, []string{figure, "failed"})

@@ -32,11 +32,11 @@ func (p *Panel) Scales() (x, y Scale) {
 		xs.add(p.Heatmap.XEdges...)
 		ys.add(p.Heatmap.YEdges...)
 	}
-	steps := 10
+	intervals := 10
 	if p.Short { // so few that each can have a tick, the top one too
-		steps = 4
+		intervals = 4
 	}
-	return p.X.fit(xs, 10), p.Y.fit(ys, steps)
+	return p.X.fit(xs, 10), p.Y.fit(ys, intervals)
 }
 
 // An extent is the range of the values that an axis can show.
@@ -58,8 +58,8 @@ func (e *extent) add(values ...float64) {
 	}
 }
 
-// fit rounds a linear range up to at most so many round steps.
-func (a Axis) fit(data extent, steps int) Scale {
+// fit rounds a linear range up to at most so many round intervals.
+func (a Axis) fit(data extent, intervals int) Scale {
 	if a.Min < a.Max {
 		return Scale{a}
 	}
@@ -79,8 +79,8 @@ func (a Axis) fit(data extent, steps int) Scale {
 		if a.Max-a.Min < 1e-12 {
 			a.Max = 1
 		}
-		step := a.Unit.step((a.Max - a.Min) / float64(steps))
-		a.Min, a.Max = step*math.Floor(a.Min/step), step*math.Ceil(a.Max/step)
+		spacing := a.Unit.spacing((a.Max - a.Min) / float64(intervals))
+		a.Min, a.Max = spacing*math.Floor(a.Min/spacing), spacing*math.Ceil(a.Max/spacing)
 	}
 	return Scale{a}
 }
@@ -97,14 +97,14 @@ func roundUp(value float64) float64 {
 	return 10 * decade
 }
 
-// step returns the smallest distance between ticks, not below least, that
+// spacing returns the smallest distance between ticks, not below least, that
 // gives round labels in this unit.
-func (u Unit) step(least float64) float64 {
+func (u Unit) spacing(least float64) float64 {
 	switch {
 	case u == Elapsed && least > 10:
-		for _, step := range []float64{15, 30, 60, 120, 300, 600, 900, 1800, 3600, 2 * 3600, 6 * 3600, 12 * 3600} {
-			if step >= least {
-				return step
+		for _, spacing := range []float64{15, 30, 60, 120, 300, 600, 900, 1800, 3600, 2 * 3600, 6 * 3600, 12 * 3600} {
+			if spacing >= least {
+				return spacing
 			}
 		}
 		return 86400 * roundUp(max(least/86400, 1))
@@ -161,11 +161,11 @@ func (s Scale) contains(value float64) bool {
 }
 
 func (s Scale) linearTicks(count int) []float64 {
-	step := s.Unit.step((s.Max - s.Min) / float64(count))
-	first := math.Floor(s.Min / step)
+	spacing := s.Unit.spacing((s.Max - s.Min) / float64(count))
+	first := math.Floor(s.Min / spacing)
 	values := make([]float64, count+2)
 	for i := range values {
-		values[i] = (first + float64(i)) * step
+		values[i] = (first + float64(i)) * spacing
 	}
 	return values
 }

@@ -59,10 +59,10 @@ func (u Unit) tickLabel(value float64) string {
 }
 
 // scaled writes value in the largest unit that it reaches once rounded.
-func scaled(value, step float64, units ...string) string {
+func scaled(value, factor float64, units ...string) string {
 	i := 0
-	for ; i < len(units)-1 && math.Abs(value) >= step-0.5; i++ {
-		value /= step
+	for ; i < len(units)-1 && math.Abs(value) >= factor-0.5; i++ {
+		value /= factor
 	}
 	return significant(value) + units[i]
 }

@@ -292,6 +292,22 @@ func TestAnArchiveAndItsTableAndJSONGiveTheSameCharts(t *testing.T) {
 	}
 }
 
+func TestARunGivenTwiceIsRefused(t *testing.T) {
+	table, err := os.ReadFile("testdata/v1/run.table")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, got := range []outcome{
+		plot(t, "", "testdata/v1/run.log.zst", "testdata/v1/run.json"),
+		plot(t, "", "testdata/v1/run.table", "testdata/v1/run.json"),
+		plot(t, string(table)+string(table)),
+	} {
+		if wantAll(t, got.stderr, "counted twice"); got.status != cli.ExitUsage || got.stdout != "" {
+			t.Errorf("exit status %d, and %d bytes of output", got.status, len(got.stdout))
+		}
+	}
+}
+
 func TestTotalsAloneAreDrawn(t *testing.T) {
 	const totals = `{"type":"total","run":"r","phase":"run","secs":2,"ok":2468,"latency_ms":{"p50":1,"max":3}}` + "\n"
 	wantAll(t, svgText(t, plot(t, totals).stdout), "Throughput and latency\n", "\n1,234\n")

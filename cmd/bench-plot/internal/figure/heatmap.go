@@ -53,18 +53,18 @@ func (l *layout) heatmap(heatmap *chart.Heatmap, area box, x, y chart.Scale) {
 // heatLegend draws the colour scale behind a heading that ends at left, or on
 // the next line, and returns where it ends.
 func (l *layout) heatLegend(heatmap *chart.Heatmap, left float64) float64 {
-	const step = 6
+	const shadeWidth = 6
 	style := bodyType()
 	most := chart.Number.Format(float64(max(busiestCell(heatmap), 2))) + " " + heatmap.Noun + " a cell"
-	width := 12 + heatLevels*step + 5 + style.width(most)
+	width := 12 + heatLevels*shadeWidth + 5 + style.width(most)
 	if left = math.Round(left + 22); left+width > l.width-margin {
 		left, l.height = margin, l.height+lineHeight
 	}
 	legend := l.layer(cellsRole, 0)
 	legend.write("1", point{left, l.height}, start, style)
 	for shade := range heatLevels {
-		at := left + 12 + float64(shade*step)
-		legend.fill(chart.Heat(float64(shade)/(heatLevels-1)), box{at, l.height - 9, at + step, l.height + 1}.outline())
+		at := left + 12 + float64(shade*shadeWidth)
+		legend.fill(chart.Heat(float64(shade)/(heatLevels-1)), box{at, l.height - 9, at + shadeWidth, l.height + 1}.outline())
 	}
 	legend.write(most, point{left + width - style.width(most), l.height}, start, style)
 	return left + width

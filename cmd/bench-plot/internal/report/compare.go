@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 )
 
 // plans returns the charts that compare the configurations of a group.
 func (g *group) plans() []Plan {
 	curves := g.curvePlans()
-	// Where there are curves, they tell the story, and overlays are crowded.
+	// Where there are curves, they say the most, and overlays are crowded.
 	overlays := Major
 	if len(curves) > 0 || len(g.groups) > 1 {
 		overlays = Minor
@@ -28,7 +28,7 @@ func (g *group) plans() []Plan {
 }
 
 // model returns the run whose vocabulary and percentiles the group's charts use.
-func (g *group) model() *result.Run { return g.configurations[0].typical().Run }
+func (g *group) model() *digest.Run { return g.configurations[0].typical.Run }
 
 func (g *group) mostRepeats() int {
 	most := 0
@@ -51,68 +51,79 @@ func (g *group) chart(title, method string, panels ...chart.Panel) *chart.Chart 
 
 const medianMethod = "median of the repeats; whiskers reach the lowest and the highest"
 
-func total(figure func(*result.Figures) float64) func(*measurement) float64 {
-	return func(m *measurement) float64 { return figure(&m.Total) }
-}
-
-func throughput(m *measurement) float64 { return m.Total.Throughput() }
-func opsRate(m *measurement) float64    { return m.Total.Rate(m.Total.Ops) }
-
 func (g *group) countsOps() bool {
-	return slices.ContainsFunc(g.configurations, func(c *configuration) bool { return countsOps(c.typical().Run) })
+	return slices.ContainsFunc(g.configurations, func(c *configuration) bool { return countsOps(c.typical.Run) })
 }
 
 // barPanel has a bar for each configuration, in the colour of its engine.
-func (g *group) barPanel(heading string, axis chart.Axis, figure func(*measurement) float64) chart.Panel {
+func (g *group) barPanel(heading string, axis chart.Axis, figure string) chart.Panel {
 	panel := chart.Panel{X: axis, Y: chart.Axis{Label: heading}, Rows: g.rowNames(), Empty: "Not measured"}
-	for _, same := range partition(g.configurations, func(c *configuration) string { return c.labels[engineLabel] }) {
-		series := chart.Series{Shape: chart.Bars, Style: g.styles([]labels{same[0].labels})[0]}
-		if len(same) < len(g.configurations) {
-			series.Name = same[0].labels[engineLabel]
+	indexes := map[string]int{}
+	for row, c := range g.configurations {
+		engine := c.labels[engineLabel]
+		if _, seen := indexes[engine]; !seen {
+			indexes[engine] = len(panel.Series)
+			panel.Series = append(panel.Series, chart.Series{Name: engine, Shape: chart.Bars, Style: g.styles([]labels{c.labels})[0]})
 		}
-		for _, c := range same {
-			series.Points = append(series.Points, c.spread(float64(slices.Index(g.configurations, c)), figure))
-		}
-		panel.Series = append(panel.Series, series)
+		series := &panel.Series[indexes[engine]]
+		series.Points = append(series.Points, spread(float64(row), c.summary, figure))
+	}
+	if len(panel.Series) == 1 {
+		panel.Series[0].Name = ""
 	}
 	return panel
+}
+
+// troublePanels show the shares of failures and of skips, if a counted run has any.
+func (g *group) troublePanels(panel func(chart.Axis, string) chart.Panel) (panels []chart.Panel) {
+	for _, share := range [][2]string{{digest.FailedShare, "Failed"}, {digest.SkippedShare, "Skipped"}} {
+		if slices.ContainsFunc(g.configurations, func(c *configuration) bool { return c.summary.Max[share[0]] > 0 }) {
+			panels = append(panels, panel(chart.Axis{Label: share[1], Unit: chart.Percent}, share[0]))
+		}
+	}
+	return panels
 }
 
 // unitsDiffer reports whether the group sweeps a parameter, so that a unit of
 // its workload is not always the same amount of work.
 func (g *group) unitsDiffer() bool {
-	return g.countsOps() && slices.Contains(varyingLabels(g.configurations), g.sweptLabel())
+	return g.countsOps() && slices.Contains(g.varyingWithin(), g.sweptLabel())
 }
 
 func (g *group) barsPlan() Plan { return Plan{Kind: Bars, Rank: Essential, Build: g.barsChart} }
 
 func (g *group) barsChart() *chart.Chart {
-	panels := []chart.Panel{g.barPanel("Throughput", chart.Axis{Label: wordsFor(g.model()).perSecond()}, throughput)}
+	panels := []chart.Panel{g.barPanel("Throughput", chart.Axis{Label: wordsFor(g.model()).perSecond()}, "tps")}
 	if g.unitsDiffer() {
-		panels = append(panels, g.barPanel("Throughput in operations", chart.Axis{Label: opsPerSecond}, opsRate))
+		panels = append(panels, g.barPanel("Throughput in operations", chart.Axis{Label: opsPerSecond}, "ops_per_sec"))
 	}
-	latencies := ladderPanel(g.rowNames(), g.model(), func(row int, s statistic) chart.Point {
-		return g.configurations[row].spread(float64(row), total(s.of))
-	})
+	var rows []part
+	for i, name := range g.rowNames() {
+		rows = append(rows, part{name, g.configurations[i].summary})
+	}
+	latencies := ladderPanel(rows, g.model())
 	latencies.Y.Label = "Latency"
 	title := "Throughput and latency"
 	if len(g.configurations) > 1 {
 		title += " compared"
 	}
-	return g.chart(title, medianMethod, append(panels, latencies)...)
+	troubles := g.troublePanels(func(axis chart.Axis, figure string) chart.Panel {
+		return g.barPanel(axis.Label, chart.Axis{Label: "Share of all " + wordsFor(g.model()).noun + "s", Unit: axis.Unit}, figure)
+	})
+	return g.chart(title, medianMethod+"; max is the greatest", slices.Concat(panels, []chart.Panel{latencies}, troubles)...)
 }
 
 func (g *group) storageChart() *chart.Chart {
 	onDisk := *g
 	onDisk.configurations = slices.DeleteFunc(slices.Clone(g.configurations), func(c *configuration) bool {
-		return !(c.spread(0, lastReading(diskMetric)).Y > 0)
+		return c.summary.Median[digest.DiskBytes] <= 0
 	})
 	if len(onDisk.configurations) == 0 {
 		return nil
 	}
 	panels := []chart.Panel{
-		onDisk.barPanel("Size at the end of the run", chart.Axis{Label: "Bytes on disk", Unit: chart.Bytes}, lastReading(diskMetric)),
-		onDisk.barPanel("Write amplification", chart.Axis{Label: "Bytes written to disk per byte stored"}, lastReading(amplificationMetric)),
+		onDisk.barPanel("Size at the end of the run", chart.Axis{Label: "Bytes on disk", Unit: chart.Bytes}, digest.DiskBytes),
+		onDisk.barPanel("Write amplification", chart.Axis{Label: "Bytes written to disk per byte stored"}, digest.Amplification),
 	}
 	return onDisk.chart("Storage", medianMethod, slices.DeleteFunc(panels, func(p chart.Panel) bool { return !p.HasData() })...)
 }
@@ -126,26 +137,22 @@ func (g *group) overlay(points func(*measurement) []chart.Point) (series []chart
 			if style.Dash = i; len(g.engines) < 2 {
 				style = chart.Nth(i)
 			}
-			series = append(series, chart.Series{Name: m.repeatName(), Style: style, Points: points(m)})
+			series = append(series, chart.Series{Name: marked(repeatName(only.Runs[i]), only.Runs[i]), Style: style, Points: points(m)})
 		}
 		return series, ""
 	}
-	var all []labels
-	for _, c := range g.configurations {
-		all = append(all, c.labels)
-	}
-	names, styles := g.rowNames(), g.styles(all)
+	names, styles := g.rowNames(), g.styles(labelsOf(g.configurations))
 	for i, c := range g.configurations {
-		series = append(series, chart.Series{Name: names[i], Style: styles[i], Points: points(c.typical())})
+		series = append(series, chart.Series{Name: names[i], Style: styles[i], Points: points(c.typical)})
 	}
 	return series, "of each configuration, the repeat with the median throughput"
 }
 
-func (g *group) timeOverlay(title string, y chart.Axis, figure func(*result.Figures) float64) *chart.Chart {
+func (g *group) timeOverlay(title string, y chart.Axis, figure string) *chart.Chart {
 	var from, to float64
 	var shown []*measurement
 	series, method := g.overlay(func(m *measurement) []chart.Point {
-		from, to = min(from, m.offset(m.phases()[0])), max(to, m.End)
+		from, to = min(from, m.timeAxis().Min), max(to, m.End())
 		shown = append(shown, m)
 		return m.overTime(figure)
 	})
@@ -161,12 +168,12 @@ func (g *group) timeOverlay(title string, y chart.Axis, figure func(*result.Figu
 }
 
 func (g *group) throughputOverlay() *chart.Chart {
-	return g.timeOverlay("Throughput over time", chart.Axis{Label: wordsFor(g.model()).perSecond()}, (*result.Figures).Throughput)
+	return g.timeOverlay("Throughput over time", chart.Axis{Label: wordsFor(g.model()).perSecond()}, "tps")
 }
 
 func (g *group) latencyOverlay() *chart.Chart {
 	shown := tail(g.model())
-	return g.timeOverlay("Latency over time", shown.axis(), shown.of)
+	return g.timeOverlay("Latency over time", axisOf(shown), shown)
 }
 
 func (g *group) spectrumOverlay() *chart.Chart {
@@ -178,61 +185,52 @@ func (g *group) spectrumOverlay() *chart.Chart {
 // same step of all configurations stands together.
 func (g *group) stepsComparison() *chart.Chart {
 	type row struct {
-		step string
-		of   int // configuration
+		part
+		of string // configuration
 	}
 	var rows []row
 	var noun string
-	for i, c := range g.configurations {
-		parts, kind := c.typical().breakdown()
-		for _, part := range parts {
-			rows, noun = append(rows, row{partName(part), i}), kind
+	for i, name := range g.rowNames() {
+		parts, kind := g.configurations[i].breakdown()
+		for _, p := range parts {
+			rows, noun = append(rows, row{p, name}), kind
+		}
+		if len(rows) > mostPartRows {
+			return nil // each configuration has a chart of its own
 		}
 	}
-	if len(rows) > mostPartRows {
-		return nil // each configuration has a chart of its own
-	}
-	rows = slices.Concat(partition(rows, func(r row) string { return r.step })...)
-	names, configurations := make([]string, len(rows)), g.rowNames()
-	for i, r := range rows {
-		if names[i] = r.step; len(configurations) > 1 {
-			names[i] += " · " + configurations[r.of]
+	var parts []part
+	for _, r := range slices.Concat(partition(rows, func(r row) string { return r.name })...) {
+		if len(g.configurations) > 1 {
+			r.name += " · " + r.of
 		}
+		parts = append(parts, r.part)
 	}
-	return g.chart("Latency by "+noun, "median of the repeats", ladderPanel(names, g.model(), func(i int, s statistic) chart.Point {
-		return g.configurations[rows[i].of].spread(float64(i), func(m *measurement) float64 {
-			parts, _ := m.breakdown()
-			if found := slices.IndexFunc(parts, func(p result.Part) bool { return partName(p) == rows[i].step }); found >= 0 {
-				return s.of(&parts[found].Figures)
-			}
-			return math.NaN()
-		})
-	}))
+	return g.chart("Latency by "+noun, rowMethod, ladderPanel(parts, g.model()))
 }
 
 func (g *group) loadPlan() Plan { return Plan{Kind: Load, Rank: Minor, Build: g.loadChart} }
 
 // loadChart shows the first load of each engine and swept value.
 func (g *group) loadChart() *chart.Chart {
-	var loads []*configuration
-	var all []labels
-	dataset := func(run *result.Run) labels {
-		return labels(run.Labels).configuration().without(threadsLabel, rateLabel)
+	dataset := func(run *digest.Run) labels {
+		return labels(run.Labels).without(repeatLabel, trialLabel, threadsLabel, rateLabel)
 	}
-	for _, same := range partition(g.loads, func(run *result.Run) string { return dataset(run).key() }) {
+	loads := partition(g.loads, func(run *digest.Run) string { return dataset(run).key() })
+	var all []labels
+	for _, same := range loads {
 		all = append(all, dataset(same[0]))
-		loads = append(loads, &configuration{labels: dataset(same[0]), repeats: []*measurement{{Run: same[0]}}})
 	}
 	if loads == nil {
 		return nil
 	}
 	panel := chart.Panel{X: timeAxis(0, 0), Y: chart.Axis{Label: "Operations completed"}}
 	panel.X.Label = "Time since the start of the load"
-	varying := varyingLabels(loads)
+	varying := varyingLabels(all)
 	for i, style := range g.styles(all) {
-		points := []chart.Point{chart.At(0, 0)}
-		for _, window := range loads[i].repeats[0].Windows {
-			points = append(points, chart.At(window.Start+window.Seconds, points[len(points)-1].Y+float64(window.Ops)))
+		points, windows := []chart.Point{chart.At(0, 0)}, &loads[i][0].Windows
+		for j, start := range windows.Starts {
+			points = append(points, chart.At(start+windows.Seconds(j), points[j].Y+math.Round(windows.Value(j, "ops_per_sec")*windows.Seconds(j))))
 		}
 		panel.Series = append(panel.Series, chart.Series{Name: all[i].only(varying...).String(), Style: style, Points: points})
 	}

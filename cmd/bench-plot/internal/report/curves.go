@@ -43,11 +43,11 @@ func (g *group) curvePlans() []Plan {
 // sweptLabel returns the label of the workload's swept parameter, or "".
 // bench-agg's table has no settings, and leaves it to be inferred.
 func (g *group) sweptLabel() string {
-	if model := g.model(); len(model.Settings) > 0 || model.Labels[engineLabel] == "" {
+	if model := g.model(); model.Settings[sweepSetting] != "" || len(model.Host) > 0 || model.Labels[engineLabel] == "" {
 		return model.Settings[sweepSetting]
 	}
-	others := slices.DeleteFunc(varyingLabels(g.configurations), func(name string) bool {
-		return slices.Contains([]string{engineLabel, threadsLabel, rateLabel, fileLabel, ordinalLabel, "client"}, name)
+	others := slices.DeleteFunc(g.varyingWithin(), func(name string) bool {
+		return slices.Contains([]string{engineLabel, threadsLabel, rateLabel, trialLabel, fileLabel, ordinalLabel, "client"}, name)
 	})
 	if len(others) != 1 {
 		return ""
@@ -55,19 +55,26 @@ func (g *group) sweptLabel() string {
 	return others[0]
 }
 
-// sweep returns nil unless some curve has two points.
+// curvesOf returns the configurations that differ only in a label, or in being
+// another trial, in the order of that label.
+func curvesOf(configurations []*configuration, label string) [][]*configuration {
+	curves := partition(configurations, func(c *configuration) string { return c.labels.without(label, trialLabel).key() })
+	for _, curve := range curves {
+		slices.SortStableFunc(curve, func(a, b *configuration) int { return cmp.Compare(a.labels.number(label), b.labels.number(label)) })
+	}
+	return curves
+}
+
+// sweep returns nil unless some curve has two values.
 func (g *group) sweep(label, axisLabel string) *sweep {
 	numbered := slices.DeleteFunc(slices.Clone(g.configurations), func(c *configuration) bool { return math.IsNaN(c.labels.number(label)) })
-	curves := partition(numbered, func(c *configuration) string { return c.labels.without(label).key() })
-	if len(curves) == len(numbered) {
+	curves := curvesOf(numbered, label)
+	if !slices.ContainsFunc(curves, func(c []*configuration) bool { return c[0].labels.number(label) < c[len(c)-1].labels.number(label) }) {
 		return nil
 	}
 	var values []float64
-	for _, curve := range curves {
-		slices.SortFunc(curve, func(a, b *configuration) int { return cmp.Compare(a.labels.number(label), b.labels.number(label)) })
-		for _, c := range curve {
-			values = append(values, c.labels.number(label))
-		}
+	for _, c := range numbered {
+		values = append(values, c.labels.number(label))
 	}
 	slices.Sort(values)
 	values = slices.Compact(values)
@@ -94,18 +101,17 @@ func sweepAxis(label string, values []float64) chart.Axis {
 }
 
 // panel draws one figure of each curve.
-func (s *sweep) panel(y chart.Axis, figure func(*measurement) float64) chart.Panel {
-	firsts, all := make([]*configuration, len(s.curves)), make([]labels, len(s.curves))
+func (s *sweep) panel(y chart.Axis, figure string) chart.Panel {
+	all := make([]labels, len(s.curves))
 	for i, curve := range s.curves {
-		all[i] = curve[0].labels.without(s.label)
-		firsts[i] = &configuration{labels: all[i]}
+		all[i] = curve[0].labels.without(s.label, trialLabel)
 	}
-	varying := varyingLabels(firsts)
+	varying := varyingLabels(all)
 	panel := chart.Panel{X: s.axis, Y: y, Empty: noSuccess}
 	for i, style := range s.styles(all) {
-		series := chart.Series{Name: cmp.Or(all[i].only(varying...).String(), firsts[i].closedLoop(varying)), Shape: chart.Marked, Style: style}
+		series := chart.Series{Name: all[i].name(varying), Shape: chart.Marked, Style: style}
 		for _, c := range s.curves[i] {
-			series.Points = append(series.Points, c.spread(c.labels.number(s.label), figure))
+			series.Points = append(series.Points, spread(c.labels.number(s.label), c.summary, figure))
 		}
 		panel.Series = append(panel.Series, series)
 	}
@@ -113,33 +119,34 @@ func (s *sweep) panel(y chart.Axis, figure func(*measurement) float64) chart.Pan
 }
 
 func (s *sweep) curveChart(title string) *chart.Chart {
-	panels := []chart.Panel{s.panel(chart.Axis{Label: wordsFor(s.model()).perSecond()}, throughput)}
+	panels := []chart.Panel{s.panel(chart.Axis{Label: wordsFor(s.model()).perSecond()}, "tps")}
 	if s.countsOps() && s.label != threadsLabel {
-		panels = append(panels, s.panel(chart.Axis{Label: opsPerSecond}, opsRate))
+		panels = append(panels, s.panel(chart.Axis{Label: opsPerSecond}, "ops_per_sec"))
 	}
 	shown := tail(s.model())
-	return s.chart(title, medianMethod, append(panels, s.panel(shown.axis(), total(shown.of)))...)
+	panels = append(panels, s.panel(axisOf(shown), shown))
+	return s.chart(title, medianMethod, append(panels, s.troublePanels(s.panel)...)...)
 }
 
 // rateChart shows where latency turns upwards, and where the system stops
 // keeping up with what is offered.
 func (s *sweep) rateChart() *chart.Chart {
 	rates := s.values
-	if s.isSearch() { // it tries rates too close to label each
+	if s.searches != nil { // it tries rates too close to label each
 		s.axis.Ticks = nil
 	}
 	shown := s.judgedLatency()
-	latency := s.panel(shown.axis(), total(shown.of))
-	achieved := s.panel(chart.Axis{Label: wordsFor(s.model()).perSecond(), Log: s.axis.Log}, throughput)
+	latency := s.panel(axisOf(shown), shown)
+	achieved := s.panel(chart.Axis{Label: wordsFor(s.model()).perSecond(), Log: s.axis.Log}, "tps")
 	if s.axis.Log {
 		achieved.Y.Label += logScale
 	}
-	drawn := []statistic{shown}
+	drawn := []string{shown}
 	if len(s.curves) == 1 {
 		latency.Y, latency.Series, drawn = latencyAxis("Latency"), nil, ladder(s.model())
-		for i, step := range drawn {
-			series := s.panel(latency.Y, total(step.of)).Series[0]
-			series.Name, series.Style = step.name, chart.Nth(i)
+		for i, name := range drawn {
+			series := s.panel(latency.Y, name).Series[0]
+			series.Name, series.Style = name, chart.Nth(i)
 			latency.Series = append(latency.Series, series)
 		}
 		achieved.Series[0].Name, achieved.Series[0].Style = "achieved", chart.Charcoal.Solid()
@@ -149,8 +156,8 @@ func (s *sweep) rateChart() *chart.Chart {
 		offered.Points = append(offered.Points, chart.At(rate, rate))
 	}
 	achieved.Series = append(achieved.Series, offered)
-	c := s.chart("Latency against offered rate", medianMethod, latency, achieved)
-	if c != nil && s.isSearch() {
+	c := s.chart("Latency against offered rate", medianMethod, append([]chart.Panel{latency, achieved}, s.troublePanels(s.panel)...)...)
+	if c != nil && s.searches != nil {
 		s.markCapacity(c, drawn)
 	}
 	return c

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 const (
@@ -22,21 +24,21 @@ func (m *measurement) heatmapChart(subject string) *chart.Chart {
 	lowest, rows, bandsPerRow := m.heatRows()
 	heatmap := &chart.Heatmap{Noun: wordsFor(m.Run).noun + "s"}
 	for row := range rows + 1 {
-		heatmap.YEdges = append(heatmap.YEdges, result.BandEdge(lowest+row*bandsPerRow))
+		heatmap.YEdges = append(heatmap.YEdges, digest.BandEdge(lowest+row*bandsPerRow))
 	}
 	end := 0.0
 	for _, run := range m.heatPhases() {
 		width := float64(run.Heat.Span) * run.Interval
 		for i, bands := range run.Heat.Columns {
 			// The few transactions of a last sliver join the column before it.
-			if from := float64(i) * width; i == 0 || from <= run.Windows[len(run.Windows)-1].Start {
-				heatmap.XEdges = append(heatmap.XEdges, m.offset(run)+from)
+			if from := float64(i) * width; i == 0 || from <= run.Windows.Starts[len(run.Windows.Starts)-1] {
+				heatmap.XEdges = append(heatmap.XEdges, m.At(run.StartMicros)+from)
 				heatmap.Counts = append(heatmap.Counts, make([]int64, rows))
 			}
 			for band, count := range bands {
 				heatmap.Counts[len(heatmap.Counts)-1][(band-lowest)/bandsPerRow] += count
 			}
-			end = min(float64(i+1)*width, run.End)
+			end = min(float64(i+1)*width, run.End())
 		}
 	}
 	heatmap.XEdges = append(heatmap.XEdges, end)
@@ -44,8 +46,8 @@ func (m *measurement) heatmapChart(subject string) *chart.Chart {
 	return m.timeChart("Latency heatmap", subject, method, chart.Panel{Y: latencyAxis("Latency"), Heatmap: heatmap})
 }
 
-func (m *measurement) heatPhases() []*result.Run {
-	return slices.DeleteFunc(m.phases(), func(run *result.Run) bool { return run.Heat == nil })
+func (m *measurement) heatPhases() []*digest.Run {
+	return slices.DeleteFunc(m.phases(), func(run *digest.Run) bool { return run.Heat == nil })
 }
 
 // heatRows joins the bands that have samples into few enough rows.
@@ -75,9 +77,7 @@ func spectrumPanel(series []chart.Series) chart.Panel {
 func (m *measurement) spectrum() []chart.Point {
 	var points []chart.Point
 	for _, p := range m.Spectrum {
-		if p.Rank >= 50 && p.Rank <= 99.999 {
-			points = append(points, chart.At(nines(p.Rank), p.Latency))
-		}
+		points = append(points, chart.At(nines(p.Rank), p.Latency))
 	}
 	return points
 }
@@ -89,12 +89,12 @@ func (m *measurement) spectrumChart(subject string) *chart.Chart {
 	}
 	ceiling := []chart.Point{}
 	for _, p := range points {
-		ceiling = append(ceiling, chart.At(p.X, m.Total.Max))
+		ceiling = append(ceiling, chart.At(p.X, value(m.Total(), "max")))
 	}
-	method := plural(m.Total.OK, "successful "+wordsFor(m.Run).noun)
-	if m.Total.OK < 1e5 {
+	method := plural(m.Total()["ok"], "successful "+wordsFor(m.Run).noun)
+	if m.Total()["ok"] < 1e5 {
 		method += ", too few to reach 99.999%"
-		ceiling = append(ceiling, chart.At(5, m.Total.Max))
+		ceiling = append(ceiling, chart.At(5, value(m.Total(), "max")))
 	}
 	maxStyle := maximumStyle()
 	maxStyle.Dash = 1
@@ -104,36 +104,34 @@ func (m *measurement) spectrumChart(subject string) *chart.Chart {
 	})}}
 }
 
+// A part is a script or a step of a configuration.
+type part struct {
+	name string
+	result.Summary
+}
+
 // breakdown returns the parts that say more than the totals do, and what they
-// are parts of: scripts if there are several, and commands or verbs.
-func (m *measurement) breakdown() (parts []result.Part, noun string) {
-	several := len(m.names()) > 1
-	for _, family := range partition(m.Parts, func(p result.Part) string { return p.Name }) {
-		slices.SortStableFunc(family, func(a, b result.Part) int { return cmp.Compare(min(len(a.Step), 1), min(len(b.Step), 1)) })
-		for _, part := range family {
-			if !several {
-				part.Name = ""
+// are: scripts if there are several, and commands or verbs.
+func (c *configuration) breakdown() (parts []part, noun string) {
+	several, noun := len(c.typical.names()) > 1, "script"
+	for _, family := range partition(c.typical.Order, func(key input.Key) string { return key.Name }) {
+		for _, key := range family {
+			if several {
+				parts = append(parts, part{join(": ", key.Name, key.Step), c.Summarize(key)})
+			} else if key.Step != "" {
+				parts = append(parts, part{key.Step, c.Summarize(key)})
 			}
-			if part.Name+part.Step != "" {
-				parts = append(parts, part)
+			if key.Step != "" {
+				noun = wordsFor(c.typical.Run).step
 			}
 		}
 	}
-	switch {
-	case !slices.ContainsFunc(parts, func(p result.Part) bool { return p.Step != "" }):
-		return parts, "script"
-	case wordsFor(m.Run).rate == "wu/s":
-		return parts, "verb"
-	default:
-		return parts, "command"
-	}
+	return parts, noun
 }
 
-func partName(part result.Part) string { return join(": ", part.Name, part.Step) }
-
 // costliest keeps the parts that took the most time in all.
-func costliest(parts []result.Part, count int) []result.Part {
-	return highest(parts, count, func(p result.Part) float64 { return p.Mean * float64(p.OK) })
+func costliest(parts []part, count int) []part {
+	return highest(parts, count, func(p part) float64 { return p.Median["mean"] * p.Median["ok"] })
 }
 
 // highest keeps, in their order, the count items with the highest scores.
@@ -153,8 +151,8 @@ func highest[T any](items []T, count int, score func(T) float64) []T {
 	return kept
 }
 
-func (m *measurement) stepsChart(subject string) *chart.Chart {
-	all, noun := m.breakdown()
+func (c *configuration) stepsChart(subject string) *chart.Chart {
+	all, noun := c.breakdown()
 	if all == nil {
 		return nil
 	}
@@ -162,24 +160,22 @@ func (m *measurement) stepsChart(subject string) *chart.Chart {
 	if len(parts) < len(all) {
 		subject += " · the " + plural(len(parts), noun) + " that took the most time, of " + chart.Number.Format(float64(len(all)))
 	}
-	rows := make([]string, len(parts))
-	for i, part := range parts {
-		rows[i] = partName(part)
-	}
-	panel := ladderPanel(rows, m.Run, func(row int, s statistic) chart.Point { return chart.At(float64(row), s.of(&parts[row].Figures)) })
-	return &chart.Chart{Title: "Latency by " + noun, Subtitle: subject, Panels: []chart.Panel{panel}}
+	return &chart.Chart{Title: "Latency by " + noun, Subtitle: subject, Panels: []chart.Panel{ladderPanel(parts, c.typical.Run)}}
 }
 
 // ladderPanel shows a run's percentiles and the maximum for each row. They are
 // in shades of one colour, which no reader will take for engines.
-func ladderPanel(rows []string, model *result.Run, value func(row int, s statistic) chart.Point) chart.Panel {
-	panel := chart.Panel{X: latencyAxis("Latency"), Rows: rows, Empty: noSuccess}
-	steps := append(ladder(model), maximum())
-	for i, step := range steps {
-		shade := chart.Tint(chart.RGB(0x14213D).Color(), 1-0.62*float64(i)/float64(len(steps)-1))
-		series := chart.Series{Name: step.name, Shape: chart.Dots, Style: chart.Style{Color: shade, Marker: i}}
-		for row := range rows {
-			series.Points = append(series.Points, value(row, step))
+func ladderPanel(rows []part, model *digest.Run) chart.Panel {
+	panel := chart.Panel{X: latencyAxis("Latency"), Empty: noSuccess}
+	for _, row := range rows {
+		panel.Rows = append(panel.Rows, row.name)
+	}
+	names := append(ladder(model), "max")
+	for i, name := range names {
+		shade := chart.Tint(chart.RGB(0x14213D).Color(), 1-0.62*float64(i)/float64(len(names)-1))
+		series := chart.Series{Name: name, Shape: chart.Dots, Style: chart.Style{Color: shade, Marker: i}}
+		for x, row := range rows {
+			series.Points = append(series.Points, spread(float64(x), row.Summary, name))
 		}
 		panel.Series = append(panel.Series, series)
 	}

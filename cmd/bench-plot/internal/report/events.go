@@ -1,21 +1,53 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// incidents returns the events that happened at a time, and not those that
+// An incident is an outage, or an event that happened at a time and does not
 // judge the whole run.
-func incidents(run *result.Run) []result.Event {
-	return slices.DeleteFunc(slices.Clone(run.Events), func(e result.Event) bool {
-		return e.Kind == stream.EventWarning || e.Kind == stream.EventCheckFailed || e.Kind == stream.EventCapacity
-	})
+type incident struct {
+	name, message string
+	color         chart.RGB
+	from, to      float64
+}
+
+func (i incident) text() string { return join(": ", i.name, i.message) }
+
+// incidents returns those of a run in the order of their ends, but for one kind of events.
+func incidents(run *digest.Run, except string) []incident {
+	colors := map[string]chart.RGB{
+		stream.EventConnectionLost: chart.Vermillion, stream.EventCheckpoint: chart.Green,
+		stream.EventWriteStall: chart.Orange, stream.EventClientAborted: chart.Purple,
+	}
+	var all []incident
+	for _, e := range run.Events {
+		from, to := run.At(e.TimeMicros-max(e.DurationMicros, 0)), run.At(e.TimeMicros)
+		switch e.Kind {
+		case except, stream.EventWarning, stream.EventCheckFailed, stream.EventTrial, stream.EventCapacity, stream.EventConnectionBack:
+			continue
+		case stream.EventConnectionLost:
+			to = from // the time that it took to notice is part of the outage
+		}
+		all = append(all, incident{strings.ReplaceAll(e.Kind, "_", " "), e.Message, cmp.Or(colors[e.Kind], chart.Charcoal), from, to})
+	}
+	for _, o := range result.Outages(&run.Run) {
+		outage := incident{"outage", "", chart.Vermillion, run.At(o.StartMicros), run.At(o.EndMicros)}
+		if !o.Recovered {
+			outage.message = "not over when the run ended"
+		}
+		all = append(all, outage)
+	}
+	slices.SortStableFunc(all, func(a, b incident) int { return cmp.Compare(a.to, b.to) })
+	return all
 }
 
 func warmupNote(from float64) chart.Note {
@@ -25,77 +57,53 @@ func warmupNote(from float64) chart.Note {
 func (m *measurement) notes() []chart.Note {
 	var notes []chart.Note
 	if m.warmup != nil {
-		notes = append(notes, warmupNote(m.offset(m.warmup)))
+		notes = append(notes, warmupNote(m.At(m.warmup.StartMicros)))
 	}
 	for _, run := range m.phases() {
-		for _, event := range incidents(run) {
-			if event.Kind == stream.EventCommitUnknown {
-				continue // its mark would cover that of the loss that caused it
-			}
-			notes = append(notes, chart.Note{
-				Kind: eventName(event), Detail: eventText(event), Color: eventColor(event).Color(),
-				From: m.offset(run) + event.From, To: m.offset(run) + event.To,
-			})
+		offset := m.At(run.StartMicros)
+		for _, i := range incidents(run, stream.EventCommitUnknown) { // its mark would cover that of the loss that caused it
+			notes = append(notes, chart.Note{Kind: i.name, Detail: i.text(), Color: i.color.Color(), From: offset + i.from, To: offset + i.to})
 		}
 	}
 	return notes
 }
 
-func eventName(event result.Event) string { return strings.ReplaceAll(event.Kind, "_", " ") }
-func eventText(event result.Event) string { return join(": ", eventName(event), event.Message) }
-
-func eventColor(event result.Event) chart.RGB {
-	switch event.Kind {
-	case result.Outage, stream.EventConnectionLost:
-		return chart.Vermillion
-	case stream.EventCheckpoint:
-		return chart.Green
-	case stream.EventWriteStall:
-		return chart.Orange
-	case stream.EventClientAborted:
-		return chart.Purple
-	default:
-		return chart.Charcoal
-	}
-}
-
 func (m *measurement) eventsTable() Table {
-	events := incidents(m.Run)
-	table := tabulate("Events", events[:min(len(events), mostTableRows)],
-		column[result.Event]{"event", eventText},
-		column[result.Event]{"at", func(e result.Event) string { return chart.Elapsed.Format(math.Round(e.From*100) / 100) }},
-		column[result.Event]{"lasted", func(e result.Event) string {
-			if e.From == e.To {
+	all := incidents(m.Run, "")
+	table := tabulate("Events", all[:min(len(all), mostTableRows)],
+		column[incident]{"event", incident.text},
+		column[incident]{"at", func(i incident) string { return chart.Elapsed.Format(math.Round(i.from*100) / 100) }},
+		column[incident]{"lasted", func(i incident) string {
+			if i.from == i.to {
 				return ""
 			}
-			return chart.Duration.Format(e.To - e.From)
+			return chart.Duration.Format(i.to - i.from)
 		}})
-	if len(events) > mostTableRows {
-		table.Note = "The first " + count(mostTableRows) + " of " + count(int64(len(events))) + "."
+	if len(all) > mostTableRows {
+		table.Note = "The first " + count(mostTableRows) + " of " + count(len(all)) + "."
 	}
 	return table
 }
 
 // eventHeadlines sum up the events that nobody should have to look for.
-func eventHeadlines(measurements []*measurement) []Headline {
-	all := func(kind string) (events []result.Event) {
-		for _, m := range measurements {
-			events = append(events, m.EventsOf(kind)...)
+func (s *study) eventHeadlines() []Headline {
+	var outages, inDoubt, violations int
+	var micros int64
+	for _, m := range s.measurements {
+		for _, outage := range result.Outages(&m.Run.Run) {
+			outages, micros = outages+1, micros+outage.EndMicros-outage.StartMicros
 		}
-		return events
+		inDoubt += len(m.EventsOf(stream.EventCommitUnknown))
+		violations += len(m.EventsOf(stream.EventCheckFailed))
 	}
 	var headlines []Headline
-	if outages := all(result.Outage); outages != nil {
-		var seconds float64
-		for _, outage := range outages {
-			seconds += outage.To - outage.From
-		}
-		headlines = append(headlines, Headline{"Without a connection", chart.Duration.Format(seconds), "in " + plural(len(outages), "outage"), true})
+	if outages > 0 {
+		headlines = append(headlines, Headline{"Without a connection", chart.Duration.Format(float64(micros) / 1e6), "in " + plural(outages, "outage"), true})
 	}
-	if doubts := all(stream.EventCommitUnknown); doubts != nil {
-		headlines = append(headlines, Headline{"In doubt", count(int64(len(doubts))), "may have committed", true})
+	if inDoubt > 0 {
+		headlines = append(headlines, Headline{"In doubt", count(inDoubt), "may have committed", true})
 	}
-	if all(stream.EventCheckFailed) != nil {
+	if violations > 0 {
 		headlines = append(headlines, Headline{"Consistency check", "failed", "see the warnings", true})
 	}
 	return headlines

@@ -5,85 +5,109 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-func runHeadlines(m *measurement) []Headline {
-	words := wordsFor(m.Run)
-	headlines := []Headline{{Label: "Throughput", Value: chart.Number.Format(m.Total.Throughput()), Detail: words.noun + "s/s"}}
-	if countsOps(m.Run) {
-		headlines = append(headlines, Headline{Label: "Operations", Value: chart.Number.Format(opsRate(m)), Detail: "per second"})
-	}
-	for _, s := range slices.CompactFunc([]statistic{ladder(m.Run)[0], tail(m.Run), maximum()}, sameStatistic) {
-		headlines = append(headlines, Headline{Label: "Latency, " + s.name, Value: chart.Duration.Format(s.of(&m.Total))})
-	}
-	return append(headlines, troubleHeadlines([]*measurement{m})...)
-}
-
-func sameStatistic(a, b statistic) bool { return a.name == b.name }
-
-func troubleHeadlines(measurements []*measurement) []Headline {
-	all := sumOver(measurements, (*result.Figures).Count)
-	tally := func(label string, n int64) Headline {
-		detail := "of " + count(all)
-		if n > 0 {
-			detail = share(n, all) + " " + detail
-		}
-		return Headline{Label: label, Value: count(n), Detail: detail, Alarm: n > 0}
-	}
-	headlines := []Headline{tally("Failed", sumOver(measurements, func(f *result.Figures) int64 { return f.Failed }))}
-	if skipped := sumOver(measurements, func(f *result.Figures) int64 { return f.Skipped }); skipped > 0 {
-		headlines = append(headlines, tally("Skipped", skipped))
-	}
-	return append(headlines, eventHeadlines(measurements)...)
-}
-
 func (s *study) headlines() []Headline {
-	if len(s.measurements) == 1 {
-		return runHeadlines(s.measurements[0])
-	}
 	var headlines []Headline
 	for _, g := range s.groups {
-		for _, headline := range g.headlines() {
-			headline.Label = join(": ", g.name, headline.Label)
-			headlines = append(headlines, headline)
-		}
+		headlines = append(headlines, g.headlines()...)
 	}
-	return append(headlines, troubleHeadlines(s.measurements)...)
+	return slices.Concat(headlines, s.troubleHeadlines(), s.eventHeadlines())
 }
 
-// headlines name the best configuration.
 func (g *group) headlines() []Headline {
-	if g.isSearch() {
+	switch model := g.model(); {
+	case g.searches != nil && len(g.measurements) > 1:
 		return g.capacityHeadlines()
+	case len(g.groups) == 1 && len(g.configurations) == 1:
+		return g.configurations[0].headlines()
+	case len(g.groups) == 1:
+		return []Headline{g.fastest(), g.best("Lowest", tail(model)+" latency", tail(model))}
 	}
-	figure, rate := throughput, wordsFor(g.model()).rate
-	if g.unitsDiffer() {
-		figure, rate = opsRate, "ops/s"
+	headline := g.fastest()
+	headline.Label = join(": ", g.name, headline.Label)
+	return []Headline{headline}
+}
+
+func (c *configuration) headlines() []Headline {
+	run, row := c.typical.Run, c.summary.Row()
+	headlines := []Headline{{Label: "Throughput", Value: format(row, "tps"), Detail: join(", ", wordsFor(run).noun+"s/s", c.method("tps"))}}
+	if countsOps(run) {
+		headlines = append(headlines, Headline{Label: "Operations", Value: format(row, "ops_per_sec"), Detail: "per second"})
 	}
-	headlines := []Headline{g.best("Highest", rate, chart.Number, figure, 1)}
-	if shown := tail(g.model()); len(g.groups) == 1 {
-		headlines = append(headlines, g.best("Lowest", shown.name+" latency", chart.Duration, total(shown.of), -1))
+	for _, name := range slices.Compact([]string{ladder(run)[0], tail(run), "max"}) {
+		headlines = append(headlines, Headline{Label: "Latency, " + name, Value: format(row, name), Detail: c.method(name)})
 	}
 	return headlines
 }
 
-// best gives the highest median of a figure, or with sign -1 the lowest, and whose it is.
-func (g *group) best(superlative, name string, unit chart.Unit, figure func(*measurement) float64, sign float64) Headline {
-	median := func(c *configuration) float64 { return c.spread(0, figure).Y }
-	winner := slices.MaxFunc(g.configurations, func(a, b *configuration) int { return cmp.Compare(sign*median(a), sign*median(b)) })
-	headline := Headline{Label: name, Value: unit.Format(median(winner))}
+// method says how a figure comes from the repeats, if there are any.
+func (c *configuration) method(figure string) string {
 	switch {
-	case math.IsNaN(median(winner)):
-	case len(g.configurations) > 1:
-		headline.Label, headline.Detail = superlative+" "+name, g.rowNames()[slices.Index(g.configurations, winner)]
-	case len(winner.repeats) > 1:
-		headline.Detail = "median of " + plural(len(winner.repeats), "run")
+	case len(c.repeats) == 1:
+		return ""
+	case figure == "max":
+		return "greatest of " + plural(c.summary.Runs, "run")
+	}
+	return "median of " + plural(c.summary.Runs, "run")
+}
+
+func (g *group) fastest() Headline {
+	if g.unitsDiffer() {
+		return g.best("Highest", "ops/s", "ops_per_sec")
+	}
+	return g.best("Highest", wordsFor(g.model()).rate, "tps")
+}
+
+// best names the winner in a figure or, without one, gives the range.
+func (g *group) best(superlative, label, figure string) Headline {
+	var all []*result.Configuration
+	var rows []result.Figures
+	for _, c := range g.configurations {
+		if all = append(all, c.Configuration); !math.IsNaN(value(c.summary.Median, figure)) {
+			rows = append(rows, c.summary.Row())
+		}
+	}
+	if i := slices.Index(all, result.Winner(all, figure)); i >= 0 {
+		return Headline{Label: superlative + " " + label, Value: format(g.configurations[i].summary.Row(), figure), Detail: g.rowNames()[i]}
+	}
+	headline := Headline{Label: label, Value: chart.Missing, Detail: "no clear winner"}
+	if slices.SortFunc(rows, func(a, b result.Figures) int { return cmp.Compare(a[figure], b[figure]) }); rows != nil {
+		headline.Value = strings.Join(slices.Compact([]string{format(rows[0], figure), format(rows[len(rows)-1], figure)}), " to ")
+	}
+	if len(all) == 1 {
+		headline.Detail = g.configurations[0].method(figure)
+	} else if g.mostRepeats() == 1 {
+		headline.Detail += ": one run each proves nothing"
 	}
 	return headline
+}
+
+// troubleHeadlines count over all runs, so that no median hides a failure.
+func (s *study) troubleHeadlines() []Headline {
+	var headlines []Headline
+	for _, name := range []string{"failed", "skipped"} {
+		var n, all float64
+		for _, m := range s.measurements {
+			n, all = n+m.Total()[name], all+m.Total().Count()
+		}
+		detail := "of " + count(all)
+		if n > 0 {
+			detail = share(n, all) + " " + detail
+		}
+		if len(s.measurements) > 1 {
+			detail += " in all " + plural(len(s.measurements), "run")
+		}
+		if n > 0 || name == "failed" {
+			headlines = append(headlines, Headline{Label: sentence(name), Value: count(n), Detail: detail, Alarm: n > 0})
+		}
+	}
+	return headlines
 }
 
 // warnings says why figures may be suspect. A warning that several runs share
@@ -92,13 +116,13 @@ func (s *study) warnings() []string {
 	type warning struct{ text, run string }
 	var all []warning
 	for _, m := range s.measurements {
-		name := join(", ", m.labels.only(s.varying...).String(), m.repeatName())
-		for _, text := range m.doubts() {
+		name := join(", ", m.of.labels.only(s.varying...).String(), repeatName(&m.Run.Run))
+		for _, text := range m.warnings() {
 			all = append(all, warning{text, name})
 		}
 	}
 	const most = 20
-	var texts []string
+	texts := distinct(s.measurements, func(m *measurement) string { return chart.Printable(m.of.Warning()) })
 	for _, same := range partition(all, func(w warning) string { return w.text }) {
 		who := same[0].run
 		if len(s.measurements) == 1 {
@@ -114,24 +138,24 @@ func (s *study) warnings() []string {
 	return texts
 }
 
-func (m *measurement) doubts() []string {
-	var doubts []string
+func (m *measurement) warnings() []string {
+	var warnings []string
 	if m.Phase != stream.PhaseRun {
-		doubts = append(doubts, fmt.Sprintf("the input holds no measured run; this is its %s phase", m.Phase))
+		warnings = append(warnings, fmt.Sprintf("the input holds no measured run; this is its %s phase", m.Phase))
 	}
-	doubts = append(doubts, distinct(m.EventsOf(stream.EventWarning), func(e result.Event) string { return e.Message })...)
-	noun := wordsFor(m.Run).noun
-	if m.Total.OK == 0 {
-		return append(doubts, "no "+noun+" succeeded")
+	if !m.Complete() && m.of.typical.Complete() {
+		warnings = append(warnings, fmt.Sprintf("%s, and left out of the medians", m.Outcome))
 	}
-	if m.Total.Failed > 0 {
-		doubts = append(doubts, fmt.Sprintf("%s of %s failed, which the latencies leave out", count(m.Total.Failed), plural(m.Total.Count(), noun)))
+	warnings = append(warnings, distinct(m.EventsOf(stream.EventWarning), func(e *stream.Event) string { return e.Message })...)
+	noun, total := wordsFor(m.Run).noun, m.Total()
+	if total["ok"] == 0 {
+		return append(warnings, "no "+noun+" succeeded")
 	}
-	for _, p := range m.Total.Percentiles {
-		if needed := math.Round(100 / (100 - p.Rank)); p.Rank < 100 && float64(m.Total.OK) < needed {
-			return append(doubts, fmt.Sprintf("fewer than %s %ss succeeded, so %s and above only repeat the maximum",
-				chart.Number.Format(needed), noun, percentile(p.Rank).name))
-		}
+	if total["failed"] > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s of %s failed, which the latencies leave out", count(total["failed"]), plural(total.Count(), noun)))
 	}
-	return doubts
+	if i := slices.IndexFunc(m.Percentiles, total.Thin); i >= 0 {
+		warnings = append(warnings, fmt.Sprintf("too few samples for %s (needs %s) and above", m.Percentiles[i], count(result.SamplesNeeded(m.Percentiles[i]))))
+	}
+	return warnings
 }

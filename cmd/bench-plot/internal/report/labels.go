@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 // The labels that have a meaning here. The last four are added by this package.
@@ -18,9 +19,9 @@ const (
 	engineLabel   = "engine"
 	threadsLabel  = "threads"
 	clientsLabel  = "clients"
-	rateLabel     = "rate"
-	repeatLabel   = "repeat"
-	trialLabel    = "trial"
+	rateLabel     = result.RateLabel
+	repeatLabel   = result.RepeatLabel
+	trialLabel    = result.TrialLabel
 	nameLabel     = "name"
 	scriptsLabel  = "scripts"
 	phaseLabel    = "phase"
@@ -29,10 +30,6 @@ const (
 )
 
 type labels map[string]string
-
-// configuration returns the labels that repeats have in common. A capacity
-// search confirms a rate by a second trial, which is a repeat too.
-func (l labels) configuration() labels { return l.without(repeatLabel, trialLabel) }
 
 func (l labels) without(names ...string) labels {
 	rest := maps.Clone(l)
@@ -103,13 +100,20 @@ func sortLabelNames(names []string) []string {
 	return names
 }
 
+func labelsOf(configurations []*configuration) []labels {
+	all := make([]labels, len(configurations))
+	for i, c := range configurations {
+		all[i] = c.labels
+	}
+	return all
+}
+
 // varyingLabels returns the names of the labels that are not the same in all.
-func varyingLabels(configurations []*configuration) []string {
+func varyingLabels(all []labels) []string {
 	varying := map[string]bool{}
-	first := configurations[0].labels
-	for _, c := range configurations {
-		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(first)), maps.Keys(c.labels)) {
-			if c.labels[name] != first[name] {
+	for _, l := range all {
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(all[0])), maps.Keys(l)) {
+			if l[name] != all[0][name] {
 				varying[name] = true
 			}
 		}

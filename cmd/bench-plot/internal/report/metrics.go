@@ -1,18 +1,11 @@
 package report
 
 import (
-	"math"
 	"path"
 	"slices"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 	"github.com/benchpipe/benchpipe/pkg/stream"
-)
-
-// The engine metrics whose last reading describes a whole run.
-const (
-	diskMetric          = "disk_bytes"
-	amplificationMetric = "write_amplification"
 )
 
 // The server metrics that have an instance for each standby and logical slot.
@@ -21,15 +14,15 @@ const (
 	lagSecondsMetric = "replication_lag_seconds"
 )
 
-// A familiar metric is shown by default. Those with one title share a panel.
-type familiar struct{ source, name, title, series string }
+// A defaultMetric is shown without --metric. Those with one title share a panel.
+type defaultMetric struct{ source, name, title, series string }
 
-// familiarMetrics returns the few that most often explain a spike, of the
+// defaultMetrics returns the few that most often explain a spike, of the
 // hundred that an engine may offer. All of the server's are shown, these first.
-func familiarMetrics() []familiar {
+func defaultMetrics() []defaultMetric {
 	const server, engine, host, generator = stream.SourceServer, stream.SourceEngine, stream.SourceHost, stream.SourceGenerator
-	return []familiar{
-		{server, result.SessionsMetric, "active sessions, stacked by what they wait for", ""},
+	return []defaultMetric{
+		{server, digest.SessionsMetric, "active sessions, stacked by what they wait for", ""},
 		{server, "wal_bytes_total", "WAL written", ""},
 		{server, "checkpoint_buffers_total", "buffers written by checkpoints per second", ""},
 		{server, lagBytesMetric, "replication lag in bytes", ""},
@@ -45,7 +38,7 @@ func familiarMetrics() []familiar {
 		{engine, "compaction_debt_bytes", "compaction debt", ""},
 		{engine, "block_cache_hits_total", "block cache lookups per second", "hits"},
 		{engine, "block_cache_misses_total", "block cache lookups per second", "misses"},
-		{engine, diskMetric, "size on disk", ""},
+		{engine, digest.DiskBytes, "size on disk", ""},
 		{host, "cpu_percent", "CPU, share of all cores", "busy"},
 		{host, "iowait_percent", "CPU, share of all cores", "waiting for I/O"},
 		{host, "steal_percent", "CPU, share of all cores", "stolen"},
@@ -56,8 +49,8 @@ func familiarMetrics() []familiar {
 	}
 }
 
-func familiarIndex(source, name string) int {
-	return slices.IndexFunc(familiarMetrics(), func(f familiar) bool { return f.source == source && f.name == name })
+func defaultIndex(source, name string) int {
+	return slices.IndexFunc(defaultMetrics(), func(f defaultMetric) bool { return f.source == source && f.name == name })
 }
 
 // A MetricChoice is a list of shell patterns for a metric's name, or for
@@ -67,7 +60,7 @@ type MetricChoice []string
 func (c MetricChoice) shows(source, name string) bool {
 	if len(c) == 0 {
 		// Checkpoints are marked as events.
-		return source == stream.SourceServer && name != "checkpoints_total" || familiarIndex(source, name) >= 0
+		return source == stream.SourceServer && name != "checkpoints_total" || defaultIndex(source, name) >= 0
 	}
 	return slices.ContainsFunc(c, func(pattern string) bool {
 		plain, _ := path.Match(pattern, name) // a malformed pattern matches nothing
@@ -78,23 +71,12 @@ func (c MetricChoice) shows(source, name string) bool {
 
 // Needs reports whether a report has any use for a metric.
 func (c MetricChoice) Needs(source, name string) bool {
-	return c.shows(source, name) || source == stream.SourceEngine && (name == diskMetric || name == amplificationMetric)
+	return c.shows(source, name) || source == stream.SourceEngine && (name == digest.DiskBytes || name == digest.Amplification)
 }
 
 // Finds reports whether any of the runs has a chosen metric.
-func (c MetricChoice) Finds(runs []*result.Run) bool {
-	return slices.ContainsFunc(runs, func(run *result.Run) bool {
-		return slices.ContainsFunc(run.Metrics, func(m *result.Metric) bool { return c.shows(m.Source, m.Name) })
+func (c MetricChoice) Finds(runs []*digest.Run) bool {
+	return slices.ContainsFunc(runs, func(run *digest.Run) bool {
+		return slices.ContainsFunc(run.Metrics, func(m *digest.Metric) bool { return c.shows(m.Source, m.Name) })
 	})
-}
-
-func lastReading(name string) func(*measurement) float64 {
-	return func(m *measurement) float64 {
-		for _, metric := range m.Metrics {
-			if metric.Source == stream.SourceEngine && metric.Name == name {
-				return metric.Readings[len(metric.Readings)-1].Value
-			}
-		}
-		return math.NaN()
-	}
 }

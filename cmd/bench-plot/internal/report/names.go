@@ -11,62 +11,67 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // mostListed is the number of scripts, engines or workloads that a title names.
 const mostListed = 4
 
-// tellApart adds labels where unlike runs would otherwise pass for repeats, or
-// for points of one curve. They are typically a before and an after, and their
-// median would describe neither.
-func tellApart(measurements []*measurement) {
+// tellApart adds labels where configurations would otherwise have the same
+// name, or pass for points of one curve: their files, or else the settings in
+// which they differ, or else numbers.
+func tellApart(all []*configuration) {
+	namesakes := func() [][]*configuration {
+		return slices.DeleteFunc(partition(all, func(c *configuration) string { return c.labels.key() }), func(same []*configuration) bool { return len(same) == 1 })
+	}
+	severalFiles := func(some []*configuration) bool {
+		return len(distinct(some, func(c *configuration) string { return c.repeats[0].File })) > 1
+	}
+	for _, c := range all {
+		if c.Phase != stream.PhaseRun {
+			c.labels[phaseLabel] = string(c.Phase)
+		}
+	}
 	for _, shorten := range []func(string) string{filepath.Base, filepath.Clean} {
-		if needFileNames(measurements) {
-			for _, m := range measurements {
-				m.labels[fileLabel] = shorten(strings.TrimSuffix(m.File, string(filepath.Separator)+input.FolderStream))
+		unlabelled := slices.ContainsFunc(all, func(c *configuration) bool { return len(c.labels) == 0 })
+		if unlabelled && severalFiles(all) || slices.ContainsFunc(namesakes(), severalFiles) {
+			for _, c := range all {
+				c.labels[fileLabel] = strings.Join(distinct(c.repeats, func(m *measurement) string {
+					return shorten(strings.TrimSuffix(m.File, string(filepath.Separator)+input.FolderStream))
+				}), " + ")
 			}
 		}
 	}
-	if measurements[0].labels[fileLabel] == "" {
-		labelSettings(measurements, scriptsLabel, "scale", "protocol")
+	if all[0].labels[fileLabel] == "" {
+		labelSettings(all, scriptsLabel, "scale", "protocol")
 	}
-	for _, same := range partition(measurements, func(m *measurement) string { return m.labels.key() }) {
-		for i, m := range same {
-			if len(same) > 1 {
-				m.labels[ordinalLabel] = strconv.Itoa(i + 1)
-			}
+	for _, c := range slices.Concat(namesakes()...) {
+		for name, value := range c.Settings {
+			c.labels[name] = cmp.Or(c.labels[name], value, "none")
 		}
 	}
-}
-
-// needFileNames reports whether, among several files, a run has no labels, or
-// two have the same configuration without being numbered as its repeats.
-func needFileNames(measurements []*measurement) bool {
-	severalFiles := func(runs []*measurement) bool {
-		return len(distinct(runs, func(m *measurement) string { return m.File })) > 1
+	for _, same := range namesakes() {
+		for i, c := range same {
+			c.labels[ordinalLabel] = strconv.Itoa(i + 1)
+		}
 	}
-	if severalFiles(measurements) && slices.ContainsFunc(measurements, func(m *measurement) bool { return len(m.labels) == 0 }) {
-		return true
-	}
-	return slices.ContainsFunc(partition(measurements, (*measurement).configurationKey), func(same []*measurement) bool {
-		return severalFiles(same) && len(distinct(same, (*measurement).repeatName)) < len(same)
-	})
 }
 
 // labelSettings makes labels of those of the named settings that vary.
-func labelSettings(measurements []*measurement, names ...string) {
+func labelSettings(all []*configuration, names ...string) {
 	for _, name := range names {
-		setting := func(m *measurement) string { return m.Settings[name] }
-		if len(distinct(measurements, setting)) < 2 {
+		setting := func(c *configuration) string { return c.typical.Settings[name] }
+		if len(distinct(all, setting)) < 2 {
 			continue
 		}
-		for _, m := range measurements {
-			value := setting(m)
+		for _, c := range all {
+			value := setting(c)
 			if name == scriptsLabel && strings.Count(value, "@") == 1 {
 				value, _, _ = strings.Cut(value, "@") // the weight of an only script
 			}
-			if value != "" && m.labels[name] == "" {
-				m.labels[name] = value
+			if value != "" && c.labels[name] == "" {
+				c.labels[name] = value
 			}
 		}
 	}
@@ -86,7 +91,7 @@ func distinct[T any](items []T, value func(T) string) []string {
 // names returns the scripts or workloads of a run.
 func (m *measurement) names() []string {
 	var names []string
-	for _, part := range m.Parts {
+	for _, part := range m.Order {
 		if part.Step == "" {
 			names = append(names, part.Name)
 		}
@@ -97,9 +102,9 @@ func (m *measurement) names() []string {
 // scripts says what a run executed, unless a label does.
 func (m *measurement) scripts() string {
 	switch names := m.names(); {
-	case m.labels[workloadLabel] != "" || m.labels[scriptsLabel] != "":
+	case m.of.labels[workloadLabel] != "" || m.of.labels[scriptsLabel] != "":
 		return ""
-	case m.Tool == "pgbench" && m.labels[fileLabel] == "":
+	case m.Tool == "pgbench" && m.of.labels[fileLabel] == "":
 		return "pgbench log " + m.ID
 	case m.Tool == "pgbench": // its scripts have numbers, not names
 		return ""
@@ -110,7 +115,15 @@ func (m *measurement) scripts() string {
 	}
 }
 
-func (m *measurement) repeatName() string { return m.labels.only(repeatLabel, trialLabel).String() }
+func repeatName(run *result.Run) string { return labels(run.Labels).only(repeatLabel).String() }
+
+// marked adds to a name that its run is not complete.
+func marked(name string, run *result.Run) string {
+	if run.Complete() {
+		return name
+	}
+	return join(" ", name, "("+string(run.Outcome)+")")
+}
 
 // commonScripts returns what all the configurations executed, if that is the same.
 func commonScripts(configurations []*configuration) string {
@@ -122,7 +135,7 @@ func commonScripts(configurations []*configuration) string {
 
 // describe says what configurations have in common.
 func describe(configurations []*configuration) string {
-	return join(", ", commonScripts(configurations), configurations[0].labels.without(varyingLabels(configurations)...).String())
+	return join(", ", commonScripts(configurations), configurations[0].labels.without(varyingLabels(labelsOf(configurations))...).String())
 }
 
 func (s *study) tools() string {
@@ -136,7 +149,7 @@ func (s *study) title() string {
 	} else if len(s.groups) <= mostListed {
 		subject = strings.Join(distinct(s.groups, func(g *group) string { return g.name }), ", ")
 	}
-	allEngines := !slices.ContainsFunc(s.measurements, func(m *measurement) bool { return m.labels[engineLabel] == "" })
+	allEngines := !slices.ContainsFunc(s.measurements, func(m *measurement) bool { return m.of.labels[engineLabel] == "" })
 	if allEngines && len(s.engines) > 1 && len(s.engines) <= mostListed {
 		contest = strings.Join(s.engines, " vs ")
 	}
@@ -147,7 +160,7 @@ func (s *study) subtitle() string {
 	first := s.measurements[0]
 	extent := plural(len(s.measurements), "run")
 	if len(s.measurements) == 1 {
-		extent = chart.Elapsed.Format(math.Round(first.Total.Seconds*100) / 100)
+		extent = chart.Elapsed.Format(math.Round(first.Total()[result.Seconds]*100) / 100)
 	}
 	var started string
 	if first.StartMicros > 0 {
@@ -172,27 +185,31 @@ func (g *group) subjectOf(c *configuration) string {
 	return describe([]*configuration{c})
 }
 
-// nameOf returns what tells a configuration from all the others.
-func (s *study) nameOf(c *configuration) string {
-	return cmp.Or(c.labels.only(s.varying...).String(), c.closedLoop(s.varying), describe([]*configuration{c}), s.title())
+// nameOf returns what tells a configuration from others, given the labels that vary among them.
+func (s *study) nameOf(c *configuration, varying []string) string {
+	name := cmp.Or(c.labels.name(varying), c.labels.name(s.varying), describe([]*configuration{c}))
+	if name == "" {
+		name = s.title()
+	}
+	return marked(name, c.Counted()[0])
 }
+
+func (g *group) varyingWithin() []string { return varyingLabels(labelsOf(g.configurations)) }
 
 // rowNames returns what tells the configurations apart within the group.
 func (g *group) rowNames() []string {
-	varying := varyingLabels(g.configurations)
+	varying := g.varyingWithin()
 	names := make([]string, len(g.configurations))
 	for i, c := range g.configurations {
-		if names[i] = cmp.Or(c.labels.only(varying...).String(), c.closedLoop(varying)); names[i] == "" {
-			names[i] = g.nameOf(c)
-		}
+		names[i] = g.nameOf(c, varying)
 	}
 	return names
 }
 
-// closedLoop names a configuration that stands out by having no rate.
-func (c *configuration) closedLoop(varying []string) string {
-	if slices.Contains(varying, rateLabel) {
-		return "no rate limit"
+// name words the labels that vary. It may be the lack of a rate that stands out.
+func (l labels) name(varying []string) string {
+	if slices.Contains(varying, rateLabel) && len(l.only(varying...).without(trialLabel)) == 0 {
+		return join(", ", "no rate limit", l.only(trialLabel).String())
 	}
-	return ""
+	return l.only(varying...).String()
 }

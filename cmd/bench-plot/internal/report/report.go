@@ -1,16 +1,18 @@
 // Package report decides what to show of a set of runs: the headline figures,
 // the warnings, the charts that the input supports, and the tables.
 //
-// A measurement is a run that counts, with the warm-up that went before it. A
-// configuration is the measurements that differ only in being repeats. A group
-// is the configurations of one workload, which can fairly be compared.
+// What the runs mean is pkg/result's to say: a configuration here is one of its
+// configurations, with the names to show. A measurement is a run that counts,
+// with the warm-up that went before it. A group is the configurations of one
+// workload, which can fairly be compared; capacity trials have their own.
 package report
 
 import (
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 // A Kind is a kind of chart, by the name that users choose it with.
@@ -134,18 +136,18 @@ type Options struct {
 }
 
 // New plans the report on one run or more.
-func New(runs []*result.Run, options Options) *Report {
+func New(runs []*digest.Run, options Options) *Report {
 	s := newStudy(runs, options)
 	r := &Report{
 		Title: s.title(), Subtitle: s.subtitle(), Headlines: s.headlines(),
 		Warnings: append(slices.Clone(options.Warnings), s.warnings()...),
-		Setup:    commonFacts(s.measurements),
+		Setup:    s.listFacts(&s.measurements[0].Run.Run, true),
 	}
 	for _, g := range s.groups {
 		if len(g.configurations) == 1 && g.mostRepeats() == 1 { // there is nothing to compare
 			only := g.detail(g.configurations[0])
 			only.Title, only.Charts = g.name, append(only.Charts, g.loadPlan())
-			if len(g.model().Windows) == 0 { // bench-agg's totals
+			if len(g.model().Windows.Starts) == 0 { // bench-agg's totals
 				only.Charts = slices.Insert(only.Charts, 0, g.barsPlan())
 			}
 			r.Overview = append(r.Overview, only)
@@ -174,15 +176,26 @@ func (r *Report) Has(kind Kind) bool {
 	})
 }
 
-// detail shows one configuration by its median repeat.
+// detail shows one configuration, and over time its median repeat.
 func (g *group) detail(c *configuration) Section {
-	shown := c.typical()
-	subject, tables := g.subjectOf(c), shown.tables()
+	subject := g.subjectOf(c)
+	ofRun, ofAll, tables := subject, subject, []Table{c.partsTable(), c.typical.eventsTable(), c.typical.lagTable()}
 	if len(c.repeats) > 1 {
-		subject = join(", ", subject, shown.repeatName()+" (the median by throughput)")
-		tables = append([]Table{c.table()}, tables...)
+		ofRun = join(", ", subject, repeatName(c.Typical())+" (the median by throughput)")
+		ofAll, tables = join(" · ", subject, rowMethod), slices.Insert(tables, 0, c.table())
 	}
-	return Section{Title: g.nameOf(c), Charts: shown.plans(subject), Tables: tables, Setup: ownFacts(c.repeats, g.measurements)}
+	plan := func(kind Kind, rank Rank, build func(subject string) *chart.Chart, subject string) Plan {
+		return Plan{Kind: kind, Rank: rank, Build: func() *chart.Chart { return build(subject) }}
+	}
+	m := c.typical
+	return Section{
+		Title: g.nameOf(c, g.varying), Setup: g.listFacts(result.Pool(c.Runs...), false), Tables: slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 }),
+		Charts: []Plan{
+			plan(Throughput, Essential, m.throughputChart, ofRun), plan(Latency, Essential, m.latencyChart, ofRun),
+			plan(Heatmap, Major, m.heatmapChart, ofRun), plan(Spectrum, Major, m.spectrumChart, ofRun),
+			plan(Steps, Major, c.stepsChart, ofAll), plan(Metrics, Major, m.metricsChart, ofRun),
+		},
+	}
 }
 
 // addRemark adds to the subtitle of every chart.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/streamtest"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -18,7 +18,7 @@ const ms = time.Millisecond
 func reportOn(t *testing.T, log *streamtest.Log, metrics ...string) *Report {
 	t.Helper()
 	options := Options{Metrics: metrics}
-	set, err := result.Read(nil, strings.NewReader(log.String()), result.Options{
+	set, err := digest.Read(nil, strings.NewReader(log.String()), digest.Options{
 		KeepRun: func(map[string]string) bool { return true }, KeepMetric: options.Metrics.Needs,
 	})
 	if err != nil {
@@ -132,7 +132,7 @@ func TestQuickFailuresAreShownAndDoNotFlatterTheLatency(t *testing.T) {
 	want(t, r.Headlines, "[{Throughput 4 transactions/s false} {Latency, p50 20 ms  false} {Latency, p99 20 ms  false} "+
 		"{Latency, max 20 ms  false} {Failed 6 54.5% of 11 true} {Skipped 1 9.09% of 11 true}]")
 	want(t, r.Warnings, "[6 of 11 transactions failed, which the latencies leave out "+
-		"fewer than 10 transactions succeeded, so p90 and above only repeat the maximum]")
+		"too few samples for p50 (needs 20) and above]")
 }
 
 func TestWarmUpAndEventsLieOnTheTimeAxisAndOutsideTheTotals(t *testing.T) {
@@ -144,7 +144,7 @@ func TestWarmUpAndEventsLieOnTheTimeAxisAndOutsideTheTotals(t *testing.T) {
 	want(t, values(c.Panels[0]), "successful: -1.5=1 -0.5=1 0.5=1,000 1.5=0")
 	want(t, notesOf(c), "[warm-up -2 0 checkpoint 1 1 outage 1.25 1.75]")
 	want(t, []Headline{r.Headlines[3], r.Headlines[5]}, "[{Latency, max 1 ms  false} {Without a connection 500 ms in 1 outage true}]")
-	want(t, r.Warnings, "[the generator was saturated]")
+	want(t, r.Warnings, "[the generator was saturated too few samples for p99.9 (needs 10,000) and above]")
 }
 
 func TestTheSpectrumStopsWhereTheSamplesDo(t *testing.T) {
@@ -229,7 +229,7 @@ func TestRepeatsAreAMedianWithItsSpread(t *testing.T) {
 	want(t, values(chartOf(t, r, Load).Panels[0]), "badger: 0=0 1=3 2=6; pebble: 0=0 1=3 2=6")
 	want(t, r.Overview[0].Tables[0].Rows[0], "[badger, 4 threads 80 40 to 360 4 ms 4 ms 4 ms 4 ms 4 ms]")
 	want(t, r.Details[0].Charts[0].Build().Subtitle, "cart, badger, 4 threads, repeat 3 (the median by throughput) · windows of 1 s")
-	want(t, []any{r.Setup[1], r.Details[0].Setup}, "[{Host [{cpus 8}]} [{Settings [{seed 2, 3, 4}]}]]")
+	want(t, []any{r.Setup[1], r.Details[0].Setup}, "[{Host [{cpus 8}]} [{Settings [{seed 2 or 3 or 4}]}]]")
 }
 
 func TestAnEngineKeepsItsColourInEveryChart(t *testing.T) {
@@ -255,7 +255,7 @@ func TestASweptParameterShowsUnitsBesideOperations(t *testing.T) {
 	r := reportOn(t, log)
 	c := chartOf(t, r, Sweep)
 	want(t, []string{values(c.Panels[0]), values(c.Panels[1]), c.Panels[0].X.Label}, "[: 1=100 8=50 64=10 : 1=100 8=400 64=640 batch (log scale)]")
-	want(t, r.Headlines[0], "{Highest ops/s 640 batch=64 false}")
+	want(t, r.Headlines[0], "{ops/s 100 to 640 no clear winner: one run each proves nothing false}")
 }
 
 func searchLog(answer string) *streamtest.Log {
@@ -268,19 +268,19 @@ func searchLog(answer string) *streamtest.Log {
 }
 
 func TestTheTrialsOfASearchMakeACurveOverTheRate(t *testing.T) {
-	r := reportOn(t, searchLog("capacity: 100 tps meets it"))
+	r := reportOn(t, searchLog("capacity: 100 tps meets it, confirmed by a second trial"))
 	c := chartOf(t, r, Rate)
 	c.Panels[0].Series = slices.Delete(c.Panels[0].Series[2:], 1, 2)
-	want(t, values(c.Panels[0]), "p99: 100=3 ms[2 ms..4 ms] 120=80 ms; p99 limit: 100=10 ms 120=10 ms")
-	want(t, values(c.Panels[1]), "achieved: 100=100 120=110; offered: 100=100 120=120")
+	want(t, values(c.Panels[0]), "p99: 100=2 ms 100=4 ms 120=80 ms; p99 limit: 100=10 ms 120=10 ms")
+	want(t, values(c.Panels[1]), "achieved: 100=100 100=100 120=110; offered: 100=100 120=120")
 	want(t, notesOf(c), "[capacity: 100/s 100 100]")
-	want(t, chartOf(t, r, Bars).Panels[0].Rows, "[no rate limit 100/s offered 120/s offered]")
+	want(t, chartOf(t, r, Bars).Panels[0].Rows, "[no rate limit, trial 1 100/s offered, trial 3 100/s offered, trial 4 120/s offered, trial 2]")
 }
 
 func TestTheCapacityIsTheSearchsAnswerAndNeverItsFastestTrial(t *testing.T) {
 	for answer, headline := range map[string]string{
-		"capacity: 100 tps meets it; 120 tps does not": "{Capacity 100 100 tps meets it; 120 tps does not false}",
-		"capacity: no rate meets it; 120 tps does not": "{Capacity – no rate meets it; 120 tps does not false}",
+		"capacity: 100 tps meets it, confirmed by a second trial; 120 tps does not (slow)": "{Capacity 100 100 tps meets it, confirmed by a second trial; 120 tps does not (slow) false}",
+		"capacity: no rate meets it; 120 tps does not (slow)":                              "{Capacity – no rate meets it; 120 tps does not (slow) false}",
 		"": "{Capacity – the input does not have the answer of the search false}",
 	} {
 		want(t, reportOn(t, searchLog(answer)).Headlines[0], headline)
@@ -348,7 +348,7 @@ func TestEachGroupOfAMixedReportSpeaksForItself(t *testing.T) {
 		Run(30, ms, "workload=cart", "engine=pebble").Run(20, ms, "workload=cart", "engine=badger"))
 	want(t, []string{r.Title, chartOf(t, r, Heatmap).Subtitle, chartOf(t, r, Bars).Subtitle},
 		"[t, cart t, 8 clients · columns of 1 s, colours on a log scale cart]")
-	want(t, r.Headlines[:2], "[{t: tps 10  false} {cart: Highest wu/s 30 pebble false}]")
+	want(t, r.Headlines[:2], "[{t: tps 10  false} {cart: wu/s 20 to 30 no clear winner: one run each proves nothing false}]")
 }
 
 func TestStorageLeavesOutEnginesWithoutAny(t *testing.T) {
@@ -366,6 +366,6 @@ func TestWorkloadsAndLookalikeRunsAreNeverPooled(t *testing.T) {
 }
 
 func TestAnInputThatEndsInItsWarmUpSaysSo(t *testing.T) {
-	r := reportOn(t, new(streamtest.Log).Open(stream.PhaseWarmup).Steady(0, 1, 1000, ms).Close(1))
+	r := reportOn(t, new(streamtest.Log).Open(stream.PhaseWarmup).Steady(0, 1, 10000, ms).Close(1))
 	want(t, r.Warnings, "[the input holds no measured run; this is its warmup phase]")
 }

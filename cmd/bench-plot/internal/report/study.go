@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -16,53 +17,63 @@ import (
 type study struct {
 	givenTitle   string // the user's
 	measurements []*measurement
+	byRun        map[*result.Run]*measurement
 	groups       []*group
 	varying      []string // the labels that tell configurations apart
 	engines      []string
+	colors       map[string]int       // of the engines
+	common       [3]map[string]string // the facts of all runs
 }
 
 type group struct {
 	*study
 	name           string // empty if it is the only one
 	configurations []*configuration
-	loads          []*result.Run
+	loads          []*digest.Run
+	searches       []*result.Search
 }
 
 type configuration struct {
-	labels  labels
+	*result.Configuration
+	labels  labels // its own, and any that are needed to tell it from another
 	repeats []*measurement
+	typical *measurement
+	summary result.Summary // of all its transactions
 }
 
 type measurement struct {
-	*result.Run
-	labels  labels // the run's own, and any that are needed to tell it from another
-	warmup  *result.Run
+	*digest.Run
+	of      *configuration
+	warmup  *digest.Run
 	metrics MetricChoice
 }
 
-func newStudy(runs []*result.Run, options Options) *study {
-	s := &study{givenTitle: options.Title, measurements: measurementsOf(runs, options.Metrics)}
-	tellApart(s.measurements)
-	var configurations []*configuration
-	for _, repeats := range partition(s.measurements, (*measurement).configurationKey) {
-		configurations = append(configurations, &configuration{labels: repeats[0].labels.configuration(), repeats: repeats})
-		if engine := repeats[0].labels[engineLabel]; engine != "" && !slices.Contains(s.engines, engine) {
-			s.engines = append(s.engines, engine)
+func newStudy(runs []*digest.Run, options Options) *study {
+	s := &study{givenTitle: options.Title, measurements: measurementsOf(runs, options.Metrics), byRun: map[*result.Run]*measurement{}}
+	configurations := s.configure()
+	tellApart(configurations)
+	s.varying, s.common = varyingLabels(labelsOf(configurations)), commonFacts(s.measurements)
+	s.engines = distinct(configurations, func(c *configuration) string { return c.labels[engineLabel] })
+	// bench-kv's own engines have the same colours in every report.
+	s.colors = map[string]int{"pebble": 0, "badger": 1, "skiplist": 2, "rocksdb": 3, "tidesdb": 4}
+	for _, engine := range s.engines {
+		if _, known := s.colors[engine]; !known {
+			s.colors[engine] = len(s.colors)
 		}
 	}
-	s.varying = varyingLabels(configurations)
-	for _, members := range partition(configurations, func(c *configuration) string { return c.labels[workloadLabel] }) {
-		g := &group{study: s, configurations: members}
-		if g.isSearch() {
-			g.configurations = inOrderOfRate(members)
+	loads := map[string][]*digest.Run{}
+	for _, run := range runs {
+		if workload := run.Labels[workloadLabel]; run.Phase == stream.PhaseLoad {
+			loads[workload] = append(loads[workload], run)
 		}
-		workload := members[0].labels[workloadLabel]
-		if slices.Contains(s.varying, workloadLabel) {
-			g.name = cmp.Or(workload, commonScripts(members), members[0].repeats[0].Tool)
-		}
-		for _, run := range runs {
-			if run.Phase == stream.PhaseLoad && run.Labels[workloadLabel] == workload {
-				g.loads = append(g.loads, run)
+	}
+	groups := partition(configurations, func(c *configuration) string { return fmt.Sprint(c.labels[trialLabel] != "", c.labels[workloadLabel]) })
+	for _, members := range groups {
+		g := &group{study: s, configurations: members, loads: loads[members[0].labels[workloadLabel]]}
+		if g.findSearches(); len(groups) > 1 {
+			g.name = cmp.Or(members[0].labels[workloadLabel], commonScripts(members), members[0].typical.Tool)
+			if g.searches != nil {
+				g.name = join(", ", g.name, "capacity search")
 			}
 		}
 		s.groups = append(s.groups, g)
@@ -70,28 +81,43 @@ func newStudy(runs []*result.Run, options Options) *study {
 	return s
 }
 
-// inOrderOfRate sorts the trials of each capacity search, which close in on its
-// answer from both sides.
-func inOrderOfRate(configurations []*configuration) []*configuration {
-	searches := partition(configurations, func(c *configuration) string { return c.labels.without(rateLabel).key() })
-	for _, search := range searches {
-		slices.SortFunc(search, func(a, b *configuration) int {
-			return cmp.Compare(a.labels.number(rateLabel), b.labels.number(rateLabel))
-		})
+// configure has pkg/result find the repeats and sum them up. Files that each
+// have a repeat of the same number stay apart: they are typically a before and
+// an after, and their median would describe neither.
+func (s *study) configure() []*configuration {
+	var runs []*result.Run
+	for _, m := range s.measurements {
+		runs, s.byRun[&m.Run.Run] = append(runs, &m.Run.Run), m
 	}
-	return slices.Concat(searches...)
+	var all []*configuration
+	for _, found := range result.Group(runs) {
+		sets := partition(found.Runs, s.fileOf)
+		if !slices.ContainsFunc(partition(found.Runs, repeatName), func(same []*result.Run) bool { return len(distinct(same, s.fileOf)) > 1 }) {
+			sets = [][]*result.Run{found.Runs}
+		}
+		for _, repeats := range sets {
+			own := *found
+			own.Runs = repeats
+			c := &configuration{Configuration: &own, labels: maps.Clone(own.Labels), typical: s.byRun[own.Typical()], summary: own.Summarize(input.Key{})}
+			for _, run := range repeats {
+				c.repeats, s.byRun[run].of = append(c.repeats, s.byRun[run]), c
+			}
+			all = append(all, c)
+		}
+	}
+	return all
 }
+
+func (s *study) fileOf(run *result.Run) string { return s.byRun[run].File }
 
 // measurementsOf picks the runs that count. An input that ends before any of
 // them began is shown for what it has.
-func measurementsOf(runs []*result.Run, metrics MetricChoice) []*measurement {
+func measurementsOf(runs []*digest.Run, metrics MetricChoice) []*measurement {
 	var measured, others []*measurement
-	var warmups []*result.Run
+	var warmups []*digest.Run
 	for _, run := range runs {
-		m := &measurement{Run: run, labels: labels{}, metrics: metrics}
-		maps.Copy(m.labels, run.Labels)
+		m := &measurement{Run: run, metrics: metrics}
 		if run.Phase != stream.PhaseRun {
-			m.labels[phaseLabel] = string(run.Phase)
 			others = append(others, m)
 			if run.Phase == stream.PhaseWarmup {
 				warmups = append(warmups, run)
@@ -100,8 +126,8 @@ func measurementsOf(runs []*result.Run, metrics MetricChoice) []*measurement {
 		}
 		if i := slices.IndexFunc(warmups, m.follows); i >= 0 {
 			m.warmup = warmups[i]
-			warmups = slices.Delete(warmups, i, i+1)
 		}
+		warmups = slices.DeleteFunc(warmups, func(w *digest.Run) bool { return w == m.warmup || -m.At(w.EndMicros) >= longestPause })
 		measured = append(measured, m)
 	}
 	if measured == nil {
@@ -110,43 +136,12 @@ func measurementsOf(runs []*result.Run, metrics MetricChoice) []*measurement {
 	return measured
 }
 
+const longestPause = 10 // seconds from a warm-up to its run
+
 // follows reports whether the measurement began as the warm-up ended.
-func (m *measurement) follows(warmup *result.Run) bool {
-	const longestPause = 10 // seconds
-	pause := -m.offset(warmup) - warmup.End
-	return pause > -1 && pause < longestPause && labels(warmup.Labels).configuration().within(m.labels)
-}
-
-// offset returns when another run began, in this one's time.
-func (m *measurement) offset(other *result.Run) float64 {
-	return float64(other.StartMicros-m.StartMicros) / 1e6
-}
-
-func (m *measurement) configurationKey() string { return m.labels.configuration().key() }
-
-// typical returns the repeat with the median throughput, or the lower of two.
-func (c *configuration) typical() *measurement {
-	sorted := slices.SortedStableFunc(slices.Values(c.repeats), func(a, b *measurement) int {
-		return cmp.Compare(a.Total.Throughput(), b.Total.Throughput())
-	})
-	return sorted[(len(sorted)-1)/2]
-}
-
-// spread returns, at x, the median of a figure over the repeats that have it,
-// with the lowest and the highest.
-func (c *configuration) spread(x float64, figure func(*measurement) float64) chart.Point {
-	var values []float64
-	for _, m := range c.repeats {
-		if value := figure(m); !math.IsNaN(value) {
-			values = append(values, value)
-		}
-	}
-	if values == nil {
-		return chart.At(x, math.NaN())
-	}
-	slices.Sort(values)
-	last := len(values) - 1
-	return chart.Point{X: x, Y: (values[last/2] + values[(last+1)/2]) / 2, Low: values[0], High: values[last]}
+func (m *measurement) follows(warmup *digest.Run) bool {
+	pause := -m.At(warmup.EndMicros)
+	return pause > -1 && pause < longestPause && labels(warmup.Labels).without(repeatLabel, trialLabel).within(m.Labels)
 }
 
 // styles returns a style for each set of labels. Where engines are compared,
@@ -157,24 +152,13 @@ func (s *study) styles(series []labels) []chart.Style {
 	for i, l := range series {
 		styles[i] = chart.Nth(i)
 		if engine := l[engineLabel]; engine != "" && (len(s.engines) > 1 || len(series) == 1) {
-			styles[i] = s.engineStyle(engine)
+			styles[i] = chart.Nth(s.colors[engine])
 			styles[i].Dash += used[engine]
 			styles[i].Marker += used[engine]
 			used[engine]++
 		}
 	}
 	return styles
-}
-
-// engineStyle gives bench-kv's own engines the same colours in every report.
-func (s *study) engineStyle(engine string) chart.Style {
-	order := []string{"pebble", "badger", "skiplist", "rocksdb", "tidesdb"}
-	for _, other := range s.engines {
-		if !slices.Contains(order, other) {
-			order = append(order, other)
-		}
-	}
-	return chart.Nth(max(slices.Index(order, engine), 0))
 }
 
 // partition splits items by key, keeping the order of first appearance.
@@ -192,7 +176,7 @@ func partition[T any](items []T, key func(T) string) [][]T {
 	return parts
 }
 
-func plural[N int | int64](count N, noun string) string {
+func plural[N int | int64 | float64](count N, noun string) string {
 	if count != 1 {
 		noun += "s"
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/result"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -31,13 +31,13 @@ func (m *measurement) metricsChart(subject string) *chart.Chart {
 	if panels == nil {
 		return nil
 	}
-	reference := func(axis chart.Axis, figure func(*result.Figures) float64) chart.Panel {
+	reference := func(axis chart.Axis, figure string) chart.Panel {
 		return chart.Panel{Y: axis, Short: true, Empty: noSuccess, Series: []chart.Series{{Style: chart.Charcoal.Solid(), Points: m.overTime(figure)}}}
 	}
 	shown := tail(m.Run)
 	return m.timeChart("What the system was doing", subject, m.windowing(), slices.Insert(panels, 0,
-		reference(chart.Axis{Label: wordsFor(m.Run).perSecond()}, (*result.Figures).Throughput),
-		reference(shown.axis(), shown.of))...)
+		reference(chart.Axis{Label: wordsFor(m.Run).perSecond()}, "tps"),
+		reference(axisOf(shown), shown))...)
 }
 
 func metricPanel(traces []trace) chart.Panel {
@@ -54,7 +54,7 @@ func metricPanel(traces []trace) chart.Panel {
 		panel.Series = append(panel.Series, t.series)
 	}
 	if len(traces) > mostInstances {
-		panel.Y.Label += " (the highest " + count(mostInstances) + " of " + count(int64(len(traces))) + ")"
+		panel.Y.Label += " (the highest " + count(mostInstances) + " of " + count(len(traces)) + ")"
 	}
 	return panel
 }
@@ -83,19 +83,19 @@ func (m *measurement) traces() []trace {
 
 // tracesOf returns the curves of one phase. They are thinned one by one, since
 // a day has too many readings to hold all as points.
-func (m *measurement) tracesOf(run *result.Run) []trace {
+func (m *measurement) tracesOf(run *digest.Run) []trace {
 	const curveColumns, stackColumns = 1280, 240
 	x := chart.Scale{Axis: m.timeAxis()}
 	x.Max = max(x.Max, x.Min+1e-6)
-	points := func(metric *result.Metric) []chart.Point {
+	points := func(metric *digest.Metric) []chart.Point {
 		curve := metric.Curve()
 		points := make([]chart.Point, len(curve))
 		for i, reading := range curve {
-			points[i] = chart.At(m.offset(run)+reading.Time, reading.Value)
+			points[i] = chart.At(m.At(run.StartMicros)+reading.Time, reading.Value)
 		}
 		return points
 	}
-	shown := slices.DeleteFunc(slices.Clone(run.Metrics), func(metric *result.Metric) bool { return !m.metrics.shows(metric.Source, metric.Name) })
+	shown := slices.DeleteFunc(slices.Clone(run.Metrics), func(metric *digest.Metric) bool { return !m.metrics.shows(metric.Source, metric.Name) })
 	// The parts are all thinned by the spikes of their sum, or the layers would not touch.
 	whole, kept := map[float64]float64{}, map[float64]bool{}
 	for _, metric := range shown {
@@ -118,9 +118,9 @@ func (m *measurement) tracesOf(run *result.Run) []trace {
 }
 
 // describe titles a metric, and reads its unit off the end of its name.
-func (m *measurement) describe(metric *result.Metric) trace {
-	t := trace{order: familiarIndex(metric.Source, metric.Name), part: metric.IsPart(), series: chart.Series{Name: metric.Instance}}
-	name, counter := strings.CutSuffix(metric.Name, result.CounterSuffix)
+func (m *measurement) describe(metric *digest.Metric) trace {
+	t := trace{order: defaultIndex(metric.Source, metric.Name), part: metric.IsPart(), series: chart.Series{Name: metric.Instance}}
+	name, counter := strings.CutSuffix(metric.Name, digest.CounterSuffix)
 	title := name
 	switch {
 	case strings.HasSuffix(name, "_bytes") && counter:
@@ -138,10 +138,10 @@ func (m *measurement) describe(metric *result.Metric) trace {
 	}
 	title = strings.TrimSpace(strings.NewReplacer(" wal ", " WAL ", " cpu ", " CPU ").Replace(" " + strings.ReplaceAll(title, "_", " ") + " "))
 	if t.order >= 0 {
-		known := familiarMetrics()[t.order]
+		known := defaultMetrics()[t.order]
 		title, t.series.Name = known.title, join(" ", known.series, metric.Instance)
 	} else {
-		t.order = len(familiarMetrics())
+		t.order = len(defaultMetrics())
 	}
 	source := sentence(metric.Source)
 	if metric.Source == stream.SourceGenerator {

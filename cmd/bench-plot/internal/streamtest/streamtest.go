@@ -93,13 +93,22 @@ func (l *Log) Sample(at float64, source, metric string, value float64) *Log {
 
 // Event adds an event that ends at a time.
 func (l *Log) Event(at float64, kind, message string, length time.Duration) *Log {
-	return l.add(&stream.Event{Run: l.run.ID, TimeMicros: l.at(at), Kind: kind, Message: message, DurationMicros: length.Microseconds()})
+	return l.Keyed(at, stream.Event{Kind: kind, Message: message, DurationMicros: length.Microseconds()})
+}
+
+// Keyed adds an event with any fields, at a time.
+func (l *Log) Keyed(at float64, event stream.Event) *Log {
+	event.Run, event.TimeMicros = l.run.ID, l.at(at)
+	return l.add(&event)
 }
 
 // Close completes the run.
-func (l *Log) Close(at float64) *Log {
+func (l *Log) Close(at float64) *Log { return l.End(at, stream.Complete) }
+
+// End ends the run.
+func (l *Log) End(at float64, outcome stream.Outcome) *Log {
 	l.micros += l.at(at) - l.at(0)
-	return l.add(&stream.End{Run: l.run.ID, EndMicros: l.at(at), Outcome: stream.Complete, Transactions: l.transactions})
+	return l.add(&stream.End{Run: l.run.ID, EndMicros: l.at(at), Outcome: outcome, Transactions: l.transactions})
 }
 
 // Run adds a whole steady run of two seconds.

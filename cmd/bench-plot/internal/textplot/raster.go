@@ -51,9 +51,9 @@ func (r raster) series(index int, points []chart.Point, x, y chart.Scale) {
 
 func (r raster) line(series, fromX, fromY, toX, toY int) {
 	bits := [dotsDown][dotsAcross]uint8{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}
-	steps := max(toX-fromX, toY-fromY, fromY-toY, 1)
-	for step := range steps + 1 {
-		between := func(from, to int) int { return from + int(math.Round(float64((to-from)*step)/float64(steps))) }
+	dots := max(toX-fromX, toY-fromY, fromY-toY, 1)
+	for dot := range dots + 1 {
+		between := func(from, to int) int { return from + int(math.Round(float64((to-from)*dot)/float64(dots))) }
 		x, y := between(fromX, toX), between(fromY, toY)
 		target := &r.cells[y/dotsDown][x/dotsAcross]
 		if target.series != series {

@@ -1,6 +1,7 @@
-package result
+package digest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -47,6 +49,7 @@ func pairs(words []string) map[string]string {
 func (t *table) read(s *summary, line string) error {
 	rest, comment := strings.CutPrefix(line, "#")
 	words := wordPattern.FindAllString(rest, -1)
+	_, text, _ := strings.Cut(rest, ": ")
 	s.ended = comment && slices.Equal(words, []string{"end"})
 	switch {
 	case len(words) == 0:
@@ -60,10 +63,14 @@ func (t *table) read(s *summary, line string) error {
 		t.columns = words
 	case words[0] == "event":
 		return t.readEvent(s, words[1:])
+	case words[0] == "settings":
+		s.whole(&t.run).Settings = pairs(words[1:])
+	case words[0] == "outcome:":
+		s.whole(&t.run).Outcome = stream.Outcome(text)
 	case words[0] == "warning:":
-		note(&s.warnings, strings.TrimSpace(strings.SplitN(line, ":", 2)[1]))
+		s.note(&s.warnings, text)
 	case words[0] == "incomplete:":
-		note(&s.problems, strings.TrimSpace(strings.SplitN(line, ":", 2)[1]))
+		s.note(&s.problems, text)
 	}
 	return nil
 }
@@ -82,56 +89,46 @@ func (t *table) readEvent(s *summary, words []string) error {
 	if len(words) < 3 {
 		return errors.New("an event needs a time, a kind and a duration")
 	}
-	var numbers numberReader
-	at, length := numbers.read("time", words[0]), numbers.read("duration", words[2])
-	if numbers.err == nil {
-		s.addEvent(&t.run, Event{unquote(words[1]), unquote(strings.Join(words[3:], " ")), at - max(length, 0), at})
+	at, err := parseNumber("time", words[0])
+	length, lengthErr := parseNumber("duration", words[2])
+	if err := cmp.Or(err, lengthErr); err != nil {
+		return err
 	}
-	return numbers.err
+	whole := s.whole(&t.run)
+	whole.Events = append(whole.Events, &stream.Event{
+		TimeMicros: t.run.StartMicros + micros(at), Kind: unquote(words[1]), DurationMicros: micros(length), Message: unquote(strings.Join(words[3:], " ")),
+	})
+	return nil
 }
 
 func (t *table) readRow(s *summary, words []string) error {
 	if len(words) != len(t.columns) {
 		return fmt.Errorf("the row has %d fields, but the heading above it names %d", len(words), len(t.columns))
 	}
-	r := &row{run: t.run, total: words[0] == "total", split: map[string]string{}, Window: Window{Figures: noFigures(0)}}
-	counts := map[string]*int64{"ok": &r.OK, "failed": &r.Failed, "skipped": &r.Skipped, "retries": &r.Retries, "hits": &r.hits, "misses": &r.misses}
-	var numbers numberReader
-	var opsPerSecond float64
+	r := &row{run: t.run, total: words[0] == "total", figures: result.Figures{}}
+	texts := map[string]*string{"name": &r.key.Name, "step": &r.key.Step, "client": &r.key.Client, "status": &r.key.Status}
 	for i, column := range t.columns {
+		var err error
 		switch word := words[i]; {
 		case word == "-" || i == 0 && r.total:
+		case texts[column] != nil:
+			*texts[column] = unquote(word)
 		case column == "time":
-			r.Start = numbers.read(column, word)
-		case column == "secs":
-			r.Seconds = numbers.read(column, word)
-		case column == "ops/s":
-			opsPerSecond = numbers.read(column, word)
-		case counts[column] != nil:
-			*counts[column] = int64(numbers.read(column, word))
-		case strings.HasSuffix(column, "_ms"):
-			r.setLatency(strings.TrimSuffix(column, "_ms"), numbers.read(column, word))
-		case column == "step":
-			r.step = unquote(word)
-		case column == "name" || column == "client" || column == "status":
-			r.split[column] = unquote(word)
+			r.start, err = parseNumber(column, word)
+		default:
+			r.figures[strings.Replace(strings.TrimSuffix(column, "_ms"), "/s", "_per_sec", 1)], err = parseNumber(column, word)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	if numbers.err != nil {
-		return numbers.err
-	}
-	r.Ops = int64(math.Round(opsPerSecond * r.Seconds))
-	_, err := s.add(r)
-	return err
+	return s.add(r)
 }
 
-// A numberReader reads several numbers and keeps the first fault.
-type numberReader struct{ err error }
-
-func (r *numberReader) read(name, word string) float64 {
+func parseNumber(name, word string) (float64, error) {
 	number, err := strconv.ParseFloat(word, 64)
-	if r.err == nil && (err != nil || !(math.Abs(number) < 1e17)) {
-		r.err = fmt.Errorf("%.40q is not a valid %s", word, name)
+	if err != nil || !(math.Abs(number) < 1e17) {
+		return 0, fmt.Errorf("%.40q is not a valid %s", word, name)
 	}
-	return number
+	return number, nil
 }

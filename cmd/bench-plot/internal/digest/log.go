@@ -1,14 +1,14 @@
-package result
+package digest
 
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -62,6 +62,7 @@ type builder struct {
 	source      *input.Run
 	options     Options
 	windowsLeft *int
+	windows     int64
 	cutter      *input.Cutter // nil until the first transaction or window
 	scratch     stats.Summary
 	stepOrder   map[input.Key]int
@@ -73,13 +74,9 @@ type builder struct {
 
 func newBuilder(source *input.Run, options Options, windowsLeft *int) *builder {
 	return &builder{
-		run: &Run{Run: source.Run, File: source.File}, source: source, options: options, windowsLeft: windowsLeft,
-		stepOrder: map[input.Key]int{}, metrics: map[[2]string]*Metric{},
+		run:    &Run{Run: result.Run{Run: source.Run, Parts: map[input.Key]result.Figures{}}, File: source.File},
+		source: source, options: options, windowsLeft: windowsLeft, stepOrder: map[input.Key]int{}, metrics: map[[2]string]*Metric{},
 	}
-}
-
-func (b *builder) seconds(unixMicros int64) float64 {
-	return float64(unixMicros-b.run.StartMicros) / 1e6
 }
 
 func (b *builder) add(entry *input.Entry) error {
@@ -89,7 +86,7 @@ func (b *builder) add(entry *input.Entry) error {
 	case *stream.Sample:
 		b.addSample(record)
 	case *stream.Event:
-		b.run.Events = append(b.run.Events, eventOf(record, &b.run.Run))
+		b.run.Events = append(b.run.Events, record)
 	case *stream.Window:
 		b.startCutting(time.Duration(record.DurationMicros) * time.Microsecond)
 		if key := (input.Key{Name: record.Name, Step: record.Step}); record.Step != "" && b.stepOrder[key] == 0 {
@@ -124,12 +121,10 @@ func (b *builder) addWindow(window *input.Window) error {
 	sum := b.transactions(window.Groups)
 	if sum.Latency.HasPercentiles() {
 		b.run.Heat = cmp.Or(b.run.Heat, &Heat{Span: 1})
-		b.run.Heat.add(int64(len(b.run.Windows)), &sum.Latency)
+		b.run.Heat.add(b.windows, &sum.Latency)
 	}
-	b.run.Windows = append(b.run.Windows, Window{
-		Start:   b.seconds(window.StartMicros + window.DurationMicros - window.ActiveMicros),
-		Figures: b.figures(sum, window.ActiveMicros),
-	})
+	b.windows++
+	b.run.Windows.add(b.run.At(window.StartMicros+window.DurationMicros-window.ActiveMicros), b.figures(sum, window.ActiveMicros))
 	return nil
 }
 
@@ -144,14 +139,8 @@ func (b *builder) transactions(groups input.Groups) *stats.Summary {
 	return &b.scratch
 }
 
-func (b *builder) figures(summary *stats.Summary, micros int64) Figures {
-	f := figuresOf(summary, float64(micros)/1e6)
-	if b.source.Scale() != 1 {
-		for _, count := range []*int64{&f.OK, &f.Failed, &f.Skipped, &f.Retries, &f.Ops} {
-			*count = int64(math.Round(float64(*count) * b.source.Scale()))
-		}
-	}
-	return f
+func (b *builder) figures(summary *stats.Summary, micros int64) result.Figures {
+	return result.Measure(&b.source.Run, summary, time.Duration(micros)*time.Microsecond, stats.Percentiles(50, 90, 99, 99.9)...)
 }
 
 func (b *builder) finish() error {
@@ -160,18 +149,18 @@ func (b *builder) finish() error {
 		return err
 	}
 	from, to := b.cutter.Span(b.source)
-	sum := b.transactions(b.cutter.Totals)
-	b.run.Total, b.run.Spectrum = b.figures(sum, to-from), spectrum(&sum.Latency)
-	b.run.Windows, b.run.End = withoutSlivers(b.run.Windows), b.seconds(to)
 	keys := b.cutter.Totals.Keys()
 	slices.SortStableFunc(keys, func(x, y input.Key) int { return b.stepOrder[x] - b.stepOrder[y] })
 	for _, key := range keys {
-		if part := b.cutter.Totals[key]; part.Total() > 0 {
-			b.run.Parts = append(b.run.Parts, Part{key.Name, key.Step, part.Hits, part.Misses, b.figures(part, to-from)})
+		if part := b.cutter.Totals[key]; part.Total() > 0 && key != (input.Key{}) {
+			b.run.Order, b.run.Parts[key] = append(b.run.Order, key), b.figures(part, to-from)
 		}
 	}
+	sum := b.transactions(b.cutter.Totals)
+	b.run.Parts[input.Key{}], b.run.Spectrum = b.figures(sum, to-from), spectrum(&sum.Latency)
+	b.run.Outcome, b.run.EndMicros = b.source.Outcome(), to
 	b.finishMetrics()
-	b.run.settleEvents()
+	b.run.finish()
 	if late := b.cutter.Late; late > 0 {
 		b.warnf("%d transactions came too far out of time order for the charts over time, and count in the totals only; "+
 			"name each log instead of joining them with cat", late)

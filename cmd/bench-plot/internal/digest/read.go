@@ -1,7 +1,9 @@
-package result
+package digest
 
 import (
+	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
@@ -28,10 +30,11 @@ func (s *Set) Violations() []string {
 	var violations []string
 	for _, run := range s.Runs {
 		for _, event := range run.EventsOf(stream.EventCheckFailed) {
-			note(&violations, "run "+run.ID+": "+event.Message)
+			violations = append(violations, "run "+run.ID+": "+event.Message)
 		}
 	}
-	return violations
+	slices.Sort(violations)
+	return slices.Compact(violations)
 }
 
 // Read reads the named files to their end; "-" or no name is stdin. Input
@@ -56,5 +59,19 @@ func Read(names []string, stdin io.Reader, options Options) (*Set, error) {
 			return nil, err
 		}
 	}
-	return set, nil
+	return set, set.refuseCopies()
+}
+
+// refuseCopies finds a run that is both in a summary and in another file. Two
+// summaries of different parts of a run are no copies.
+func (s *Set) refuseCopies() error {
+	files := map[string]string{}
+	for _, run := range s.Runs {
+		key := fmt.Sprintf("%s %q %v", identity(&run.Run.Run), run.Labels, run.Total().Count())
+		if other, seen := files[key]; seen {
+			return fmt.Errorf("run %s is in %s and in %s, and would be counted twice; give only one of them", run.ID, other, run.File)
+		}
+		files[key] = run.File
+	}
+	return nil
 }

@@ -1,4 +1,4 @@
-package result
+package digest
 
 import (
 	"cmp"
@@ -32,7 +32,7 @@ func (m *Metric) IsPart() bool { return m.Source == stream.SourceServer && m.Nam
 
 func (b *builder) addSample(sample *stream.Sample) {
 	if sample.Source == stream.SourceServer && len(sample.Metrics) > 0 {
-		b.serverTimes = append(b.serverTimes, b.seconds(sample.TimeMicros))
+		b.serverTimes = append(b.serverTimes, b.run.At(sample.TimeMicros))
 	}
 	for fullName, value := range sample.Metrics {
 		key := [2]string{sample.Source, fullName}
@@ -44,7 +44,7 @@ func (b *builder) addSample(sample *stream.Sample) {
 			b.metrics[key] = metric
 		}
 		if metric != nil {
-			metric.Readings = append(metric.Readings, Reading{b.seconds(sample.TimeMicros), value})
+			metric.Readings = append(metric.Readings, Reading{b.run.At(sample.TimeMicros), value})
 		}
 	}
 }

@@ -1,0 +1,87 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+)
+
+// run does not stop at a signal: Ctrl-C on a pipeline ends the producer, and
+// what that measured is still worth drawing.
+func (p *plotter) run(_ context.Context, files []string) error {
+	if len(files) == 0 && cli.IsTerminal(p.env.Stdin) {
+		return p.env.Usagef("no input: name a file, or pipe a stream in")
+	}
+	if err := p.output.prepare(files); err != nil {
+		return err
+	}
+	set, err := p.readInput(files)
+	if err != nil {
+		return err
+	}
+	violations := set.Violations()
+	p.report.Warnings, p.report.Incomplete = slices.Concat(violations, set.Problems, set.Warnings), len(set.Problems) > 0
+	for _, message := range p.report.Warnings {
+		p.env.Warnf("%s", chart.Printable(message))
+	}
+	if err := p.output.write(report.New(set.Runs, p.report), p.report.Kinds); err != nil {
+		return err
+	}
+	switch {
+	case violations != nil:
+		return &cli.Error{Status: cli.ExitFailed}
+	case p.report.Incomplete:
+		return &cli.Error{Status: cli.ExitIncomplete}
+	}
+	return nil
+}
+
+// readInput reads the runs and metrics that the options choose. If they choose
+// none, the error says what there is.
+func (p *plotter) readInput(files []string) (*digest.Set, error) {
+	seenLabels, seenMetrics := map[string]bool{}, map[string]bool{}
+	p.read.KeepRun = func(labels map[string]string) bool {
+		for label, value := range labels {
+			seenLabels[label+"="+value] = true
+		}
+		for label, values := range p.where {
+			if !slices.Contains(values, labels[label]) {
+				return false
+			}
+		}
+		return true
+	}
+	p.read.KeepMetric = func(source, name string) bool {
+		seenMetrics[source+"."+name] = true
+		return p.report.Metrics.Needs(source, name)
+	}
+	set, err := digest.Read(files, p.env.Stdin, p.read)
+	if err != nil {
+		return nil, err
+	}
+	if len(set.Runs) == 0 {
+		return nil, noMatch("no run matches --where", seenLabels)
+	}
+	for _, pattern := range p.report.Metrics {
+		if !(report.MetricChoice{pattern}).Finds(set.Runs) {
+			return nil, noMatch(fmt.Sprintf("no metric matches --metric %q", pattern), seenMetrics)
+		}
+	}
+	return set, nil
+}
+
+func noMatch(message string, seen map[string]bool) error {
+	list := "none"
+	if len(seen) > 0 {
+		list = strings.Join(slices.Sorted(maps.Keys(seen)), ", ")
+	}
+	return &cli.Error{Err: errors.New(message), Hint: "The input has " + chart.Printable(list) + "."}
+}
