@@ -85,28 +85,29 @@ func TestASearchAnswersFromItsTrials(t *testing.T) {
 	const ceiling = 80 / 0.05                                            // each client is a server that takes at least 50 ms
 	db := pgtest.New(t, pgtest.Options{Version: pgtest.Latest}).NewDB(t) // for its 100 connections
 	result := scripted(t, db, `\sleep 50 ms`, "-c 80 -T 1 --find-rate p50<1m").Timeout(5 * time.Minute).MustRun()
-	var found float64
-	_, answer, _ := strings.Cut(result.Stderr, "capacity: ")
-	if _, err := fmt.Sscanf(answer, "%f tps meets", &found); err != nil || found > 1.15*ceiling {
-		t.Fatalf("want at most %v tps: %s", ceiling, result)
-	}
-	var kept, missedJustAbove int
+	var answer *stream.Capacity
+	passed, failed := map[float64]int{}, map[float64]int{} // by rate
 	trials := recordings(t, result.Stdout)
 	for i, run := range trials {
-		if answers := run.eventsOf(stream.EventCapacity); run.Labels["trial"] != strconv.Itoa(i+1) || (len(answers) == 1) != (i == len(trials)-1) {
-			t.Errorf("run %d has the labels %v and %d answers", i+1, run.Labels, len(answers))
+		answers, verdicts := run.eventsOf(stream.EventCapacity), run.eventsOf(stream.EventTrial)
+		if run.Labels["trial"] != strconv.Itoa(i+1) || len(verdicts) != 1 || (len(answers) == 1) != (i == len(trials)-1) {
+			t.Fatalf("run %d has the labels %v, %d verdicts and %d answers", i+1, run.Labels, len(verdicts), len(answers))
 		}
 		rate, _ := strconv.ParseFloat(run.Labels["rate"], 64) // 0 in the closed loop
-		missed := slices.ContainsFunc(run.eventsOf(stream.EventWarning), func(e *stream.Event) bool { return strings.Contains(e.Message, "rate was missed") })
-		if rate == found && !missed {
-			kept++
-		} else if rate > found && rate < 1.1*found && missed {
-			missedJustAbove++
+		if verdicts[0].Trial.Passed {
+			passed[rate]++
+		} else {
+			failed[rate]++
+		}
+		if len(answers) == 1 {
+			answer = answers[0].Capacity
 		}
 	}
-	if kept < 2 || missedJustAbove == 0 {
-		t.Errorf("%v tps was kept up in %d trials, and a rate just above it missed in %d: %s", found, kept, missedJustAbove, result)
+	found := answer.Rate
+	if passed[found] < 2 || failed[answer.Failing] < 2 || answer.Failing <= found || answer.Failing > 1.05*found || found > 1.15*ceiling {
+		t.Errorf("want a narrow bracket below %v tps, with two trials at each end: %s", ceiling, result.Stderr)
 	}
+	result.WantStderr(fmt.Sprintf("capacity: %v tps meets", found), fmt.Sprintf("%v tps does not", answer.Failing))
 
 	page := harness.Command(t, "bench-plot", "--format=html").Stdin(result.Stdout).MustRun().WantStdout(">p50 limit<").Stdout
 	if headline := fmt.Sprintf(`<dt>Capacity</dt><dd class="value">%v`, found); !strings.Contains(strings.ReplaceAll(page, ",", ""), headline) {
