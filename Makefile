@@ -24,7 +24,7 @@ LINTER  := bin/.tools/golangci-lint
 APIDIFF := bin/.tools/apidiff
 API     := e2e/release/testdata/pkg.api
 PKG     := github.com/benchpipe/benchpipe/pkg
-# The compiler needs a fifth less processor time when it collects less garbage.
+# The compiler needs a sixth less processor time when it collects less garbage.
 ROOMY   := GOGC=400
 # The race detector compiles every dependency a second time, so it is spared
 # where it could find nothing: bench-plot has one thread, and e2e runs built tools.
@@ -41,7 +41,7 @@ build: $(TOOLS)
 # Releases set BUILDFLAGS and STRIP.
 $(TOOLS): CGO = $(if $(and $(filter bench-kv,$@),$(strip $(ENGINES))),1,0)
 $(TOOLS):
-	CGO_ENABLED=$(CGO) go build $(BUILDFLAGS) -tags '$(ENGINES)' -ldflags '$(LDFLAGS)' -o '$(BIN)/$@' ./cmd/$@
+	CGO_ENABLED=$(CGO) $(ROOMY) go build $(BUILDFLAGS) -tags '$(ENGINES)' -ldflags '$(LDFLAGS)' -o '$(BIN)/$@' ./cmd/$@
 
 demo: build
 	@PATH='$(BIN)':"$$PATH" $(POSTGRES) e2e/demo.sh '$(REPORT)'
