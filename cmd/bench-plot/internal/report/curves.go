@@ -124,8 +124,20 @@ func (s *sweep) curveChart(title string) *chart.Chart {
 		panels = append(panels, s.panel(chart.Axis{Label: opsPerSecond}, "ops_per_sec"))
 	}
 	shown := tail(s.model())
-	panels = append(panels, s.panel(axisOf(shown), shown))
-	return s.chart(title, medianMethod, append(panels, s.troublePanels(s.panel)...)...)
+	return s.finish(title, append(panels, s.panel(axisOf(shown), shown))...)
+}
+
+// finish adds any failures and skips, and marks the points that have no complete run.
+func (s *sweep) finish(title string, panels ...chart.Panel) *chart.Chart {
+	drawn := s.chart(title, medianMethod, append(panels, s.troublePanels(s.panel)...)...)
+	for _, c := range slices.Concat(s.curves...) {
+		if x := c.labels.number(s.label); drawn != nil && !c.typical.Complete() {
+			drawn.Notes = append(drawn.Notes, chart.Note{
+				Kind: string(c.typical.Outcome), Detail: s.nameOf(c, s.varying), Color: chart.Vermillion.Color(), From: x, To: x,
+			})
+		}
+	}
+	return drawn
 }
 
 // rateChart shows where latency turns upwards, and where the system stops
@@ -156,7 +168,7 @@ func (s *sweep) rateChart() *chart.Chart {
 		offered.Points = append(offered.Points, chart.At(rate, rate))
 	}
 	achieved.Series = append(achieved.Series, offered)
-	c := s.chart("Latency against offered rate", medianMethod, append([]chart.Panel{latency, achieved}, s.troublePanels(s.panel)...)...)
+	c := s.finish("Latency against offered rate", latency, achieved)
 	if c != nil && s.searches != nil {
 		s.markCapacity(c, drawn)
 	}

@@ -36,6 +36,11 @@ func TestAnInterruptedRepeatIsShownMarkedAndLeftOut(t *testing.T) {
 	want(t, r.Warnings[1], "a=1, repeat 3: interrupted, and left out of the medians")
 }
 
+func TestAPointWithoutACompleteRunIsMarked(t *testing.T) {
+	log := new(streamtest.Log).Run(10, ms, "clients=1").Open(stream.PhaseRun, "clients=2").Steady(0, 1, 5, ms).End(1, stream.Aborted)
+	want(t, notesOf(chartOf(t, reportOn(t, log), Scaling)), "[aborted 2 2]")
+}
+
 func TestRunsOfAnEditedScriptAreNoRepeats(t *testing.T) {
 	r := reportOn(t, new(streamtest.Log).Set("script_hash.t", "aa").Run(10, ms, repeat(0)).Set("script_hash.t", "bb").Run(30, ms, repeat(1)))
 	bars := chartOf(t, r, Bars).Panels[0]

@@ -71,9 +71,9 @@ func newStudy(runs []*digest.Run, options Options) *study {
 	for _, members := range groups {
 		g := &group{study: s, configurations: members, loads: loads[members[0].labels[workloadLabel]]}
 		if g.findSearches(); len(groups) > 1 {
-			g.name = cmp.Or(members[0].labels[workloadLabel], commonScripts(members), members[0].typical.Tool)
+			g.name = cmp.Or(members[0].labels[workloadLabel], commonScripts(members), members[0].labels.without(g.varyingWithin()...)[scriptsLabel], members[0].typical.Tool)
 			if g.searches != nil {
-				g.name = join(", ", g.name, "capacity search")
+				g.name = "capacity of " + g.name
 			}
 		}
 		s.groups = append(s.groups, g)
