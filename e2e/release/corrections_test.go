@@ -14,12 +14,31 @@ type correction struct {
 }
 
 func corrections() []correction {
+	const (
+		noWinner    = "a winner was named that the comparison does not find"
+		medianMax   = "the max over repeats was their median, which can hide a stall"
+		oneRepeat   = "a configuration's details gave one repeat's figures, where other tools give the median"
+		ownSeeds    = "repeats used the same keys, where each after the first now has its own seed"
+		trialsApart = "two trials at one rate were taken for repeats, though each has its own verdict"
+	)
 	return []correction{
-		{
-			release: "631d56c", question: "replay.tsv", facts: `/(count|hit_rate) =>`,
-			now:    []string{"mine/count => 164", "mixed/hit_rate => 86.18"},
-			reason: "repeats used the same keys, and those after the first now have seeds of their own",
-		},
+		{"631d56c", "sweep.html", `^(Highest|Lowest) `, []string{"tps => 3,517 to 3,937", "p99 latency => 596 µs to 4.22 ms"}, noWinner},
+		{"631d56c", "sweep.html", `^bars/.*/max =>`, []string{"bars/1/1 client/max => 1.42 ms (422 µs to 1.42 ms)"}, medianMax},
+		{"631d56c", "sweep.html", `/Totals/.*/(p9[\d.]+|max) =>`, []string{
+			"1 client/Totals/all transactions/p90 => 229 µs", "2 clients/Totals/all transactions/p99 => 4.22 ms",
+		}, oneRepeat},
+		{"631d56c", "report.html", `: Highest `, []string{"mixed: wu/s => 183,930 to 301,766"}, noWinner},
+		{"631d56c", "report.html", `^(bars|steps).*/max =>`, []string{"bars#2/1/pebble/max => 2.68 ms (85 µs to 2.68 ms)"}, medianMax},
+		{"631d56c", "report.html", `^steps.* => 4[79]5 ns`, []string{
+			"steps/0/put · skiplist, size=10/p50 => 476 ns (340 ns to 611 ns)",
+		}, "half a nanosecond of a median was cut off, where it is now rounded"},
+		{"631d56c", "report.html", `^(mine|mixed), .*/(steps|Totals)/.*/(per second|mean|p[\d.]+|max) =>`, []string{
+			"mixed, skiplist/Totals/all workload units/per second => 301,766", "mixed, pebble/steps/0/get/p99 => 35.5 µs (1.57 µs to 69.5 µs)",
+		}, oneRepeat},
+		{"631d56c", "search.html", `183(/s offered|/)|/0/1.019 s to 1.02 s/`, []string{
+			"rate/0/183/p50 => 24.6 ms to 33.9 ms", "183/s offered/Totals/all transactions/p99 => 66.8 ms",
+		}, trialsApart},
+		{"631d56c", "replay.tsv", `/(count|hit_rate) =>`, []string{"mine/count => 164", "mixed/count => 137"}, ownSeeds},
 	}
 }
 

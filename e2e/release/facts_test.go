@@ -97,16 +97,17 @@ func workFacts(t *testing.T, output string) []string {
 }
 
 var (
-	reportPart = regexp.MustCompile(`(?s)<summary>(.*?)</summary>|<dt>([^<]*)</dt><dd class="value">([^<]*)|<h3>([^<]*)</h3>\s*<div[^>]*><table>(.*?)</table>` +
+	reportPart = regexp.MustCompile(`(?s)<summary>(.*?)</summary>|<dt>([^<]*)</dt><dd class="value">([^<]*)|<h3>([^<]*)</h3>\s*(?:<p[^>]*>[^<]*</p>\s*)*<div[^>]*><table>(.*?)</table>` +
 		`|<figure data-chart="(\w+)">.*?<script type="application/json">(.*?)</script>`)
-	tableCell = regexp.MustCompile(`<t[hd](?: [^>]*)?>(.*?)</t[hd]>`)
+	trialSuffix = regexp.MustCompile(`, trial \d+`) // which a name may have gained
+	tableCell   = regexp.MustCompile(`<t[hd](?: [^>]*)?>(.*?)</t[hd]>`)
 )
 
 // reportFacts returns an HTML report's headlines, its tables, and what hovering
 // over its charts reads out.
 func reportFacts(t *testing.T, page string) (facts []string) {
 	names, section := numbering{}, ""
-	for _, part := range reportPart.FindAllStringSubmatch(page, -1) {
+	for _, part := range reportPart.FindAllStringSubmatch(trialSuffix.ReplaceAllString(page, ""), -1) {
 		switch summary, headline, table, chart := part[1], part[2], part[4], part[6]; {
 		case summary != "":
 			section = html.UnescapeString(summary) + "/"
