@@ -73,7 +73,10 @@ func (r *Reader) count(s *source, run *Run, it *item) (int64, error) {
 	case *stream.End:
 		// Producers do not end in the same microsecond, but for the threads in
 		// the archive of an aggregated pgbench log.
-		if run.Shard == nil && it.text != nil && slices.Contains(run.ends, *record) && (run.Tool != pgbenchTool || run.openers[0] != s) {
+		again := slices.ContainsFunc(run.ends, func(end stream.End) bool {
+			return end.EndMicros == record.EndMicros && end.Transactions == record.Transactions
+		})
+		if run.Shard == nil && it.text != nil && again && (run.Tool != pgbenchTool || run.openers[0] != s) {
 			return 0, run.readTwice(s)
 		}
 		run.ends = append(run.ends, *record)

@@ -133,6 +133,14 @@ func (r *Run) Outcome() stream.Outcome {
 	return stream.Complete
 }
 
+// Details returns those of all its #end lines together.
+func (r *Run) Details() (all stream.Details) {
+	for _, end := range r.ends {
+		all.Add(end.Details)
+	}
+	return all
+}
+
 // problems says why the run is incomplete, once the input has been read.
 func (r *Run) problems() []string {
 	var problems []string

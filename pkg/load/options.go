@@ -29,6 +29,7 @@ const (
 type Options struct {
 	Detail    Detail // empty means transactions, or none on a terminal
 	Labels    map[string]string
+	Note      string
 	Warmup    time.Duration
 	Objective []stats.Condition // of a capacity search; nil for none
 	Shard     stream.Shard      // Count is 0 if the run has no shards
@@ -43,6 +44,7 @@ func (o *Options) Groups() []cli.Group {
 			{Long: "stream", Arg: "txn|window|none", Set: cli.Parsed(&o.Detail, cli.OneOf(DetailTransactions, DetailWindows, DetailNone)),
 				Help: "write a line per transaction, a summary per second, or no stream (default: txn; none on a terminal)"},
 			{Long: "label", Arg: "KEY=VALUE", Set: o.addLabel, Help: "label the runs in the stream (repeatable)"},
+			{Long: "note", Arg: "TEXT", Set: o.setNote, Help: "record text, such as a commit, that does not tell configurations apart"},
 			{Long: "warmup", Arg: "DURATION", Set: cli.Parsed(&o.Warmup, cli.ParseDuration),
 				Help: "first run this long without counting it, as in 30 or 2m"},
 			{Long: "find-rate", Arg: "OBJECTIVE", Set: o.addObjective,
@@ -101,6 +103,14 @@ func (o *Options) addLabel(text string) error {
 		o.Labels = map[string]string{}
 	}
 	o.Labels[key] = cli.HidePasswords(value)
+	return nil
+}
+
+func (o *Options) setNote(text string) error {
+	if !utf8.ValidString(text) {
+		return errors.New("want text in UTF-8")
+	}
+	o.Note = cli.HidePasswords(text)
 	return nil
 }
 

@@ -66,6 +66,8 @@ type Result struct {
 
 	Rate    float64 // as in Spec
 	Backlog int64   // transactions that were due but never started
+	// Details may be set by Spec.Finish, for the #end line.
+	Details stream.Details
 	// Saturated is set by Spec.Finish if the generator limited the result.
 	Saturated bool
 	// Warnings say why the figures may be suspect. They are in the stream as
@@ -209,7 +211,7 @@ func (r *Run) close(result *Result) {
 		}
 	}
 	result.Warnings = r.warnings
-	end := stream.End{Run: r.id, EndMicros: r.UnixMicros(result.Elapsed), Outcome: result.Outcome, Transactions: result.Total.Total()}
+	end := stream.End{Run: r.id, EndMicros: r.UnixMicros(result.Elapsed), Outcome: result.Outcome, Transactions: result.Total.Total(), Details: &result.Details}
 	r.producer.write(end.AppendLine(nil))
 }
 

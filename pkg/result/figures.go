@@ -3,6 +3,7 @@ package result
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ const (
 	Samples = "samples" // the latencies behind the percentiles
 	Hits    = "hits"    // of key lookups, if there were any
 	Misses  = "misses"
+	Offered = "offered_tps" // see OfferedRate
 )
 
 // tailSamples is how many samples must lie beyond a percentile for it to be
@@ -48,6 +50,16 @@ func Measure(run *stream.Run, summary *stats.Summary, elapsed time.Duration, per
 		f[Hits], f[Misses] = float64(summary.Hits), float64(summary.Misses)
 	}
 	return f
+}
+
+// OfferedRate returns the rate at which transactions were due over a span of a
+// run, on average, and false for a closed loop.
+func OfferedRate(run *stream.Run, startMicros, durationMicros int64) (float64, bool) {
+	if from := startMicros - run.StartMicros; run.Shape != nil && durationMicros > 0 {
+		return (run.Shape.Arrivals(from+durationMicros) - run.Shape.Arrivals(from)) / float64(durationMicros) * 1e6, true
+	}
+	rate, err := strconv.ParseFloat(run.Labels[RateLabel], 64)
+	return rate, err == nil && rate > 0 && rate < math.MaxFloat64
 }
 
 func estimate(sample stats.Summary, scale float64) *stats.Summary {

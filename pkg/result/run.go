@@ -32,6 +32,8 @@ type Run struct {
 	// Series is needed only to compare a part of one run with that of one other.
 	Series map[input.Key]*Series
 	Events []*stream.Event
+	// Details are those of its #end lines. The storage figures belong in its total too.
+	Details stream.Details
 }
 
 // NewRun returns the run that a generator has just made, as a reader of its

@@ -17,6 +17,7 @@ const (
 	nanoseconds
 	count
 	percent
+	plain
 )
 
 // A Figure is one number that a Summary yields, such as tps or p99.
@@ -46,6 +47,12 @@ var namedFigures = sync.OnceValue(func() []Figure {
 	}
 })
 
+// StorageFigures returns the names of the figures that a key-value store
+// reports for a whole run. No Summary yields them.
+func StorageFigures() []string {
+	return []string{"write_amp", "read_amp", "space_amp", "disk_read_bytes", "cache_hit_percent", "peak_memory_bytes", "load_ops_per_sec"}
+}
+
 // Percentiles returns the figures for ranks from 0 to 100, such as 99.9.
 func Percentiles(ranks ...float64) []Figure {
 	figures := make([]Figure, len(ranks))
@@ -58,16 +65,19 @@ func Percentiles(ranks ...float64) []Figure {
 }
 
 // ParseFigure returns the figure of that name: tps, ops_per_sec, ok, failed,
-// skipped, retries, min, mean, stddev, max, lag_mean, lag_max, or a percentile
-// such as p99.9.
+// skipped, retries, min, mean, stddev, max, lag_mean, lag_max, a percentile
+// such as p99.9, or one of StorageFigures.
 func ParseFigure(name string) (Figure, error) {
 	if i := slices.IndexFunc(namedFigures(), func(f Figure) bool { return f.name == name }); i >= 0 {
 		return namedFigures()[i], nil
 	}
+	if slices.Contains(StorageFigures(), name) {
+		return Figure{name, plain, func(*Summary, float64) (float64, bool) { return 0, false }}, nil
+	}
 	p, isPercentile := percentileNamed(name)
 	if !isPercentile {
 		return Figure{}, fmt.Errorf("unknown figure %q: want tps, ops_per_sec, ok, failed, skipped, retries, "+
-			"min, mean, stddev, max, lag_mean, lag_max or a percentile such as p99.9", name)
+			"min, mean, stddev, max, lag_mean, lag_max, a percentile such as p99.9, or a storage figure such as write_amp", name)
 	}
 	return Percentiles(p)[0], nil
 }

@@ -99,6 +99,7 @@ func decodeRun(o *object) Record {
 		StartMicros: required[int64](o, "start_us"), Phase: required[Phase](o, "phase"),
 		Labels: texts(o, "labels"), Settings: texts(o, "settings"), Versions: texts(o, "versions"), Host: texts(o, "host"),
 		ActiveMicros: optional[int64](o, "active_us"), Unrecorded: optional[[]string](o, "unrecorded"),
+		Note: optional[string](o, "note"), Shape: optional[Shape](o, "shape"),
 	}
 	if shard := optional[Shard](o, "shard"); 0 <= shard.Index && shard.Index < shard.Count {
 		run.Shard = &shard
@@ -160,6 +161,6 @@ func decodeEvent(o *object) Record {
 func decodeEnd(o *object) Record {
 	return &End{
 		Run: required[string](o, "run"), EndMicros: required[int64](o, "end_us"),
-		Outcome: required[Outcome](o, "status"), Transactions: required[int64](o, "transactions"),
+		Outcome: required[Outcome](o, "status"), Transactions: required[int64](o, "transactions"), Details: decodeDetails(o),
 	}
 }

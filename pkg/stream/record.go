@@ -61,6 +61,8 @@ type Run struct {
 	Versions    map[string]string `json:"versions,omitempty"` // of the tool and of what it measures
 	Host        map[string]string `json:"host,omitempty"`
 	Shard       *Shard            `json:"shard,omitempty"`
+	Note        string            `json:"note,omitempty"` // the user's, which does not tell runs apart
+	Shape       Shape             `json:"shape,omitempty"`
 
 	// The rest describes what a log of another tool lacks.
 
@@ -207,4 +209,5 @@ type End struct {
 	EndMicros    int64   `json:"end_us"`
 	Outcome      Outcome `json:"status"`
 	Transactions int64   `json:"transactions"` // of any status, lines and windows together
+	*Details             // nil if there are none
 }

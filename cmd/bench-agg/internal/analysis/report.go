@@ -109,7 +109,7 @@ func (a *Analysis) total(s *Subject) *Total {
 		total.Late += cutter.Late
 	}
 	total.Rows = s.rows(groups, start, coveredMicros(spans))
-	total.Outages, total.Notes = s.conclude(total.Rows), a.notes(total)
+	total.Outages, total.Notes = s.conclude(total.Rows, a.options.WholeRuns()), a.notes(total)
 	return total
 }
 

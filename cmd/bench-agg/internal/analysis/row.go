@@ -24,6 +24,12 @@ type Row struct {
 // Measure works out the figures from the summary and the duration.
 func (r *Row) Measure() {
 	r.Figures = result.Measure(&r.Subject.Run.Run, r.Summary, r.Duration, r.Subject.percentiles...)
+	// A part of the transactions, or a pool of runs, was not offered that rate.
+	if s := r.Subject; r.Key == (input.Key{}) && s.unsplit {
+		if rate, paced := result.OfferedRate(&s.Run.Run, r.StartMicros, r.Duration.Microseconds()); paced {
+			r.Figures[result.Offered] = rate
+		}
+	}
 }
 
 // Thin returns the names of the figures that are thin.

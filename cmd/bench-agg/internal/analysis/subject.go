@@ -2,12 +2,14 @@ package analysis
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A Subject is what gets totals of its own: one run, or a pool of runs.
@@ -21,6 +23,7 @@ type Subject struct {
 	keys        []input.Key     // seen so far, in order
 	journal     journal
 	slowest     slowest
+	unsplit     bool // it is one run, with all its kinds of transaction
 	folded      bool // some of its transactions came in #window lines
 
 	windows     int // that are not slivers
@@ -48,17 +51,24 @@ func (s *Subject) rows(groups input.Groups, startMicros, durationMicros int64) [
 }
 
 // conclude fills in what the subject's runs say once they have ended, and
-// returns their outages.
-func (s *Subject) conclude(rows []Row) []result.Outage {
+// returns their outages. Details are only for a subject that has its runs whole.
+func (s *Subject) conclude(rows []Row, whole bool) []result.Outage {
 	members := make([]*result.Run, len(s.Runs))
 	for i, run := range s.Runs {
 		members[i] = &result.Run{Run: run.Run, Outcome: run.Outcome(), EndMicros: run.EndMicros(), Events: s.journal.connections[run]}
+		s.Details.Add(new(run.Details()))
 	}
 	pool := result.Pool(members...)
 	s.Settings, s.Versions, s.Host, s.Outcome, s.EndMicros = pool.Settings, pool.Versions, pool.Host, pool.Outcome, pool.EndMicros
+	if !whole {
+		s.Details = stream.Details{}
+	}
 	s.Events, s.Parts = s.journal.events, map[input.Key]result.Figures{}
 	for _, row := range rows {
 		s.Parts[row.Key] = row.Figures
+		if s.unsplit && row.Key == (input.Key{}) {
+			maps.Copy(row.Figures, s.Details.Storage)
+		}
 	}
 	return result.Outages(members...)
 }

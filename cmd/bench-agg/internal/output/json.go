@@ -146,7 +146,11 @@ func (w *jsonWriter) figures(values result.Figures) object {
 		lag[i].key = lag[i].key[len("lag_"):]
 	}
 	members = append(members, member{"latency_ms", nullable(latency, latency != nil)}, member{"lag_ms", nullable(lag, lag != nil)})
-	return append(members, known("hits", "misses")...)
+	members = append(members, known("hits", "misses", result.Offered)...)
+	if storage := known(storageColumns()...); storage != nil {
+		members = append(members, member{"storage", storage})
+	}
+	return members
 }
 
 // circumstances returns what a total says beyond its figures.
@@ -156,6 +160,7 @@ func circumstances(total *analysis.Total) object {
 		outages = append(outages, object{{"start_us", o.StartMicros}, {"secs", seconds(o.EndMicros - o.StartMicros)}, {"recovered", o.Recovered}})
 	}
 	members := object{{"late", total.Late}, {"events", list(total.Subject.Events)}, {"outages", outages}}
+	members = append(members, details(total.Subject)...)
 	if runs := total.Subject.Runs; len(runs) == 1 {
 		for i, facts := range []map[string]string{runs[0].Settings, runs[0].Versions, runs[0].Host} {
 			if len(facts) > 0 {
@@ -172,6 +177,18 @@ func circumstances(total *analysis.Total) object {
 	}
 	if slowest != nil {
 		members = append(members, member{"slowest", slowest})
+	}
+	return members
+}
+
+func details(s *analysis.Subject) object {
+	counts, examples := map[string]int64{}, map[string]string{}
+	for code, errors := range s.Details.Errors {
+		counts[code], examples[code] = errors.Count, errors.Example
+	}
+	members := object{{"errors", counts}, {"error_examples", examples}, {"note", nullable(s.Note, s.Note != "")}}
+	if len(s.Runs) == 1 && len(s.Details.Statements)+len(s.Details.Waits) > 0 {
+		members = append(members, member{"statements", list(s.Details.Statements)}, member{"waits", s.Details.Waits})
 	}
 	return members
 }

@@ -98,6 +98,13 @@ func (o Options) columnsNamed(names ...column) []column {
 	return columns
 }
 
+func storageColumns() (columns []column) {
+	for _, name := range stats.StorageFigures() {
+		columns = append(columns, column(name))
+	}
+	return columns
+}
+
 // A statistic is one of the rows that sum up repeats.
 type statistic struct {
 	name    string

@@ -75,6 +75,9 @@ func (s *sheet) identityTitles() []string {
 	return append(titles, "name", "step", "client", "status")
 }
 
+// laterColumns are the figures that few runs have.
+func laterColumns() []column { return append([]column{result.Offered}, storageColumns()...) }
+
 func (s *sheet) header() {
 	if s.started {
 		return
@@ -84,14 +87,22 @@ func (s *sheet) header() {
 	for _, c := range s.columns {
 		titles = append(titles, c.title())
 	}
-	s.write(append(titles, "outcome"))
+	titles = append(titles, "outcome")
+	for _, c := range laterColumns() {
+		titles = append(titles, c.title())
+	}
+	s.write(titles)
 }
 
 func (s *sheet) line(cells []string, values result.Figures, outcome stream.Outcome) {
 	for _, c := range s.columns {
 		cells = append(cells, numberOrEmpty(c.of(values)))
 	}
-	s.write(append(cells, inert(string(outcome))))
+	cells = append(cells, inert(string(outcome)))
+	for _, c := range laterColumns() {
+		cells = append(cells, numberOrEmpty(c.of(values)))
+	}
+	s.write(cells)
 }
 
 func numberOrEmpty(value float64, known bool) string {

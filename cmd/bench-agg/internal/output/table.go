@@ -3,6 +3,7 @@ package output
 import (
 	"bufio"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +62,7 @@ func (t *table) Report(report *analysis.Report) error {
 			for _, statistic := range statistics(summary) {
 				t.line("#", statistic.name, part, statistic.figures)
 			}
+			t.storage("median storage", summary.Median)
 		}
 		t.leftOut(c)
 	}
@@ -98,6 +100,9 @@ func (t *table) total(total *analysis.Total) {
 	for _, row := range total.Rows {
 		t.details(row)
 	}
+	for _, code := range slices.Sorted(maps.Keys(s.Details.Errors)) {
+		t.comment("error %s: %d, such as %q", result.Quote(code), s.Details.Errors[code].Count, s.Details.Errors[code].Example)
+	}
 	if !s.Complete() {
 		t.comment("outcome: %s", s.Outcome)
 	}
@@ -129,6 +134,19 @@ func (t *table) details(row analysis.Row) {
 	if len(words) > 0 {
 		t.comment("also: %s", strings.TrimSpace(result.Describe(nil, row.Key)+" "+strings.Join(words, " ")))
 	}
+	t.storage("storage", row.Figures)
+}
+
+func (t *table) storage(lead string, figures result.Figures) {
+	var words []string
+	for _, c := range storageColumns() {
+		if value, known := c.of(figures); known {
+			words = append(words, c.title()+"="+c.format(value))
+		}
+	}
+	if len(words) > 0 {
+		t.comment("%s: %s", lead, strings.Join(words, " "))
+	}
 }
 
 func (t *table) slowest(total *analysis.Total) {
@@ -156,6 +174,9 @@ func (t *table) heading(s *analysis.Subject) {
 	}
 	t.subject = s
 	t.comment("run %s phase=%s start=%s tool=%s", result.Quote(s.ID), result.Quote(string(s.Phase)), analysis.Timestamp(s.StartMicros), result.Quote(s.Tool))
+	if s.Note != "" {
+		t.comment("noted %q", s.Note)
+	}
 	if len(s.Labels) > 0 {
 		t.comment("labels %s", result.Describe(s.Labels, input.Key{}))
 	}
@@ -215,6 +236,10 @@ func (c column) format(value float64) string {
 		return strconv.FormatFloat(value, 'f', decimals(value), 64)
 	case c.isRate():
 		return strconv.FormatFloat(value, 'f', 1, 64)
+	case slices.Contains(storageColumns(), c) && value < 1000:
+		return strconv.FormatFloat(value, 'f', 2, 64)
+	case slices.Contains(storageColumns(), c):
+		return strconv.FormatFloat(value, 'f', 0, 64)
 	case c == "secs" && value >= 0.001:
 		return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(value, 'f', 3, 64), "0"), ".")
 	}

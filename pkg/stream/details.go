@@ -1,0 +1,62 @@
+package stream
+
+// Details are what a producer knows of a run as a whole, and not of any
+// transaction or window. They are keys of its #end line.
+type Details struct {
+	Errors     map[string]Errors  `json:"errors,omitempty"`     // failed transactions, by SQLSTATE
+	Statements []Statement        `json:"statements,omitempty"` // those that took the server longest
+	Waits      map[string]float64 `json:"waits,omitempty"`      // seconds that sessions spent, by wait event
+	Storage    map[string]float64 `json:"storage,omitempty"`    // a key-value store's figures, such as write_amp
+}
+
+// Errors are the transactions that failed for one reason.
+type Errors struct {
+	Count   int64  `json:"count"`
+	Example string `json:"example,omitempty"` // the message of one
+}
+
+// A Statement is what the server counted for one statement during a run.
+type Statement struct {
+	Query      string  `json:"query"` // normalized, and so the same on every server
+	Calls      int64   `json:"calls"`
+	Millis     float64 `json:"time_ms"`
+	Rows       int64   `json:"rows"`
+	BlocksHit  int64   `json:"blocks_hit"`
+	BlocksRead int64   `json:"blocks_read"`
+	WALBytes   int64   `json:"wal_bytes"`
+}
+
+// Add takes in the details of another shard of the run, which may be nil. Each
+// shard has errors of its own. The rest is the first that any reports.
+func (d *Details) Add(shard *Details) {
+	if shard == nil {
+		return
+	}
+	for code, more := range shard.Errors {
+		if d.Errors == nil {
+			d.Errors = map[string]Errors{}
+		}
+		if known, seen := d.Errors[code]; seen {
+			more = Errors{known.Count + more.Count, known.Example}
+		}
+		d.Errors[code] = more
+	}
+	if d.Statements == nil {
+		d.Statements = shard.Statements
+	}
+	if d.Waits == nil {
+		d.Waits = shard.Waits
+	}
+	if d.Storage == nil {
+		d.Storage = shard.Storage
+	}
+}
+
+func decodeDetails(o *object) *Details {
+	d := &Details{optional[map[string]Errors](o, "errors"), optional[[]Statement](o, "statements"),
+		optional[map[string]float64](o, "waits"), optional[map[string]float64](o, "storage")}
+	if len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage) == 0 {
+		return nil
+	}
+	return d
+}
