@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sort"
 
 	morestats "github.com/aclements/go-moremath/stats"
@@ -21,6 +22,10 @@ const (
 
 // bootstrap judges a change by the windows of one run on each side.
 func (c *Change) bootstrap(before, after []slice) {
+	if slices.Contains(stats.StorageFigures(), c.Figure) {
+		c.Undecidable = "a run has only one value of it; make 4 repeats on each side"
+		return
+	}
 	if n := min(len(before), len(after)); n < minWindows {
 		c.Undecidable = fmt.Sprintf("a single run of %d windows can never reach significance; make it last %d windows, or make 4 repeats on each side", n, minWindows)
 		return
@@ -29,7 +34,7 @@ func (c *Change) bootstrap(before, after []slice) {
 	variance := oldNoise.variance + newNoise.variance
 	shift := c.scale(c.New) - c.scale(c.Old)
 	if variance == 0 || math.IsInf(shift, 0) {
-		c.Low, c.High, c.Significant = c.Percent(), c.Percent(), shift != 0
+		c.Low, c.High, c.Significant = c.Percent, c.Percent, shift != 0
 		if !c.Significant {
 			c.P = 1
 		}

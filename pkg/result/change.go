@@ -11,6 +11,8 @@ type Change struct {
 	Figure   string
 	Measured bool    // both sides have the figure, and a change in it can be told
 	Old, New float64 // medians, over several runs; percentages, for a share
+	// Percent is the change from Old to New or, of paired runs, the mean of the rounds' changes.
+	Percent float64
 	// Undecidable says why no change at all could be significant, and what would
 	// help. If it is empty, the rest is set.
 	Undecidable string
@@ -23,9 +25,6 @@ type Change struct {
 // transactions, as failures and skips are. Those are mostly 0, to which nothing
 // has a ratio, so their change is in percentage points.
 func (c Change) IsShare() bool { return c.Figure == "failed" || c.Figure == "skipped" }
-
-// Percent returns the change from Old to New.
-func (c Change) Percent() float64 { return c.between(c.Old, c.New) }
 
 func (c Change) between(before, after float64) float64 {
 	if c.IsShare() {
@@ -52,10 +51,19 @@ func (c Change) percentOf(shift float64) float64 {
 
 // Worsening is Percent, with the sign that makes a change for the worse positive.
 func (c Change) Worsening() float64 {
-	if IsRate(c.Figure) {
-		return -c.Percent()
+	return c.worsening(c.Percent)
+}
+
+func (c Change) worsening(percent float64) float64 {
+	if IsRate(c.Figure) || c.Figure == "load_ops_per_sec" || c.Figure == "cache_hit_percent" {
+		return -percent
 	}
-	return c.Percent()
+	return percent
+}
+
+// String gives the change with its interval.
+func (c Change) String() string {
+	return fmt.Sprintf("%s %s (%s to %s)", c.Figure, c.Format(c.Percent), c.Format(c.Low), c.Format(c.High))
 }
 
 // Format writes a percentage of the change, such as Low, with its sign.
@@ -90,6 +98,7 @@ func newChange(name string, before, after []float64) Change {
 		c.Undecidable = "it is 0 in the baseline"
 	default:
 		c.Measured, c.Old, c.New = true, median(before), median(after)
+		c.Percent = c.between(c.Old, c.New)
 	}
 	return c
 }

@@ -1,6 +1,8 @@
 package result
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
@@ -16,12 +18,21 @@ type Method string
 
 // The methods.
 const (
+	// Paired takes each round's change as one observation.
+	Paired Method = "paired-t"
 	// UTest takes each run as one observation.
 	UTest Method = "u-test"
 	// Bootstrap resamples the windows of one run on each side. It knows nothing
 	// of the noise between runs, which is often the greater.
 	Bootstrap Method = "bootstrap"
 )
+
+// Criteria say how to compare.
+type Criteria struct {
+	Figures   []string // to compare besides the VerdictFigures
+	Ignore    []string // labels and settings that may differ
+	Tolerance float64  // in percent; 0 means DefaultTolerance
+}
 
 // Comparisons are what became of one set of runs in another.
 type Comparisons struct {
@@ -32,49 +43,106 @@ type Comparisons struct {
 // A Comparison holds the changes in one part from one configuration to another.
 type Comparison struct {
 	Old, New         *Configuration
+	Label            string // whose values are compared; empty against a baseline
 	Part             input.Key
 	Method           Method
 	OldRuns, NewRuns int
 	Changes          []Change
 	Thin             []string // the percentiles that rest on too few samples in some run
 	Differences      []Difference
+	// OneAfterTheOther means that rounds were paired though the sides did not
+	// take turns, so that drift in the machine may look like a change.
+	OneAfterTheOther bool
+
+	Verdict      Verdict
+	Reason       string // for people
+	RoundsNeeded int    // about how many in all would decide it; 0 if that is not what it lacks
 }
 
-func (c *Comparison) String() string { return c.New.Describe(c.Part) }
+// Values returns the two sides' values of the Label.
+func (c *Comparison) Values() (base, value string) {
+	return c.Old.Runs[0].Labels[c.Label], c.New.Runs[0].Labels[c.Label]
+}
+
+func (c *Comparison) String() string {
+	if base, value := c.Values(); c.Label != "" {
+		return fmt.Sprintf("%s=%s with %s, %s", Quote(c.Label), Quote(value), Quote(base), c.New.Describe(c.Part))
+	}
+	return c.New.Describe(c.Part)
+}
 
 // Compare matches the configurations of two sets of runs by phase and labels,
 // but for those to ignore, and compares figures. The runs of a side are repeats
 // if their settings agree, numbered or not. Settings may differ between the
 // sides; where a side has several, each is matched with its like.
-func Compare(baseline, current []*Run, figures []string, ignore ...string) *Comparisons {
-	side := func(runs []*Run) (all []*Configuration, byLabels map[string][]*Configuration) {
-		all, byLabels = group(runs, ignore, func(*Run, map[string]string) bool { return false }), map[string][]*Configuration{}
-		for _, c := range all {
+func Compare(baseline, current []*Run, criteria Criteria) *Comparisons {
+	all := new(Comparisons)
+	all.match(baseline, current, criteria, "")
+	return all
+}
+
+// ComparePair compares all the transactions of two configurations as
+// CompareLabel would. It returns nil if one has no figures for them.
+func ComparePair(before, after *Configuration, criteria Criteria) *Comparison {
+	if before.figures(input.Key{}) == nil || after.figures(input.Key{}) == nil {
+		return nil
+	}
+	return compare(before, after, input.Key{}, criteria, true)
+}
+
+func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label string) {
+	ignore := criteria.Ignore
+	oldSide, newSide := "the baseline", "the new runs"
+	if label != "" {
+		oldSide, newSide = Quote(label)+"="+Quote(baseline[0].Labels[label]), Quote(label)+"="+Quote(current[0].Labels[label])
+	}
+	lacks := func(side string, c *Configuration, part input.Key) {
+		message := side + " has nothing for " + c.Describe(part)
+		if side == newSide && label == "" {
+			message = "only the baseline has " + c.Describe(part)
+		}
+		all.Unmatched = append(all.Unmatched, message)
+	}
+	side := func(runs []*Run) (list []*Configuration, byLabels map[string][]*Configuration) {
+		list, byLabels = group(runs, ignore, func(*Run, map[string]string) bool { return false }), map[string][]*Configuration{}
+		for _, c := range list {
 			byLabels[labelKey(c.Phase, c.Labels)] = append(byLabels[labelKey(c.Phase, c.Labels)], c)
 		}
-		return all, byLabels
+		return list, byLabels
 	}
 	olds, oldByLabels := side(baseline)
 	news, newByLabels := side(current)
-	found, matched := new(Comparisons), map[*Configuration]bool{}
+	matched := map[*Configuration]bool{}
 	for _, after := range news {
 		key := labelKey(after.Phase, after.Labels)
 		i := slices.IndexFunc(oldByLabels[key], func(before *Configuration) bool {
 			return len(oldByLabels[key])+len(newByLabels[key]) == 2 || sameSettings(before.Runs[0], after.Runs[0], ignore)
 		})
 		if i < 0 {
-			found.Unmatched = append(found.Unmatched, "the baseline has nothing for "+after.Describe(input.Key{}))
+			lacks(oldSide, after, input.Key{})
 			continue
 		}
-		matched[oldByLabels[key][i]] = true
-		found.add(oldByLabels[key][i], after, figures)
+		before := oldByLabels[key][i]
+		matched[before] = true
+		for _, part := range after.Parts() {
+			if before.figures(part) == nil {
+				lacks(oldSide, after, part)
+				continue
+			}
+			c := compare(before, after, part, criteria, label != "")
+			c.Label, all.List = label, append(all.List, c)
+		}
+		for _, part := range before.Parts() {
+			if after.figures(part) == nil {
+				lacks(newSide, before, part)
+			}
+		}
 	}
 	for _, before := range olds {
 		if !matched[before] {
-			found.Unmatched = append(found.Unmatched, "only the baseline has "+before.Describe(input.Key{}))
+			lacks(newSide, before, input.Key{})
 		}
 	}
-	return found
 }
 
 func sameSettings(a, b *Run, ignore []string) bool {
@@ -83,36 +151,29 @@ func sameSettings(a, b *Run, ignore []string) bool {
 	return len(differingKeys(facts[a], facts[b])) == 0
 }
 
-// add compares each part of two configurations.
-func (all *Comparisons) add(before, after *Configuration, figures []string) {
-	differences := Differences(before.Counted(), after.Counted())
-	for _, part := range after.Parts() {
-		if before.figures(part) == nil {
-			all.Unmatched = append(all.Unmatched, "the baseline has nothing for "+after.Describe(part))
-			continue
-		}
-		c := compare(before, after, part, figures)
-		c.Differences, all.List = differences, append(all.List, c)
-	}
-	for _, part := range before.Parts() {
-		if after.figures(part) == nil {
-			all.Unmatched = append(all.Unmatched, "only the baseline has "+before.Describe(part))
-		}
-	}
-}
-
-func compare(before, after *Configuration, part input.Key, figures []string) *Comparison {
+func compare(before, after *Configuration, part input.Key, criteria Criteria, byRound bool) *Comparison {
 	olds, news := before.figures(part), after.figures(part)
-	c := &Comparison{Old: before, New: after, Part: part, Method: UTest, OldRuns: len(olds), NewRuns: len(news)}
-	if c.OldRuns == 1 && c.NewRuns == 1 {
+	c := &Comparison{Old: before, New: after, Part: part, Method: UTest, Differences: Differences(before.Counted(), after.Counted())}
+	if oldRuns, newRuns := rounds(before, after, part); byRound && len(oldRuns) > 1 {
+		c.Method, c.OneAfterTheOther = Paired, !tookTurns(oldRuns, newRuns)
+		olds, news = (&Configuration{Runs: oldRuns}).figures(part), (&Configuration{Runs: newRuns}).figures(part)
+	} else if len(olds) == 1 && len(news) == 1 {
 		c.Method = Bootstrap
 	}
-	for _, name := range figures {
+	c.OldRuns, c.NewRuns = len(olds), len(news)
+	for _, name := range slices.Concat(criteria.Figures, VerdictFigures()) {
+		if slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Figure == name }) {
+			continue
+		}
 		oldValues, newValues := valuesOf(name, olds), valuesOf(name, news)
 		change := newChange(name, oldValues, newValues)
-		if change.Measured && c.Method == UTest {
+		switch {
+		case !change.Measured:
+		case c.Method == Paired:
+			change.pairedTest(oldValues, newValues)
+		case c.Method == UTest:
 			change.rankTest(oldValues, newValues)
-		} else if change.Measured {
+		default:
 			change.bootstrap(before.series(part), after.series(part))
 		}
 		c.Changes = append(c.Changes, change)
@@ -120,32 +181,6 @@ func compare(before, after *Configuration, part input.Key, figures []string) *Co
 			c.Thin = append(c.Thin, name)
 		}
 	}
+	c.decide(cmp.Or(criteria.Tolerance, DefaultTolerance))
 	return c
-}
-
-// Winner returns the configuration that a comparison finds better in a figure
-// than each of the others, without more failures, or nil if there is none. One
-// run each proves nothing, nor do runs that were cut short.
-func Winner(configurations []*Configuration, figure string) *Configuration {
-	beats := func(a, b *Configuration) bool {
-		if !a.Counted()[0].Complete() || !b.Counted()[0].Complete() || a.figures(input.Key{}) == nil || b.figures(input.Key{}) == nil {
-			return false
-		}
-		c := compare(b, a, input.Key{}, []string{figure, "failed"})
-		change, failures := c.Changes[0], c.Changes[1]
-		return c.Method != Bootstrap && change.Significant && change.Worsening() < 0 && failures.New <= failures.Old
-	}
-	if len(configurations) < 2 {
-		return nil
-	}
-	best := configurations[0]
-	for _, c := range configurations[1:] {
-		if beats(c, best) {
-			best = c
-		}
-	}
-	if slices.ContainsFunc(configurations, func(c *Configuration) bool { return c != best && !beats(best, c) }) {
-		return nil
-	}
-	return best
 }

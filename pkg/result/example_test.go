@@ -36,8 +36,8 @@ func ExampleGroup() {
 
 func ExampleCompare() {
 	const ms = time.Millisecond
-	compared := result.Compare(runs(10*ms, 11*ms, 9*ms, 10*ms), runs(20*ms, 21*ms, 19*ms, 20*ms), []string{"tps"})
+	compared := result.Compare(runs(10*ms, 11*ms, 9*ms, 10*ms), runs(20*ms, 21*ms, 19*ms, 20*ms), result.Criteria{})
 	change := compared.List[0].Changes[0]
-	fmt.Printf("%s %s, p = %.3f\n", change.Figure, change.Format(change.Percent()), change.P)
+	fmt.Printf("%s %s, p = %.3f\n", change.Figure, change.Format(change.Percent), change.P)
 	// Output: tps -50.0%, p = 0.029
 }

@@ -27,50 +27,71 @@ func ParseLimit(text string) (Limit, error) {
 		return Limit{}, errors.New("want figures with percentages, such as p99=10%,tps=5%")
 	}
 	figure, err := stats.ParseFigure(name)
-	if _, isPercentile := figure.Percentile(); err != nil || !isPercentile && !slices.Contains([]string{"tps", "ops_per_sec", "failed", "skipped", "mean"}, name) {
-		return Limit{}, fmt.Errorf("%q cannot be compared: want tps, ops_per_sec, failed, skipped, mean or a percentile such as p99", name)
+	if _, isPercentile := figure.Percentile(); err != nil || !isPercentile && !slices.Contains(append(stats.StorageFigures(), "tps", "ops_per_sec", "failed", "skipped", "mean"), name) {
+		return Limit{}, fmt.Errorf("%q cannot be compared: want tps, ops_per_sec, failed, skipped, mean, a percentile such as p99, or a storage figure such as write_amp", name)
 	}
 	return Limit{figure.String(), percent}, nil
 }
 
 func (l Limit) String() string { return fmt.Sprintf("%s=%g%%", l.Figure, l.Percent) }
 
-// Judge returns a message for each change that is both significant and beyond
-// its limit, and one for each thing that keeps the data from deciding a limit.
-// The figures of the limits must be among those that were compared.
-func (all *Comparisons) Judge(limits []Limit) (regressions, obstacles []string) {
-	if len(limits) == 0 {
-		return nil, nil
-	}
-	if len(all.List)+len(all.Unmatched) == 0 {
-		obstacles = append(obstacles, "--max-regression cannot be judged: there is no run to compare")
-	}
-	for _, message := range all.Unmatched {
-		obstacles = append(obstacles, "--max-regression cannot be judged: "+message+"; --ignore-label and --where change what is matched")
-	}
-	for _, c := range all.List {
-		for _, limit := range limits {
-			change := c.Changes[slices.IndexFunc(c.Changes, func(change Change) bool { return change.Figure == limit.Figure })]
-			if change.Undecidable != "" {
-				obstacles = append(obstacles, fmt.Sprintf("--max-regression %s cannot be judged for %s: %s", limit, c, change.Undecidable))
-			} else if finding := limit.check(change); finding != "" {
-				regressions = append(regressions, fmt.Sprintf("--max-regression %s failed for %s: %s", limit, c, finding))
-			}
-		}
-	}
-	return regressions, obstacles
+// A Ruling is what became of one gate. Each list holds messages, and the gate
+// has passed if all are empty.
+type Ruling struct {
+	Gate         string
+	Failures     []string
+	Obstacles    []string // to judging it at all
+	Inconclusive []string // the data allow a failure, and do not show one
 }
 
-func (l Limit) check(c Change) string {
-	if !c.Significant || c.Worsening() <= l.Percent+1e-9 {
-		return ""
+func (l Limit) ruling() Ruling { return Ruling{Gate: "--max-regression " + l.String()} }
+
+func (r *Ruling) say(list *[]string, what string, subject fmt.Stringer, finding string) {
+	*list = append(*list, fmt.Sprintf("%s %s for %s: %s", r.Gate, what, subject, finding))
+}
+
+// Judge rules on each limit. It fails for a change that is both significant and
+// beyond it, and is inconclusive if the change's interval reaches beyond it. The
+// figures of the limits must be among those that were compared.
+func (all *Comparisons) Judge(limits []Limit) []Ruling {
+	// Paired runs share the chance of a false alarm among the limits. The rank
+	// test cannot: with four runs a side, nothing would ever be significant.
+	tests := len(slices.DeleteFunc(slices.Clone(limits), func(l Limit) bool { return Change{Figure: l.Figure}.IsShare() }))
+	rulings := make([]Ruling, len(limits))
+	for i, limit := range limits {
+		r := limit.ruling()
+		if len(all.List)+len(all.Unmatched) == 0 {
+			r.Obstacles = append(r.Obstacles, "--max-regression cannot be judged: there is no run to compare")
+		}
+		for _, message := range all.Unmatched {
+			r.Obstacles = append(r.Obstacles, "--max-regression cannot be judged: "+message+"; --ignore-label and --where change what is matched")
+		}
+		for _, c := range all.List {
+			change := c.Change(limit.Figure)
+			finding := fmt.Sprintf("%s (%s to %s)", change.movement(), change.Format(change.Low), change.Format(change.High))
+			switch significant := change.Significant && (c.Method != Paired || change.P*float64(tests) <= alpha); {
+			case change.Undecidable != "":
+				r.say(&r.Obstacles, "cannot be judged", c, change.Undecidable)
+			case significant && limit.exceededBy(change.Worsening()):
+				r.say(&r.Failures, "failed", c, finding)
+			case limit.exceededBy(max(change.worsening(change.Low), change.worsening(change.High))):
+				r.say(&r.Inconclusive, "is inconclusive", c, finding+"; make more repeats")
+			}
+		}
+		rulings[i] = r
 	}
+	return rulings
+}
+
+func (l Limit) exceededBy(worsening float64) bool { return worsening > l.Percent+1e-9 }
+
+// movement says from what to what a figure went.
+func (c Change) movement() string {
 	var unit, of string
 	if c.IsShare() {
 		unit, of = "%", " of all transactions"
 	} else if IsDuration(c.Figure) {
 		unit = "ms"
 	}
-	return fmt.Sprintf("%s went from %.6g%s to %.6g%[3]s%[5]s, %s (%s to %s)",
-		c.Figure, c.Old, unit, c.New, of, c.Format(c.Percent()), c.Format(c.Low), c.Format(c.High))
+	return fmt.Sprintf("%s went from %.6g%s to %.6g%[3]s%[5]s, %s", c.Figure, c.Old, unit, c.New, of, c.Format(c.Percent))
 }

@@ -149,13 +149,13 @@ func TestRankTestAgreesWithEnumeration(t *testing.T) {
 
 func TestCompareMatchesLikeWithLike(t *testing.T) {
 	baseline := slices.Concat(repeats("", "script_hash.a=1", 100, 101, 102, 103), repeats("", "script_hash.a=2", 10, 11, 12, 13))
-	got := Compare(baseline, repeats("", "script_hash.a=2", 20, 21, 22, 23), []string{"tps"})
+	got := Compare(baseline, repeats("", "script_hash.a=2", 20, 21, 22, 23), Criteria{})
 	equal(t, "the baseline's median", got.List[0].Changes[0].Old, 11.5)
 	equal(t, "unmatched", got.Unmatched, []string{"only the baseline has phase=run script_hash.a=1"})
 
-	got = Compare(baseline[:4], baseline[4:], []string{"tps"})
+	got = Compare(baseline[:4], baseline[4:], Criteria{})
 	equal(t, "differences", got.List[0].Differences, []Difference{{"script_hash.a", "1", "2", "setting"}})
-	got = Compare(repeats("", "protocol=simple reconnect=false", 1), baseline[:1], []string{"tps"})
+	got = Compare(repeats("", "protocol=simple reconnect=false", 1), baseline[:1], Criteria{})
 	equal(t, "differences from defaults and from what was not recorded", got.List[0].Differences, nil)
 }
 
@@ -169,7 +169,7 @@ func TestWinner(t *testing.T) {
 	slow, fast := repeats("n=slow", "", 10, 11, 12, 13), repeats("n=fast", "", 20, 21, 22, 23)
 	equal(t, "a clear lead", winner(slow, fast, repeats("n=slowest", "", 1, 2, 3, 4)), "fast")
 	equal(t, "one run each", winner(slow[:1], fast[:1]), "")
-	equal(t, "a close second", winner(slow, fast, repeats("n=close", "", 19, 20.5, 21.5, 22)), "")
+	equal(t, "a close second", winner(slow, fast, repeats("n=close", "", 21, 20.5, 21.5, 22)), "")
 	for _, run := range fast {
 		run.Total()["failed"] = 5
 	}

@@ -34,6 +34,8 @@ type Run struct {
 	Events []*stream.Event
 	// Details are those of its #end lines. The storage figures belong in its total too.
 	Details stream.Details
+	// Tally is needed only for the scripts and steps among a comparison's Causes.
+	Tally Tally
 }
 
 // NewRun returns the run that a generator has just made, as a reader of its
@@ -56,6 +58,7 @@ func Pool(runs ...*Run) *Run {
 	pool.Settings = allValues(runs, func(r *Run) map[string]string { return r.Settings })
 	pool.Versions = allValues(runs, func(r *Run) map[string]string { return r.Versions })
 	pool.Host = allValues(runs, func(r *Run) map[string]string { return r.Host })
+	pool.Note = allValues(runs, func(r *Run) map[string]string { return map[string]string{"": r.Note} })[""]
 	for _, run := range runs {
 		if pool.EndMicros = max(pool.EndMicros, run.EndMicros); !run.Complete() {
 			pool.Outcome = run.Outcome

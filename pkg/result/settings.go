@@ -99,7 +99,7 @@ type Difference struct {
 	Name     string `json:"name"`
 	Old      string `json:"old"`
 	New      string `json:"new"`
-	Category string `json:"category"` // tool, version, setting or host
+	Category string `json:"category"` // tool, version, setting, host or note
 }
 
 // Differences returns the facts in which two sets of runs differ.
@@ -119,5 +119,6 @@ func Differences(before, after []*Run) []Difference {
 	note("version", old.Versions, current.Versions)
 	note("setting", old.Settings, current.Settings)
 	note("host", old.Host, current.Host)
+	note("note", map[string]string{"note": old.Note}, map[string]string{"note": current.Note})
 	return found
 }

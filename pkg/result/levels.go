@@ -1,0 +1,72 @@
+package result
+
+import (
+	"math"
+	"slices"
+
+	morestats "github.com/aclements/go-moremath/stats"
+)
+
+// shortestLevel is how many points it takes to tell a new level from outliers.
+const shortestLevel = 3
+
+// noiseOf estimates the standard deviation of values that keep to levels, from
+// the steps between neighbours, of which few cross from one level to another.
+func noiseOf(values []float64, least float64) float64 {
+	const medianStep, clipAt = 0.9539, 3 * math.Sqrt2 // both in deviations
+	steps := make([]float64, len(values)-1)
+	for i := range steps {
+		steps[i] = math.Abs(values[i+1] - values[i])
+	}
+	rough, squares := max(median(steps)/medianStep, least), 0.0
+	for _, step := range steps {
+		squares += math.Pow(min(step, clipAt*rough), 2)
+	}
+	return max(math.Sqrt(squares/float64(2*len(steps))), least)
+}
+
+// withoutOutliers replaces each value that is far from the median of those
+// around it by that median, which leaves the edges between levels sharp. Up to
+// four in a row are outliers, but at either end three already make a level.
+func withoutOutliers(values []float64, noise float64) []float64 {
+	const longestRow, far = 4, 3
+	cleaned := slices.Clone(values)
+	for i, value := range values {
+		reach := max(min(longestRow, i, len(values)-1-i), shortestLevel-1)
+		from := max(min(i-reach, len(values)-2*reach-1), 0)
+		if local := median(values[from:min(from+2*reach+1, len(values))]); math.Abs(value-local) > far*noise {
+			cleaned[i] = local
+		}
+	}
+	return cleaned
+}
+
+// levelStarts returns where each level begins, from 0. It finds the partition
+// with the least squared error, where each further level costs a penalty that
+// steady noise repays in under one history of a hundred.
+func levelStarts(values []float64, noise float64) []int {
+	n := len(values)
+	// The noise is itself an estimate, and a poor one in a short history.
+	threshold := morestats.InvCDF(morestats.TDist{V: 0.8 * float64(n)})(1 - 0.0002/math.Pow(float64(n), 0.75))
+	penalty := math.Pow(threshold*noise, 2)
+	sums := make([]float64, n+1)
+	for i, value := range values {
+		sums[i+1] = sums[i] + value - values[0]
+	}
+	gain, previous := make([]float64, n+1), make([]int, n+1) // of the best partition of the first so many
+	for end := shortestLevel; end <= n; end++ {
+		gain[end] = sums[end] * sums[end] / float64(end)
+		for start := shortestLevel; start <= end-shortestLevel; start++ {
+			sum := sums[end] - sums[start]
+			if g := gain[start] + sum*sum/float64(end-start) - penalty; g > gain[end] {
+				gain[end], previous[end] = g, start
+			}
+		}
+	}
+	var starts []int
+	for end := n; end > 0; end = previous[end] {
+		starts = append(starts, previous[end])
+	}
+	slices.Reverse(starts)
+	return starts
+}

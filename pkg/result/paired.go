@@ -1,0 +1,84 @@
+package result
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/input"
+)
+
+// CompareLabel compares the runs that have each value of a label with those
+// that have the base value, for each combination of the other labels. An empty
+// base is the first value. Runs of the same round are paired, which cancels the
+// machine's drift. Runs without the label are left out.
+func CompareLabel(runs []*Run, label, base string, criteria Criteria) *Comparisons {
+	labelled := slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { _, has := run.Labels[label]; return !has })
+	sides := partition(labelled, func(run *Run) string { return run.Labels[label] })
+	at := slices.IndexFunc(sides, func(side []*Run) bool { return base == "" || side[0].Labels[label] == base })
+	all := new(Comparisons)
+	criteria.Ignore = append(slices.Clone(criteria.Ignore), label)
+	for i := 0; at >= 0 && i < len(sides); i++ {
+		if i != at {
+			all.match(sides[at], sides[i], criteria, label)
+		}
+	}
+	return all
+}
+
+// rounds returns the runs of two configurations that have a part and a partner
+// in the same round. If several experiments are read together, the nth run with
+// some number meets the other side's nth.
+func rounds(before, after *Configuration, part input.Key) (olds, news []*Run) {
+	inOrder := func(c *Configuration) []*Run {
+		return slices.SortedStableFunc(slices.Values(c.Runs), func(a, b *Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) })
+	}
+	waiting := map[string][]*Run{}
+	for _, run := range inOrder(before) {
+		waiting[run.Labels[RepeatLabel]] = append(waiting[run.Labels[RepeatLabel]], run)
+	}
+	for _, run := range inOrder(after) {
+		round := run.Labels[RepeatLabel]
+		if round == "" || len(waiting[round]) == 0 {
+			continue
+		}
+		partner := waiting[round][0]
+		waiting[round] = waiting[round][1:]
+		if run.Complete() && partner.Complete() && run.Parts[part] != nil && partner.Parts[part] != nil {
+			olds, news = append(olds, partner), append(news, run)
+		}
+	}
+	return olds, news
+}
+
+// tookTurns reports whether neither side was over before the other began.
+func tookTurns(olds, news []*Run) bool {
+	byStart := func(a, b *Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) }
+	return slices.MinFunc(olds, byStart).StartMicros <= slices.MaxFunc(news, byStart).StartMicros &&
+		slices.MinFunc(news, byStart).StartMicros <= slices.MaxFunc(olds, byStart).StartMicros
+}
+
+// pairedTest judges a change by Student's t test on the rounds' own changes.
+func (c *Change) pairedTest(before, after []float64) {
+	shifts, percentOf := make([]float64, len(before)), c.percentOf
+	for i := range shifts {
+		shifts[i] = c.scale(after[i]) - c.scale(before[i])
+	}
+	if slices.Min(after) == 0 { // which has no logarithm
+		percentOf = func(percent float64) float64 { return percent }
+		for i := range shifts {
+			shifts[i] = c.between(before[i], after[i])
+		}
+	}
+	n := float64(len(shifts))
+	mean, deviation := morestats.Mean(shifts), morestats.StdDev(shifts)/math.Sqrt(n)
+	t := morestats.TDist{V: n - 1}
+	margin := morestats.InvCDF(t)(1-alpha/2) * deviation
+	c.Percent, c.Low, c.High = percentOf(mean), percentOf(mean-margin), min(percentOf(mean+margin), math.MaxFloat32)
+	if c.P = 1; mean != 0 {
+		c.P = 2 * t.CDF(-min(math.Abs(mean)/deviation, 1e9))
+	}
+	c.Significant = c.P <= alpha
+}

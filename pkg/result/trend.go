@@ -1,0 +1,255 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/input"
+)
+
+// MaxPoints is the most points of a History. Finding levels takes their square.
+const MaxPoints = 20_000
+
+// A History is one part of one configuration over time. Its settings may change.
+type History struct {
+	*Configuration
+	Part input.Key
+	// Points are in order of time. Each holds the repeats of one invocation,
+	// which share that night's luck and so count once.
+	Points    []*Configuration
+	Trends    []Trend
+	tolerance float64
+}
+
+// A Trend is one figure of a History.
+type Trend struct {
+	Figure string
+	Points []*Configuration // those that have the figure
+	Values []float64        // their medians; percentages, for a share
+	Levels []Level
+}
+
+// A Level is a stretch in which a figure only scattered.
+type Level struct {
+	From, To int // it holds Values[From:To]
+	Median   float64
+}
+
+// A LevelChange is the beginning of a new level. Its Change has no interval.
+type LevelChange struct {
+	Change
+	First       *Run // of the new level
+	Differences []Difference
+}
+
+// Histories orders the complete runs of each configuration by time, and finds
+// the levels of the figures. Runs with the same labels are one history, unless
+// their settings keep alternating.
+func Histories(runs []*Run, criteria Criteria) ([]*History, error) {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return !run.Complete() })
+	slices.SortStableFunc(runs, func(a, b *Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) })
+	var all []*History
+	for _, namesakes := range partition(runs, func(run *Run) string { return labelKey(run.Phase, labelsOf(run, criteria.Ignore)) }) {
+		for _, c := range splitAlternating(namesakes, criteria.Ignore) {
+			points := invocations(c.Runs)
+			if len(points) > MaxPoints {
+				return nil, fmt.Errorf("%s has a history of %d points, and the limit is %d", c.Describe(input.Key{}), len(points), MaxPoints)
+			}
+			for _, part := range c.Parts() {
+				h := &History{Configuration: c, Part: part, Points: points, tolerance: cmp.Or(criteria.Tolerance, DefaultTolerance)}
+				for _, name := range slices.Concat(VerdictFigures(), criteria.Figures) {
+					if trend := h.trend(name, points); trend.Values != nil && h.Trend(name) == nil {
+						h.Trends = append(h.Trends, trend)
+					}
+				}
+				all = append(all, h)
+			}
+		}
+	}
+	return all, nil
+}
+
+// splitAlternating tells two benchmarks that take turns from one whose setting
+// was changed, and perhaps changed back.
+func splitAlternating(runs []*Run, ignore []string) (all []*Configuration) {
+	facts, switches, values := map[*Run]map[string]string{}, map[string]int{}, map[string]map[string]bool{}
+	for i, run := range runs {
+		facts[run] = decisiveSettings(run, ignore)
+		before := facts[runs[max(i-1, 0)]]
+		for _, name := range differingKeys(before, facts[run]) {
+			if switches[name]++; values[name] == nil {
+				values[name] = map[string]bool{valueOf(before, name): true}
+			}
+			values[name][valueOf(facts[run], name)] = true
+		}
+	}
+	least := len(invocations(runs)) / 4
+	maps.DeleteFunc(switches, func(name string, n int) bool { return n < max(2*len(values[name]), least) })
+	telling := func(run *Run) map[string]string {
+		settings := map[string]string{}
+		for name := range switches {
+			settings[name] = valueOf(facts[run], name)
+		}
+		return settings
+	}
+	for _, alike := range partition(runs, func(run *Run) string { return fmt.Sprintf("%q", telling(run)) }) {
+		all = append(all, &Configuration{Phase: alike[0].Phase, Labels: labelsOf(alike[0], ignore), Settings: telling(alike[0]), Runs: alike})
+	}
+	return all
+}
+
+// invocations starts a new point wherever the repeats' numbers stop rising.
+func invocations(runs []*Run) (points []*Configuration) {
+	previous := 0
+	for _, run := range runs {
+		round, _ := strconv.Atoi(run.Labels[RepeatLabel])
+		if round <= previous || previous == 0 {
+			points = append(points, new(Configuration))
+		}
+		point := points[len(points)-1]
+		point.Runs, previous = append(point.Runs, run), round
+	}
+	return points
+}
+
+func (h *History) String() string { return h.Describe(h.Part) }
+
+// Trend returns that of a figure, or nil if no point has it.
+func (h *History) Trend(figure string) *Trend {
+	if i := slices.IndexFunc(h.Trends, func(t Trend) bool { return t.Figure == figure }); i >= 0 {
+		return &h.Trends[i]
+	}
+	return nil
+}
+
+func (h *History) trend(name string, points []*Configuration) Trend {
+	t := Trend{Figure: name}
+	for _, point := range points {
+		if values := valuesOf(name, point.figures(h.Part)); len(values) > 0 {
+			t.Points, t.Values = append(t.Points, point), append(t.Values, median(values))
+		}
+	}
+	starts := []int{0}
+	if len(t.Values) >= 2*shortestLevel {
+		starts = levelStarts(t.cleaned())
+	}
+	for i := 0; t.Values != nil && i < len(starts); i++ {
+		from, to := starts[i], append(starts, len(t.Values))[i+1]
+		if last := len(t.Levels) - 1; last >= 0 && math.Abs(t.change(t.Levels[last].Median, median(t.Values[from:to])).Percent) <= t.negligible(h.tolerance) {
+			from, t.Levels = t.Levels[last].From, t.Levels[:last]
+		}
+		t.Levels = append(t.Levels, Level{from, to, median(t.Values[from:to])})
+	}
+	return t
+}
+
+// negligible returns the greatest change that is not one. Two points more of
+// failures are no small thing.
+func (t *Trend) negligible(tolerance float64) float64 {
+	if (Change{Figure: t.Figure}).IsShare() {
+		return tolerance / 20
+	}
+	return tolerance
+}
+
+func (t *Trend) scale(value float64) float64 { return Change{Figure: t.Figure}.scale(max(value, 1e-9)) }
+
+// cleaned returns the values on their scale without outliers, and their noise.
+func (t *Trend) cleaned() (values []float64, noise float64) {
+	for _, value := range t.Values {
+		values = append(values, t.scale(value))
+	}
+	least := 0.002 // of the value: a histogram resolves no less
+	if (Change{Figure: t.Figure}).IsShare() {
+		least = 0.02 // points
+	}
+	values = withoutOutliers(values, noiseOf(values, least))
+	return values, noiseOf(values, least)
+}
+
+func (t *Trend) change(before, after float64) Change {
+	c := Change{Figure: t.Figure, Measured: true, Old: before, New: after}
+	if before != after {
+		c.Percent = min(c.between(before, after), math.MaxFloat32)
+	}
+	return c
+}
+
+// Changes returns the changes of level in all figures, in order of time.
+func (h *History) Changes() (changes []LevelChange) {
+	const slack = 2 // points by which a change may be misplaced
+	for _, t := range h.Trends {
+		for i := 1; i < len(t.Levels); i++ {
+			at := t.Levels[i].From
+			differences := Differences(t.Points[at-1].Runs, t.Points[at].Runs)
+			for _, near := range Differences(t.Points[at-1-slack].Runs, t.Points[at+slack].Runs) {
+				if near.Category != "note" && !slices.ContainsFunc(differences, func(d Difference) bool { return d.Name == near.Name }) {
+					differences = append(differences, near)
+				}
+			}
+			changes = append(changes, LevelChange{t.change(t.Levels[i-1].Median, t.Levels[i].Median), t.Points[at].Runs[0], differences})
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b LevelChange) int { return cmp.Compare(a.First.StartMicros, b.First.StartMicros) })
+	return changes
+}
+
+// JudgeNewest rules on each limit by the newest point of each history. It fails
+// if that is both beyond the limit and outside the spread of the level before
+// it. A history that ended before another's last two points is retired.
+func JudgeNewest(histories []*History, limits []Limit) []Ruling {
+	var retiredBefore int64
+	for _, h := range histories {
+		if n := len(h.Points); n > 2 {
+			retiredBefore = max(retiredBefore, h.Points[n-3].Runs[0].StartMicros)
+		}
+	}
+	rulings := make([]Ruling, len(limits))
+	for i, limit := range limits {
+		if rulings[i] = limit.ruling(); len(histories) == 0 {
+			rulings[i].Obstacles = []string{"--max-regression cannot be judged: there is no complete run"}
+		}
+		for _, h := range histories {
+			if h.Points[len(h.Points)-1].Runs[0].StartMicros >= retiredBefore {
+				h.judge(limit, &rulings[i])
+			}
+		}
+	}
+	return rulings
+}
+
+func (h *History) judge(limit Limit, r *Ruling) {
+	const fewest, ownNoise, falseAlarms = 4, 8, 0.005
+	last := len(h.Points) - 1
+	newest, before := h.trend(limit.Figure, h.Points[last:]), h.trend(limit.Figure, h.Points[:last])
+	if newest.Values == nil {
+		r.say(&r.Obstacles, "cannot be judged", h, "the newest run has no data for it")
+		return
+	} else if len(before.Values) < fewest {
+		r.say(&r.Inconclusive, "is inconclusive", h, fmt.Sprintf("it takes %d earlier results to know the spread, and there are %d", fewest, len(before.Values)))
+		return
+	}
+	level := before.Levels[len(before.Levels)-1]
+	values, noise := before.cleaned()
+	freedom, size := 0.8*float64(len(values)-1), float64(level.To-level.From)
+	if size >= ownNoise {
+		noise, freedom = max(morestats.StdDev(values[level.From:]), noise/2), size-1
+	}
+	change := before.change(level.Median, newest.Values[0])
+	margin := morestats.InvCDF(morestats.TDist{V: freedom})(1-falseAlarms) * noise * math.Sqrt(1+1/size)
+	finding := fmt.Sprintf("in run %s %s, where the %.0f results before allow %s to %s", Quote(newest.Points[0].Runs[0].ID), change.movement(),
+		size, change.Format(change.percentOf(-margin)), change.Format(change.percentOf(margin)))
+	switch {
+	case !limit.exceededBy(change.Worsening()):
+	case math.Abs(before.scale(change.New)-before.scale(change.Old)) > margin:
+		r.say(&r.Failures, "failed", h, finding)
+	default:
+		r.say(&r.Inconclusive, "is inconclusive", h, finding)
+	}
+}
