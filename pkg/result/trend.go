@@ -120,6 +120,9 @@ func invocations(runs []*Run) (points []*Configuration) {
 
 func (h *History) String() string { return h.Describe(h.Part) }
 
+// Newest returns the last point.
+func (h *History) Newest() *Configuration { return h.Points[len(h.Points)-1] }
+
 // Trend returns that of a figure, or nil if no point has it.
 func (h *History) Trend(figure string) *Trend {
 	if i := slices.IndexFunc(h.Trends, func(t Trend) bool { return t.Figure == figure }); i >= 0 {
@@ -216,7 +219,7 @@ func JudgeNewest(histories []*History, limits []Limit) []Ruling {
 			rulings[i].Obstacles = []string{"--max-regression cannot be judged: there is no complete run"}
 		}
 		for _, h := range histories {
-			if h.Points[len(h.Points)-1].Runs[0].StartMicros >= retiredBefore {
+			if h.Newest().Runs[0].StartMicros >= retiredBefore {
 				h.judge(limit, &rulings[i])
 			}
 		}

@@ -21,14 +21,16 @@ import (
 // Options say what to work out.
 type Options struct {
 	Selection
-	Cut           input.Cut // without its limits, which the Selection sets for each run
-	Merge         bool
-	ByLabels      []string       // pool the runs that agree on these
-	Percentiles   []stats.Figure // to show
-	Judged        []stats.Figure // by gates, and so worked out too
-	Series        bool           // keep what a comparison of single runs needs
-	IgnoredLabels []string       // may differ between repeats
-	Slowest       int
+	Cut               input.Cut // without its limits, which the Selection sets for each run
+	Merge             bool
+	ByLabels          []string       // pool the runs that agree on these
+	Percentiles       []stats.Figure // to show
+	Judged            []stats.Figure // by gates, and so worked out too
+	Series            bool           // keep what a comparison of single runs needs
+	Tally             bool           // and what any comparison needs to name causes
+	SettingsMayDiffer bool           // between runs with the same labels, without a warning
+	IgnoredLabels     []string       // may differ between repeats
+	Slowest           int
 }
 
 // An Analysis is fed the input's entries, and then finished.
@@ -68,6 +70,9 @@ func (a *Analysis) Add(entry *input.Entry) error {
 	}
 	if err := a.options.filter(entry); err != nil {
 		return err
+	}
+	if a.options.Tally && m.subject.Counted {
+		m.subject.Tally.Add(entry)
 	}
 	switch record := entry.Record.(type) {
 	case *stream.Event:

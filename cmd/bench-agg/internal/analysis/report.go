@@ -17,8 +17,9 @@ type Report struct {
 	Totals     []*Total
 	Repeats    []*result.Configuration // those with several runs
 	Warnings   []string
-	Incomplete []string // why the input is incomplete, if it is
-	Violations []string // of the producers' consistency checks
+	Incomplete []string        // why the input is incomplete, if it is
+	Violations []string        // of the producers' consistency checks
+	Gates      []result.Ruling // filled in by the caller
 }
 
 // A Total sums up one subject.
@@ -28,8 +29,11 @@ type Total struct {
 	Unshown []*stream.Event // the last of the subject's events, which no window carried
 	Outages []result.Outage
 	Slowest []stream.Transaction
-	Late    int64    // transactions that are in the totals but in no window
-	Notes   []string // on figures that are less sure than they look
+	Late    int64 // transactions that are in the totals but in no window
+	// Settings are those that tell the subject from others with the same labels.
+	Settings map[string]string
+	Warnings []string // that it adds to the report's
+	Notes    []string // on figures that are less sure than they look
 }
 
 // Finish emits the last windows and returns the totals. The reader is the one
@@ -47,8 +51,9 @@ func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
 			report.Totals = append(report.Totals, total)
 		}
 		for _, warning := range a.warnings(total) {
-			report.Warnings = append(report.Warnings, "run "+s.ID+": "+warning)
+			total.Warnings = append(total.Warnings, "run "+s.ID+": "+warning)
 		}
+		report.Warnings = append(report.Warnings, total.Warnings...)
 	}
 	if err := a.checkSelection(reader.Runs()); err != nil {
 		return nil, err
@@ -56,13 +61,20 @@ func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
 	if len(report.Totals) == 0 {
 		report.Warnings = append(report.Warnings, "there are no totals, because nothing is in phase run; --phase picks another")
 	}
+	telling := map[*result.Run]map[string]string{}
 	for _, c := range result.Group(report.Runs(), a.options.IgnoredLabels...) {
+		for _, run := range c.Runs {
+			telling[run] = c.Settings
+		}
 		if len(c.Runs) > 1 && c.Counted()[0].Complete() {
 			report.Repeats = append(report.Repeats, c)
 		}
-		if warning := c.Warning(); warning != "" && !a.options.Series && !slices.Contains(report.Warnings, warning) {
+		if warning := c.Warning(); warning != "" && !a.options.SettingsMayDiffer && !slices.Contains(report.Warnings, warning) {
 			report.Warnings = append(report.Warnings, warning)
 		}
+	}
+	for _, total := range report.Totals {
+		total.Settings = telling[&total.Subject.Run]
 	}
 	return report, nil
 }

@@ -16,6 +16,7 @@ Gates and comparisons take these figures:
   tps ops_per_sec                          a number
   ok failed skipped retries                a number, or a percentage of all
   min mean stddev max pN lag_mean lag_max  a duration, such as 20ms
+  write_amp read_amp space_amp             a number, from bench-kv
 
 The exit status is 1 for bad or empty input or a comparison that the data cannot
 decide, 2 if a run is incomplete, and 3 if a gate or a consistency check failed.`
@@ -25,7 +26,7 @@ func New(env *cli.Env) *cli.Command {
 	o := newOptions()
 	return &cli.Command{
 		Name:        "bench-agg",
-		Summary:     "sums up benchmark logs as windows, totals, gates and comparisons",
+		Summary:     "sums up benchmark logs as windows, totals, gates, comparisons and trends",
 		Operands:    "[FILE]...",
 		Description: description,
 		Groups:      []cli.Group{o.sliceGroup(), o.outputGroup(), o.gateGroup(), o.input.Group()},
@@ -34,6 +35,8 @@ func New(env *cli.Env) *cli.Command {
 			{Purpose: "Percentiles for each script of a pgbench run", Line: "bench-agg --by name pgbench_log.4242*"},
 			{Purpose: "Keep a small archive", Line: "bench-run -T 60 mydb | bench-agg --format stream -o run.log.zst"},
 			{Purpose: "Fail unless an objective is met", Line: "bench-agg -q --assert 'p99<20ms' --assert 'failed<0.1%' run.log.zst"},
+			{Purpose: "Did the change help, and why?", Line: "bench-run --vary work_mem=4MB,64MB -T 10 --repeat 8 mydb | bench-agg --compare work_mem"},
+			{Purpose: "Find the night on which it got slower", Line: "bench-agg --trend nightly/*.zst"},
 			{Purpose: "Fail on a regression", Line: "bench-agg --baseline old.log --max-regression 'p99=10%,tps=5%' new.log"},
 		},
 		Run: func(ctx context.Context, operands []string) error {

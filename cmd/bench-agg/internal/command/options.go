@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -32,7 +33,11 @@ type options struct {
 
 	asserts, windowAsserts []stats.Condition
 	baseline               []string
+	compared, base         string // the label of --compare, and its first value
+	trend                  bool
 	limits                 []result.Limit
+	tolerance              float64
+	strict                 bool
 }
 
 func newOptions() *options {
@@ -74,16 +79,16 @@ func (o *options) sliceGroup() cli.Group {
 }
 
 func (o *options) outputGroup() cli.Group {
-	formats := cli.OneOf(output.Table, output.JSON, output.CSV, output.TSV, output.Stream, output.HLog, output.Prometheus)
+	formats := cli.OneOf(output.Table, output.JSON, output.CSV, output.TSV, output.Stream, output.HLog, output.Prometheus, output.Markdown, output.JUnit)
 	return cli.Group{Title: "Output options", Options: []cli.Option{
-		{Long: "format", Arg: "table|json|csv|tsv|stream|hlog|prometheus", Help: "what to write (default: by the extension of -o, or table)",
+		{Long: "format", Arg: "table|json|csv|tsv|stream|hlog|prometheus|markdown|junit", Help: "what to write (default: by the extension of -o, or table)",
 			Set: cli.Parsed(&o.format, formats)},
 		{Long: "output", Short: 'o', Arg: "FILE", Help: "write to FILE, compressed if it ends in .zst or .gz", Set: cli.Text(&o.path)},
 		{Long: "percentiles", Arg: "LIST", Help: "the latency percentiles (default: 50,90,99,99.9)",
 			Set: cli.Parsed(&o.analysis.Percentiles, cli.List(parsePercentile))},
 		{Long: "histogram", Help: "add a latency histogram to the totals", Set: cli.Switch(&o.histogram)},
 		{Long: "slowest", Arg: "NUM", Help: "list the slowest transactions", Set: cli.Parsed(&o.analysis.Slowest, cli.IntIn(1, maxSlowest))},
-		{Long: "quiet", Short: 'q', Help: "print nothing unless a gate fails or the input is incomplete", Set: cli.Switch(&o.quiet)},
+		{Long: "quiet", Short: 'q', Help: "print nothing unless a gate fails or is inconclusive, or the input is incomplete", Set: cli.Switch(&o.quiet)},
 	}}
 }
 
@@ -93,10 +98,14 @@ func (o *options) gateGroup() cli.Group {
 			Set: appended(&o.asserts, cli.List(stats.ParseCondition))},
 		{Long: "assert-window", Arg: "CONDITION", Help: "the same for every window of -i",
 			Set: appended(&o.windowAsserts, cli.List(stats.ParseCondition))},
+		{Long: "compare", Arg: "LABEL[=BASE]", Help: "compare each value of a label with the first, or with BASE, round by round", Set: o.setCompared},
+		{Long: "trend", Help: "order each configuration's runs by time, and find where a figure changed its level", Set: cli.Switch(&o.trend)},
 		{Long: "baseline", Arg: "FILE", Help: "compare with the runs in this file, or in those matching a quoted pattern (repeatable)",
 			Set: appended(&o.baseline, expandPattern)},
 		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 for a significant change for the worse beyond these, as in 'p99=10%,tps=5%,failed=1%'",
 			Set: appended(&o.limits, cli.List(result.ParseLimit))},
+		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&o.tolerance, parseTolerance)},
+		{Long: "strict", Help: "exit with 3 also if --max-regression is inconclusive", Set: cli.Switch(&o.strict)},
 		{Long: "ignore-label", Arg: "LIST", Help: "take runs for repeats, or match them with the baseline's, even if these labels or settings differ",
 			Set: appended(&o.analysis.IgnoredLabels, cli.List(parseWord))},
 	}}
@@ -116,6 +125,21 @@ func parsePercentile(text string) (stats.Figure, error) {
 		return figure, errors.New("want numbers from 0 to 100, such as 50,99,99.99")
 	}
 	return figure, nil
+}
+
+func parseTolerance(text string) (float64, error) {
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+	if err != nil || !(0 <= percent && percent < 100) {
+		return 0, errors.New("want a percentage under 100, such as 5%")
+	}
+	return max(percent, 1e-9), nil // 0 would mean the default
+}
+
+func (o *options) setCompared(text string) error {
+	if o.compared, o.base, _ = strings.Cut(text, "="); o.compared == "" || o.compared == result.RepeatLabel {
+		return errors.New("want a label that the experiment varies, such as target or target=old")
+	}
+	return nil
 }
 
 func parseWord(text string) (string, error) {
@@ -150,15 +174,21 @@ func (o *options) setBy(list string) error {
 	return err
 }
 
+// answers reports whether comparisons or trends take the place of totals.
+func (o *options) answers() bool { return len(o.baseline) > 0 || o.compared != "" || o.trend }
+
 func (o *options) hasGates() bool { return len(o.asserts)+len(o.windowAsserts)+len(o.limits) > 0 }
 
-// judgedFigures returns the names of the figures that gates test.
+// judgedFigures returns the names of the figures that gates and verdicts test.
 func (o *options) judgedFigures() (names []string) {
 	for _, condition := range slices.Concat(o.asserts, o.windowAsserts) {
 		names = append(names, condition.Figure())
 	}
 	for _, limit := range o.limits {
 		names = append(names, limit.Figure)
+	}
+	if o.answers() {
+		names = append(names, result.VerdictFigures()...)
 	}
 	return names
 }
@@ -184,7 +214,7 @@ func (o *options) resolve(files []string) error {
 		a.Judged = append(a.Judged, figure)
 	}
 
-	compares := len(o.baseline) > 0
+	compares := o.answers()
 	sliced := !a.WholeRuns() || a.Merge || len(a.ByLabels) > 0 || a.Cut.By != input.Split{} || a.Cut.AlignClock
 	listing := o.histogram || a.Slowest > 0
 	for _, rule := range []struct {
@@ -194,9 +224,14 @@ func (o *options) resolve(files []string) error {
 		{a.Cut.Interval == 0 && len(o.windowAsserts) > 0, "--assert-window needs -i, the length of the windows"},
 		{a.Cut.Interval == 0 && a.Cut.AlignClock, "--align needs -i, the length of the windows"},
 		{a.To.NotAfter(a.From), "--to must be later than --from"},
-		{!compares && len(o.limits) > 0, "--max-regression needs --baseline"},
-		{compares && slices.Contains([]output.Format{output.Stream, output.HLog, output.Prometheus}, o.format), "a comparison can be written only as table, json, csv or tsv"},
-		{compares && listing, "--histogram and --slowest do not go with --baseline"},
+		{!compares && len(o.limits) > 0, "--max-regression needs --baseline, --compare or --trend"},
+		{!compares && o.tolerance > 0, "--tolerance needs --baseline, --compare or --trend"},
+		{o.strict && len(o.limits) == 0, "--strict needs --max-regression"},
+		{len(o.baseline) > 0 && o.compared != "" || o.trend && (len(o.baseline) > 0 || o.compared != ""), "give only one of --baseline, --compare and --trend"},
+		{o.trend && (a.Merge || len(a.ByLabels) > 0), "--trend needs each run on its own: name the labels that may differ with --ignore-label"},
+		{o.format == output.JUnit && !o.hasGates(), "--format junit has a case for each gate, so it needs --assert, --assert-window or --max-regression"},
+		{compares && slices.Contains([]output.Format{output.Stream, output.HLog, output.Prometheus}, o.format), "a comparison or trend can be written only as table, json, csv, tsv, markdown or junit"},
+		{compares && listing, "--histogram and --slowest do not go with --baseline, --compare or --trend"},
 		{listing && o.format != output.Table && o.format != output.JSON, "--histogram and --slowest need --format table or json"},
 		{sliced && o.format == output.Stream, "--format stream keeps runs whole: it takes only -i, --phase, and --where on labels"},
 		{slices.Contains(o.baseline, "-") && (len(files) == 0 || slices.Contains(files, "-")), "the baseline and the new runs cannot both come from standard input"},
@@ -227,6 +262,6 @@ func formatOf(path string) output.Format {
 	plain := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".zst"), ".gz")
 	return cmp.Or(map[string]output.Format{
 		".json": output.JSON, ".jsonl": output.JSON, ".csv": output.CSV, ".tsv": output.TSV,
-		".log": output.Stream, ".hlog": output.HLog, ".prom": output.Prometheus,
+		".log": output.Stream, ".hlog": output.HLog, ".prom": output.Prometheus, ".md": output.Markdown, ".xml": output.JUnit,
 	}[filepath.Ext(plain)], output.Table)
 }

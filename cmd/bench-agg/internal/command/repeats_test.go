@@ -9,7 +9,7 @@ import (
 
 func TestRepeatsShowAStall(t *testing.T) {
 	agg(t, "", "testdata/repeats-stall.log", "--percentiles=99").exits(0).
-		prints("median 10 10 0 0 1.000 1.000 3.000 3.000 3.000 3.000\n", "max 10 10 0 0 1.000 1.000 3.000 502.700 5000.000 5000.000\n")
+		prints("median 10 10 0 0 1.000 1.000 3.000 3.000 3.000 3.000\n", "max 10 10 0 0 1.000 1.000 3.000 502.70 5000.0 5000.0\n")
 }
 
 func TestAnInterruptedRepeatIsShownAndLeftOut(t *testing.T) {

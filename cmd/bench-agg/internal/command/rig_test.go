@@ -57,10 +57,11 @@ func (r outcome) exits(status int, messages ...string) outcome {
 	return r
 }
 
-// prints requires texts on standard output, where any run of blanks counts as one.
+// prints requires texts on standard output, where any run of blanks counts as one
+// and wrapped comments are whole.
 func (r outcome) prints(texts ...string) outcome {
 	r.t.Helper()
-	squeezed := strings.Join(strings.FieldsFunc(r.stdout, func(c rune) bool { return c == ' ' }), " ")
+	squeezed := strings.Join(strings.FieldsFunc(strings.ReplaceAll(r.stdout, "\n# ...", ""), func(c rune) bool { return c == ' ' }), " ")
 	for _, text := range texts {
 		if !strings.Contains(squeezed, text) {
 			r.fail("want %q on stdout", text)

@@ -3,10 +3,8 @@ package command
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/fold"
@@ -23,10 +21,8 @@ type job struct {
 	options *options
 	files   []string
 
-	gate      *gate.Gate
-	report    *analysis.Report
-	failures  []string // of gates and consistency checks
-	obstacles []string // to judging a comparison
+	gate   *gate.Gate
+	report *analysis.Report
 }
 
 func (j *job) run(ctx context.Context) error {
@@ -35,7 +31,11 @@ func (j *job) run(ctx context.Context) error {
 	work := j.summarize
 	switch {
 	case len(o.baseline) > 0:
-		work = j.compare
+		work = j.compareWithBaseline
+	case o.compared != "":
+		work = j.compareLabel
+	case o.trend:
+		work = j.findTrends
 	case o.format == output.Stream:
 		work = j.fold
 	}
@@ -100,69 +100,6 @@ func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 	return folder.Finish()
 }
 
-func (j *job) compare(ctx context.Context, out *bufio.Writer) error {
-	oldReport, err := j.readSide(ctx, j.options.baseline, gate.New(nil, nil))
-	if err != nil {
-		return fmt.Errorf("in the baseline: %w", err)
-	}
-	report, err := j.readSide(ctx, j.files, j.gate)
-	if err != nil {
-		return err
-	}
-	for _, warning := range slices.Concat(oldReport.Warnings, oldReport.Violations) {
-		report.Warnings = append(report.Warnings, "in the baseline: "+warning)
-	}
-	for _, problem := range oldReport.Incomplete {
-		report.Incomplete = append(report.Incomplete, "in the baseline: "+problem)
-	}
-	j.judge(report)
-	compared := result.Compare(oldReport.Runs(), report.Runs(), j.comparedFigures(), j.options.analysis.IgnoredLabels...)
-	regressions, obstacles := compared.Judge(j.options.limits)
-	j.failures, j.obstacles = append(j.failures, regressions...), obstacles
-	if len(compared.List) == 0 && len(j.options.limits) == 0 && len(compared.Unmatched) > 0 {
-		return &cli.Error{
-			Err:  fmt.Errorf("no run has the labels and settings of one in the baseline: %s, and %s", compared.Unmatched[0], compared.Unmatched[len(compared.Unmatched)-1]),
-			Hint: "--ignore-label names labels and settings that may differ.",
-		}
-	}
-	if len(j.options.limits) == 0 {
-		report.Warnings = append(report.Warnings, compared.Unmatched...)
-	}
-	j.writer(out).(output.ComparisonWriter).Comparison(compared, report)
-	return nil
-}
-
-func (j *job) readSide(ctx context.Context, files []string, g *gate.Gate) (*analysis.Report, error) {
-	options := j.options.analysis
-	if options.Series = true; options.Cut.Interval == 0 {
-		options.Cut.Interval, options.Cut.Widen = time.Second, true
-	}
-	a := analysis.New(&options, func(window *analysis.Window) error {
-		g.Window(window)
-		return nil
-	})
-	report, err := j.analyze(ctx, files, a, func(*input.Entry) error { return nil })
-	if err != nil {
-		return nil, err
-	}
-	report.Warnings = append(report.Warnings, outages(report)...) // which may explain a change
-	return report, nil
-}
-
-func (j *job) comparedFigures() []string {
-	figures := []string{"tps", "mean"}
-	for _, percentile := range j.options.analysis.Percentiles {
-		figures = append(figures, percentile.String())
-	}
-	figures = append(figures, "failed", "skipped")
-	for _, limit := range j.options.limits {
-		if !slices.Contains(figures, limit.Figure) {
-			figures = append(figures, limit.Figure)
-		}
-	}
-	return figures
-}
-
 // analyze reads files to their end, calling after once each entry is added.
 func (j *job) analyze(ctx context.Context, names []string, a *analysis.Analysis, after func(*input.Entry) error) (*analysis.Report, error) {
 	// A signal reaches the whole pipeline. The producer then ends its run, and
@@ -198,22 +135,46 @@ func isPipe(name string) bool {
 	return name == "-" || err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
-func (j *job) judge(report *analysis.Report) {
-	failures, warnings := j.gate.Verdict(report)
-	report.Warnings = append(report.Warnings, warnings...)
-	j.report, j.failures = report, slices.Concat(report.Violations, failures)
+// judge keeps the report, with the rulings on its totals and windows, and any others.
+func (j *job) judge(report *analysis.Report, others ...result.Ruling) {
+	rulings, warnings := j.gate.Rule(report)
+	j.report, report.Gates, report.Warnings = report, append(rulings, others...), append(report.Warnings, warnings...)
+	for i := 0; j.options.strict && i < len(report.Gates); i++ {
+		r := &report.Gates[i]
+		r.Failures, r.Inconclusive = append(r.Failures, r.Inconclusive...), nil
+	}
+}
+
+// findings returns one kind of message of all gates, each once.
+func (j *job) findings(kind func(result.Ruling) []string) (all []string) {
+	seen := map[string]bool{}
+	for _, ruling := range j.report.Gates {
+		for _, message := range kind(ruling) {
+			if !seen[message] {
+				seen[message], all = true, append(all, analysis.OneLine(message))
+			}
+		}
+	}
+	return all
 }
 
 // conclude prints what is to be said on standard error, and returns the verdict.
 func (j *job) conclude(withheld []byte) error {
 	o, env := j.options, j.env
+	failures := slices.Concat(j.report.Violations, j.findings(func(r result.Ruling) []string { return r.Failures }))
+	obstacles := j.findings(func(r result.Ruling) []string { return r.Obstacles })
+	defer func() {
+		for _, message := range j.findings(func(r result.Ruling) []string { return r.Inconclusive }) {
+			env.Warnf("%s", message)
+		}
+	}()
 	var verdict error
 	switch {
-	case len(j.failures) > 0:
+	case len(failures) > 0:
 		verdict = &cli.Error{Status: cli.ExitFailed}
 	case len(j.report.Incomplete) > 0:
 		verdict = &cli.Error{Status: cli.ExitIncomplete}
-	case len(j.obstacles) > 0:
+	case len(obstacles) > 0:
 		verdict = &cli.Error{Status: cli.ExitUsage}
 	case o.quiet:
 		return nil
@@ -225,24 +186,24 @@ func (j *job) conclude(withheld []byte) error {
 	switch {
 	case o.format == output.Table && o.path == "" && cli.IsTerminal(env.Stdout) && cli.IsTerminal(env.Stderr):
 		messages = nil // they are on the screen already
-	case o.format == output.Table || o.format == output.JSON || len(o.baseline) > 0:
+	case o.format == output.Table || o.format == output.JSON || o.answers():
 	case o.format == output.Stream || o.format == output.HLog:
-		messages = append(outages(j.report), messages...)
+		messages = append(outages(j.report.Totals...), messages...)
 	default: // the format has percentiles, and no room for notes on them
-		messages = slices.Concat(outages(j.report), notes(j.report), messages)
+		messages = slices.Concat(outages(j.report.Totals...), notes(j.report), messages)
 	}
 	for _, message := range messages {
 		env.Warnf("%s", analysis.OneLine(message))
 	}
-	for _, failure := range slices.Concat(j.failures, j.obstacles) {
+	for _, failure := range slices.Concat(failures, obstacles) {
 		env.Errorf("%s", analysis.OneLine(failure))
 	}
 	return verdict
 }
 
-func outages(report *analysis.Report) []string {
+func outages(totals ...*analysis.Total) []string {
 	var all []string
-	for _, total := range report.Totals {
+	for _, total := range totals {
 		for _, outage := range total.Outages {
 			all = append(all, "run "+total.Subject.ID+": "+total.Subject.DescribeOutage(outage))
 		}

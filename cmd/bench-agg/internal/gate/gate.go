@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
@@ -93,12 +94,13 @@ func check(condition stats.Condition, row analysis.Row) (finding string, holds b
 	return finding, holds
 }
 
-// Verdict returns a message for each failure, and warnings about conditions that
-// hold by too few samples.
-func (g *Gate) Verdict(report *analysis.Report) (failures, warnings []string) {
+// Rule returns a ruling on each condition, and warnings about those that hold
+// by too few samples.
+func (g *Gate) Rule(report *analysis.Report) (rulings []result.Ruling, warnings []string) {
 	for _, condition := range g.onTotals {
+		r := result.Ruling{Gate: fmt.Sprint("--assert ", condition)}
 		if len(report.Totals) == 0 {
-			failures = append(failures, fmt.Sprintf("--assert %s failed: there is no run to judge", condition))
+			r.Failures = append(r.Failures, r.Gate+" failed: there is no run to judge")
 		}
 		for _, total := range report.Totals {
 			for _, row := range total.Rows {
@@ -107,42 +109,42 @@ func (g *Gate) Verdict(report *analysis.Report) (failures, warnings []string) {
 					finding, holds = "there are no transactions to judge", false
 				}
 				if !holds {
-					failures = append(failures, fmt.Sprintf("--assert %s failed for %s: %s", condition, row, finding))
+					r.Failures = append(r.Failures, fmt.Sprintf("%s failed for %s: %s", r.Gate, row, finding))
 				} else if row.Figures.Thin(condition.Figure()) {
-					warnings = append(warnings, fmt.Sprintf("--assert %s holds for %s, but on too few samples: %d", condition, row, row.Summary.Latency.Count()))
+					warnings = append(warnings, fmt.Sprintf("%s holds for %s, but on too few samples: %d", r.Gate, row, row.Summary.Latency.Count()))
 				}
 			}
 		}
+		rulings = append(rulings, r)
 	}
-	return append(failures, g.windowVerdict(report)...), warnings
+	return append(rulings, g.ruleOnWindows(report)...), warnings
 }
 
-func (g *Gate) windowVerdict(report *analysis.Report) []string {
-	if len(g.onWindows) == 0 {
-		return nil
-	}
+func (g *Gate) ruleOnWindows(report *analysis.Report) (rulings []result.Ruling) {
 	for _, id := range g.order {
 		if last := g.recent[id]; last.waiting {
 			g.judgeWindow(last.row)
 		}
 	}
-	var failures []string
-	for i, condition := range g.onWindows {
-		failures = append(failures, g.failures[i]...)
-		if g.failed[i] > listedWindows {
-			failures = append(failures, fmt.Sprintf("--assert-window %s failed in %d of %d windows in all", condition, g.failed[i], g.judged))
-		}
-	}
+	var common []string
 	if len(report.Totals) == 0 {
-		failures = append(failures, "--assert-window failed: there is no run to judge")
+		common = append(common, "--assert-window failed: there is no run to judge")
 	}
 	for _, total := range report.Totals {
 		switch {
 		case total.Late > 0:
-			failures = append(failures, fmt.Sprintf("--assert-window failed for run %s: its windows lack transactions that came too late", total.Subject.ID))
+			common = append(common, fmt.Sprintf("--assert-window failed for run %s: its windows lack transactions that came too late", total.Subject.ID))
 		case !slices.ContainsFunc(total.Rows, func(row analysis.Row) bool { return row.Summary.Total() > 0 }):
-			failures = append(failures, fmt.Sprintf("--assert-window failed for run %s: there are no transactions to judge", total.Subject.ID))
+			common = append(common, fmt.Sprintf("--assert-window failed for run %s: there are no transactions to judge", total.Subject.ID))
 		}
 	}
-	return failures
+	for i, condition := range g.onWindows {
+		r := result.Ruling{Gate: fmt.Sprint("--assert-window ", condition), Failures: g.failures[i]}
+		if g.failed[i] > listedWindows {
+			r.Failures = append(r.Failures, fmt.Sprintf("%s failed in %d of %d windows in all", r.Gate, g.failed[i], g.judged))
+		}
+		r.Failures = append(r.Failures, common...)
+		rulings = append(rulings, r)
+	}
+	return rulings
 }

@@ -74,7 +74,7 @@ func (w *jsonWriter) Report(report *analysis.Report) error {
 				line = append(line, member{"histogram", list(bins(&row.Summary.Latency))})
 			}
 			if i == 0 {
-				line = slices.Concat(line, circumstances(total), verdict(report, total.Notes...))
+				line = slices.Concat(line, circumstances(total), cautions(report, total.Notes...))
 			}
 			lines = append(lines, line)
 		}
@@ -193,6 +193,6 @@ func details(s *analysis.Subject) object {
 	return members
 }
 
-func verdict(report *analysis.Report, notes ...string) object {
+func cautions(report *analysis.Report, notes ...string) object {
 	return object{{"notes", list(notes)}, {"warnings", list(report.Warnings)}, {"incomplete", list(report.Incomplete)}}
 }

@@ -27,6 +27,8 @@ const (
 	Stream     Format = "stream"
 	HLog       Format = "hlog"
 	Prometheus Format = "prometheus"
+	Markdown   Format = "markdown"
+	JUnit      Format = "junit"
 )
 
 // Options say what the output holds.
@@ -44,9 +46,10 @@ type Writer interface {
 	Report(*analysis.Report) error
 }
 
-// A ComparisonWriter can write a comparison instead. The report holds what is
+// An AnswerWriter can write comparisons or trends instead. The report holds what is
 // to be said about the input.
-type ComparisonWriter interface {
+type AnswerWriter interface {
+	Trends([]*result.History, *analysis.Report)
 	Comparison(*result.Comparisons, *analysis.Report)
 }
 
@@ -57,6 +60,10 @@ func New(format Format, out *bufio.Writer, options Options) Writer {
 		return &jsonWriter{out: out, options: options}
 	case CSV, TSV:
 		return newSheet(out, options, format)
+	case Markdown:
+		return &markdown{out: out, options: options}
+	case JUnit:
+		return junit{out}
 	case HLog:
 		return newHLog(out, options)
 	case Prometheus:

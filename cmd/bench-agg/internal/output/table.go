@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	timeWidth = 8
+	timeWidth = 5
 	nameWidth = 14 // rows are written live, so the longest name is not known
 )
 
@@ -37,6 +37,11 @@ func newTable(out *bufio.Writer, options Options) *table {
 
 func (t *table) comment(format string, args ...any) {
 	_, _ = t.out.WriteString("# " + analysis.OneLine(fmt.Sprintf(format, args...)) + "\n")
+}
+
+// prose writes a comment that is meant for people alone, and so can be wrapped.
+func (t *table) prose(format string, args ...any) {
+	_, _ = t.out.WriteString(wrap(analysis.OneLine(fmt.Sprintf(format, args...))))
 }
 
 func (t *table) Window(window *analysis.Window) error {
@@ -72,16 +77,16 @@ func (t *table) Report(report *analysis.Report) error {
 
 func (t *table) leftOut(c *result.Configuration) {
 	for _, run := range c.LeftOut() {
-		t.comment("left out: run %s, which is %s", result.Quote(run.ID), run.Outcome)
+		t.comment("%s", describeLeftOut(run))
 	}
 }
 
 func (t *table) end(report *analysis.Report) {
 	for _, warning := range report.Warnings {
-		t.comment("warning: %s", warning)
+		t.prose("warning: %s", warning)
 	}
 	for _, problem := range report.Incomplete {
-		t.comment("incomplete: %s", problem)
+		t.prose("incomplete: %s", problem)
 	}
 	t.comment("end")
 }
@@ -100,8 +105,11 @@ func (t *table) total(total *analysis.Total) {
 	for _, row := range total.Rows {
 		t.details(row)
 	}
+	if len(total.Settings) > 0 {
+		t.comment("settings %s", result.Describe(total.Settings, input.Key{}))
+	}
 	for _, code := range slices.Sorted(maps.Keys(s.Details.Errors)) {
-		t.comment("error %s: %d, such as %q", result.Quote(code), s.Details.Errors[code].Count, s.Details.Errors[code].Example)
+		t.prose("%s", describeErrors(code, s.Details.Errors[code]))
 	}
 	if !s.Complete() {
 		t.comment("outcome: %s", s.Outcome)
@@ -110,12 +118,16 @@ func (t *table) total(total *analysis.Total) {
 		t.comment("%s", s.DescribeOutage(outage))
 	}
 	for _, note := range total.Notes {
-		t.comment("note: %s", note)
+		t.prose("note: %s", note)
 	}
 	for i := 0; t.options.Histogram && i < len(total.Rows); i++ {
 		t.histogram(total.Rows[i])
 	}
 	t.slowest(total)
+}
+
+func describeErrors(code string, errors stream.Errors) string {
+	return fmt.Sprintf("error %s: %d, such as %q", result.Quote(code), errors.Count, errors.Example)
 }
 
 // details writes the figures that have no column, unless they are all 0.
@@ -145,7 +157,7 @@ func (t *table) storage(lead string, figures result.Figures) {
 		}
 	}
 	if len(words) > 0 {
-		t.comment("%s: %s", lead, strings.Join(words, " "))
+		t.prose("%s: %s", lead, strings.Join(words, " "))
 	}
 }
 
@@ -184,19 +196,22 @@ func (t *table) heading(s *analysis.Subject) {
 }
 
 func (t *table) line(lead, first string, key input.Key, values result.Figures) {
-	t.cells(lead, first, key, func(c column) string {
-		if value, known := c.of(values); known {
-			return c.format(value)
-		}
-		return "-"
-	})
+	t.cells(lead, first, key, func(c column) string { return c.cell(values) })
+}
+
+func (c column) cell(figures result.Figures) string {
+	if value, known := c.of(figures); known {
+		return c.format(value)
+	}
+	return "-"
 }
 
 func (t *table) cells(lead, first string, key input.Key, cell func(column) string) {
-	line := fmt.Appendf(nil, "%s%*s", lead, timeWidth-1, first)
+	cells, widths := []string{first}, []int{timeWidth}
 	for _, c := range t.columns {
-		line = fmt.Appendf(line, " %*s", c.width(), cell(c))
+		cells, widths = append(cells, cell(c)), append(widths, c.width())
 	}
+	line := []byte(lead + " " + align(cells, widths))
 	by := t.options.By
 	inUse := map[string]bool{"name": by.Name, "step": by.Step, "client": by.Client, "status": by.Status}
 	for part, value := range key.All() {
@@ -218,14 +233,17 @@ func (c column) tableTitle() string {
 	return c.title()
 }
 
+// width is that of the column's usual values. With the default columns, they add up to lineWidth.
 func (c column) width() int {
 	switch {
-	case c.isRate() || slices.Contains([]string{"ok", "hits", "misses"}, string(c)):
-		return 10
+	case c.isRate() || slices.Contains([]string{"ok", "hits", "misses", "max"}, string(c)):
+		return 7
 	case c.isDuration():
-		return max(len(c.title()), 8)
+		return 6
+	case c == "secs":
+		return 5
 	}
-	return 7
+	return len(c) - 1
 }
 
 func (c column) format(value float64) string {
@@ -234,6 +252,8 @@ func (c column) format(value float64) string {
 		return milliseconds(value)
 	case c.isRate() && 0 < value && value < 10:
 		return strconv.FormatFloat(value, 'f', decimals(value), 64)
+	case c.isRate() && value >= 1e5:
+		return strconv.FormatFloat(value, 'f', 0, 64)
 	case c.isRate():
 		return strconv.FormatFloat(value, 'f', 1, 64)
 	case slices.Contains(storageColumns(), c) && value < 1000:
@@ -249,13 +269,13 @@ func (c column) format(value float64) string {
 func milliseconds(value float64) string { return strconv.FormatFloat(value, 'f', decimals(value), 64) }
 
 // decimals keeps three significant digits of a small value, and a large one
-// within eight characters.
+// within six characters.
 func decimals(value float64) int {
 	n := 3
 	for limit := 0.1; 0 < value && value < limit && n < 6; limit /= 10 {
 		n++
 	}
-	for limit := 1e4; value >= limit && n > 0; limit *= 10 {
+	for limit := 1e2; value >= limit && n > 0; limit *= 10 {
 		n--
 	}
 	return n

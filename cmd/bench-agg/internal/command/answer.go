@@ -1,0 +1,153 @@
+package command
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stats"
+)
+
+func (j *job) compareWithBaseline(ctx context.Context, out *bufio.Writer) error {
+	oldReport, err := j.readRuns(ctx, j.options.baseline, gate.New(nil, nil))
+	if err != nil {
+		return fmt.Errorf("in the baseline: %w", err)
+	}
+	report, err := j.readRuns(ctx, j.files, j.gate)
+	if err != nil {
+		return err
+	}
+	for _, warning := range slices.Concat(oldReport.Warnings, oldReport.Violations) {
+		report.Warnings = append(report.Warnings, "in the baseline: "+warning)
+	}
+	for _, problem := range oldReport.Incomplete {
+		report.Incomplete = append(report.Incomplete, "in the baseline: "+problem)
+	}
+	return j.present(out, result.Compare(oldReport.Runs(), report.Runs(), j.criteria(report)), report)
+}
+
+func (j *job) compareLabel(ctx context.Context, out *bufio.Writer) error {
+	o := j.options
+	report, err := j.readRuns(ctx, j.files, j.gate)
+	if err != nil {
+		return err
+	}
+	var values []string
+	labels, without := map[string]bool{}, 0
+	for _, run := range report.Runs() {
+		for label := range run.Labels {
+			labels[label] = true
+		}
+		if value, has := run.Labels[o.compared]; !has {
+			without++
+		} else if !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	switch {
+	case len(values) < 2 && len(report.Incomplete) > 0:
+		return cli.Errorf(cli.ExitIncomplete, "there is nothing to compare: %s", report.Incomplete[0])
+	case len(values) == 0:
+		return fmt.Errorf("no run has a label %q; the labels are %q", o.compared, slices.Sorted(maps.Keys(labels)))
+	case len(values) == 1:
+		return fmt.Errorf("there is nothing to compare: the label %q has only the value %q", o.compared, values[0])
+	case o.base != "" && !slices.Contains(values, o.base):
+		return fmt.Errorf("the label %q has no value %q, only %q", o.compared, o.base, values)
+	case without > 0:
+		report.Warnings = append(report.Warnings, fmt.Sprintf("runs that are left out because they have no label %q: %d", o.compared, without))
+	}
+	compared := result.CompareLabel(report.Runs(), o.compared, o.base, j.criteria(report))
+	if slices.ContainsFunc(compared.List, func(c *result.Comparison) bool { return c.OneAfterTheOther }) {
+		report.Warnings = append(report.Warnings, "the sides did not take turns, so drift in the machine may look like a change; one bench-run with --target or --vary alternates them")
+	}
+	return j.present(out, compared, report)
+}
+
+func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *analysis.Report) error {
+	if unmatched := compared.Unmatched; len(j.options.limits) == 0 {
+		if len(compared.List) == 0 && len(unmatched) > 0 {
+			return &cli.Error{
+				Err:  fmt.Errorf("no run has the labels and settings of one in the baseline: %s, and %s", unmatched[0], unmatched[len(unmatched)-1]),
+				Hint: "--ignore-label names labels and settings that may differ.",
+			}
+		}
+		report.Warnings = append(report.Warnings, unmatched...)
+	}
+	j.judge(report, compared.Judge(j.options.limits)...)
+	j.writer(out).(output.AnswerWriter).Comparison(compared, report)
+	return nil
+}
+
+func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
+	report, err := j.readRuns(ctx, j.files, j.gate)
+	if err != nil {
+		return err
+	}
+	criteria := j.criteria(report)
+	criteria.Figures = j.options.judgedFigures() // each further one is a further chance of a false change
+	histories, err := result.Histories(report.Runs(), criteria)
+	if err != nil {
+		return err
+	}
+	// What was wrong with an old night has been said, and must not drown tonight's.
+	newest, stale := map[*result.Run]bool{}, map[string]bool{}
+	for _, h := range histories {
+		for _, run := range h.Newest().Runs {
+			newest[run] = true
+		}
+	}
+	for _, total := range report.Totals {
+		for _, warning := range slices.Concat(total.Warnings, outages(total)) {
+			stale[warning] = !newest[&total.Subject.Run]
+		}
+	}
+	report.Warnings = slices.DeleteFunc(report.Warnings, func(warning string) bool { return stale[warning] })
+	j.judge(report, result.JudgeNewest(histories, j.options.limits)...)
+	j.writer(out).(output.AnswerWriter).Trends(histories, report)
+	return nil
+}
+
+func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*analysis.Report, error) {
+	options := j.options.analysis
+	options.SettingsMayDiffer, options.Series, options.Tally = true, !j.options.trend, !j.options.trend && options.WholeRuns()
+	if options.Series && options.Cut.Interval == 0 {
+		options.Cut.Interval, options.Cut.Widen = time.Second, true
+	}
+	a := analysis.New(&options, func(window *analysis.Window) error {
+		g.Window(window)
+		return nil
+	})
+	report, err := j.analyze(ctx, files, a, func(*input.Entry) error { return nil })
+	if err != nil {
+		return nil, err
+	}
+	report.Warnings = append(report.Warnings, outages(report.Totals...)...) // which may explain a change
+	return report, nil
+}
+
+func (j *job) criteria(report *analysis.Report) result.Criteria {
+	o := j.options
+	figures := []string{"tps", "mean"}
+	for _, percentile := range o.analysis.Percentiles {
+		figures = append(figures, percentile.String())
+	}
+	figures = append(figures, "failed", "skipped")
+	for _, name := range stats.StorageFigures() {
+		if slices.ContainsFunc(report.Runs(), func(run *result.Run) bool { _, has := run.Total()[name]; return has }) {
+			figures = append(figures, name)
+		}
+	}
+	for _, limit := range o.limits {
+		figures = append(figures, limit.Figure)
+	}
+	return result.Criteria{Figures: figures, Ignore: o.analysis.IgnoredLabels, Tolerance: o.tolerance}
+}
