@@ -82,12 +82,13 @@ func Compare(baseline, current []*Run, criteria Criteria) *Comparisons {
 }
 
 // ComparePair compares all the transactions of two configurations as
-// CompareLabel would. It returns nil if one has no figures for them.
+// CompareLabel would if they took turns, or else as Compare would. It returns
+// nil if one has no figures for them.
 func ComparePair(before, after *Configuration, criteria Criteria) *Comparison {
 	if before.figures(input.Key{}) == nil || after.figures(input.Key{}) == nil {
 		return nil
 	}
-	return compare(before, after, input.Key{}, criteria, true)
+	return compare(before, after, input.Key{}, criteria, tookTurns(before.Runs, after.Runs))
 }
 
 func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label string) {

@@ -20,6 +20,7 @@ import (
 type table struct {
 	run     stream.Run
 	columns []string
+	wrapped *[]string // whose last message the next line may continue
 }
 
 // A word ends at a blank that is not within Go's quotes. A pair is two words
@@ -50,6 +51,11 @@ func (t *table) read(s *summary, line string) error {
 	rest, comment := strings.CutPrefix(line, "#")
 	words := wordPattern.FindAllString(rest, -1)
 	_, text, _ := strings.Cut(rest, ": ")
+	if list := t.wrapped; comment && list != nil && strings.HasPrefix(rest, " ... ") {
+		(*list)[len(*list)-1] += rest[len(" ..."):]
+		return nil
+	}
+	t.wrapped = nil
 	s.ended = comment && slices.Equal(words, []string{"end"})
 	switch {
 	case len(words) == 0:
@@ -68,9 +74,9 @@ func (t *table) read(s *summary, line string) error {
 	case words[0] == "outcome:":
 		s.whole(&t.run).Outcome = stream.Outcome(text)
 	case words[0] == "warning:":
-		s.note(&s.warnings, text)
+		s.warnings, t.wrapped = append(s.warnings, text), &s.warnings
 	case words[0] == "incomplete:":
-		s.note(&s.problems, text)
+		s.problems, t.wrapped = append(s.problems, text), &s.problems
 	}
 	return nil
 }
