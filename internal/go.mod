@@ -1,3 +1,5 @@
 module github.com/benchpipe/benchpipe/internal
 
 go 1.26.0
+
+require golang.org/x/text v0.45.0

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
+	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/internal/script"
 )
 
 // runMeta runs a backslash command other than \set, and returns the number of

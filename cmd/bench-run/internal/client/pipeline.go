@@ -3,7 +3,7 @@ package client
 import (
 	"cmp"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 

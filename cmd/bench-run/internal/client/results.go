@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 

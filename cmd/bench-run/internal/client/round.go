@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
+	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/random"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"

@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/load"
 )
 

@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/txlog"
+	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/random"
 	"github.com/benchpipe/benchpipe/pkg/load"
 )
 

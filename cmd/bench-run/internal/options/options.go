@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/txlog"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 

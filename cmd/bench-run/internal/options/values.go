@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/script"
+	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 

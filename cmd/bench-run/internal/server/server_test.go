@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wiretest"
+	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/random"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
+	"github.com/benchpipe/benchpipe/internal/random"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )

@@ -3,7 +3,7 @@ package script
 import (
 	"fmt"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 // jumps holds the command numbers at which a conditional can go on.

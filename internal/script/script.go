@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 // Mode is the protocol in which SQL is sent.

@@ -3,7 +3,7 @@ package random
 import (
 	"math"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/libm"
+	"github.com/benchpipe/benchpipe/internal/libm"
 )
 
 // Limits of the distributions' parameters.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
+	"github.com/benchpipe/benchpipe/internal/random"
 )
 
 // evaluate returns "type text" or the error of an expression, with x set from text.

@@ -3,7 +3,7 @@ package script
 import (
 	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 // splitter cuts a script into commands. It knows just enough of SQL's tokens to

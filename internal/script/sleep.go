@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 // longestSleep is far beyond any run, yet safe to add to a clock reading.

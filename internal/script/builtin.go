@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 // Builtin is a script that ships with the tool.

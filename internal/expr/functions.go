@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/libm"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
+	"github.com/benchpipe/benchpipe/internal/libm"
+	"github.com/benchpipe/benchpipe/internal/random"
 )
 
 const (

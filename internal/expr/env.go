@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
+	"github.com/benchpipe/benchpipe/internal/random"
 )
 
 // Slot stands for a variable's name at run time.

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 // Parse loads a script and adds its variables to symbols. A byte-order mark and

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 const maxWords = 256

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/random"
+	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/random"
 )
 
 func load(source string, mode Mode) (*Script, *expr.Env, error) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 const maxParams = 255
