@@ -2,4 +2,4 @@ module github.com/benchpipe/benchpipe/internal
 
 go 1.26.0
 
-require golang.org/x/text v0.45.0
+require golang.org/x/text v0.44.0
