@@ -18,12 +18,12 @@ import (
 func TestTable(t *testing.T) {
 	equal(t, "table", agg(t, "", "-i1", "--percentiles=50", "testdata/stall.log").exits(0).stdout,
 		`# run r1 phase=run start=2026-12-23T04:26:40.000000Z tool=bench-run
-#  time  secs      ok failed skipped   tps   ops/s min_ms mean_ms p50_ms max_ms
-      0     1       1     0      0   1.000   1.000  1.000  1.000  1.000   1.000
-      1     1       0     0      0     0.0     0.0      -      -      -       -
-      2     1       0     0      0     0.0     0.0      -      -      -       -
-      3     1       1     0      0   1.000   1.000 3200.0 3200.0 3200.0  3200.0
-# total     4       2     0      0   0.500   0.500  1.000 1600.5  1.000  3200.0
+#  time  secs     ok failed skipped   tps  ops/s min_ms mean_ms p50_ms max_ms
+      0     1      1     0      0   1.000   1.000  1.000  1.000  1.000  1.000
+      1     1      0     0      0     0.0     0.0      -      -      -      -
+      2     1      0     0      0     0.0     0.0      -      -      -      -
+      3     1      1     0      0   1.000   1.000 3200.0 3200.0 3200.0 3200.0
+# total     4      2     0      0   0.500   0.500  1.000 1600.5  1.000 3200.0
 # note: too few samples for p50 (needs 20) in the total and 2 of 4 windows
 # end
 `)

@@ -236,10 +236,12 @@ func (c column) tableTitle() string {
 // width is that of the column's usual values. With the default columns, they add up to lineWidth.
 func (c column) width() int {
 	switch {
-	case c.isRate() || slices.Contains([]string{"ok", "hits", "misses", "max"}, string(c)):
+	case c.isRate() || c == "hits" || c == "misses":
 		return 7
-	case c.isDuration():
+	case c == "mean" || c == "ok":
 		return 6
+	case c.isDuration():
+		return max(len(c.title()), 6)
 	case c == "secs":
 		return 5
 	}
