@@ -41,3 +41,13 @@ func ExampleCompare() {
 	fmt.Printf("%s %s, p = %.3f\n", change.Figure, change.Format(change.Percent), change.P)
 	// Output: tps -50.0%, p = 0.029
 }
+
+func ExampleCompareLabel() {
+	const ms = time.Millisecond
+	all := runs(10*ms, 12*ms, 14*ms, 11*ms, 13*ms, 15*ms)
+	for i, run := range all {
+		run.Labels = map[string]string{"target": []string{"old", "new"}[i/3], result.RepeatLabel: fmt.Sprint(i % 3)}
+	}
+	fmt.Println(result.CompareLabel(all, "target", "old", result.Criteria{}).List[0].Answer())
+	// Output: worse: tps -8.5% (-12.1% to -4.7%)
+}

@@ -48,7 +48,7 @@ func levelStarts(values []float64, noise float64) []int {
 	n := len(values)
 	// The noise is itself an estimate, and a poor one in a short history.
 	threshold := morestats.InvCDF(morestats.TDist{V: 0.8 * float64(n)})(1 - 0.0002/math.Pow(float64(n), 0.75))
-	penalty := math.Pow(threshold*noise, 2)
+	penalty := threshold * threshold * noise * noise
 	sums := make([]float64, n+1)
 	for i, value := range values {
 		sums[i+1] = sums[i] + value - values[0]

@@ -40,7 +40,7 @@ func TestFailuresAreComparedAndGated(t *testing.T) {
 func TestARunReadTwiceIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	text := steady("base1", 3, 10, time.Millisecond).String()
-	cutOff := text[:strings.Index(text, "#end")]
+	cutOff, _, _ := strings.Cut(text, "#end")
 	const pgbench = "0 1 100 0 1798000000 100\n0 2 100 0 1798000001 200\n"
 	for name, text := range map[string]string{"base1": text, "pgbench_log.77": pgbench} {
 		log, archive := write(t, dir, name, text), filepath.Join(dir, name+".log.zst")

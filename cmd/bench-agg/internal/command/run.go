@@ -138,7 +138,7 @@ func isPipe(name string) bool {
 // judge keeps the report, with the rulings on its totals and windows, and any others.
 func (j *job) judge(report *analysis.Report, others ...result.Ruling) {
 	rulings, warnings := j.gate.Rule(report)
-	j.report, report.Gates, report.Warnings = report, append(rulings, others...), append(report.Warnings, warnings...)
+	j.report, report.Gates, report.Warnings = report, slices.Concat(rulings, others), append(report.Warnings, warnings...)
 	for i := 0; j.options.strict && i < len(report.Gates); i++ {
 		r := &report.Gates[i]
 		r.Failures, r.Inconclusive = append(r.Failures, r.Inconclusive...), nil
