@@ -5,7 +5,7 @@ local function key(i) return string.format("k:%012d", i) end
 
 local function load(ctx)
   for i = ctx.thread, ctx.items - 1, ctx.threads do
-    kv.put(key(i), gen.value(ctx.valuebytes))
+    kv.put(key(i), gen.value(ctx.valuebytes, ctx.valueratio))
   end
 end
 
@@ -14,7 +14,7 @@ local function run(ctx)
   if roll <= 50 then
     kv.get(key(i))
   elseif roll <= 80 then
-    kv.put(key(i), gen.value(ctx.valuebytes))
+    kv.put(key(i), gen.value(ctx.valuebytes, ctx.valueratio))
   elseif roll <= 90 then
     kv.del(key(i))
   else

@@ -14,13 +14,13 @@ end
 return {
   name = "ycsb-d",
   load = function(ctx)
-    for record = ctx.thread, ctx.items - 1, ctx.threads do kv.put(key(record), gen.value(1000)) end
+    for record = ctx.thread, ctx.items - 1, ctx.threads do kv.put(key(record), gen.value(1000, ctx.valueratio)) end
   end,
   run = function(ctx)
     if math.random(100) <= 95 then
       kv.get(key(record_at(ctx, gen.latest(ctx.items + inserted))))
     else
-      kv.put(key(record_at(ctx, ctx.items + inserted)), gen.value(1000))
+      kv.put(key(record_at(ctx, ctx.items + inserted)), gen.value(1000, ctx.valueratio))
       inserted = inserted + 1
     end
   end,

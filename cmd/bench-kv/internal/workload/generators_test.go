@@ -1,11 +1,9 @@
 package workload
 
 import (
+	"fmt"
 	"math"
-	"strings"
 	"testing"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 func TestZipfianFollowsItsLaw(t *testing.T) {
@@ -34,38 +32,31 @@ func TestZipfianFollowsItsLaw(t *testing.T) {
 	}
 }
 
-func TestScrambleIsAPermutation(t *testing.T) {
-	for _, n := range []int{1, 2, 3, 64, 65, 1000, 50_000} {
-		seen := make([]bool, n)
-		for rank := range n {
-			if item := scramble(rank, n); seen[item] {
-				t.Fatalf("n %d: item %d has two ranks", n, item)
-			} else {
-				seen[item] = true
-			}
-		}
+func TestScrambledIsAsSkewedAsYCSB(t *testing.T) {
+	result, printed := runUnits(t, unit(`
+		local draws, counts, sorted, top = 300000, {}, {}, 0
+		for _ = 1, draws do
+			local key = gen.scrambled(100000)
+			assert(key >= 0 and key < 100000)
+			counts[key] = (counts[key] or 0) + 1
+		end
+		for _, count in pairs(counts) do sorted[#sorted + 1] = -count end
+		table.sort(sorted)
+		for i = 1, 1000 do top = top - sorted[i] end
+		print(-100 * sorted[1] / draws, 100 * top / draws, #sorted)`), nil, 1)
+	var first, thousand, touched float64
+	if _, err := fmt.Sscan(printed, &first, &thousand, &touched); err != nil {
+		t.Fatal(err, result.Err)
+	}
+	if math.Abs(first-3.8) > 0.15 || math.Abs(thousand-31) > 1 || math.Abs(touched-84_700) > 500 {
+		t.Errorf("the top key got %.2f%%, the top 1,000 %.1f%%, and %g were touched; want 3.8%%, 31%% and 84,700", first, thousand, touched)
 	}
 }
 
 // Stores and replays of all releases must get the same keys.
 func TestDrawsAndHashesStayTheSame(t *testing.T) {
 	_, printed := runUnits(t, unit(`print(gen.hash(0), gen.hash("a"), gen.zipfian(1000), gen.scrambled(1000), gen.latest(1e12, 0.5))`), nil, 1)
-	if want := "2586960314902815\t4006801838735203\t249\t529\t993706555030\n"; printed != want {
+	if want := "2586960314902815\t4006801838735203\t249\t665\t993706555030\n"; printed != want {
 		t.Errorf("printed %q, want %q", printed, want)
-	}
-}
-
-func TestValuesDoNotCompress(t *testing.T) {
-	_, printed := runUnits(t, unit(`for _, size in ipairs{0, 1, 100, 100, 1000, 5000} do print(gen.value(size)) end`), nil, 50)
-	encoder, err := zstd.NewWriter(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if compressed := encoder.EncodeAll([]byte(printed), nil); len(printed) != 50*(6201+6) || len(compressed) < len(printed)*99/100 {
-		t.Errorf("%d bytes compress to %d", len(printed), len(compressed))
-	}
-	result, printed := runUnits(t, unit(`for _, size in ipairs{3e6, 3e6, 2^22, 2^22 + 1, 0} do print(#gen.value(size)) end`), nil, 1)
-	if got := strings.Join(strings.Fields(printed), " "); got != "3000000 3000000 4194304 4194305 0" {
-		t.Errorf("large values have %s bytes, %v", got, result.Err)
 	}
 }

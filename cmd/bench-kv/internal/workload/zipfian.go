@@ -1,9 +1,6 @@
 package workload
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 // A zipfian turns uniform numbers into ranks below n, where rank r has the
 // weight 1/(r+1)^theta. It uses the method of Gray et al., "Quickly Generating
@@ -61,13 +58,9 @@ func mix(x uint64, width int) uint64 {
 	return x
 }
 
-// scramble permutes the integers below n. A hash modulo n would give some of
-// them two ranks, and leave over a third with none.
-func scramble(rank, n int) int {
-	width := bits.Len(uint(n - 1))
-	x := mix(uint64(rank), width)
-	for x >= uint64(n) {
-		x = mix(x, width)
-	}
-	return int(x)
-}
+// scrambledRanks is how many ranks YCSB draws from, whatever the number of items.
+// Their long tail is an even load under the few hot items.
+const scrambledRanks = 10_000_000_000
+
+// scramble hashes a rank to one of n items.
+func scramble(rank, n int) int { return int(mix(uint64(rank), 64) % uint64(n)) }
