@@ -72,6 +72,7 @@ func TestSameDatabaseAsPgbench(t *testing.T) {
 		{pgtest.Latest, "--partitions 130 --partition-method hash -I dtg", []string{"-j 2"}},
 		{pgtest.Latest, "-I dtGvp -n --unlogged-tables", []string{"", "-j 4"}},
 		{pgtest.Latest, "-I dtG --partitions 3", []string{"-j 2"}},
+		{pgtest.Latest, "--unlogged-tables --partitions=4 --foreign-keys", []string{""}},
 		{pgtest.Latest, "-I dtpfg --partitions 2", []string{"-j 2"}},
 		{pgtest.Oldest, "", []string{""}},
 		{pgtest.Oldest, "--partitions 3 --partition-method hash", []string{"-j 2"}},

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +14,8 @@ import (
 // Both queries resolve the names through the search path, as the actions do.
 const (
 	tablesQuery = `select relname, relkind = 'r',
-  exists (select 1 from pg_catalog.pg_constraint where contype = 'f' and conrelid = c.oid)
+  exists (select 1 from pg_catalog.pg_constraint where contype = 'f' and conrelid = c.oid),
+  relpersistence = 'u'
 from pg_catalog.pg_class c
 where oid in (to_regclass('pgbench_accounts'), to_regclass('pgbench_branches'),
   to_regclass('pgbench_history'), to_regclass('pgbench_tellers'))`
@@ -34,6 +36,15 @@ func (l *Loader) inspect(ctx context.Context, conn *pgconn.PgConn, action plan.A
 		for _, row := range rows {
 			layout.Ordinary[row[0]] = row[1] == "t"
 			layout.HasForeignKeys = layout.HasForeignKeys || row[2] == "t"
+		}
+		return layout, err
+	case action == plan.ForeignKeys:
+		rows, err := query(ctx, conn, tablesQuery)
+		partitioned := slices.ContainsFunc(rows, func(row []string) bool { return row[1] != "t" })
+		for _, row := range rows {
+			if partitioned && row[1] == "t" && row[3] == "t" {
+				layout.Unlogged = append(layout.Unlogged, row[0])
+			}
 		}
 		return layout, err
 	case (action == plan.Vacuum || action == plan.PrimaryKeys) && l.Settings.Jobs > 1:

@@ -50,6 +50,10 @@ func (l *Loader) Run(ctx context.Context, actions []plan.Action) error {
 		return err
 	}
 	defer sessions.close()
+	sessions.onNoFreeze = func(refusal string) {
+		l.Meter.Clear()
+		l.Env.Warnf("the server refuses COPY with FREEZE, so the rows are loaded without it: %s", refusal)
+	}
 	if err := l.checkTablespaces(ctx, sessions.first(), actions); err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/progress"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
@@ -25,6 +24,9 @@ const cancelTimeout = 5 * time.Second
 type pool struct {
 	conns []*pgconn.PgConn
 	meter *progress.Meter
+
+	noFreeze   atomic.Bool          // the server has refused it
+	onNoFreeze func(refusal string) // is called once
 }
 
 // connect opens all connections at the outset, so that a server with too few
@@ -82,28 +84,6 @@ func (p *pool) run(ctx context.Context, jobs []plan.Job) error {
 		return nil // even if a signal came too late to stop them
 	}
 	return context.Cause(ctx)
-}
-
-func (p *pool) runJob(ctx context.Context, conn *pgconn.PgConn, job plan.Job) error {
-	for _, statement := range job {
-		var err error
-		if statement.Rows == nil {
-			_, err = query(ctx, conn, statement.SQL)
-		} else {
-			err = p.copyRows(ctx, conn, statement)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *pool) copyRows(ctx context.Context, conn *pgconn.PgConn, statement plan.Statement) error {
-	table := statement.Rows.Table
-	data := dataset.NewReader(*statement.Rows, statement.Format, func(rows int64) { p.meter.Add(table.Name, table.Rows, rows) })
-	_, err := conn.CopyFrom(ctx, data, statement.SQL)
-	return explain(ctx, conn, statement.SQL, err)
 }
 
 // query runs one statement and returns its rows as text.

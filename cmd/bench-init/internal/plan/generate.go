@@ -99,17 +99,22 @@ func (p planner) partitionRows(byClient bool) func(i, n int) dataset.Slice {
 }
 
 func (p planner) copy(part piece) Statement {
-	statement := Statement{SQL: "copy " + part.relation + " from stdin", Rows: &part.rows}
+	statement := Statement{Rows: &part.rows}
 	var options []string
 	if p.layout.Ours {
 		statement.Format = dataset.Binary
 		options = append(options, "format binary")
 	}
+	statement.SQL = copySQL(part.relation, options)
 	if part.whole && p.layout.ServerVersion >= 14 { // before that, FREEZE saved the vacuum no work
-		options = append(options, "freeze on")
-	}
-	if len(options) > 0 {
-		statement.SQL += " with (" + strings.Join(options, ", ") + ")"
+		statement.SQL, statement.Unfrozen = copySQL(part.relation, append(options, "freeze on")), statement.SQL
 	}
 	return statement
+}
+
+func copySQL(target string, options []string) string {
+	if len(options) == 0 {
+		return "copy " + target + " from stdin"
+	}
+	return "copy " + target + " from stdin with (" + strings.Join(options, ", ") + ")"
 }

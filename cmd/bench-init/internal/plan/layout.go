@@ -16,6 +16,7 @@ type Layout struct {
 	Ordinary       map[string]bool
 	HasForeignKeys bool
 	Partitions     []Partition // of the accounts
+	Unlogged       []string    // plain tables, if there is also a partitioned one
 }
 
 // A Partition is a direct child of the accounts table.
@@ -34,6 +35,9 @@ func (s Settings) AssumedLayout() Layout {
 	}
 	for i := range s.Partitions {
 		layout.Partitions = append(layout.Partitions, Partition{Name: partitionName(t.Accounts, i)})
+	}
+	if s.Unlogged && s.Partitions > 0 {
+		layout.Unlogged = []string{t.Branches.Name, t.History.Name, t.Tellers.Name}
 	}
 	return layout
 }

@@ -60,16 +60,22 @@ func (p planner) foreignKeys() Plan {
 	reference := func(from, to dataset.Table) Statement {
 		return sql("alter table %[1]s add constraint %[1]s_%[2]s_fkey foreign key (%[2]s) references %[3]s", from.Name, to.Key, to.Name)
 	}
+	// A partitioned table counts as logged, whatever its partitions are, and a
+	// logged table cannot refer to an unlogged one.
+	var statements []Statement
+	for _, name := range p.layout.Unlogged {
+		statements = append(statements, sql("alter table %s set logged", name))
+	}
 	return Plan{
 		Announcement: "creating foreign keys...",
 		Label:        "foreign keys",
-		Stages: []Stage{serial(transaction(
+		Stages: []Stage{serial(transaction(append(statements,
 			reference(p.Tellers, p.Branches),
 			reference(p.Accounts, p.Branches),
 			reference(p.History, p.Branches),
 			reference(p.History, p.Tellers),
 			reference(p.History, p.Accounts),
-		))},
+		)...))},
 		Aftermath: "The rows are intact, but no foreign key was added.",
 	}
 }

@@ -74,6 +74,9 @@ type Statement struct {
 	SQL    string
 	Rows   *dataset.Slice
 	Format dataset.Format
+	// Unfrozen is set if SQL asks for FREEZE, and does the same without. The
+	// statement's job is then one transaction, which can be repeated.
+	Unfrozen string
 }
 
 // Plan returns the work of an action, given what is in the database before it.

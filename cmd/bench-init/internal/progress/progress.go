@@ -46,7 +46,8 @@ type Meter struct {
 	onScreen       bool
 }
 
-// Add counts rows sent to a table that gets total rows in all.
+// Add counts rows sent to a table that gets total rows in all. A negative
+// number takes back rows that are to be sent again.
 func (m *Meter) Add(table string, total, rows int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -60,6 +61,7 @@ func (m *Meter) Add(table string, total, rows int64) {
 	m.done += rows
 	finished := m.done == m.total
 	switch {
+	case rows < 0:
 	case m.Style == Lines && m.done/rowsPerLine > (m.done-rows)/rowsPerLine:
 		m.show(now, m.line(m.done-m.done%rowsPerLine, now))
 	case m.Style == QuietLines && (now.Sub(m.shown) >= quietInterval || finished && m.total%100 == 0):
