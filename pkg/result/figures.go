@@ -33,16 +33,9 @@ const tailSamples = 10
 // elapsed, with the given percentiles. The counts of a sampled log are scaled
 // up, and what the run did not record is left out.
 func Measure(run *stream.Run, summary *stats.Summary, elapsed time.Duration, percentiles ...stats.Figure) Figures {
-	if run.SamplingRate > 0 {
-		summary = estimate(*summary, 1/run.SamplingRate)
-	}
 	f := Figures{Seconds: float64(elapsed.Microseconds()) / 1e6, Samples: float64(summary.Latency.Count())}
 	for _, figure := range append(stats.Figures(), percentiles...) {
-		field, _, _ := strings.Cut(figure.String(), "_") // lag_max needs lag, and ops_per_sec ops
-		if value, known := figure.Read(summary, elapsed); known && !slices.Contains(run.Unrecorded, field) {
-			if figure.IsDuration() {
-				value = math.Round(value) / 1e6
-			}
+		if value, known := MeasureOne(run, summary, elapsed, figure); known {
 			f[figure.String()] = value
 		}
 	}
@@ -50,6 +43,19 @@ func Measure(run *stream.Run, summary *stats.Summary, elapsed time.Duration, per
 		f[Hits], f[Misses] = float64(summary.Hits), float64(summary.Misses)
 	}
 	return f
+}
+
+// MeasureOne returns one figure as Measure would, for a reader of so many
+// windows that a map for each would cost too much.
+func MeasureOne(run *stream.Run, summary *stats.Summary, elapsed time.Duration, figure stats.Figure) (value float64, known bool) {
+	if run.SamplingRate > 0 {
+		summary = estimate(*summary, 1/run.SamplingRate)
+	}
+	field, _, _ := strings.Cut(figure.String(), "_") // lag_max needs lag, and ops_per_sec ops
+	if value, known = figure.Read(summary, elapsed); figure.IsDuration() {
+		value = math.Round(value) / 1e6
+	}
+	return value, known && !slices.Contains(run.Unrecorded, field)
 }
 
 // OfferedRate returns the rate at which transactions were due over a span of a

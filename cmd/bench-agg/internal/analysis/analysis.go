@@ -93,7 +93,7 @@ func (a *Analysis) admit(run *input.Run) (member, error) {
 		return member{}, nil
 	}
 	m := member{subject: a.subjectOf(run), cut: a.options.Cut}
-	m.cut.FromMicros, m.cut.ToMicros = a.options.From.in(run), a.options.To.in(run)
+	m.cut.FromMicros, m.cut.ToMicros = a.options.From.In(run), a.options.To.In(run)
 	s := m.subject
 	s.Runs, s.Unrecorded = append(s.Runs, run), append(s.Unrecorded, run.Unrecorded...)
 	if first := s.Runs[0]; first.Scale() != run.Scale() {

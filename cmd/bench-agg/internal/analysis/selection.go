@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -21,7 +19,7 @@ const AllPhases stream.Phase = "all"
 // whole of every run, and counts those of phase run.
 type Selection struct {
 	Phases   []stream.Phase
-	From, To Moment
+	From, To input.Moment
 
 	labels       map[string][]string // "run" stands for the id
 	names, steps []string
@@ -77,7 +75,7 @@ func (s *Selection) whereStatus(word string) error {
 
 // WholeRuns reports whether the selection takes runs whole or not at all.
 func (s *Selection) WholeRuns() bool {
-	return !s.partial && s.From == Moment{} && s.To == Moment{}
+	return !s.partial && s.From == input.Moment{} && s.To == input.Moment{}
 }
 
 // BySteps reports whether only steps are selected.
@@ -132,36 +130,4 @@ func (s *Selection) filter(entry *input.Entry) error {
 		entry.Summary = selected
 	}
 	return nil
-}
-
-// A Moment is a time of day, or a time after each run's start. The zero value
-// is no limit.
-type Moment struct {
-	micros   int64
-	relative bool
-}
-
-// ParseMoment reads seconds or a duration from the start, or an RFC 3339 time.
-func ParseMoment(text string) (Moment, error) {
-	if at, err := time.Parse(time.RFC3339, text); err == nil {
-		return Moment{micros: at.UnixMicro()}, nil
-	}
-	const longestRun = 10 * 365 * 24 * time.Hour // so that a Unix time is not taken for an offset
-	offset, err := cli.ParseDuration(text)
-	if err != nil || offset > longestRun {
-		return Moment{}, errors.New("want a time from the run's start, such as 30 or 5m, or one like 2026-01-31T02:00:00Z")
-	}
-	return Moment{micros: offset.Microseconds(), relative: true}, nil
-}
-
-// NotAfter reports whether m is known to be no later than another moment.
-func (m Moment) NotAfter(other Moment) bool {
-	return m != Moment{} && (m.relative == other.relative || other == Moment{}) && m.micros <= other.micros
-}
-
-func (m Moment) in(run *input.Run) int64 {
-	if m.relative {
-		return run.StartMicros + m.micros
-	}
-	return m.micros
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -41,27 +40,13 @@ func (j *job) compareLabel(ctx context.Context, out *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	var values []string
-	labels, without := map[string]bool{}, 0
-	for _, run := range report.Runs() {
-		for label := range run.Labels {
-			labels[label] = true
-		}
-		if value, has := run.Labels[o.compared]; !has {
-			without++
-		} else if !slices.Contains(values, value) {
-			values = append(values, value)
-		}
-	}
+	values, err := result.LabelValues(report.Runs(), o.compared, o.base)
+	without := len(slices.DeleteFunc(report.Runs(), func(run *result.Run) bool { _, has := run.Labels[o.compared]; return has }))
 	switch {
 	case len(values) < 2 && len(report.Incomplete) > 0:
 		return cli.Errorf(cli.ExitIncomplete, "there is nothing to compare: %s", report.Incomplete[0])
-	case len(values) == 0:
-		return fmt.Errorf("no run has a label %q; the labels are %q", o.compared, slices.Sorted(maps.Keys(labels)))
-	case len(values) == 1:
-		return fmt.Errorf("there is nothing to compare: the label %q has only the value %q", o.compared, values[0])
-	case o.base != "" && !slices.Contains(values, o.base):
-		return fmt.Errorf("the label %q has no value %q, only %q", o.compared, o.base, values)
+	case err != nil:
+		return err
 	case without > 0:
 		report.Warnings = append(report.Warnings, fmt.Sprintf("runs that are left out because they have no label %q: %d", o.compared, without))
 	}

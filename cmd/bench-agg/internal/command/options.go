@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -73,8 +72,8 @@ func (o *options) sliceGroup() cli.Group {
 		{Long: "phase", Arg: "LIST", Help: "show and count load, warmup, run or all (default: show all, count run)",
 			Set: appended(&a.Phases, cli.List(phases))},
 		{Long: "from", Arg: "TIME", Help: "skip what ended before this time from the run's start, or this RFC 3339 time",
-			Set: cli.Parsed(&a.From, analysis.ParseMoment)},
-		{Long: "to", Arg: "TIME", Help: "skip what ended from this time on", Set: cli.Parsed(&a.To, analysis.ParseMoment)},
+			Set: cli.Parsed(&a.From, input.ParseMoment)},
+		{Long: "to", Arg: "TIME", Help: "skip what ended from this time on", Set: cli.Parsed(&a.To, input.ParseMoment)},
 	}}
 }
 
@@ -104,7 +103,7 @@ func (o *options) gateGroup() cli.Group {
 			Set: appended(&o.baseline, expandPattern)},
 		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 for a significant change for the worse beyond these, as in 'p99=10%,tps=5%,failed=1%'",
 			Set: appended(&o.limits, cli.List(result.ParseLimit))},
-		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&o.tolerance, parseTolerance)},
+		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&o.tolerance, result.ParseTolerance)},
 		{Long: "strict", Help: "exit with 3 also if --max-regression is inconclusive", Set: cli.Switch(&o.strict)},
 		{Long: "ignore-label", Arg: "LIST", Help: "take runs for repeats, or match them with the baseline's, even if these labels or settings differ",
 			Set: appended(&o.analysis.IgnoredLabels, cli.List(parseWord))},
@@ -127,19 +126,9 @@ func parsePercentile(text string) (stats.Figure, error) {
 	return figure, nil
 }
 
-func parseTolerance(text string) (float64, error) {
-	percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
-	if err != nil || !(0 <= percent && percent < 100) {
-		return 0, errors.New("want a percentage under 100, such as 5%")
-	}
-	return max(percent, 1e-9), nil // 0 would mean the default
-}
-
-func (o *options) setCompared(text string) error {
-	if o.compared, o.base, _ = strings.Cut(text, "="); o.compared == "" || o.compared == result.RepeatLabel {
-		return errors.New("want a label that the experiment varies, such as target or target=old")
-	}
-	return nil
+func (o *options) setCompared(text string) (err error) {
+	o.compared, o.base, err = result.ParseCompared(text)
+	return err
 }
 
 func parseWord(text string) (string, error) {
@@ -223,6 +212,7 @@ func (o *options) resolve(files []string) error {
 	}{
 		{a.Cut.Interval == 0 && len(o.windowAsserts) > 0, "--assert-window needs -i, the length of the windows"},
 		{a.Cut.Interval == 0 && a.Cut.AlignClock, "--align needs -i, the length of the windows"},
+		{slices.Contains([]string{".html", ".htm", ".svg", ".png", ".pdf"}, strings.ToLower(filepath.Ext(o.path))), "bench-agg writes no pages or pictures: give the same files and this -o to bench-plot"},
 		{a.To.NotAfter(a.From), "--to must be later than --from"},
 		{!compares && len(o.limits) > 0, "--max-regression needs --baseline, --compare or --trend"},
 		{!compares && o.tolerance > 0, "--tolerance needs --baseline, --compare or --trend"},
