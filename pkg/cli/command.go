@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 
 	urfave "github.com/urfave/cli/v2"
 )
@@ -36,12 +37,18 @@ type Command struct {
 	Description string // paragraphs, wrapped by the author
 	Groups      []Group
 	Examples    []Example
+	// Epilogue closes the help.
+	Epilogue string
 	// VersionLine replaces what -V prints.
 	VersionLine string
 	// Run does the work, after every option has been set. The context is
-	// cancelled, with the cause ErrInterrupted, by SIGINT or SIGTERM.
+	// cancelled, with the cause ErrInterrupted, by SIGINT, SIGTERM or SIGHUP.
 	Run func(ctx context.Context, operands []string) error
 }
+
+// CommonOptions is the title under which PostgreSQL's programs list --help and
+// --version. They join a command's last group if it has this title.
+const CommonOptions = "Common options"
 
 // A Group is a titled list of options.
 type Group struct {
@@ -134,7 +141,12 @@ func (c *Command) groups(stdout io.Writer) []Group {
 	if !c.hasShort('h') {
 		general.Options = append(general.Options, Option{Short: 'h', Hidden: true, Set: help.Set})
 	}
-	return append(c.Groups[:len(c.Groups):len(c.Groups)], general)
+	groups := slices.Clone(c.Groups)
+	if last := len(groups) - 1; last >= 0 && groups[last].Title == CommonOptions {
+		groups[last].Options = slices.Concat(groups[last].Options, general.Options)
+		return groups
+	}
+	return append(groups, general)
 }
 
 func (c *Command) options(stdout io.Writer) []Option {

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
-	"time"
 
 	"golang.org/x/term"
 )
@@ -30,33 +26,7 @@ type Env struct {
 // Main runs the command that build returns as the whole process.
 func Main(build func(*Env) *Command) {
 	env := &Env{Program: filepath.Base(os.Args[0]), Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-	os.Exit(build(env).Execute(watchSignals(), env))
-}
-
-// watchSignals returns a context that the first SIGINT or SIGTERM cancels.
-// The second ends the process.
-func watchSignals() context.Context {
-	// With a handler for SIGPIPE, a write to a closed stdout fails instead of
-	// killing the process before it has cleaned up.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	ctx, cancel := context.WithCancelCause(context.Background())
-	go func() {
-		// timeout(1) and other wrappers signal both the child and its process
-		// group, so one request can arrive twice.
-		const echo = 50 * time.Millisecond
-		<-signals
-		first := time.Now()
-		cancel(ErrInterrupted)
-		for range signals {
-			if time.Since(first) > echo {
-				os.Exit(ExitIncomplete)
-			}
-		}
-	}()
-	return ctx
+	exit(build(env).Execute(watchSignals(), env))
 }
 
 // Printf writes to standard error. Like the other printing methods it is safe
@@ -70,8 +40,10 @@ func (e *Env) Printf(format string, args ...any) {
 // Infof prints "program: message".
 func (e *Env) Infof(format string, args ...any) { e.Printf("%s", e.line("", format, args...)) }
 
-// Warnf prints "program: warning: message".
-func (e *Env) Warnf(format string, args ...any) { e.Printf("%s", e.line("warning: ", format, args...)) }
+// Warnf prints "program: warning: message", with any password masked.
+func (e *Env) Warnf(format string, args ...any) {
+	e.Printf("%s", HidePasswords(e.line("warning: ", format, args...)))
+}
 
 // Errorf prints "program: error: message", with any password masked.
 func (e *Env) Errorf(format string, args ...any) {
@@ -93,7 +65,7 @@ func (e *Env) report(err error) int {
 	}
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
-		if errors.Is(err, syscall.EPIPE) && errors.As(err, new(*os.PathError)) {
+		if IsClosedPipe(err) {
 			return ExitOK // the reader has seen all that it wants
 		}
 		failure = &Error{}
@@ -105,7 +77,7 @@ func (e *Env) report(err error) int {
 		e.Printf("%s", e.line("detail: ", "%s", HidePasswords(failure.Detail)))
 	}
 	if failure.Hint != "" {
-		e.Printf("%s", e.line("hint: ", "%s", failure.Hint))
+		e.Printf("%s", e.line("hint: ", "%s", HidePasswords(failure.Hint)))
 	}
 	return max(failure.Status, ExitUsage)
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"syscall"
 )
 
 // The exit statuses of every tool.
@@ -17,12 +19,19 @@ const (
 var ErrInterrupted error = &Error{Status: ExitIncomplete, Err: errors.New("interrupted")}
 
 // An Error is a failure with its exit status. Any other error exits with
-// ExitUsage, except that a write to a closed pipe ends the tool quietly.
+// ExitUsage, except that a write to a closed pipe ends the tool quietly, with
+// ExitOK. A tool that has left work undone must return an Error instead.
 type Error struct {
 	Status int   // 0 means ExitUsage
 	Err    error // nil if the user has already been told
 	Detail string
 	Hint   string
+}
+
+// IsClosedPipe reports whether err means that the reader of an output has left.
+// A connection that the other side has closed does not count.
+func IsClosedPipe(err error) bool {
+	return errors.Is(err, syscall.EPIPE) && errors.As(err, new(*fs.PathError))
 }
 
 // Errorf returns an Error with the given exit status.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // WriteFile gives path the content that write produces: all of it or, after an
@@ -27,9 +28,9 @@ func WriteFile(path string, write func(io.Writer) error) error {
 		path = target
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".benchpipe-"+rand.Text()+".tmp")
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := unfinished.create(temporary)
 	if err == nil {
-		defer os.Remove(temporary)
+		defer unfinished.remove(temporary)
 		err = fill(file, write)
 	}
 	if err == nil && old != nil {
@@ -54,4 +55,38 @@ func fill(file *os.File, write func(io.Writer) error) error {
 		err = closeErr
 	}
 	return err
+}
+
+// unfinished belongs to the whole process, as does the exit that must clear it.
+var unfinished = temporaries{paths: map[string]bool{}}
+
+// temporaries are the files that WriteFile is filling.
+type temporaries struct {
+	lock  sync.Mutex
+	paths map[string]bool
+}
+
+func (t *temporaries) create(path string) (*os.File, error) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		t.paths[path] = true
+	}
+	return file, err
+}
+
+func (t *temporaries) remove(path string) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	_ = os.Remove(path) // it is gone if it was finished
+	delete(t.paths, path)
+}
+
+// abandon removes them all and keeps the lock, so that there will be no more.
+func (t *temporaries) abandon() {
+	t.lock.Lock()
+	for path := range t.paths {
+		_ = os.Remove(path) // the process is ending, and may be unable to say more
+	}
 }

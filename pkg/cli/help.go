@@ -30,6 +30,9 @@ func (c *Command) help() string {
 	for _, example := range c.Examples {
 		fmt.Fprintf(&b, "  # %s\n  %s\n", example.Purpose, example.Line)
 	}
+	if c.Epilogue != "" {
+		fmt.Fprintf(&b, "\n%s\n", c.Epilogue)
+	}
 	return b.String()
 }
 

@@ -207,7 +207,7 @@ func (c *Cutter) refuseInterval(run *Run, reason string) error {
 // Span returns the part of a run that counts, for the rates of totals.
 func (c *Cutter) Span(run *Run) (fromMicros, toMicros int64) {
 	fromMicros = max(run.beginMicros(), c.from)
-	return fromMicros, max(min(run.EndMicros(), c.to), fromMicros)
+	return fromMicros, max(min(run.measuredMicros(), c.to), fromMicros)
 }
 
 func (c *Cutter) advance() error {

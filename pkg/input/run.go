@@ -74,6 +74,19 @@ func (r *Run) EndMicros() int64 {
 	return end
 }
 
+// measuredMicros returns when the measured period ended. That is EndMicros,
+// unless the producers went on to wait for stuck transactions.
+func (r *Run) measuredMicros() int64 {
+	if len(r.ends) < len(r.openers) || !slices.ContainsFunc(r.ends, func(end stream.End) bool { return end.MeasuredMicros > r.StartMicros }) {
+		return r.EndMicros()
+	}
+	var until int64
+	for _, end := range r.ends {
+		until = max(until, cmp.Or(end.MeasuredMicros, end.EndMicros))
+	}
+	return min(until, r.EndMicros())
+}
+
 // SettledMicros returns the time before which no more transactions are due.
 func (r *Run) SettledMicros() int64 { return r.clock - DisorderMicros }
 

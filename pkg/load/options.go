@@ -35,6 +35,9 @@ type Options struct {
 	Shard     stream.Shard      // Count is 0 if the run has no shards
 	RunID     string
 	StartAt   time.Time
+	// Grace is how long transactions may stay open after a run's duration, and
+	// how long the stream's reader is awaited after a signal. 0 means cli.Grace.
+	Grace time.Duration
 }
 
 // Groups returns the command-line options that set o.

@@ -77,15 +77,12 @@ func (o *output) drain(w io.Writer, failed func(error)) {
 	}
 }
 
-// close waits for the queue to empty and returns the error that ended writing.
-func (o *output) close() error {
-	if o == nil {
-		return nil
-	}
+// close takes no more lines. The returned channel is closed once the queue is
+// empty or writing has failed.
+func (o *output) close() <-chan struct{} {
 	o.lock.Lock()
+	defer o.lock.Unlock()
 	o.closed = true
 	close(o.wake)
-	o.lock.Unlock()
-	<-o.done
-	return o.err
+	return o.done
 }

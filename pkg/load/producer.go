@@ -11,12 +11,10 @@ package load
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -32,8 +30,10 @@ type Producer struct {
 	stdout  *output // nil without a stream
 	archive *output // nil without an archive
 	// ctx ends when the runs must: on a signal, or when an output fails.
-	ctx  context.Context
-	stop context.CancelCauseFunc
+	ctx       context.Context
+	stop      context.CancelCauseFunc
+	signalled context.Context // ends on a signal only
+	printErr  error           // the first
 
 	runs      map[stream.Phase]int
 	nextStart time.Time // agreed with the other shards; zero for "now"
@@ -43,7 +43,7 @@ type Producer struct {
 
 // NewProducer returns a producer for the named tool. The caller must Close it.
 func NewProducer(ctx context.Context, env *cli.Env, tool string, options Options) *Producer {
-	p := &Producer{env: env, tool: tool, options: options, nextStart: options.StartAt,
+	p := &Producer{env: env, tool: tool, options: options, signalled: ctx, nextStart: options.StartAt,
 		runs: map[stream.Phase]int{}, told: map[string]bool{}}
 	p.ctx, p.stop = context.WithCancelCause(ctx)
 	if options.Detail == "" {
@@ -67,37 +67,6 @@ func (p *Producer) Context() context.Context { return p.ctx }
 
 // Streaming reports whether standard output carries the stream.
 func (p *Producer) Streaming() bool { return p.stdout != nil }
-
-// Console returns where text for people belongs: standard output, unless the
-// stream is there. Once the stream's reader has left, the text is dropped, so
-// that the tool ends quietly.
-func (p *Producer) Console() io.Writer {
-	switch {
-	case p.stdout == nil:
-		return p.env.Stdout
-	case errors.Is(context.Cause(p.ctx), syscall.EPIPE):
-		return io.Discard
-	default:
-		return p.env.Stderr
-	}
-}
-
-// Close waits until the stream is written. It returns what stopped the
-// producer early, if anything: a failed write or a signal.
-func (p *Producer) Close() error {
-	defer p.stop(nil)
-	stdoutErr, archiveErr := p.stdout.close(), p.archive.close()
-	interrupted := errors.Is(context.Cause(p.ctx), cli.ErrInterrupted)
-	switch {
-	case archiveErr != nil:
-		return cli.Errorf(cli.ExitIncomplete, "could not write the stream: %w", archiveErr)
-	case stdoutErr != nil && !errors.Is(stdoutErr, syscall.EPIPE):
-		return cli.Errorf(cli.ExitIncomplete, "could not write the stream: %w", stdoutErr)
-	case interrupted:
-		return cli.ErrInterrupted
-	}
-	return stdoutErr
-}
 
 // write sends lines that both outputs get.
 func (p *Producer) write(lines []byte) {

@@ -57,8 +57,10 @@ type Result struct {
 	Outcome stream.Outcome
 	Err     error // the first that a worker returned
 	Stuck   int   // workers that outlasted Spec.Patience and may still be running
-	Elapsed time.Duration
-	CPU     time.Duration // used by the whole process during the run
+	// Elapsed is the measured period, by which rates are divided. Overtime is
+	// what followed it: a wait for transactions of which none succeeded.
+	Elapsed, Overtime time.Duration
+	CPU               time.Duration // used by the whole process during the run
 
 	Total stats.Summary
 	Names []stats.Summary // as in Spec.Names
@@ -73,6 +75,14 @@ type Result struct {
 	// Warnings say why the figures may be suspect. They are in the stream as
 	// events; showing them to people is up to the tool.
 	Warnings []string
+
+	spec *Spec
+}
+
+// StepName returns what the stream calls one of Steps, and its kind of transaction.
+func (r *Result) StepName(index int) (name, step string) {
+	of := r.spec.Steps[index]
+	return r.spec.Names[of.Name], of.Label
 }
 
 // TPS returns the successful transactions per second.
@@ -111,7 +121,7 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	if p.search != nil && spec.Phase == stream.PhaseRun && spec.Duration > 0 {
 		spec.Duration = max(spec.Duration, p.search.trial.MinDuration)
 	}
-	result := &Result{Header: p.header(&spec), Rate: spec.Rate,
+	result := &Result{Header: p.header(&spec), Rate: spec.Rate, spec: &spec,
 		Names: make([]stats.Summary, len(spec.Names)), Steps: make([]stats.Summary, len(spec.Steps))}
 	r := &Run{producer: p, spec: &spec, id: result.Header.ID, hurry: make(chan struct{}, 1)}
 	r.ctx, r.cancel = context.WithCancel(p.ctx)
@@ -139,6 +149,7 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	result.Outcome = r.outcome()
 	finishCollector()
 	finishProbes()
+	r.deductOvertime(result)
 	r.close(result)
 	return result
 }
@@ -179,6 +190,21 @@ func (r *Run) await(returned <-chan workerExit, result *Result) {
 	}
 }
 
+// deductOvertime keeps the wait for stuck transactions out of the measured
+// period. Nothing new starts in it, so it would only dilute the rates.
+func (r *Run) deductOvertime(result *Result) {
+	const negligible = 250 * time.Millisecond
+	measured := r.spec.Duration.Truncate(time.Microsecond)
+	for _, worker := range r.workers {
+		worker.lock.Lock()
+		measured = max(measured, worker.lastSuccess.Truncate(time.Microsecond)+time.Microsecond)
+		worker.lock.Unlock()
+	}
+	if r.spec.Duration > 0 && result.Elapsed-measured > negligible {
+		result.Elapsed, result.Overtime = measured, result.Elapsed-measured
+	}
+}
+
 func (r *Run) outcome() stream.Outcome {
 	switch {
 	case r.producer.ctx.Err() != nil:
@@ -211,7 +237,10 @@ func (r *Run) close(result *Result) {
 		}
 	}
 	result.Warnings = r.warnings
-	end := stream.End{Run: r.id, EndMicros: r.UnixMicros(result.Elapsed), Outcome: result.Outcome, Transactions: result.Total.Total(), Details: &result.Details}
+	end := stream.End{Run: r.id, EndMicros: r.stamp(), Outcome: result.Outcome, Transactions: result.Total.Total(), Details: &result.Details}
+	if result.Overtime > 0 {
+		end.MeasuredMicros = r.UnixMicros(result.Elapsed)
+	}
 	r.producer.write(end.AppendLine(nil))
 }
 

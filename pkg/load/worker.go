@@ -1,10 +1,12 @@
 package load
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -45,6 +47,7 @@ type Worker struct {
 	Index int // from 0
 
 	names []string
+	grace time.Duration
 	pacer Pacer        // nil in a closed loop
 	steps []StepSample // not yet in a tally
 
@@ -55,6 +58,7 @@ type Worker struct {
 	current        *tally
 	closed, spare  []*tally
 	succeeded, ops int64
+	lastSuccess    time.Duration // within the grace period
 }
 
 // A tally holds what happened in one second of a run.
@@ -75,7 +79,7 @@ func newTally(spec *Spec) *tally {
 
 func newWorker(r *Run, index int) *Worker {
 	w := &Worker{Run: r, Index: index, steps: make([]StepSample, 0, stepBatch), current: newTally(r.spec),
-		writeLines: r.wantsLines()}
+		writeLines: r.wantsLines(), grace: cmp.Or(r.producer.options.Grace, cli.Grace)}
 	for _, name := range r.spec.Names {
 		// Byte by byte, as encoding/json repairs the same name in a window.
 		w.names = append(w.names, strings.Map(func(c rune) rune { return c }, name))
@@ -117,6 +121,10 @@ func (w *Worker) Record(t *Transaction) {
 	if t.Status == stream.OK {
 		w.succeeded++
 		w.ops += t.Ops
+		// Cancelling one stuck transaction can set others free.
+		if t.End-w.spec.Duration < w.grace {
+			w.lastSuccess = max(w.lastSuccess, t.End)
+		}
 	}
 	w.tallySteps(current)
 	w.lock.Unlock()

@@ -162,5 +162,6 @@ func decodeEnd(o *object) Record {
 	return &End{
 		Run: required[string](o, "run"), EndMicros: required[int64](o, "end_us"),
 		Outcome: required[Outcome](o, "status"), Transactions: required[int64](o, "transactions"), Details: decodeDetails(o),
+		MeasuredMicros: optional[int64](o, "measured_until_us"),
 	}
 }

@@ -209,5 +209,8 @@ type End struct {
 	EndMicros    int64   `json:"end_us"`
 	Outcome      Outcome `json:"status"`
 	Transactions int64   `json:"transactions"` // of any status, lines and windows together
+	// MeasuredMicros, unless it is 0, is when the measured period ended. From then
+	// to the end the producer only waited for transactions that were stuck.
+	MeasuredMicros int64 `json:"measured_until_us,omitempty"`
 	*Details             // nil if there are none
 }

@@ -33,8 +33,9 @@ type Client struct {
 
 	// Of the current round:
 	*Thread
-	task sched.Task
-	done int64 // transactions of any status
+	task               sched.Task
+	done               int64 // transactions of any status
+	answered, timedOut bool  // some transaction was; some did
 
 	// Of the current transaction:
 	txn        load.Transaction
@@ -53,12 +54,16 @@ func New(setup *Setup, id int, variables *expr.Env) *Client {
 
 func (c *Client) run(thread *Thread, task sched.Task) {
 	c.Thread, c.task, c.done, c.seenUp, c.opened = thread, task, 0, 0, 0
+	c.answered, c.timedOut = false, false
 	err := c.attach()
 	if err == nil {
 		err = c.runTransactions()
 	}
 	if !errors.Is(err, errFinished) {
 		c.abort(err)
+	}
+	if c.timedOut && !c.answered {
+		c.round.update(func(totals *Totals) { totals.Starved++ })
 	}
 }
 
@@ -108,7 +113,7 @@ func (c *Client) begin() error {
 		}
 	}
 	if c.conn == nil {
-		if err := c.reconnect(); err != nil {
+		if err := c.connectForTransaction(); err != nil {
 			return err
 		}
 	}
@@ -170,6 +175,8 @@ func (c *Client) record(status stream.Status, now time.Duration) {
 	c.txn.Status, c.txn.End = status, now
 	c.worker.Record(&c.txn)
 	c.done++
+	c.timedOut = c.timedOut || status == stream.Timeout
+	c.answered = c.answered || status != stream.Timeout && status != stream.Skipped
 	if c.txn.Retries > 0 {
 		c.round.Retried[c.txn.Name].Add(1)
 	}

@@ -7,7 +7,13 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
+
+// ConnectLimit ends an attempt on a host that does not answer, under --reconnect
+// or --timeout, if the user has set no connect_timeout.
+const ConnectLimit = 5 * time.Second
 
 const (
 	// cancelLimit is how long the server gets to act on a cancel request.
@@ -52,8 +58,17 @@ func (c *Client) drop() {
 // That is how a host looks that has lost its power or its network.
 func (c *Client) giveUp() {
 	c.drop()
-	if c.Reconnect && c.worker.Context().Err() == nil {
+	switch {
+	case c.worker.Context().Err() != nil:
+	case c.Reconnect:
 		c.round.Outages.lost(c.worker.Run, c.seenUp, c.txn.Start, "the server stopped answering")
+	case c.deadline != c.finalDeadline():
+		c.round.silence.Do(func() {
+			message := fmt.Sprintf("the server stopped answering at %.1f s and ignored a cancel request; a client that cannot "+
+				"connect again within %g s aborts, unless --reconnect is given", c.txn.Start.Seconds(), c.connectLimit().Seconds())
+			c.Env.Warnf("%s", message) // now, and not with the run's other warnings
+			c.worker.Event(stream.EventWarning, message, 0)
+		})
 	}
 }
 
@@ -74,6 +89,19 @@ func (c *Client) noteConnecting(since time.Duration) {
 	spent := c.worker.Now() - since
 	c.round.update(func(totals *Totals) { totals.Connecting += spent })
 }
+
+// connectForTransaction connects, and under -C reports that as a step.
+func (c *Client) connectForTransaction() error {
+	started := c.worker.Now()
+	err := c.reconnect()
+	if err == nil && c.ConnectEachTime {
+		c.worker.Step(load.StepSample{Step: c.ConnectStep(c.txn.Name), Latency: c.worker.Now() - started})
+	}
+	return err
+}
+
+// connectLimit is how long an attempt to connect may take under --timeout.
+func (c *Client) connectLimit() time.Duration { return max(c.Timeout, ConnectLimit) }
 
 // reconnect connects in the middle of a round. Under --reconnect it keeps
 // trying until the round is over.
@@ -103,7 +131,11 @@ func (c *Client) reconnect() error {
 func (c *Client) connectOnce() error {
 	started := c.worker.Now()
 	defer c.noteConnecting(started)
-	ctx, cancel := c.until(c.finalDeadline())
+	deadline := c.finalDeadline()
+	if c.Timeout > 0 && !c.Reconnect && c.Connection.ConnectTimeout == 0 {
+		deadline = min(deadline, after(started, c.connectLimit()))
+	}
+	ctx, cancel := c.until(deadline)
 	defer cancel()
 	var err error
 	c.offload(func() { err = c.Connect(ctx) })

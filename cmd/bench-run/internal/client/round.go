@@ -46,6 +46,8 @@ type Round struct {
 	Retried []atomic.Int64
 	Outages Outages
 
+	silence sync.Once // tells that the server stopped answering
+
 	lock   sync.Mutex
 	totals Totals
 }
@@ -55,6 +57,7 @@ type Totals struct {
 	Late           int64         // successes above the latency limit
 	UnknownCommits int64         // failures that may have committed
 	Overdue        int64         // cancelled at the end of the grace period
+	Starved        int64         // clients that had time-outs and nothing else
 	Abandoned      int64         // cancelled by an interrupt, and not counted
 	Connecting     time.Duration // spent opening and closing connections
 	LeastIdle      time.Duration // of the busiest thread

@@ -95,6 +95,27 @@ func (w *Workload) Steps() []load.Step {
 	return steps
 }
 
+// TimedSteps returns the steps that the rules have timed: the commands under
+// -r, and behind them each script's connecting under -C.
+func (s *Setup) TimedSteps() (steps []load.Step) {
+	if s.TimeCommands {
+		steps = s.Workload.Steps()
+	}
+	for name := 0; s.ConnectEachTime && name < len(s.Workload.Scripts); name++ {
+		steps = append(steps, load.Step{Name: name, Label: "connect"})
+	}
+	return steps
+}
+
+// ConnectStep returns the index among TimedSteps of a script's connecting.
+func (s *Setup) ConnectStep(script int) int {
+	if !s.TimeCommands {
+		return script
+	}
+	last := s.Workload.Scripts[len(s.Workload.Scripts)-1]
+	return last.FirstStep + len(last.Commands) + script
+}
+
 // after returns t plus a length of time that may be sched.Never.
 func after(t, length time.Duration) time.Duration {
 	return t + min(length, sched.Never-t)

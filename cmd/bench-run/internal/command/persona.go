@@ -51,11 +51,12 @@ func pgbench(env *cli.Env) persona {
 	}
 	return persona{
 		Command: cli.Command{Name: "pgbench", Summary: "is a benchmarking tool for PostgreSQL",
+			Epilogue:    "Report bugs to the benchpipe project, which makes this pgbench, and not to PostgreSQL.",
 			VersionLine: fmt.Sprintf("pgbench (PostgreSQL) %s (benchpipe %s)", version, cli.Version())},
 		version:     version,
 		dialect:     options.Dialect{Advise: func(string, ...any) {}, Detail: load.DetailNone, Grace: sched.Never},
 		loader:      []string{"pgbench", "-i"},
-		start:       func() { signal.Reset(os.Interrupt, syscall.SIGTERM) }, // they end pgbench at once
+		start:       func() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }, // they end pgbench at once
 		setupError:  func(err error) error { return twoMessages(err, "setup") },
 		clientError: func(err error, id int) error { return twoMessages(err, fmt.Sprint("client ", id)) },
 	}
