@@ -2,8 +2,8 @@
 // engine, and the registry of the engines in this build.
 //
 // A Driver is a kind of engine. Configuring it gives a Setup, which opens any
-// number of Stores. A Store is one database, empty when opened and thrown away
-// when closed.
+// number of Stores. A Store is one database. A persistent one has, when its
+// folder or a copy of it is opened again, all that it had when it was closed.
 package engine
 
 import (
@@ -48,6 +48,21 @@ type Reporter interface {
 	Stats() map[string]float64
 }
 
+// The counters of a Reporter that give the cache hit rate.
+const (
+	CacheHits   = "block_cache_hits_total"
+	CacheMisses = "block_cache_misses_total"
+)
+
+// A Settler is a Store that puts off work, and does it in the background.
+type Settler interface {
+	// Flush writes the memtables to tables. No verb is in progress meanwhile.
+	Flush() error
+	// Busy reports whether a flush or a compaction is running or due. It must
+	// turn false in the end if nothing more is written.
+	Busy() bool
+}
+
 // ErrTransient marks, by being wrapped, an error after which the same call
 // may succeed.
 var ErrTransient = errors.New("transient")
@@ -55,11 +70,12 @@ var ErrTransient = errors.New("transient")
 // A Host is what a Store gets from bench-kv. Its functions may be called from
 // any goroutine.
 type Host struct {
-	// Dir is an empty folder for the store's files; "" unless the driver is
-	// persistent.
+	// Dir is the folder for the store's files, empty or as a closed store left
+	// it; "" unless the driver is persistent.
 	Dir string
 	// Stalled reports that the engine has held writes back. The length is 0
-	// if it is not known.
+	// if it is not known. This only explains stalls: bench-kv counts them
+	// itself, in one way for all engines.
 	Stalled func(reason string, length time.Duration)
 	// Failed reports a fault in background work, and ends the benchmark.
 	Failed func(error)

@@ -14,6 +14,9 @@ type Driver struct {
 	Summary    string
 	Persistent bool // it needs a folder
 	CallsC     bool // its work is done outside the Go scheduler
+	// Immutable is the extension, such as ".sst", of the files that the engine
+	// never changes or truncates, so that copies of a store can share them.
+	Immutable string
 	// Configure applies the tuning and then the options. It rejects what it
 	// does not understand. It is nil if the engine is not in this build.
 	Configure func(tuning Tuning, options []Option) (Setup, error)
@@ -27,7 +30,10 @@ type Setup struct {
 	// MemtableSize is how many bytes the engine buffers before it writes a
 	// table; 0 unless it is persistent.
 	MemtableSize int64
-	Open         func(Host) (Store, error)
+	// Caveats say, for the report, how the engine differs from the others in
+	// ways that no common setting can match.
+	Caveats []string
+	Open    func(Host) (Store, error)
 }
 
 var drivers = map[string]Driver{}

@@ -12,6 +12,7 @@ import (
 )
 
 func init() {
+	// No file is immutable: Badger truncates a table before it removes it.
 	engine.Register(engine.Driver{Name: "badger", Summary: "Dgraph's LSM tree with a value log, in Go", Persistent: true, Configure: configure})
 }
 
@@ -62,9 +63,20 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	case c.NumLevelZeroTablesStall <= c.NumLevelZeroTables:
 		return engine.Setup{}, errors.New("num_level_zero_tables_stall must be above num_level_zero_tables")
 	}
-	return engine.Setup{Settings: fields.Values(), MemtableSize: c.MemTableSize, Open: func(host engine.Host) (engine.Store, error) {
+	return engine.Setup{Settings: fields.Values(), MemtableSize: c.MemTableSize, Caveats: caveats(c), Open: func(host engine.Host) (engine.Store, error) {
 		return open(c.WithDir(host.Dir).WithValueDir(host.Dir).WithLogger(logger{host.Failed}), host)
 	}}, nil
+}
+
+func caveats(c badger.Options) []string {
+	caveats := []string{"its files are mapped, so their cached pages count in its memory"}
+	if !c.SyncWrites {
+		caveats = append(caveats, "a write reaches the kernel through a mapped log, without a system call, and survives a crash of the process")
+	}
+	if c.IndexCacheSize == 0 {
+		caveats = append(caveats, "indexes and Bloom filters are held outside the block cache")
+	}
+	return caveats
 }
 
 // logger keeps Badger quiet, and passes on the failures that it only logs.

@@ -3,9 +3,12 @@ package badger
 import (
 	"bytes"
 	"errors"
-	"expvar"
 	"fmt"
+	"io/fs"
+	"os"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dgraph-io/badger/v4"
@@ -15,24 +18,62 @@ import (
 
 type store struct {
 	db         *badger.DB
-	atOpen     map[string]float64 // the process-wide counters
+	failed     func(error)
 	closing    chan struct{}
 	collecting sync.WaitGroup
+	unflushed  atomic.Bool
+
+	// lock keeps Stats from db while Flush replaces it.
+	lock sync.Mutex
+	// offsets turn counters into those of this store: some are of the whole
+	// process, and others start again with each db.
+	offsets map[string]float64
 }
 
 func open(options badger.Options, host engine.Host) (engine.Store, error) {
-	s := &store{atOpen: counters(), closing: make(chan struct{})}
-	var err error
-	if s.db, err = badger.Open(options); err != nil {
-		return nil, err
+	s := &store{failed: host.Failed, offsets: map[string]float64{}}
+	for name, before := range processCounters() {
+		s.offsets[name] = -before
 	}
-	s.collecting.Go(func() { s.collectValueLog(host.Failed) })
-	return s, nil
+	return s, s.start(options)
+}
+
+func (s *store) start(options badger.Options) error {
+	db, err := badger.Open(options)
+	if err == nil {
+		s.db, s.closing = db, make(chan struct{})
+		s.collecting.Go(s.collectValueLog)
+	}
+	return err
+}
+
+// Flush opens the store anew, because Badger flushes on demand only as it closes.
+func (s *store) Flush() error {
+	if !s.unflushed.Swap(false) {
+		return nil
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	cache := s.db.BlockCacheMetrics()
+	s.offsets[engine.CacheHits] += float64(cache.Hits())
+	s.offsets[engine.CacheMisses] += float64(cache.Misses())
+	if err := s.Close(); err != nil {
+		return err
+	}
+	return s.start(s.db.Opts())
+}
+
+func (s *store) Busy() bool {
+	// A memtable has a log until it is flushed, and a level is compacted once
+	// its adjusted score reaches 1.
+	logs, _ := fs.Glob(os.DirFS(s.db.Opts().Dir), "*.mem") // the pattern is well formed
+	return len(logs) > 1 || slices.ContainsFunc(s.db.Levels(), func(level badger.LevelInfo) bool { return level.Adjusted >= 1 }) ||
+		variable("compaction_current_num_lsm") > 0
 }
 
 // collectValueLog does the garbage collection that Badger leaves to its user,
 // and that the other engines pay for in their compactions.
-func (s *store) collectValueLog(failed func(error)) {
+func (s *store) collectValueLog() {
 	const interval, discardRatio = 10 * time.Second, 0.5
 	for {
 		select {
@@ -41,7 +82,7 @@ func (s *store) collectValueLog(failed func(error)) {
 		case <-time.After(interval):
 		}
 		if err := s.db.RunValueLogGC(discardRatio); err != nil && !errors.Is(err, badger.ErrNoRewrite) {
-			failed(err)
+			s.failed(err)
 		}
 	}
 }
@@ -49,6 +90,9 @@ func (s *store) collectValueLog(failed func(error)) {
 // write commits count changes together, or in as few transactions as Badger's
 // cap on their size allows.
 func (s *store) write(count int, change func(txn *badger.Txn, i int) error) error {
+	if !s.unflushed.Load() { // only a load, as threads share it
+		s.unflushed.Store(true)
+	}
 	for done := 0; done < count; {
 		first := done
 		err := s.db.Update(func(txn *badger.Txn) error {
@@ -136,48 +180,3 @@ func (s *store) Close() error {
 }
 
 func (*store) Version() string { return engine.ModuleVersion("github.com/dgraph-io/badger/v4") }
-
-func (s *store) Stats() map[string]float64 {
-	stats := counters()
-	for name, before := range s.atOpen {
-		stats[name] -= before
-	}
-	cache := s.db.BlockCacheMetrics()
-	stats["block_cache_hits_total"] = float64(cache.Hits())
-	stats["block_cache_misses_total"] = float64(cache.Misses())
-	stats["block_cache_bytes"] = float64(cache.CostAdded()) - float64(cache.CostEvicted())
-	for _, level := range s.db.Levels() {
-		stats[fmt.Sprintf("level_files:%d", level.Level)] = float64(level.NumTables)
-		stats[fmt.Sprintf("level_bytes:%d", level.Level)] = float64(level.Size)
-	}
-	return stats
-}
-
-// counters reads what Badger counts for all of a process's stores together.
-func counters() map[string]float64 {
-	values := map[string]float64{}
-	for name, variable := range map[string]string{
-		"flush_written_bytes_total":      "write_bytes_l0",
-		"compaction_written_bytes_total": "write_bytes_compaction",
-		"value_log_written_bytes_total":  "write_bytes_vlog",
-		"value_log_read_bytes_total":     "read_bytes_vlog",
-		"tree_read_bytes_total":          "read_bytes_lsm",
-		"memtable_gets_total":            "get_num_memtable",
-		"table_gets_total":               "get_num_lsm",
-		"bloom_rejections_total":         "hit_num_lsm_bloom_filter",
-		"iterators_total":                "iterator_num_user",
-	} {
-		values[name] = sum(expvar.Get("badger_" + variable))
-	}
-	return values
-}
-
-func sum(variable expvar.Var) (total float64) {
-	switch variable := variable.(type) {
-	case *expvar.Int:
-		total = float64(variable.Value())
-	case *expvar.Map:
-		variable.Do(func(part expvar.KeyValue) { total += sum(part.Value) })
-	}
-	return total
-}

@@ -10,10 +10,11 @@ import (
 	"github.com/cockroachdb/pebble/bloom"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebbles"
 )
 
 func init() {
-	engine.Register(engine.Driver{Name: "pebble", Summary: "CockroachDB's LSM tree, in Go", Persistent: true, Configure: configure})
+	engine.Register(engine.Driver{Name: "pebble", Summary: "CockroachDB's LSM tree, in Go", Persistent: true, Immutable: ".sst", Configure: configure})
 }
 
 type config struct {
@@ -23,6 +24,7 @@ type config struct {
 	cacheSize   int64
 	bloomBits   int
 	compactions int
+	l6Filters   bool
 }
 
 func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, error) {
@@ -44,6 +46,7 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 		"mem_table_size":                  engine.Size(&c.options.MemTableSize, 64<<10, 3<<30),
 		"compression":                     engine.Choice(&c.level.Compression, compressions),
 		"bloom_bits_per_key":              engine.Count(&c.bloomBits, 0),
+		"use_l6_filters":                  engine.Bool(&c.l6Filters),
 		"max_concurrent_compactions":      engine.Count(&c.compactions, 1),
 		"block_size":                      engine.Size(&c.level.BlockSize, 256, 1<<30),
 		"block_restart_interval":          engine.Count(&c.level.BlockRestartInterval, 1),
@@ -65,18 +68,25 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	if c.sync && c.options.DisableWAL {
 		return engine.Setup{}, errors.New("sync needs the write-ahead log, which disable_wal turns off")
 	}
-	return engine.Setup{Settings: fields.Values(), MemtableSize: int64(c.options.MemTableSize), Open: c.open}, c.options.Validate()
+	caveats := pebbles.Caveats(c.sync, !c.options.DisableWAL, c.bloomBits > 0 && !c.l6Filters)
+	return engine.Setup{Settings: fields.Values(), MemtableSize: int64(c.options.MemTableSize), Caveats: caveats, Open: c.open}, c.options.Validate()
 }
 
 func (c *config) open(host engine.Host) (engine.Store, error) {
 	options := c.options.Clone()
-	// Pebble charges its memtables to the block cache. Making room for them
-	// leaves cacheSize for blocks, as on the other engines.
-	options.Cache = pebble.NewCache(c.cacheSize + int64(options.MemTableSize)*int64(options.MemTableStopWritesThreshold))
+	room := pebbles.NewMemtableRoom(options.MemTableSize, options.MemTableStopWritesThreshold)
+	options.Cache = pebble.NewCache(c.cacheSize + room.Size)
 	defer options.Cache.Unref()
+	if c.l6Filters { // a seek uses filters only for a prefix, so the whole key is made one
+		comparer := *pebble.DefaultComparer
+		comparer.Split = func(key []byte) int { return len(key) }
+		options.Comparer = &comparer
+	}
 	options.MaxConcurrentCompactions = func() int { return c.compactions }
 	options.Logger = logger{host.Failed}
 	options.EventListener = listener(host)
+	options.EventListener.WALCreated = func(pebble.WALCreateInfo) { room.Vacate() }
+	options.EventListener.FlushEnd = func(pebble.FlushInfo) { room.Review() }
 
 	level := c.level
 	level.IndexBlockSize = level.BlockSize
@@ -90,8 +100,12 @@ func (c *config) open(host engine.Host) (engine.Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	room.Keep(options.Cache.Reserve, func() uint64 {
+		memtables := db.Metrics().MemTable
+		return memtables.Size + memtables.ZombieSize
+	})
 	// Without explicit write options Pebble syncs.
-	return &store{db: db, write: &pebble.WriteOptions{Sync: c.sync}}, nil
+	return &store{db: db, write: &pebble.WriteOptions{Sync: c.sync}, room: room, l6Filters: c.l6Filters}, nil
 }
 
 func listener(host engine.Host) *pebble.EventListener {

@@ -7,16 +7,22 @@ import (
 	"github.com/cockroachdb/pebble"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebbles"
 )
 
 type store struct {
-	db    *pebble.DB
-	write *pebble.WriteOptions
+	db        *pebble.DB
+	write     *pebble.WriteOptions
+	room      *pebbles.MemtableRoom
+	l6Filters bool
 }
 
 func (s *store) Put(key, value []byte) error { return s.db.Set(key, value, s.write) }
 
 func (s *store) Get(key, buffer []byte) ([]byte, bool, error) {
+	if s.l6Filters {
+		return s.seek(key, buffer)
+	}
 	value, borrowed, err := s.db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return buffer, false, nil
@@ -25,6 +31,21 @@ func (s *store) Get(key, buffer []byte) ([]byte, bool, error) {
 	}
 	buffer = append(buffer, value...)
 	return buffer, true, borrowed.Close()
+}
+
+// seek is Get through an iterator, which alone can use the last level's filters.
+func (s *store) seek(key, buffer []byte) ([]byte, bool, error) {
+	rows, err := s.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	if err != nil {
+		return buffer, false, err
+	}
+	found := rows.SeekPrefixGE(key)
+	if found {
+		var value []byte
+		value, err = rows.ValueAndErr()
+		buffer = append(buffer, value...)
+	}
+	return buffer, found, errors.Join(err, rows.Close())
 }
 
 func (s *store) Delete(key []byte) (bool, error) { return true, s.db.Delete(key, s.write) }
@@ -64,7 +85,19 @@ func (s *store) DeleteBatch(keys [][]byte) error {
 	return errors.Join(batch.Commit(s.write), batch.Close())
 }
 
-func (s *store) Close() error { return s.db.Close() }
+func (s *store) Flush() error { return s.db.Flush() }
+
+// Busy cannot go by Pebble's estimate of its debt, which counts tables that
+// are too few to be compacted.
+func (s *store) Busy() bool {
+	m := s.db.Metrics()
+	return m.Flush.NumInProgress+m.Compact.NumInProgress+m.Table.ObsoleteCount > 0
+}
+
+func (s *store) Close() error {
+	s.room.Close()
+	return s.db.Close()
+}
 
 func (*store) Version() string { return engine.ModuleVersion("github.com/cockroachdb/pebble") }
 
@@ -73,8 +106,8 @@ func (s *store) Stats() map[string]float64 {
 	levels := m.Total()
 	stats := map[string]float64{
 		"block_cache_bytes":              float64(m.BlockCache.Size),
-		"block_cache_hits_total":         float64(m.BlockCache.Hits),
-		"block_cache_misses_total":       float64(m.BlockCache.Misses),
+		engine.CacheHits:                 float64(m.BlockCache.Hits),
+		engine.CacheMisses:               float64(m.BlockCache.Misses),
 		"table_cache_hits_total":         float64(m.TableCache.Hits),
 		"table_cache_misses_total":       float64(m.TableCache.Misses),
 		"bloom_rejections_total":         float64(m.Filter.Hits),

@@ -8,6 +8,8 @@
 
 #include <rocksdb/c.h>
 
+#include "blocks.h"
+
 static inline char *put_key(rocksdb_t *db, const rocksdb_writeoptions_t *options, const char *key, size_t key_size,
                             const char *value, size_t value_size) {
   char *err = NULL;
@@ -41,6 +43,7 @@ static inline lookup_t get_key(rocksdb_t *db, const rocksdb_readoptions_t *optio
                                char *buffer, size_t room) {
   lookup_t result = {0};
   rocksdb_pinnableslice_t *pin = rocksdb_get_pinned(db, options, key, key_size, &result.err);
+  publish_blocks();
   if (pin == NULL) return result;
   result.found = 1;
   const char *value = rocksdb_pinnableslice_value(pin, &result.size);
@@ -66,6 +69,7 @@ typedef struct {
 } cursor_t;
 
 static inline void read_row(cursor_t *cursor) {
+  publish_blocks();
   cursor->key = NULL;
   if (!rocksdb_iter_valid(cursor->rows)) return;
   cursor->key = rocksdb_iter_key(cursor->rows, &cursor->key_size);

@@ -3,6 +3,7 @@
 package rocksdb
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -16,6 +17,8 @@ func init() { register(configure) }
 
 type config struct {
 	sync, disableWAL bool
+	// leveled means that a compaction that RocksDB calls pending will be run.
+	leveled bool
 	// native go to RocksDB's option-string parser, in order.
 	native []engine.Option
 }
@@ -43,8 +46,19 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 		flatten(settings, option.Key, option.Value)
 	}
 	memtable, _ := engine.ParseSize(settings["write_buffer_size"]) // addNative has checked it
-	return engine.Setup{Settings: settings, MemtableSize: memtable, Open: c.open}, c.check()
+	on := func(key string) bool { return settings[key] == "true" || settings[key] == "1" }
+	c.leveled = !on("disable_auto_compactions") && cmp.Or(settings["compaction_style"], levelStyle) == levelStyle
+	var caveats []string
+	if !c.sync && !c.disableWAL && !on("manual_wal_flush") {
+		caveats = append(caveats, "a write reaches the kernel by a system call, and survives a crash of the process; manual_wal_flush=true buffers it as Pebble does")
+	}
+	if !on("block_based_table_factory.cache_index_and_filter_blocks") {
+		caveats = append(caveats, "indexes and Bloom filters are held outside the block cache")
+	}
+	return engine.Setup{Settings: settings, MemtableSize: memtable, Caveats: caveats, Open: c.open}, c.check()
 }
+
+const levelStyle = "kCompactionStyleLevel"
 
 func defaults(tuning engine.Tuning) []engine.Option {
 	compression := map[string]string{

@@ -9,6 +9,7 @@ func register(configure func(engine.Tuning, []engine.Option) (engine.Setup, erro
 		Name:       "rocksdb",
 		Summary:    "Meta's LSM tree, in C++",
 		Persistent: true,
+		Immutable:  ".sst",
 		CallsC:     true,
 		Configure:  configure,
 		Needs:      "RocksDB's library and headers (Debian: librocksdb-dev)",

@@ -8,6 +8,8 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 )
 
 var versionLine = regexp.MustCompile(`rocksdb_version=(\S+)`)
@@ -24,6 +26,11 @@ func (s *store) Version() string {
 		}
 	}
 	return "unknown"
+}
+
+func (s *store) Busy() bool {
+	some := func(property string) bool { return s.property(property) != "0" }
+	return some("mem-table-flush-pending") || some("num-running-flushes") || s.leveled && some("compaction-pending") || some("num-running-compactions")
 }
 
 // Stats reads properties, which unlike RocksDB's statistics cost nothing while
@@ -58,6 +65,7 @@ func (s *store) Stats() map[string]float64 {
 			stats[name] = value
 		}
 	}
+	stats[engine.CacheHits], stats[engine.CacheMisses] = s.cacheCounts()
 	if stats["writes_stopped"] > 0 {
 		s.host.Stalled("writes are stopped", 0)
 	} else if stats["delayed_write_bytes_per_second"] > 0 {

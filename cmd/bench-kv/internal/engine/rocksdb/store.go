@@ -27,6 +27,9 @@ type store struct {
 	read  *C.rocksdb_readoptions_t
 	write *C.rocksdb_writeoptions_t
 	host  engine.Host
+
+	leveled      bool // as in config
+	blocksAtOpen C.blocks_t
 }
 
 // options parses the configuration anew, so that each store has its own cache.
@@ -71,7 +74,8 @@ func (c *config) open(host engine.Host) (engine.Store, error) {
 	if err := takeError(message); err != nil {
 		return nil, err
 	}
-	s := &store{db: db, read: C.rocksdb_readoptions_create(), write: C.rocksdb_writeoptions_create(), host: host}
+	s := &store{db: db, read: C.rocksdb_readoptions_create(), write: C.rocksdb_writeoptions_create(), host: host,
+		leveled: c.leveled, blocksAtOpen: C.count_blocks()}
 	if c.sync {
 		C.rocksdb_writeoptions_set_sync(s.write, 1)
 	}
@@ -147,6 +151,21 @@ func (s *store) DeleteBatch(keys [][]byte) error {
 		C.rocksdb_writebatch_delete(batch, chars(key), size(key))
 	}
 	return takeError(C.commit_batch(s.db, s.write, batch))
+}
+
+func (s *store) Flush() error {
+	options := C.rocksdb_flushoptions_create() // by default it waits
+	defer C.rocksdb_flushoptions_destroy(options)
+	var message *C.char
+	C.rocksdb_flush(s.db, options, &message)
+	return takeError(message)
+}
+
+// cacheCounts returns the blocks that reads found in the cache, and those that
+// they had to fetch.
+func (s *store) cacheCounts() (hits, misses float64) {
+	blocks := C.count_blocks()
+	return float64(blocks.hits - s.blocksAtOpen.hits), float64(blocks.misses - s.blocksAtOpen.misses)
 }
 
 func (s *store) Close() error {
