@@ -60,12 +60,14 @@ func saturation(result *load.Result, m *report.Measurement) string {
 }
 
 func (s *session) check(run *load.Run) {
-	verdict, err := s.ledger.Check(s.producer.Context(), s.setup.Connection)
+	verdict, err := s.ledger.Check(s.producer.Context(), s.ownConnection)
 	if s.checkErr = err; err != nil {
 		s.verdict = nil
 		return
 	}
 	if s.verdict = &verdict; len(verdict.Violations) > 0 {
 		run.Event(stream.EventCheckFailed, verdict.String(), 0)
+	} else {
+		s.passed++
 	}
 }

@@ -3,8 +3,8 @@ package command
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,17 +16,6 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
-
-// A point is what sets one run apart from the others of a session.
-type point struct {
-	phase       stream.Phase
-	clients     int     // of all shards together
-	rate        float64 // likewise; 0 for a closed loop
-	labels      map[string]string
-	seed        uint64
-	warmUp      bool          // comes first
-	minDuration time.Duration // of a trial
-}
 
 // measure connects the clients of a point and performs its run.
 func (s *session) measure(at point) (*report.Measurement, error) {
@@ -40,8 +29,9 @@ func (s *session) measure(at point) (*report.Measurement, error) {
 	_, m.Clients = o.Load.Share(at.clients)
 	m.Threads = min(o.Threads, m.Clients)
 	if err := s.connect(m); err != nil {
-		return nil, err
+		return nil, s.cutShort(at, at.target.blame(err))
 	}
+	s.measured = true
 	// A thread keeps its processor while it waits, so all else needs one more.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), m.Threads+1))
 
@@ -73,7 +63,7 @@ func (s *session) connect(m *report.Measurement) error {
 func (s *session) spec(at point, m *report.Measurement) load.Spec {
 	o := s.options
 	spec := load.Spec{
-		Phase: at.phase, Labels: at.labels, Names: s.setup.Workload.Names(), Probes: s.probes,
+		Phase: at.phase, Labels: shown(at.labels), Names: s.setup.Workload.Names(), Probes: s.probes,
 		Workers: m.Threads, Duration: m.Round.Duration, Rate: at.rate * float64(m.Clients) / float64(at.clients),
 		Finish: func(run *load.Run, result *load.Result) { s.finish(run, result, at, m) },
 	}
@@ -94,12 +84,6 @@ func (s *session) spec(at point, m *report.Measurement) load.Spec {
 	return spec
 }
 
-var (
-	secretName = regexp.MustCompile(`(?i)pass|pw|secret|token|credential|conninfo|dsn`)
-	// In startup options, a backslash keeps a space within a value.
-	secretOption = regexp.MustCompile(`((?:` + secretName.String() + `)[^=\s]*=)(?:\\.|\S)+`)
-)
-
 // settings returns what shapes a run, for its #run line.
 func (s *session) settings(at point, m *report.Measurement) map[string]string {
 	o, config := s.options, s.setup.Connection
@@ -111,7 +95,7 @@ func (s *session) settings(at point, m *report.Measurement) map[string]string {
 		objective = append(objective, condition.String())
 	}
 	settings := map[string]string{
-		"scripts": strings.Join(scripts, " "), "scale": fmt.Sprint(s.dataset.Scale), "protocol": o.Mode.String(),
+		"scripts": strings.Join(scripts, " "), "scale": fmt.Sprint(s.dataset.Scale), "protocol": at.mode.String(),
 		"clients": fmt.Sprint(at.clients), "threads": fmt.Sprint(m.Threads), "seed": fmt.Sprint(at.seed), "max_tries": fmt.Sprint(o.MaxTries),
 		"host": config.Host, "port": fmt.Sprint(config.Port), "database": s.database(), "user": config.User,
 		"tls": fmt.Sprint(s.tls), "io": s.setup.Driver.Name(),
@@ -127,17 +111,18 @@ func (s *session) settings(at point, m *report.Measurement) map[string]string {
 		"connect_each_time": fmt.Sprint(o.ConnectEachTime), "reconnect": fmt.Sprint(o.Reconnect),
 		"continue_on_error": fmt.Sprint(o.ContinueOnError), "no_vacuum": fmt.Sprint(o.NoVacuum),
 		"partition_method": s.dataset.PartitionMethod, "partitions": fmt.Sprint(s.dataset.Partitions),
-		"pgoptions": cli.HidePasswords(secretOption.ReplaceAllString(strings.TrimSpace(config.RuntimeParams["options"]), "$1***")),
+		"pgoptions": cli.HideSecret("pgoptions", strings.TrimSpace(config.RuntimeParams["options"])),
 	}
 	maps.DeleteFunc(optional, func(_, value string) bool { return value == "" || value == "0" || value == "0s" || value == "false" })
 	maps.Copy(settings, optional)
 	for _, script := range s.setup.Workload.Scripts {
 		scripthash.Record(settings, script.Label, script.Source)
 	}
-	for _, variable := range o.Variables {
-		if settings["define."+variable.Name] = cli.HidePasswords(variable.Value); secretName.MatchString(variable.Name) {
-			settings["define."+variable.Name] = "(hidden)"
-		}
+	for _, variable := range slices.Concat(o.Variables, at.variables) {
+		settings["define."+variable.Name] = cli.HideSecret(variable.Name, variable.Value)
+	}
+	for name, value := range at.settings {
+		settings["set."+name] = cli.HideSecret(name, value)
 	}
 	if s.serverProbe != nil {
 		for name, value := range s.serverProbe.Settings {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"maps"
 
@@ -12,47 +13,57 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// perform does the warm-up, and then the run, the sweep or the search.
-func (s *session) perform() (err error) {
-	if s.pool, err = newPool(s.options, s.setup, s.dataset.Scale); err != nil {
-		return err
-	}
-	points := s.points()
-	if err = s.warmUp(points[0]); err == nil {
-		s.pool.startLogging()
-		switch {
-		case s.options.Load.Objective != nil:
-			err = s.search(points[0])
-		case s.options.Sweeping():
-			err = s.sweep(points)
-		default:
-			err = s.single(points[0])
+// perform does the run, the sweep or the searches.
+func (s *session) perform(targets []*target) (err error) {
+	o := s.options
+	all, announcement := points(o, targets)
+	if o.Experimenting() {
+		if err := s.rehearse(s.producer.Context(), all); err != nil {
+			return err
 		}
 	}
-	if closeErr := s.pool.close(); closeErr != nil {
-		err = cmp.Or[error](err, &cli.Error{Status: cli.ExitIncomplete, Err: closeErr})
+	switch {
+	case o.Load.Objective != nil:
+		err = s.searchEach(all)
+	case o.Sweeping():
+		s.env.Infof("%s", announcement)
+		err = s.sweep(all)
+	default:
+		err = s.single(all[0])
 	}
-	if s.verdict != nil && len(s.verdict.Violations) == 0 {
+	if s.leave(); s.pool != nil {
+		if closeErr := s.pool.closeLogs(); closeErr != nil {
+			err = cmp.Or[error](err, &cli.Error{Status: cli.ExitIncomplete, Err: closeErr})
+		}
+	}
+	if s.verdict != nil && len(s.verdict.Violations) == 0 && !o.Experimenting() {
 		s.print(s.verdict.String() + "\n")
 	}
+	s.print(s.checksPassed())
 	return err
 }
 
-// points lists the measured runs.
-func (s *session) points() (points []point) {
-	o := s.options
-	p := plan.Plan[point]{Rounds: o.Repeat, Seed: o.Seed, Configurations: plan.Cross(point{phase: stream.PhaseRun},
-		plan.Over("clients", o.Clients, func(at *point, clients int) { at.clients = clients }),
-		plan.Over("rate", o.Rates, func(at *point, rate float64) { at.rate = rate }))}
-	if o.Load.Warmup > 0 {
-		p.Warmup = plan.WarmFirst
+// checksPassed sums up an experiment's checks, each of which covers one run.
+func (s *session) checksPassed() string {
+	if s.passed == 0 || !s.options.Experimenting() {
+		return ""
 	}
-	for _, run := range p.Runs() {
-		at := run.Values
-		at.labels, at.seed, at.warmUp = run.Labels, run.Seed, run.WarmUp
-		points = append(points, at)
+	return fmt.Sprintf("check passed after %d of the runs\n", s.passed)
+}
+
+// execute makes a point's run, with the set-up and the warm-up that it needs.
+func (s *session) execute(at point) (*report.Measurement, error) {
+	if s.pool == nil || s.options.Experimenting() {
+		s.leave()
+		if err := s.enter(at); err != nil {
+			return nil, s.cutShort(at, err)
+		}
+		if err := s.warmUp(at); err != nil {
+			return nil, err
+		}
+		s.pool.startLogging()
 	}
-	return points
+	return s.measure(at)
 }
 
 func (s *session) warmUp(at point) error {
@@ -60,7 +71,10 @@ func (s *session) warmUp(at point) error {
 		return nil
 	}
 	at.phase, at.labels = stream.PhaseWarmup, maps.Clone(at.labels)
-	delete(at.labels, "repeat") // it serves them all
+	if !s.options.Experimenting() { // it serves them all
+		delete(at.labels, "repeat")
+		delete(at.labels, "trial")
+	}
 	m, err := s.measure(at)
 	if err != nil {
 		return err
@@ -73,7 +87,7 @@ func (s *session) warmUp(at point) error {
 }
 
 func (s *session) single(at point) error {
-	m, err := s.measure(at)
+	m, err := s.execute(at)
 	if err != nil {
 		return err
 	}
@@ -94,6 +108,21 @@ func (s *session) sweep(points []point) error {
 	return nil
 }
 
+// searchEach finds the capacity of one configuration after another.
+func (s *session) searchEach(all []point) (unmet error) {
+	for i, first := range all {
+		if len(all) > 1 {
+			s.env.Infof("search %d of %d: %s", i+1, len(all), describe(first.labels))
+		}
+		err := s.search(first)
+		if err != nil && err.Error() != "" { // it did not merely end without an answer
+			return err
+		}
+		unmet = cmp.Or(unmet, err)
+	}
+	return unmet
+}
+
 func (s *session) search(first point) (err error) {
 	var table report.Table
 	capacity := s.producer.FindRate(first.rate, func(trial load.Trial) *load.Result {
@@ -105,7 +134,9 @@ func (s *session) search(first point) (err error) {
 		}
 		return result
 	}, func(line string) { s.env.Printf("%s\n", line) })
-	s.print(table.String() + capacity.String() + "\n")
+	if s.measured {
+		s.print(table.String() + capacity.String() + "\n")
+	}
 	switch {
 	case err != nil:
 		return err
@@ -119,7 +150,7 @@ func (s *session) search(first point) (err error) {
 
 // tabulate performs one of several runs and adds it to their table.
 func (s *session) tabulate(at point, table *report.Table) (*load.Result, error) {
-	m, err := s.measure(at)
+	m, err := s.execute(at)
 	if err != nil {
 		return nil, err
 	}

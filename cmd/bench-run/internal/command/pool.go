@@ -25,21 +25,18 @@ type pool struct {
 }
 
 // newPool makes this shard's clients and threads.
-func newPool(o *options.Options, setup *client.Setup, scale int) (*pool, error) {
+func newPool(o *options.Options, setup *client.Setup, symbols *expr.Symbols) (*pool, error) {
 	firstID, count := o.Load.Share(slices.Max(o.Clients))
 	p := &pool{}
 	for range count {
-		p.variables = append(p.variables, expr.NewEnv(&setup.Workload.Symbols, random.Source{}, setup.Env.Stderr))
+		p.variables = append(p.variables, expr.NewEnv(symbols, random.Source{}, setup.Env.Stderr))
 	}
 	defaultSeed, samplers := p.reseed(o, o.Seed)
 	for i, variables := range p.variables {
-		variables.SetInt("scale", int64(scale))
 		variables.SetInt("client_id", int64(firstID+i))
 		variables.SetInt("default_seed", defaultSeed) // for all rounds, so that the same rows stay hot
-		for _, variable := range o.Variables {
-			if err := variables.SetText("", []byte(variable.Name), []byte(variable.Value)); err != nil {
-				return nil, err
-			}
+		if err := setVariables(variables, o.Variables); err != nil {
+			return nil, err
 		}
 		p.clients = append(p.clients, client.New(setup, firstID+i, variables))
 	}
@@ -51,6 +48,28 @@ func newPool(o *options.Options, setup *client.Setup, scale int) (*pool, error) 
 		p.logs = append(p.logs, log)
 	}
 	return p, nil
+}
+
+// define sets the variables that may differ from run to run.
+func (p *pool) define(o *options.Options, scale int, varied []options.Variable) error {
+	for _, variables := range p.variables {
+		if !o.Defines("scale") {
+			variables.SetInt("scale", int64(scale))
+		}
+		if err := setVariables(variables, varied); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setVariables(variables *expr.Env, given []options.Variable) error {
+	for _, variable := range given {
+		if err := variables.SetText("", []byte(variable.Name), []byte(variable.Value)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // reseed gives the clients and threads new generators, drawn from a master in
@@ -114,10 +133,13 @@ func (p *pool) startLogging() {
 	}
 }
 
-func (p *pool) close() error {
+func (p *pool) disconnect() {
 	for _, c := range p.clients {
 		c.Disconnect()
 	}
+}
+
+func (p *pool) closeLogs() error {
 	var errs []error
 	for _, log := range p.logs {
 		errs = append(errs, log.Close())

@@ -3,10 +3,8 @@ package command
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,26 +16,26 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
-	"github.com/benchpipe/benchpipe/pkg/probe"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 )
-
-// reconnectTimeout ends an attempt on a host that does not answer, so that the
-// next host gets its turn, if the user has set no connect_timeout.
-const reconnectTimeout = 5 * time.Second
 
 // A session is one invocation: everything that its runs share.
 type session struct {
-	env      *cli.Env
-	persona  persona
-	options  *options.Options
-	setup    *client.Setup
-	producer *load.Producer
-	pool     *pool
+	env       *cli.Env
+	persona   persona
+	options   *options.Options
+	setup     *client.Setup
+	producer  *load.Producer
+	workloads map[script.Mode]*client.Workload
+	setupEnv  *cli.Env // for the messages of prepare
 
+	// These are of the present run. An experiment makes them anew for each.
+	target        *target
+	ownConnection *pgconnect.Config // for all but the clients
+	pool          *pool
 	dataset       server.Dataset
 	serverVersion string
 	tls           bool
@@ -45,9 +43,11 @@ type session struct {
 	serverProbe   *server.Probe  // may be nil
 	ledger        *server.Ledger // may be nil
 
+	measured bool            // a run has been made
 	started  bool            // the first run has had its connections
 	told     map[string]bool // warnings already printed
 	verdict  *server.Verdict // of the latest check
+	passed   int             // checks
 	checkErr error
 }
 
@@ -60,24 +60,18 @@ func run(ctx context.Context, env *cli.Env, p persona, o *options.Options, opera
 	if err := checkFileLimit(mostClients); err != nil {
 		return err
 	}
-	s := &session{env: env, persona: p, options: o, told: map[string]bool{}}
-	config, err := o.Target.Config(env.Program)
+	targets, err := newTargets(env, o)
 	if err != nil {
-		return s.persona.setupError(err)
+		return p.setupError(err)
 	}
-	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { env.Printf("%s\n", pgconnect.FormatNotice(notice)) }
-	if o.Reconnect {
-		config.ConnectTimeout = cmp.Or(config.ConnectTimeout, reconnectTimeout)
+	s := &session{env: env, setupEnv: env, persona: p, options: o, workloads: o.Workloads(), told: map[string]bool{}}
+	if o.Experimenting() {
+		s.setupEnv = &cli.Env{Program: env.Program, Stderr: &newLines{env: env, seen: map[string]bool{}}}
 	}
+	o.Load.Grace = max(o.Grace, 1)
 	s.producer = load.NewProducer(ctx, env, "bench-run", o.Load)
-	s.setup = &client.Setup{Rules: o.Rules, Workload: workload, Connection: config, Driver: sched.Default(),
-		Env: env, ShellOutput: s.producer.Console()}
-	if err = s.prepare(s.producer.Context()); err == nil {
-		err = s.perform()
-	}
-	if s.serverProbe != nil {
-		s.serverProbe.Close()
-	}
+	s.setup = &client.Setup{Rules: o.Rules, Workload: workload, Driver: sched.Default(), Env: env, ShellOutput: s.producer.Console()}
+	err = s.perform(targets)
 	return cmp.Or(s.producer.Close(), err)
 }
 
@@ -93,26 +87,30 @@ func checkFileLimit(clients int) error {
 }
 
 // prepare does the work of the set-up connection.
-func (s *session) prepare(ctx context.Context) error {
-	o := s.options
-	conn, err := pgconnect.Connect(ctx, s.setup.Connection)
+func (s *session) prepare(ctx context.Context, at point) error {
+	o, connect := s.options, pgconnect.Connect
+	if o.BeforeEach != "" {
+		connect = server.ConnectPatiently // it may have restarted the server
+	}
+	conn, err := connect(ctx, s.ownConnection)
 	if err != nil {
 		return s.persona.setupError(err)
 	}
 	defer conn.Close(ctx)
-	s.serverVersion = conn.ParameterStatus("server_version")
-	_, s.tls = conn.Conn().(*tls.Conn)
-	s.announce()
+	s.greet(conn)
+	if err := server.VerifySettings(ctx, at.target.config, at.settings, s.setupEnv); err != nil {
+		return err
+	}
 	if err := s.inspect(ctx, conn); err != nil {
 		return err
 	}
 	if !o.NoVacuum && o.Load.Shard.Index == 0 {
-		if err := server.Vacuum(ctx, conn, s.env, o.VacuumAll); err != nil {
+		if err := server.Vacuum(ctx, conn, s.setupEnv, o.VacuumAll); err != nil {
 			return err
 		}
 	}
 	if o.Check {
-		if s.ledger, err = server.NewLedger(ctx, conn, &s.setup.Workload.Symbols); err != nil {
+		if s.ledger, err = server.NewLedger(ctx, conn, &s.workloads[o.Mode].Symbols); err != nil {
 			return err
 		}
 		s.setup.Ledger = s.ledger
@@ -120,12 +118,20 @@ func (s *session) prepare(ctx context.Context) error {
 	return s.startProbes(ctx)
 }
 
-func (s *session) announce() {
-	o, version := s.options, s.persona.version
+func (s *session) greeting() string {
+	if config := s.target.config; s.target.name != "" {
+		return fmt.Sprintf("target %s: database %s at %s port %d, server %s\n", s.target.name, s.database(), config.Host, config.Port, s.serverVersion)
+	}
+	version := s.persona.version
 	if number, _, _ := strings.Cut(s.serverVersion, " "); number != version {
 		version += ", server " + s.serverVersion
 	}
-	s.print(fmt.Sprintf("%s (%s)\n", s.persona.Name, version))
+	return fmt.Sprintf("%s (%s)\n", s.persona.Name, version)
+}
+
+func (s *session) announce(greeting string) {
+	o := s.options
+	s.print(greeting)
 	if o.Debug {
 		limit, config := fmt.Sprint("nxacts: ", o.Transactions), s.setup.Connection
 		if o.Duration > 0 {
@@ -135,8 +141,8 @@ func (s *session) announce() {
 	}
 }
 
-// print writes text for people. A closed or full output cannot be told so.
-func (s *session) print(text string) { _, _ = io.WriteString(s.producer.Console(), text) }
+// print writes text for people.
+func (s *session) print(text string) { s.producer.Print(text) }
 
 func (s *session) database() string {
 	return cmp.Or(s.setup.Connection.Database, s.setup.Connection.User)
@@ -154,26 +160,10 @@ func (s *session) inspect(ctx context.Context, conn *pgconn.PgConn) (err error) 
 		return err
 	}
 	if o.ScaleGiven {
-		s.env.Warnf("scale option ignored, using count from pgbench_branches table (%d)", s.dataset.Scale)
+		s.setupEnv.Warnf("scale option ignored, using count from pgbench_branches table (%d)", s.dataset.Scale)
 	}
 	if s.dataset.Scale < s.persona.leastScale && !o.Defines("scale") {
 		return &cli.Error{Err: errors.New("pgbench_branches is empty: the tables were never filled, or their load did not finish"), Hint: hint}
-	}
-	return nil
-}
-
-func (s *session) startProbes(ctx context.Context) (err error) {
-	if s.options.ProbeHost {
-		s.probes = append(s.probes, probe.Host(), probe.Process())
-	}
-	if s.options.ProbeServer {
-		if s.serverProbe, err = server.NewProbe(ctx, s.setup.Connection, s.env); err != nil {
-			return err
-		}
-		s.probes = append(s.probes, load.Probe{Source: stream.SourceServer, Read: s.serverProbe.Read})
-	}
-	if len(s.probes) > 0 && !s.producer.Streaming() {
-		s.env.Warnf("--probe writes its samples to the stream, which is off; redirect standard output to keep them")
 	}
 	return nil
 }

@@ -26,6 +26,7 @@ type Options struct {
 	Advise func(format string, args ...any)
 
 	client.Rules
+	Experiment
 	Load   load.Options
 	Target pgconnect.Target
 	Log    txlog.Options
@@ -53,6 +54,7 @@ type Options struct {
 	env         *cli.Env
 	dialect     Dialect
 	scripts     []scriptChoice
+	workloads   map[script.Mode]*client.Workload
 	seeds       []string // each --random-seed
 	initOptions bool     // some that only -i takes were given
 	prefixGiven bool
@@ -65,7 +67,7 @@ type Dialect struct {
 	Grace  time.Duration
 
 	moreGroups      func(*Options) []cli.Group // may be nil
-	lists           bool                       // -c and -R take lists
+	lists           bool                       // -c, -R and -M take lists
 	hideInitOptions bool                       // bench-init's help shows them
 }
 
@@ -147,8 +149,8 @@ func (o *Options) loadOptions() []cli.Option {
 			Help: "start this many transactions a second, at random times" + sweeps},
 		{Long: "latency-limit", Short: 'L', Arg: "NUM", Set: cli.Parsed(&o.LatencyLimit, o.parseLatencyLimit),
 			Help: "count transactions over NUM ms as late; with -R, skip those that are late already"},
-		{Long: "protocol", Short: 'M', Arg: "simple|extended|prepared", Set: cli.Parsed(&o.Mode, parseMode),
-			Help: "how to send statements (default: " + script.Simple.String() + ")"},
+		{Long: "protocol", Short: 'M', Arg: "simple|extended|prepared", Set: o.setModes,
+			Help: "how to send statements (default: " + script.Simple.String() + ")" + sweeps},
 		{Long: "connect", Short: 'C', Set: cli.Switch(&o.ConnectEachTime), Help: "connect anew for each transaction"},
 		{Long: "define", Short: 'D', Arg: "VARNAME=VALUE", Set: o.addVariable, Help: "set a variable for the scripts"},
 		{Long: "scale", Short: 's', Arg: "NUM", Set: o.setScale, Help: "scale to give to script files; built-in scripts read it from the database"},
@@ -194,7 +196,7 @@ func (o *Options) ownGroups() []cli.Group {
 		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost"},
 		{Long: "probe", Arg: "server|host|all|none", Set: o.setProbes, Help: "sample these each second into the stream; a list is allowed (default: none)"},
 	}
-	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}}, o.Load.Groups()...)
+	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.group()}, o.Load.Groups()...)
 }
 
 func (o *Options) setProbes(list string) error {

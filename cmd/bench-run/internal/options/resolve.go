@@ -22,7 +22,7 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 	if extra := o.Target.TakeOperand(operands); len(extra) > 0 {
 		return nil, o.env.Usagef("too many command-line arguments (first is \"%s\")", extra[0])
 	}
-	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload)) {
+	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.experimentRules()) {
 		if rule.broken {
 			return nil, errors.New(rule.message)
 		}
@@ -37,7 +37,7 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 
 // Sweeping reports whether there is more than one measured run, or may be.
 func (o *Options) Sweeping() bool {
-	return len(o.Clients) > 1 || len(o.Rates) > 1 || o.Repeat > 1 || o.Load.Objective != nil
+	return len(o.Clients) > 1 || len(o.Rates) > 1 || o.Repeat > 1 || o.Load.Objective != nil || slices.Max(o.sizes()) > 1
 }
 
 type rule struct {
@@ -86,7 +86,7 @@ func (o *Options) ownRules(workload *client.Workload) []rule {
 // IsTPCB reports whether s is the built-in TPC-B-like script.
 func IsTPCB(s *client.Script) bool { return s.Builtin && s.Label == TPCB }
 
-// Defines reports whether -D sets the named variable.
+// Defines reports whether -D or --vary sets the named variable.
 func (o *Options) Defines(name string) bool {
-	return slices.ContainsFunc(o.Variables, func(v Variable) bool { return v.Name == name })
+	return slices.ContainsFunc(o.Variables, func(v Variable) bool { return v.Name == name }) || o.varies(OfVariable, name)
 }

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
+	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
@@ -87,35 +90,54 @@ func splitWeight(text string) (name string, weight int64, err error) {
 	return text[:at], weight, nil
 }
 
-// loadWorkload reads and parses the scripts.
+// loadWorkload reads the scripts, and parses them for each protocol. It returns
+// the workload of the first, whose Symbols serve them all.
 func (o *Options) loadWorkload() (*client.Workload, error) {
 	if len(o.scripts) == 0 {
 		if err := o.addBuiltin(TPCB); err != nil {
 			return nil, err
 		}
 	}
-	workload := &client.Workload{}
+	first := &client.Workload{}
+	o.workloads = map[script.Mode]*client.Workload{}
+	for _, mode := range o.Modes {
+		o.workloads[mode] = &client.Workload{}
+	}
+	o.workloads[o.Mode] = first
 	for _, choice := range o.scripts {
-		s := &client.Script{Label: choice.file, Weight: choice.weight, Builtin: choice.builtin != nil}
-		var err error
-		if s.Builtin {
-			s.Label, s.ReadOnly = choice.builtin.Name, choice.builtin.Name == selectOnly
-			s.Script, err = choice.builtin.Parse(o.Mode, &workload.Symbols)
-		} else {
-			var source []byte
-			if source, err = o.readScript(choice.file); err == nil {
-				s.Script, err = script.Parse(choice.file, source, o.Mode, &workload.Symbols)
-			}
-		}
+		parse, err := o.parser(choice)
 		if err != nil {
 			return nil, err
 		}
-		workload.Add(s)
+		for _, mode := range slices.Sorted(maps.Keys(o.workloads)) {
+			s := &client.Script{Label: choice.file, Weight: choice.weight, Builtin: choice.builtin != nil}
+			if s.Builtin {
+				s.Label, s.ReadOnly = choice.builtin.Name, choice.builtin.Name == selectOnly
+			}
+			if s.Script, err = parse(mode, &first.Symbols); err != nil {
+				return nil, err
+			}
+			o.workloads[mode].Add(s)
+		}
 	}
-	if workload.TotalWeight() == 0 {
+	if first.TotalWeight() == 0 {
 		return nil, errors.New("total script weight must not be zero")
 	}
-	return workload, nil
+	return first, nil
+}
+
+// Workloads returns the scripts as each protocol of -M needs them.
+func (o *Options) Workloads() map[script.Mode]*client.Workload { return o.workloads }
+
+// parser reads a script once, as standard input allows no more.
+func (o *Options) parser(choice scriptChoice) (func(script.Mode, *expr.Symbols) (*script.Script, error), error) {
+	if choice.builtin != nil {
+		return choice.builtin.Parse, nil
+	}
+	source, err := o.readScript(choice.file)
+	return func(mode script.Mode, symbols *expr.Symbols) (*script.Script, error) {
+		return script.Parse(choice.file, source, mode, symbols)
+	}, err
 }
 
 func (o *Options) readScript(name string) ([]byte, error) {

@@ -111,7 +111,7 @@ func (v Verdict) String() string {
 
 // Check holds the ledger against the database. No client may be running.
 func (l *Ledger) Check(ctx context.Context, config *pgconnect.Config) (Verdict, error) {
-	conn, err := connectPatiently(ctx, config)
+	conn, err := ConnectPatiently(ctx, config)
 	if err != nil {
 		return Verdict{}, fmt.Errorf("--check could not connect: %w", err)
 	}
@@ -168,8 +168,8 @@ func (l *Ledger) balanceViolations(after sums) []string {
 	return violations
 }
 
-// connectPatiently waits out a failover that is still under way.
-func connectPatiently(ctx context.Context, config *pgconnect.Config) (*pgconn.PgConn, error) {
+// ConnectPatiently waits out a failover or a restart that is still under way.
+func ConnectPatiently(ctx context.Context, config *pgconnect.Config) (*pgconn.PgConn, error) {
 	const patience, pause = 10 * time.Second, 250 * time.Millisecond
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()

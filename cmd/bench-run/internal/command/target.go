@@ -1,0 +1,79 @@
+package command
+
+import (
+	"cmp"
+	"crypto/tls"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
+	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+)
+
+// reconnectTimeout ends an attempt on a host that does not answer, so that the
+// next host gets its turn, if the user has set no connect_timeout.
+const reconnectTimeout = 5 * time.Second
+
+// A target is a database that gets load.
+type target struct {
+	name   string // empty without --target
+	config *pgconnect.Config
+	// Each has its own clients, so that all get the same draws. Nil until its first run.
+	pool *pool
+}
+
+func (t *target) String() string { return t.name }
+
+// blame puts the target's name before an error.
+func (t *target) blame(err error) error {
+	if t.name == "" {
+		return err
+	}
+	return explained(fmt.Errorf("target %s: %w", t.name, err))
+}
+
+// newTargets returns those of --target, or else the one database.
+func newTargets(env *cli.Env, o *options.Options) (targets []*target, err error) {
+	named := o.Targets
+	if len(named) == 0 {
+		named = []options.NamedTarget{{Connection: o.Target.Database}}
+	}
+	for _, given := range named {
+		t, address := &target{name: given.Name}, o.Target
+		address.Database = given.Connection
+		if t.config, err = address.Config(env.Program); err != nil {
+			return nil, t.blame(err)
+		}
+		t.config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { env.Printf("%s\n", pgconnect.FormatNotice(notice)) }
+		if o.Reconnect {
+			t.config.ConnectTimeout = cmp.Or(t.config.ConnectTimeout, reconnectTimeout)
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+// aim turns the session to a point's target, settings and protocol.
+func (s *session) aim(at point) {
+	s.target, s.setup.Mode, s.setup.Workload = at.target, at.mode, s.workloads[at.mode]
+	s.setup.Connection = server.WithSettings(at.target.config, at.settings)
+	// Our own work must find the clients' tables, but not obey, say, their statement_timeout.
+	shared := maps.Clone(at.settings)
+	maps.DeleteFunc(shared, func(name, _ string) bool { return name != "search_path" && name != "role" })
+	s.ownConnection = server.WithSettings(at.target.config, shared)
+}
+
+// greet notes which server a connection has reached, and says so.
+func (s *session) greet(conn *pgconn.PgConn) {
+	s.serverVersion = conn.ParameterStatus("server_version")
+	_, s.tls = conn.Conn().(*tls.Conn)
+	if greeting := s.greeting(); !s.told[greeting] {
+		s.told[greeting] = true
+		s.announce(greeting)
+	}
+}
