@@ -47,6 +47,8 @@ const (
 	PhaseLoad   Phase = "load"
 	PhaseWarmup Phase = "warmup"
 	PhaseRun    Phase = "run"
+	// PhaseBackground is a second load, which lasts as long as a measurement.
+	PhaseBackground Phase = "background"
 )
 
 // A Run opens a run.

@@ -46,6 +46,14 @@ type EngineError struct{ Err error }
 func (e *EngineError) Error() string { return e.Err.Error() }
 func (e *EngineError) Unwrap() error { return e.Err }
 
+// StallLength is how long a write takes before it counts as a stall.
+const StallLength = 50 * time.Millisecond
+
+// stallLimit allows for what a large write takes anyway.
+func stallLimit(keys, bytes int) time.Duration {
+	return StallLength + time.Duration(keys)*10*time.Microsecond + time.Duration(bytes)*10*time.Nanosecond
+}
+
 func (v *verbs) write(L *glua.LState, verb Verb, ops, size int, call func() error) {
 	if v.scans > 0 {
 		L.RaiseError("kv.%s cannot be called inside a kv.scan callback; collect the keys and write after the scan", verb)
@@ -57,8 +65,12 @@ func (v *verbs) write(L *glua.LState, verb Verb, ops, size int, call func() erro
 		}
 		v.unadmitted = 0
 	}
-	v.measure(L, &load.StepSample{Step: int(verb), Ops: int64(ops)}, call)
+	sample := load.StepSample{Step: int(verb), Ops: int64(ops)}
+	v.measure(L, &sample, call)
 	v.usage.Written += int64(size)
+	if sample.Latency > StallLength && sample.Latency > stallLimit(ops, size) && v.stalled != nil {
+		v.stalled(sample.Latency)
+	}
 }
 
 func (v *verbs) fail(L *glua.LState, verb Verb, err error) {

@@ -28,6 +28,10 @@ type Params struct {
 	// Admit, if set, is told of the bytes that are written, about once for each
 	// megabyte of all threads. Its error ends the run.
 	Admit func(size int64) error
+	// Stalled, if set, is told of each write that has just taken too long.
+	Stalled func(length time.Duration)
+	// Background makes Run call the script's background function, if it has one.
+	Background bool
 }
 
 // A Thread runs one phase of a workload, once.
@@ -51,6 +55,7 @@ func (w *Workload) NewThread(store engine.Store, params Params) (*Thread, error)
 	t := &Thread{params: params, state: lua.NewState(w.output, filepath.Dir(w.Path))}
 	t.state.Random = t.random(forScript)
 	t.verbs.open(t.state, store)
+	t.verbs.stalled = params.Stalled
 	t.verbs.admit, t.verbs.admitEvery = params.Admit, int64(1<<20/max(params.Threads, 1))
 	values := t.random(forValues)
 	openGenerators(t.state, values.Uint64())
@@ -89,15 +94,16 @@ func (t *Thread) newContext() *glua.LTable {
 
 // Usage is what threads have done that the recorded samples do not tell.
 type Usage struct {
-	Written     int64         // bytes of keys and values
-	Running     time.Duration // in Run, within and between units
-	InCallbacks time.Duration // the part of the scans' time that Lua took; an estimate
+	Written, Read int64         // bytes of keys and values
+	Running       time.Duration // in Run, within and between units
+	InCallbacks   time.Duration // the part of the scans' time that Lua took; an estimate
 }
 
 // TotalUsage adds up threads that have ended.
 func TotalUsage(threads []*Thread) (total Usage) {
 	for _, t := range threads {
 		total.Written += t.verbs.usage.Written
+		total.Read += t.verbs.usage.Read
 		total.Running += t.verbs.usage.Running
 		total.InCallbacks += t.verbs.usage.InCallbacks
 	}
@@ -132,6 +138,9 @@ const yieldInterval = 4 * time.Millisecond
 // Run calls the workload's run function until the budget is spent.
 func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 	run, unit, iter := t.exports.RawGetString("run"), load.Transaction{Client: t.params.Thread}, 1
+	if background := t.exports.RawGetString("background"); t.params.Background && background.Type() == glua.LTFunction {
+		run = background
+	}
 	t.offerIter(&iter)
 	record := func(status stream.Status) {
 		unit.End = worker.Now()

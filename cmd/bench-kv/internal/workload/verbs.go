@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"sync/atomic"
+	"time"
 
 	glua "github.com/yuin/gopher-lua"
 
@@ -29,6 +30,7 @@ type verbs struct {
 
 	admit                  func(size int64) error // as in Params
 	admitEvery, unadmitted int64
+	stalled                func(length time.Duration) // as in Params
 
 	// Reused from call to call. None of the verbs that use them calls back into Lua.
 	fetched fetched
@@ -175,7 +177,9 @@ func (v *verbs) lookUp(L *glua.LState, verb Verb, keys ...[]byte) {
 			if err != nil {
 				return err
 			}
+			v.usage.Read += int64(len(key))
 			if found {
+				v.usage.Read += int64(len(data) - len(f.data))
 				f.data, f.ends = data, append(f.ends, len(data))
 			} else {
 				f.ends, misses = append(f.ends, -1), misses+1
@@ -208,6 +212,7 @@ func (v *verbs) fetchRows(L *glua.LState) int {
 		v.fetched.reset()
 		return v.visitRange(lo, hi, v.fetched.addRow)
 	})
+	v.usage.Read += int64(len(v.fetched.data))
 	return 0
 }
 
@@ -249,6 +254,7 @@ func (v *verbs) scan(L *glua.LState) int {
 	visited := 0
 	visit := func(key, value []byte) bool {
 		visited++
+		v.usage.Read += int64(len(key) + len(value))
 		return !v.callBack(L, callback, key, value) && visited < limit
 	}
 	v.scans++

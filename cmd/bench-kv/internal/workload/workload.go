@@ -28,8 +28,10 @@ type Workload struct {
 	Path    string // "" if it is bundled, "-" if it came from standard input
 	Source  string
 	HasLoad bool
-	Batched bool
-	Sweep   Sweep
+	// HasBackground means that it has a function to run beside run.
+	HasBackground bool
+	Batched       bool
+	Sweep         Sweep
 
 	file   string // for messages
 	chunk  *lua.Chunk
@@ -129,6 +131,7 @@ func (w *Workload) describe(exports *glua.LTable) error {
 	if w.Name = glua.LVAsString(exports.RawGetString("name")); w.Name == "" {
 		w.Name = strings.TrimSuffix(w.File(), ".lua")
 	}
+	w.HasBackground = exports.RawGetString("background").Type() == glua.LTFunction
 	w.Batched = glua.LVAsBool(exports.RawGetString("batched"))
 	if sweep := exports.RawGetString("sweep"); glua.LVAsBool(sweep) {
 		return w.Sweep.parse(sweep)
