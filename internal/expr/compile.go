@@ -1,13 +1,18 @@
 package expr
 
+import "slices"
+
 type evaluator func(*Env) Value
 
 // node is a compiled subexpression.
 type node struct {
-	eval    evaluator
-	height  int   // how deeply eval recurses
-	literal Value // the value if it is a non-null literal, which parents embed
-	slot    *Slot // likewise if it is a variable
+	eval evaluator
+	// verbatim, if not nil, differs from eval in that it leaves untyped text as
+	// it was given, so that 007 and "no" do not turn into 7 and false.
+	verbatim evaluator
+	height   int   // how deeply eval recurses
+	literal  Value // the value if it is a non-null literal, which parents embed
+	slot     *Slot // likewise if it is a variable
 }
 
 func parent(eval evaluator, children ...node) node {
@@ -27,12 +32,47 @@ func constant(v Value) node {
 }
 
 func reference(slot Slot) node {
-	return node{slot: &slot, eval: func(e *Env) Value {
+	typed := func(e *Env) Value {
 		if v := e.variables[slot].value; v.kind >= null {
 			return v
 		}
 		return e.resolve(slot)
+	}
+	return node{slot: &slot, eval: typed, verbatim: func(e *Env) Value {
+		switch v := &e.variables[slot]; {
+		case v.origin >= fromText:
+			return Value{uint64(slot), given}
+		case v.value.kind >= null:
+			return v.value
+		}
+		return e.resolve(slot)
 	}}
+}
+
+// asGiven returns the node for a parent that can take untyped text.
+func (n node) asGiven() node {
+	if n.verbatim == nil {
+		return n
+	}
+	return node{eval: n.verbatim, height: n.height}
+}
+
+// selection compiles an expression whose value is that of one of its
+// alternatives, and is therefore read in whichever way its parent reads.
+func selection(alternatives []node, compile func(alternatives []node) evaluator) node {
+	n := parent(compile(alternatives), alternatives...)
+	if slices.ContainsFunc(alternatives, func(a node) bool { return a.verbatim != nil }) {
+		n.verbatim = compile(allAsGiven(alternatives))
+	}
+	return n
+}
+
+func allAsGiven(nodes []node) []node {
+	converted := make([]node, len(nodes))
+	for i, n := range nodes {
+		converted[i] = n.asGiven()
+	}
+	return converted
 }
 
 // Operations are strict: their arguments are evaluated left to right, the first
@@ -131,7 +171,7 @@ func (e *Env) evalAll(args []node, values []Value) Value {
 func logical(x, y node, decisive bool) node {
 	left, right := x.eval, y.eval
 	return parent(func(e *Env) Value {
-		if a := e.toBool(left(e)); a.absent() || a.True() == decisive {
+		if a := e.toBool(left(e)); a.absent() || a.holds() == decisive {
 			return a
 		}
 		return e.toBool(right(e))
@@ -143,8 +183,11 @@ func is(subject node, target Value, wanted bool) node {
 	arg := subject.eval
 	return parent(func(e *Env) Value {
 		v := arg(e)
-		if v.kind == failed {
+		switch v.kind {
+		case failed:
 			return v
+		case given:
+			v = e.typedIfPossible(v)
 		}
 		return boolValue((v == target) == wanted)
 	}, subject)
@@ -152,15 +195,19 @@ func is(subject node, target Value, wanted bool) node {
 
 // choice compiles CASE. The last result, which has no condition, is the ELSE.
 func choice(conditions, results []node) node {
-	return parent(func(e *Env) Value {
-		for i := range conditions {
-			switch v := conditions[i].eval(e); {
-			case v.kind == failed:
-				return v
-			case v.True():
-				return results[i].eval(e)
+	n := selection(results, func(results []node) evaluator {
+		return func(e *Env) Value {
+			for i := range conditions {
+				switch v := e.toCondition(conditions[i].eval(e)); {
+				case v.kind == failed:
+					return v
+				case v.holds():
+					return results[i].eval(e)
+				}
 			}
+			return results[len(conditions)].eval(e)
 		}
-		return results[len(conditions)].eval(e)
-	}, parent(nil, conditions...), parent(nil, results...))
+	})
+	n.height = max(n.height, parent(nil, conditions...).height)
+	return n
 }

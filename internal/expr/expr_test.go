@@ -2,6 +2,7 @@ package expr
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,7 +12,11 @@ import (
 // evaluate returns "type text" or the error of an expression, with x set from text.
 func evaluate(t *testing.T, source, x string, debug io.Writer) string {
 	t.Helper()
-	var symbols Symbols
+	return evaluateIn(t, Symbols{}, source, x, debug)
+}
+
+func evaluateIn(t *testing.T, symbols Symbols, source, x string, debug io.Writer) string {
+	t.Helper()
 	compiled, syntaxErr := Parse(source, &symbols, 1)
 	if syntaxErr != nil {
 		if syntaxErr.End < 0 || syntaxErr.End > len(source) {
@@ -28,7 +33,7 @@ func evaluate(t *testing.T, source, x string, debug io.Writer) string {
 	if err != nil {
 		return err.Error()
 	}
-	return value.kind.String() + " " + string(value.appendText(nil))
+	return value.kind.String() + " " + string(env.AppendValue(nil, value))
 }
 
 var expressions = map[string]string{
@@ -114,7 +119,7 @@ func TestTextGetsItsTypeWhenRead(t *testing.T) {
 		"+":                    `invalid input syntax for type bigint: "+"`,
 		"99999999999999999999": `value "99999999999999999999" is out of range for type bigint`,
 	} {
-		if got := evaluate(t, ":x", text, io.Discard); got != want {
+		if got := evaluateIn(t, Symbols{PgbenchOnly: true}, ":x", text, io.Discard); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
@@ -144,16 +149,23 @@ func TestHugeExpressionsWorkOrAreRefused(t *testing.T) {
 	}
 }
 
-// FuzzParse checks that nothing panics, and that parentheses around a valid
-// expression change nothing.
+// FuzzParse checks that nothing panics, that parentheses around a valid
+// expression change nothing, and that what pgbench can compute keeps its value.
 func FuzzParse(f *testing.F) {
 	for source := range expressions {
 		f.Add(source, "1.5")
 	}
+	for source := range textExpressions {
+		f.Add(source, "007")
+	}
 	f.Fuzz(func(t *testing.T, source, x string) {
 		plain := evaluate(t, source, x, io.Discard)
-		if _, err := Parse(source, &Symbols{}, 1); err != nil {
+		if _, err := Parse(source, &Symbols{}, 1); err != nil || strings.Contains(Lower(source), "now") || strings.Contains(source, "7(") {
 			return
+		}
+		classic := evaluateIn(t, Symbols{PgbenchOnly: true}, source, x, io.Discard)
+		if kind, _, _ := strings.Cut(classic, " "); slices.Contains([]string{"int", "boolean", "null"}, kind) && plain != classic {
+			t.Errorf("%q gives %s, but %s in pgbench's language", source, plain, classic)
 		}
 		if wrapped := evaluate(t, "("+source+")", x, io.Discard); wrapped != plain {
 			t.Errorf("%q gives %s, but %s in parentheses", source, plain, wrapped)

@@ -16,7 +16,7 @@ const (
 
 type function struct {
 	arity   int
-	seeded  bool // the last argument may be left out, and is then :default_seed
+	omitted func() node // if not nil, stands in for a last argument that is left out
 	compile func(args []node) node
 }
 
@@ -26,13 +26,13 @@ func (p *parser) function(name string) (f function, known bool) {
 	case "pi":
 		f.compile = func([]node) node { return constant(doubleValue(math.Pi)) }
 	case "debug":
-		f = function{arity: 1, compile: func(args []node) node { return debug(args[0], p.command) }}
+		f = function{arity: 1, compile: func(args []node) node { return debug(p.maybeText(args[0]), p.command) }}
 	case "abs":
 		f = ofOne(abs)
 	case "int":
-		f = ofOne((*Env).toInt)
+		f = ofOne(func(e *Env, a Value) Value { return e.convert(a, (*Env).toInt) })
 	case "double":
-		f = ofOne((*Env).toDouble)
+		f = ofOne(func(e *Env, a Value) Value { return e.convert(a, (*Env).toDouble) })
 	case "sqrt":
 		f = ofDouble(math.Sqrt)
 	case "ln":
@@ -54,11 +54,15 @@ func (p *parser) function(name string) (f function, known bool) {
 	case "random_zipfian":
 		f = ofThree(skewed(zipfian))
 	case "hash", "hash_murmur2":
-		f = seeded(ofTwo(onIntegers(random.Murmur2)))
+		f = p.seeded(ofTwo(onIntegers(random.Murmur2)))
 	case "hash_fnv1a":
-		f = seeded(ofTwo(onIntegers(random.FNV1a)))
+		f = p.seeded(ofTwo(onIntegers(random.FNV1a)))
 	case "permute":
-		f = seeded(ofThree(permute))
+		f = p.seeded(ofThree(permute))
+	default:
+		if !p.symbols.PgbenchOnly {
+			f, p.beyond = addedFunction(name), true
+		}
 	}
 	return f, f.compile != nil
 }
@@ -84,20 +88,26 @@ func ofDouble(f func(float64) float64) function {
 	})
 }
 
-func seeded(f function) function {
-	f.seeded = true
+// seeded makes :default_seed the default of a function's last argument.
+func (p *parser) seeded(f function) function {
+	f.omitted = func() node { return reference(p.symbols.Slot("default_seed")) }
 	return f
 }
 
 func debug(x node, command int) node {
 	return parent(func(e *Env) Value {
 		v := x.eval(e)
+		if v.kind == given {
+			if v = e.typedIfPossible(v); v.kind == given {
+				v = e.toText(v)
+			}
+		}
 		if v.kind == failed {
 			return v
 		}
 		e.scratch = fmt.Appendf(e.scratch[:0], "debug(script=%d,command=%d): %s", e.Script, command, v.kind)
 		if v.kind != null {
-			e.scratch = v.appendText(append(e.scratch, ' '))
+			e.scratch = e.AppendValue(append(e.scratch, ' '), v)
 		}
 		e.scratch = append(e.scratch, '\n')
 		_, _ = e.debug.Write(e.scratch) // a lost diagnostic must not abort the client
@@ -107,7 +117,7 @@ func debug(x node, command int) node {
 
 func abs(e *Env, a Value) Value {
 	if a.kind == integer {
-		return intValue(max(a.int(), -a.int()))
+		return Int(max(a.int(), -a.int()))
 	}
 	if a = e.toDouble(a); a.double() < 0 { // unlike math.Abs, this keeps -0, as pgbench does
 		return doubleValue(-a.double())
@@ -145,7 +155,7 @@ func (e *Env) extreme(values []Value, least bool) Value {
 			return v
 		}
 		// The later value wins unless it is beaten, which decides for NaN and -0.
-		if i == 0 || least && !less(e, best, v).True() || !least && !less(e, v, best).True() {
+		if i == 0 || least && !less(e, best, v).holds() || !least && !less(e, v, best).holds() {
 			best = v
 		}
 	}
@@ -171,13 +181,13 @@ func (e *Env) toRange(a, b Value) (lo, hi int64, ok bool) {
 func uniform(e *Env, a, b Value) Value {
 	// Nearly every script draws from a plain range, which needs no conversion.
 	if integers(a, b) && a.int() <= b.int() && b.bits-a.bits < math.MaxInt64 {
-		return intValue(e.Random.Uniform(a.int(), b.int()))
+		return Int(e.Random.Uniform(a.int(), b.int()))
 	}
 	lo, hi, ok := e.toRange(a, b)
 	if !ok {
 		return Value{kind: failed}
 	}
-	return intValue(e.Random.Uniform(lo, hi))
+	return Int(e.Random.Uniform(lo, hi))
 }
 
 // skewed adapts a distribution that has a parameter.
@@ -196,7 +206,7 @@ func skewed(draw func(e *Env, lo, hi int64, p float64) Value) ternaryOperation {
 
 func exponential(e *Env, lo, hi int64, p float64) Value {
 	if p > 0 {
-		return intValue(e.Random.Exponential(lo, hi, p))
+		return Int(e.Random.Exponential(lo, hi, p))
 	}
 	return e.fail("exponential parameter must be greater than zero (not %s)", fixed(p))
 }
@@ -206,14 +216,14 @@ func gaussian(e *Env, lo, hi int64, p float64) Value {
 	case math.IsInf(p, 1):
 		return e.fail("gaussian parameter must be finite")
 	case p >= random.MinGaussian:
-		return intValue(e.Random.Gaussian(lo, hi, p))
+		return Int(e.Random.Gaussian(lo, hi, p))
 	}
 	return e.fail("gaussian parameter must be at least %f (not %s)", random.MinGaussian, fixed(p))
 }
 
 func zipfian(e *Env, lo, hi int64, p float64) Value {
 	if random.MinZipfian <= p && p <= random.MaxZipfian {
-		return intValue(e.Random.Zipfian(lo, hi, p))
+		return Int(e.Random.Zipfian(lo, hi, p))
 	}
 	return e.fail("zipfian parameter must be in range [%.3f, %.0f] (not %s)", random.MinZipfian, random.MaxZipfian, fixed(p))
 }
@@ -229,5 +239,5 @@ func permute(e *Env, a, b, seed Value) Value {
 	if size <= 0 {
 		return e.fail("permute size parameter must be greater than zero")
 	}
-	return intValue(random.Permute(i, size, seed.int()))
+	return Int(random.Permute(i, size, seed.int()))
 }

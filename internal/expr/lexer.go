@@ -26,6 +26,7 @@ const (
 	symbolToken             // an operator, punctuation or a keyword
 	literalToken            // a number, TRUE, FALSE or NULL
 	variableToken           // :name
+	textToken               // 'text', as written
 	functionToken           // any other word
 )
 
@@ -41,9 +42,10 @@ type token struct {
 
 // lexer yields the tokens of one expression.
 type lexer struct {
-	source string
-	pos    int
-	err    *SyntaxError // the last bad token so far, which is the one that pgbench reports
+	source  string
+	pos     int
+	hasText bool         // there are quotes and ||
+	err     *SyntaxError // the last bad token so far, which is the one that pgbench reports
 }
 
 func (l *lexer) next() token {
@@ -57,6 +59,10 @@ func (l *lexer) next() token {
 		return l.number(rest)
 	case IsNameByte(c):
 		return l.word(rest)
+	case c == '\'' && l.hasText:
+		return l.quoted(rest)
+	case strings.HasPrefix(rest, "||") && l.hasText:
+		return l.take(symbolToken, 2)
 	case c == ':' && len(rest) > 1 && IsNameByte(rest[1]):
 		l.pos++
 		return l.take(variableToken, Span(rest[1:], 0, IsNameByte))
@@ -104,6 +110,26 @@ func (l *lexer) word(rest string) token {
 	return t
 }
 
+// quoted takes a text, in which two quotes stand for one.
+func (l *lexer) quoted(rest string) token {
+	end := 0
+	for strings.HasPrefix(rest[end:], "'") {
+		length := strings.IndexByte(rest[end+1:], '\'')
+		if length < 0 {
+			t := l.take(symbolToken, len(strings.TrimRight(rest, "\n")))
+			l.reject(t, "unterminated quoted string")
+			return t
+		}
+		end += length + 2
+	}
+	return l.take(textToken, end)
+}
+
+// unquote returns what a textToken stands for.
+func unquote(quoted string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(quoted[1:len(quoted)-1], "''", "'"), "\\\n", "")
+}
+
 func (l *lexer) number(rest string) token {
 	whole := Span(rest, 0, IsDigit)
 	t := l.take(literalToken, numberEnd(rest, whole))
@@ -117,7 +143,7 @@ func (l *lexer) number(rest string) token {
 		t.kind = symbolToken
 	default:
 		i, err := strconv.ParseInt(t.text, 10, 64)
-		if t.value = intValue(i); err != nil {
+		if t.value = Int(i); err != nil {
 			l.reject(t, "bigint constant overflow")
 		}
 	}

@@ -14,6 +14,8 @@ func infix(operator string, x, y node) node {
 		return binary(less, y, x)
 	case ">=":
 		return binary(lessOrEqual, y, x)
+	case "||":
+		return binary(concatenate, x.asGiven(), y.asGiven())
 	}
 	n := binary(operation(operator), x, y)
 	if !x.literal.absent() && !y.literal.absent() {
@@ -66,6 +68,14 @@ func (e *Env) toBool(v Value) Value {
 	return v
 }
 
+// toCondition lets all but text through.
+func (e *Env) toCondition(v Value) Value {
+	if v.kind >= text {
+		return e.toBool(v)
+	}
+	return v
+}
+
 // toInt converts a present value, rounding half to even.
 func (e *Env) toInt(v Value) Value {
 	switch v.kind {
@@ -74,7 +84,7 @@ func (e *Env) toInt(v Value) Value {
 	case double:
 		f := math.RoundToEven(v.double())
 		if -0x1p63 <= f && f < 0x1p63 {
-			return intValue(int64(f))
+			return Int(int64(f))
 		}
 		return e.fail("double to int overflow for %s", fixed(f))
 	default:
@@ -112,17 +122,20 @@ func onIntegers(f func(a, b int64) int64) binaryOperation {
 		if !ok {
 			return Value{kind: failed}
 		}
-		return intValue(f(x, y))
+		return Int(f(x, y))
 	}
 }
 
 // mixed applies an arithmetic operator or comparison to operands that are not
 // both integers.
 func (e *Env) mixed(a, b Value, f func(x, y float64) Value) Value {
-	if a.kind != double && b.kind != double {
-		return e.fail("cannot coerce boolean to int")
+	switch {
+	case a.kind == double || b.kind == double:
+		return e.onDoubles(a, b, f)
+	case a.kind == integer:
+		return e.toInt(b) // fails
 	}
-	return e.onDoubles(a, b, f)
+	return e.toInt(a)
 }
 
 func (e *Env) onDoubles(a, b Value, f func(x, y float64) Value) Value {
@@ -140,7 +153,7 @@ func add(e *Env, a, b Value) Value {
 	if (sum^a.int())&(sum^b.int()) < 0 {
 		return e.fail("bigint add out of range")
 	}
-	return intValue(sum)
+	return Int(sum)
 }
 
 func subtract(e *Env, a, b Value) Value {
@@ -151,7 +164,7 @@ func subtract(e *Env, a, b Value) Value {
 	if (a.int()^b.int())&(a.int()^difference) < 0 {
 		return e.fail("bigint sub out of range")
 	}
-	return intValue(difference)
+	return Int(difference)
 }
 
 func multiply(e *Env, a, b Value) Value {
@@ -164,7 +177,7 @@ func multiply(e *Env, a, b Value) Value {
 	if int64(high)-(x>>63&y)-(y>>63&x) != int64(low)>>63 {
 		return e.fail("bigint mul out of range")
 	}
-	return intValue(int64(low))
+	return Int(int64(low))
 }
 
 func divide(e *Env, a, b Value) Value {
@@ -176,7 +189,7 @@ func divide(e *Env, a, b Value) Value {
 	case a.int() == math.MinInt64 && b.int() == -1:
 		return e.fail("bigint div out of range")
 	}
-	return intValue(a.int() / b.int())
+	return Int(a.int() / b.int())
 }
 
 func modulo(e *Env, a, b Value) Value {
@@ -187,40 +200,12 @@ func modulo(e *Env, a, b Value) Value {
 	case y == 0:
 		return e.fail("division by zero")
 	}
-	return intValue(x % y)
-}
-
-func equal(e *Env, a, b Value) Value {
-	if integers(a, b) {
-		return boolValue(a == b)
-	}
-	return e.mixed(a, b, func(x, y float64) Value { return boolValue(x == y) })
-}
-
-func notEqual(e *Env, a, b Value) Value {
-	if integers(a, b) {
-		return boolValue(a != b)
-	}
-	return e.mixed(a, b, func(x, y float64) Value { return boolValue(x != y) })
-}
-
-func less(e *Env, a, b Value) Value {
-	if integers(a, b) {
-		return boolValue(a.int() < b.int())
-	}
-	return e.mixed(a, b, func(x, y float64) Value { return boolValue(x < y) })
-}
-
-func lessOrEqual(e *Env, a, b Value) Value {
-	if integers(a, b) {
-		return boolValue(a.int() <= b.int())
-	}
-	return e.mixed(a, b, func(x, y float64) Value { return boolValue(x <= y) })
+	return Int(x % y)
 }
 
 func not(e *Env, a Value) Value {
 	if a = e.toBool(a); a.kind == failed {
 		return a
 	}
-	return boolValue(!a.True())
+	return boolValue(!a.holds())
 }

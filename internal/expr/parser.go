@@ -25,36 +25,6 @@ const (
 	levelSign
 )
 
-// Expr is a compiled expression. It is immutable, so clients share it.
-type Expr struct{ eval evaluator }
-
-// Eval computes the expression for one client.
-func (x Expr) Eval(e *Env) (Value, error) {
-	v := x.eval(e)
-	if v.kind == failed {
-		return v, e.err
-	}
-	return v, nil
-}
-
-// Parse compiles an expression, adding its variables to symbols. The command
-// number is the one that debug() prints.
-func Parse(source string, symbols *Symbols, command int) (Expr, *SyntaxError) {
-	p := parser{lexer: lexer{source: source}, symbols: symbols, command: command}
-	p.advance()
-	root := p.expression(levelOr)
-	if p.token.kind != endToken {
-		p.unexpected()
-	}
-	switch {
-	case p.lexer.err != nil:
-		return Expr{}, p.lexer.err
-	case p.err != nil:
-		return Expr{}, p.err
-	}
-	return Expr{root.eval}, nil
-}
-
 // parser is a precedence-climbing parser that compiles as it goes. After an
 // error it sees only the end of the input, so every rule simply runs out.
 type parser struct {
@@ -63,6 +33,8 @@ type parser struct {
 	symbols *Symbols
 	command int
 	nesting int
+	reads   []Slot
+	beyond  bool // the expression has something that pgbench lacks
 	err     *SyntaxError
 }
 
@@ -133,7 +105,7 @@ func (p *parser) level() int {
 		return levelIs
 	case "=", "<>", "!=", "<", "<=", ">", ">=":
 		return levelComparison
-	case "|", "#", "&", "<<", ">>":
+	case "|", "||", "#", "&", "<<", ">>":
 		return levelBits
 	case "+", "-":
 		return levelSum
@@ -148,13 +120,25 @@ func (p *parser) operation(left node) node {
 	level := p.level()
 	operator := p.advance().text
 	if level == levelIs {
-		return p.test(operator, left)
+		return p.test(operator, p.maybeText(left))
 	}
 	right := p.expression(level + 1)
 	if level == levelComparison && p.level() == levelComparison {
 		return p.unexpected()
 	}
+	if level == levelComparison && left.literal.absent() && right.literal.absent() {
+		left, right = p.maybeText(left), p.maybeText(right)
+	}
+	p.beyond = p.beyond || operator == "||"
 	return infix(operator, left, right)
+}
+
+// maybeText lets an operand be text where pgbench insists on a typed value.
+func (p *parser) maybeText(n node) node {
+	if p.symbols.PgbenchOnly {
+		return n
+	}
+	return n.asGiven()
 }
 
 // test parses the rest of IS [NOT] NULL, TRUE or FALSE, ISNULL or NOTNULL.
@@ -174,7 +158,12 @@ func (p *parser) operand() node {
 	case p.token.kind == literalToken:
 		return constant(p.advance().value)
 	case p.token.kind == variableToken:
-		return reference(p.symbols.Slot(p.advance().text))
+		slot := p.symbols.Slot(p.advance().text)
+		p.reads = append(p.reads, slot)
+		return reference(slot)
+	case p.token.kind == textToken:
+		p.beyond = true
+		return textConstant(unquote(p.advance().text))
 	case p.token.kind == functionToken:
 		return p.call()
 	case p.accept("("):
@@ -185,11 +174,11 @@ func (p *parser) operand() node {
 		return p.expression(levelSign)
 	case p.accept("-"):
 		if p.accept(minIntDigits) {
-			return constant(intValue(math.MinInt64))
+			return constant(Int(math.MinInt64))
 		}
-		return infix("-", constant(intValue(0)), p.expression(levelSign))
+		return infix("-", constant(Int(0)), p.expression(levelSign))
 	case p.accept("~"):
-		return infix("#", constant(intValue(-1)), p.expression(levelBits+1))
+		return infix("#", constant(Int(-1)), p.expression(levelBits+1))
 	case p.accept("not"):
 		return unary(not, p.expression(levelNot))
 	case p.accept("case"):
@@ -229,8 +218,8 @@ func (p *parser) call() node {
 	}
 	closing := p.token
 	p.expect(")")
-	if f.seeded && len(args) == f.arity-1 {
-		args = append(args, reference(p.symbols.Slot("default_seed")))
+	if f.omitted != nil && len(args) == f.arity-1 {
+		args = append(args, f.omitted())
 	}
 	switch {
 	case f.arity == variadic && len(args) == 0:

@@ -1,108 +1,123 @@
 package expr
 
 import (
-	"bytes"
-	"fmt"
 	"math"
-	"strconv"
-	"strings"
+	"unicode/utf8"
 )
 
-// IsDigit reports whether c is a decimal digit.
-func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
+// maxText is how many bytes of text one evaluation may make.
+const maxText = 64 << 20
 
-// IsSpace reports whether c is white space in the C locale.
-func IsSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
-
-// Span returns the index of the first byte from start on that is not in a class.
-func Span[T string | []byte](text T, start int, class func(byte) bool) int {
-	for start < len(text) && class(text[start]) {
-		start++
+// bytes returns the content of a text or given value.
+func (e *Env) bytes(v Value) []byte {
+	if v.kind == given {
+		return e.variables[v.bits].text
 	}
-	return start
+	return e.arena[v.start():v.end()]
 }
 
-// Lower folds ASCII letters only, so that no other letter can spell a keyword.
-func Lower(word string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, word)
+func textValue(start, end int) Value { return Value{uint64(start)<<32 | uint64(end), text} }
+
+func (v Value) start() int { return int(v.bits >> 32) }
+func (v Value) end() int   { return int(uint32(v.bits)) }
+
+// textFrom returns what has been appended to the arena since start.
+func (e *Env) textFrom(start int) Value {
+	if len(e.arena) > maxText {
+		return e.tooMuchText()
+	}
+	return textValue(start, len(e.arena))
 }
 
-// IntegerPrefix finds the leading "spaces, sign, digits" of a text, any of which
-// may be missing. The sign is at start, and the digits run from digits to end.
-func IntegerPrefix[T string | []byte](text T) (start, digits, end int) {
-	start = Span(text, 0, IsSpace)
-	digits = start
-	if digits < len(text) && (text[digits] == '+' || text[digits] == '-') {
-		digits++
-	}
-	return start, digits, Span(text, digits, IsDigit)
+func (e *Env) tooMuchText() Value {
+	return e.fail("text is too long, maximum is %d MiB in an expression", maxText>>20)
 }
 
-// typeText gives a variable that was set from text its type and value.
-func typeText(name string, text []byte) (Value, error) {
-	if start, digits, end := IntegerPrefix(text); end == len(text) && end > 0 {
-		if digits == end {
-			return Value{}, fmt.Errorf(`invalid input syntax for type bigint: "%s"`, text)
-		}
-		i, err := strconv.ParseInt(string(text[start:]), 10, 64)
-		if err != nil {
-			return Value{}, fmt.Errorf(`value "%s" is out of range for type bigint`, text)
-		}
-		return intValue(i), nil
+func textConstant(content string) node {
+	return node{eval: func(e *Env) Value {
+		start := len(e.arena)
+		e.arena = append(e.arena, content...)
+		return e.textFrom(start)
+	}}
+}
+
+// toText converts a present value.
+func (e *Env) toText(v Value) Value {
+	if v.kind == text {
+		return v
 	}
+	start := len(e.arena)
+	e.arena = e.AppendValue(e.arena, v)
+	return e.textFrom(start)
+}
+
+// textArgument compiles an argument that its function needs as text.
+func textArgument(x node) node { return unary((*Env).toText, x.asGiven()) }
+
+// concatenate copies nothing that already lies in place, so a chain takes linear time.
+func concatenate(e *Env, a, b Value) Value {
+	if a.kind == text && b.kind == text && a.end() == b.start() {
+		return textValue(a.start(), b.end())
+	}
+	start := len(e.arena)
+	if a.kind == text && a.end() == start {
+		start = a.start()
+	} else {
+		e.arena = e.AppendValue(e.arena, a)
+	}
+	e.arena = e.AppendValue(e.arena, b)
+	return e.textFrom(start)
+}
+
+func length(e *Env, a Value) Value { return Int(int64(utf8.RuneCount(e.bytes(a)))) }
+
+// skip returns the offset past so many characters, or the end of the content.
+func skip(content []byte, characters int64) (offset int) {
+	for ; characters > 0 && offset < len(content); characters-- {
+		_, size := utf8.DecodeRune(content[offset:])
+		offset += size
+	}
+	return offset
+}
+
+// substring is PostgreSQL's: positions before the first use up the count.
+func substring(e *Env, a, b, c Value) Value {
+	from, count, ok := e.toInts(b, c)
 	switch {
-	case abbreviates(text, "null", 4):
-		return Value{kind: null}, nil
-	case abbreviates(text, "true", 1), abbreviates(text, "yes", 1), abbreviates(text, "on", 2):
-		return boolValue(true), nil
-	case abbreviates(text, "false", 1), abbreviates(text, "no", 1), abbreviates(text, "off", 2):
-		return boolValue(false), nil
+	case !ok:
+		return Value{kind: failed}
+	case count < 0:
+		return e.fail("negative substring length not allowed")
+	case from < 1:
+		from, count = 1, count+max(from, -math.MaxInt64)-1
 	}
-	if f, ok := parseDouble(string(text[Span(text, 0, IsSpace):])); ok {
-		return doubleValue(f), nil
-	}
-	return Value{}, fmt.Errorf(`malformed variable "%s" value: "%s"`, name, text)
+	start := a.start() + skip(e.bytes(a), from-1)
+	return textValue(start, start+skip(e.arena[start:a.end()], count))
 }
 
-func abbreviates(text []byte, word string, shortest int) bool {
-	return shortest <= len(text) && len(text) <= len(word) && bytes.EqualFold(text, []byte(word[:len(text)]))
-}
-
-// parseDouble accepts what C's strtod consumes entirely and finds in range.
-func parseDouble(text string) (float64, bool) {
-	unsigned := text
-	if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") {
-		unsigned = text[1:]
-	}
-	exponentMarks := "eE"
-	switch {
-	case isNaN(unsigned):
-		return math.NaN(), true
-	case strings.Contains(text, "_"):
-		return 0, false
-	case strings.HasPrefix(unsigned, "0x"), strings.HasPrefix(unsigned, "0X"):
-		if exponentMarks = "pP"; !strings.ContainsAny(text, exponentMarks) {
-			text += "p0"
+// pad returns lpad or rpad. As in PostgreSQL, they cut a text that is too long.
+func pad(left bool) ternaryOperation {
+	return func(e *Env, a, width, fill Value) Value {
+		switch width = e.toInt(width); {
+		case width.kind == failed:
+			return width
+		case width.int() > maxText:
+			return e.tooMuchText()
 		}
+		content, filler, start := e.bytes(a), e.bytes(fill), len(e.arena)
+		missing := max(width.int(), 0) - int64(utf8.RuneCount(content))
+		if missing <= 0 || len(filler) == 0 {
+			return textValue(a.start(), a.start()+skip(content, width.int()))
+		}
+		if !left {
+			e.arena = append(e.arena, content...)
+		}
+		for step := int64(utf8.RuneCount(filler)); missing > 0; missing -= step {
+			e.arena = append(e.arena, filler[:skip(filler, missing)]...)
+		}
+		if left {
+			e.arena = append(e.arena, content...)
+		}
+		return e.textFrom(start)
 	}
-	f, err := strconv.ParseFloat(text, 64)
-	if mark := strings.IndexAny(text, exponentMarks); mark >= 0 {
-		text = text[:mark]
-	}
-	const smallestNormal = 0x1p-1022
-	underflow := math.Abs(f) < smallestNormal && strings.Trim(text, "+-.0xX") != ""
-	return f, err == nil && !underflow
-}
-
-// isNaN recognises "nan" and "nan(payload)".
-func isNaN(text string) bool {
-	if len(text) < 3 || !strings.EqualFold(text[:3], "nan") {
-		return false
-	}
-	return len(text) == 3 || text[3] == '(' && text[Span(text, 4, IsNameByte):] == ")"
 }

@@ -1,5 +1,5 @@
-// Package expr is the expression language of pgbench scripts, and the
-// variables that it works on.
+// Package expr is the expression language of scripts, which is pgbench's with
+// text added, and the variables that it works on.
 //
 // A [Symbols] table gives each variable name that a run's scripts mention a
 // [Slot]. [Parse] compiles an expression to closures over slots. Each client
@@ -23,20 +23,25 @@ const (
 	boolean
 	integer
 	double
+	text  // bits are where it starts and ends in Env.arena
+	given // the untyped text of the variable whose slot is in bits
 )
 
 func (k kind) String() string {
-	return [...]string{null: "null", boolean: "boolean", integer: "int", double: "double"}[k]
+	return [...]string{null: "null", boolean: "boolean", integer: "int", double: "double", text: "text", given: "text"}[k]
 }
 
 // Value is the result of an expression. It travels in two registers, which is
-// why a failure is a kind of value rather than a second result.
+// why a failure is a kind of value rather than a second result. Text
+// lies in the [Env], and is valid until the next evaluation there.
 type Value struct {
 	bits uint64
 	kind kind
 }
 
-func intValue(i int64) Value      { return Value{uint64(i), integer} }
+// Int returns an integer as a value.
+func Int(i int64) Value { return Value{uint64(i), integer} }
+
 func doubleValue(f float64) Value { return Value{math.Float64bits(f), double} }
 
 func boolValue(b bool) Value {
@@ -49,16 +54,18 @@ func boolValue(b bool) Value {
 func (v Value) int() int64      { return int64(v.bits) }
 func (v Value) double() float64 { return math.Float64frombits(v.bits) }
 
-// True reports whether the value holds as a condition: it is neither NULL,
-// false nor zero.
-func (v Value) True() bool {
+// IsNull reports whether the value is NULL.
+func (v Value) IsNull() bool { return v.kind == null }
+
+// holds reports whether a value other than text is neither NULL, false nor zero.
+func (v Value) holds() bool {
 	if v.kind == double {
 		return v.double() != 0
 	}
 	return v.bits != 0
 }
 
-// appendText appends the value as it is substituted into SQL.
+// appendText appends a value other than text as it is substituted into SQL.
 func (v Value) appendText(dst []byte) []byte {
 	switch v.kind {
 	case integer:
@@ -66,7 +73,7 @@ func (v Value) appendText(dst []byte) []byte {
 	case double:
 		return appendDouble(dst, v.double(), 'g', 15)
 	case boolean:
-		return strconv.AppendBool(dst, v.True())
+		return strconv.AppendBool(dst, v.holds())
 	default:
 		return append(dst, "NULL"...)
 	}

@@ -21,11 +21,11 @@ func (c *Command) Branch(env *expr.Env, seeking bool) (next int, stillSeeking bo
 	if c.Kind != If && !seeking {
 		return c.jumps.exit, false, nil
 	}
-	value, err := c.expression.Eval(env)
+	holds, err := c.expression.Test(env)
 	switch {
 	case err != nil:
 		return 0, false, c.evaluationError(err)
-	case value.True():
+	case holds:
 		return c.jumps.body, false, nil
 	default:
 		return c.jumps.otherwise, c.jumps.toElif, nil

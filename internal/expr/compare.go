@@ -1,0 +1,60 @@
+package expr
+
+import "bytes"
+
+func equal(e *Env, a, b Value) Value {
+	if integers(a, b) {
+		return boolValue(a == b)
+	}
+	return e.compare(a, b, equal, func(x, y float64) Value { return boolValue(x == y) })
+}
+
+func notEqual(e *Env, a, b Value) Value {
+	if integers(a, b) {
+		return boolValue(a != b)
+	}
+	return e.compare(a, b, notEqual, func(x, y float64) Value { return boolValue(x != y) })
+}
+
+func less(e *Env, a, b Value) Value {
+	if integers(a, b) {
+		return boolValue(a.int() < b.int())
+	}
+	return e.compare(a, b, less, func(x, y float64) Value { return boolValue(x < y) })
+}
+
+func lessOrEqual(e *Env, a, b Value) Value {
+	if integers(a, b) {
+		return boolValue(a.int() <= b.int())
+	}
+	return e.compare(a, b, lessOrEqual, func(x, y float64) Value { return boolValue(x <= y) })
+}
+
+// compare applies a comparison to operands that are not both integers. Untyped
+// text takes the type of the other side; two such are numbers if both can be.
+func (e *Env) compare(a, b Value, operation binaryOperation, onDoubles func(x, y float64) Value) Value {
+	x, y := a, b
+	switch {
+	case a.kind < text && b.kind < text:
+		return e.mixed(a, b, onDoubles)
+	case a.kind == given && b.kind == given:
+		if x, y = e.typedIfPossible(a), e.typedIfPossible(b); !x.absent() && !y.absent() && (!x.isNumber() || !y.isNumber()) {
+			x, y = a, b
+		}
+	case a.kind == given && b.kind < text:
+		x = e.typed(a)
+	case b.kind == given && a.kind < text:
+		y = e.typed(b)
+	case a.kind < text || b.kind < text:
+		return e.fail("cannot compare %s with %s", a.kind, b.kind)
+	}
+	switch {
+	case x.absent() || y.absent():
+		return Value{kind: min(x.kind, y.kind)}
+	case x.kind >= text:
+		return operation(e, Int(int64(bytes.Compare(e.bytes(x), e.bytes(y)))), Int(0))
+	}
+	return operation(e, x, y)
+}
+
+func (v Value) isNumber() bool { return v.kind == integer || v.kind == double }
