@@ -45,7 +45,7 @@ func randomBytes(size int, seed uint64) []byte {
 func compressible(data []byte, percent int) string {
 	const (
 		// A compressor spends about this many bytes on naming one blank.
-		blankCost = 4.5
+		blankCost = 4
 		// Snappy names at most 64 bytes at a time, and looks ever less closely
 		// as a random stretch goes on.
 		longestBlank, shortestBlank, usualPeriod = 60, 16, 80

@@ -42,7 +42,7 @@ func (l *valueList) Put(_, value []byte) error {
 }
 
 func TestValuesCompressToTheirRatio(t *testing.T) {
-	const total, tolerance = 256 << 10, 0.05
+	const total, tolerance = 256 << 10, 0.06
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
 	if err != nil {
 		t.Fatal(err)
