@@ -14,10 +14,14 @@ type jumps struct {
 	exit      int  // past the \endif
 }
 
-// Branch runs \if, \elif, \else or \endif and returns the number of the command
-// to run next. An \elif is tested only while no branch has been taken, so the
+// Branch runs \if, \elif, \else, \endif, \for or \endfor and returns the number
+// of the command to run next. An \elif is tested only while no branch has been taken, so the
 // caller hands each call the seeking result of the one before, false at first.
 func (c *Command) Branch(env *expr.Env, seeking bool) (next int, stillSeeking bool, err error) {
+	if c.loop != nil {
+		next, err = c.iterate(env)
+		return next, false, err
+	}
 	if c.Kind != If && !seeking {
 		return c.jumps.exit, false, nil
 	}
@@ -32,17 +36,27 @@ func (c *Command) Branch(env *expr.Env, seeking bool) (next int, stillSeeking bo
 	}
 }
 
-// linkConditionals checks that conditionals nest, and works out their jumps.
-func (s *Script) linkConditionals() error {
-	var open [][]int // for each unclosed \if, its clauses so far
+// linkBlocks checks that conditionals and loops nest, and works out their jumps.
+func (s *Script) linkBlocks() error {
+	var open [][]int // for each unclosed \if, its clauses so far; or a \for
+	inLoop := func() bool { return len(open) > 0 && s.Commands[open[len(open)-1][0]].Kind == For }
 	for i := range s.Commands {
 		switch kind := s.Commands[i].Kind; kind {
-		case If:
+		case If, For:
 			open = append(open, []int{i})
+		case EndFor:
+			if !inLoop() {
+				return s.errorIn(s.Commands[i].Line, `\endfor without matching \for, or inside an \if that is still open`)
+			}
+			s.linkLoop(open[len(open)-1][0], i)
+			open = open[:len(open)-1]
 		case Elif, Else, Endif:
 			name := expr.Lower(s.Commands[i].name)
 			if len(open) == 0 {
 				return s.conditionError(i, `\`+name+` without matching \if`)
+			}
+			if inLoop() {
+				return s.errorIn(s.Commands[i].Line, `\`+name+` inside a \for that is still open`)
 			}
 			clauses := &open[len(open)-1]
 			if last := (*clauses)[len(*clauses)-1]; kind != Endif && s.Commands[last].Kind == Else {
@@ -54,6 +68,9 @@ func (s *Script) linkConditionals() error {
 			}
 		default:
 		}
+	}
+	if inLoop() {
+		return s.errorIn(s.Commands[open[len(open)-1][0]].Line, `\for without matching \endfor`)
 	}
 	if len(open) > 0 {
 		return s.conditionError(len(s.Commands), `\if without matching \endif`)

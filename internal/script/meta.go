@@ -2,6 +2,7 @@ package script
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/internal/expr"
@@ -60,14 +61,26 @@ func (m *metaLine) pointingError(message string, column int) error {
 	return errors.New(m.quotingError(message).Error() + "\n" + strings.Repeat(" ", column) + "^ error found here")
 }
 
-func (p *parser) addMeta(source string) error {
+func (p *parser) addMeta(source string, line int) error {
 	m := newMetaLine(source)
 	if len(m.words) == 0 {
 		return nil
 	}
-	c := Command{name: m.words[0].text, Label: m.label()}
+	c := Command{name: m.words[0].text, Label: m.label(), Line: line}
 	var err error
-	switch name := expr.Lower(c.name); name {
+	name := expr.Lower(c.name)
+	if p.symbols.PgbenchOnly && slices.Contains([]string{"for", "endfor", "think", "assert", "dataset", "pick"}, name) {
+		name = "" // is invalid
+	}
+	switch name {
+	case "dataset":
+		return p.declareDataset(&m, line)
+	case "pick":
+		c.Kind, err = Pick, p.parsePick(&m, &c)
+	case "for":
+		c.Kind, err = For, p.parseFor(&m, &c)
+	case "assert":
+		c.Kind, err = Assert, p.parseExpression(&m, &c, 1)
 	case "set":
 		c.Kind, err = Set, p.parseSet(&m, &c)
 	case "if":
@@ -111,11 +124,18 @@ func (p *parser) target(name string) argument {
 // parseExpression compiles what follows the given number of words, and drops
 // it from the words.
 func (p *parser) parseExpression(m *metaLine, c *Command, words int) error {
+	return p.parseExpressions(m, words, &c.expression)
+}
+
+func (p *parser) parseExpressions(m *metaLine, words int, into ...*expr.Expr) error {
 	m.words = m.words[:words]
 	start := m.words[words-1].end()
-	var err *expr.SyntaxError
-	if c.expression, err = expr.Parse(m.source[start:], p.symbols, len(p.Commands)+1); err != nil {
+	list, err := expr.ParseList(m.source[start:], len(into), p.symbols, len(p.Commands)+1)
+	if err != nil {
 		return m.pointingError(err.Error(), start+err.End-1)
+	}
+	for i := range list {
+		*into[i] = list[i]
 	}
 	return nil
 }
@@ -124,7 +144,13 @@ func (p *parser) parseExpression(m *metaLine, c *Command, words int) error {
 func (p *parser) parseWords(m *metaLine, c *Command, name string) error {
 	switch name {
 	case "sleep":
-		return p.parseSleep(m, c)
+		c.Kind = Sleep
+		return p.parseWait(m, c)
+	case "think":
+		c.Kind = Think
+		return p.parseWait(m, c)
+	case "endfor":
+		c.Kind = EndFor
 	case "shell":
 		return p.parseShell(m, c)
 	case "setshell":
@@ -161,7 +187,7 @@ func (p *parser) attachCapture(m *metaLine, all bool) error {
 	switch {
 	case c.Kind != SQL:
 		return errors.New(misplaced + " (" + c.Label + ")")
-	case c.Capture != Discard:
+	case c.Capture != Discard, p.settled == len(p.Commands):
 		return errors.New(misplaced)
 	}
 	if c.Capture = Gset; all {

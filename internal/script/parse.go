@@ -14,6 +14,29 @@ import (
 // CRLF line ends make no difference. An error is laid out as pgbench's are, and
 // may have several lines.
 func Parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Script, error) {
+	s, err := parse(name, source, mode, symbols)
+	if err == nil && len(s.Commands) == 0 {
+		return nil, fmt.Errorf(`empty command list for script "%s"`, name)
+	}
+	return s, err
+}
+
+// ParseSessionInit loads the script that sets a connection up. It runs in simple
+// mode, before any data set is loaded, and neither waits nor leaves the process.
+func ParseSessionInit(name string, source []byte, symbols *expr.Symbols) (*Script, error) {
+	s, err := parse(name, source, Simple, symbols)
+	if err != nil {
+		return nil, err
+	}
+	for i := range s.Commands {
+		if c := &s.Commands[i]; c.Kind != SQL && c.Kind != Set && c.Kind != Assert && !c.Kind.Branches() {
+			return nil, s.errorIn(c.Line, `\`+c.name+" cannot be used to set a session up")
+		}
+	}
+	return s, nil
+}
+
+func parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Script, error) {
 	source, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -23,13 +46,18 @@ func Parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Scrip
 		Script:   Script{Name: name, Source: text},
 		splitter: splitter{source: text},
 		symbols:  symbols,
+		line:     1,
 	}
 	if err := p.readCommands(); err != nil {
 		return nil, err
 	}
-	if err := p.linkConditionals(); err != nil {
+	if err := p.linkBlocks(); err != nil {
 		return nil, err
 	}
+	if err := p.checkPipelines(); err != nil {
+		return nil, err
+	}
+	p.markFinalThinking()
 	for i := range p.Commands {
 		if c := &p.Commands[i]; c.Kind == SQL {
 			if err := c.findVariables(mode, symbols); err != nil {
@@ -44,30 +72,37 @@ type parser struct {
 	Script
 	splitter splitter
 	symbols  *expr.Symbols
+
+	line, counted int // the line of the command being read, and its offset
+	settled       int // commands that come before the latest \dataset, which nothing can attach to
 }
 
 func (p *parser) readCommands() error {
 	if at := strings.IndexByte(p.splitter.source, 0); at >= 0 {
-		return p.errorAt(at, "unexpected zero byte; save the script as UTF-8 text")
+		return p.errorIn(p.lineAt(at), "unexpected zero byte; save the script as UTF-8 text")
 	}
 	for !p.splitter.done() {
-		if sql := p.splitter.sql(); sql != "" {
-			p.Commands = append(p.Commands, Command{Kind: SQL, Text: sql, Label: firstLine(sql)})
+		if start, sql, colons := p.splitter.sql(); sql != "" {
+			p.Commands = append(p.Commands, Command{Kind: SQL, Text: sql, Label: firstLine(sql), Line: p.lineAt(start), colons: colons})
 		}
 		if start, source := p.splitter.meta(); source != "" {
-			if err := p.addMeta(source); err != nil {
-				return p.errorAt(start, err.Error())
+			if err := p.addMeta(source, p.lineAt(start)); err != nil {
+				return p.errorIn(p.line, err.Error())
 			}
 		}
-	}
-	if len(p.Commands) == 0 {
-		return fmt.Errorf(`empty command list for script "%s"`, p.Name)
 	}
 	return nil
 }
 
-func (p *parser) errorAt(offset int, message string) error {
-	return fmt.Errorf("%s:%d: %s", p.Name, 1+strings.Count(p.splitter.source[:offset], "\n"), message)
+// lineAt returns the line of an offset, which is never less than the one before.
+func (p *parser) lineAt(offset int) int {
+	p.line += strings.Count(p.splitter.source[p.counted:offset], "\n")
+	p.counted = offset
+	return p.line
+}
+
+func (s *Script) errorIn(line int, message string) error {
+	return fmt.Errorf("%s:%d: %s", s.Name, line, message)
 }
 
 func firstLine(sql string) string {

@@ -1,5 +1,5 @@
-// Package script loads pgbench scripts and does everything that running one
-// needs except I/O.
+// Package script loads scripts, whose language is pgbench's and more, and does
+// everything that running one needs except I/O.
 //
 // A [Script] is a list of commands. A command is SQL, which is one message to
 // the server, or a meta command, which starts with a backslash. Scripts are
@@ -9,6 +9,7 @@ package script
 
 import (
 	"fmt"
+	"io/fs"
 	"strconv"
 	"time"
 
@@ -44,7 +45,15 @@ const (
 	StartPipeline
 	SyncPipeline
 	EndPipeline
+	For
+	EndFor
+	Think
+	Assert
+	Pick
 )
+
+// Branches reports whether commands of the kind are run by [Command.Branch].
+func (k Kind) Branches() bool { return If <= k && k <= Endif || k == For || k == EndFor }
 
 // Capture says what becomes of an SQL command's results.
 type Capture uint8
@@ -63,32 +72,46 @@ type Script struct {
 	Name     string // the file name as given, or a built-in script's description
 	Source   string // without a byte-order mark or CRLF
 	Commands []Command
+	Datasets []Dataset // that it declares
+
+	// The files of its data sets are relative to Path in Folder or, if Folder is
+	// nil, to Name in the operating system.
+	Folder fs.FS
+	Path   string
 }
 
 // Command is one statement or meta command of a script. Which fields and methods apply depends on its Kind.
 type Command struct {
 	Kind  Kind
+	Line  int    // where it starts, from 1
 	Label string // its row in the per-command report
 	Trace string // a meta command as --debug shows it, from the backslash on
 
 	// Text is the SQL. Outside simple mode, each variable is replaced by $1,
 	// $2 and so on, and Params lists them; one that is not set is sent as NULL.
 	Text   string
-	Params []expr.Slot
+	Params []Param
+	// Varies is set instead if, outside simple mode, it has a :'name' or a
+	// :"name". What to send then comes from [Command.Bind].
+	Varies bool
 	// Statement numbers the SQL commands of a run from 0, and StatementName is
 	// what the command is prepared as. Both are set by [NameStatements].
 	Statement     int
 	StatementName string
 	Capture       Capture
 	Prefix        string // goes before the names of captured columns
+	Final         bool   // of \think: the transaction is over once it is reached
 
-	name       string        // of a meta command, as written
-	references []reference   // the variables in Text, in simple mode
-	expression expr.Expr     // of \set, \if and \elif
-	target     argument      // the variable that \set or \setshell assigns
-	arguments  []argument    // the words of a shell command; the time of \sleep
-	unit       time.Duration // of \sleep
-	jumps      jumps         // of a conditional
+	name       string      // of a meta command, as written
+	references []reference // the variables in the SQL as it was written
+	colons     []int       // see [splitter.sql]
+	expression expr.Expr   // of \set, \if, \elif, \assert and \pick; where \for starts
+	target     argument    // the variable that \set, \setshell or \for assigns; the set of \pick
+	loop       *loop       // of \for and \endfor
+	pick       pick
+	arguments  []argument    // the words of a shell command; the time of \sleep or \think
+	unit       time.Duration // of that time
+	jumps      jumps         // of a conditional or a loop
 }
 
 // NameStatements numbers and names the SQL commands of a run's scripts, and

@@ -25,17 +25,17 @@ func load(source string, mode Mode) (*Script, *expr.Env, error) {
 func perform(source string, mode Mode) []string {
 	s, env, err := load(source, mode)
 	var actions []string
-	for i, seeking := 0, false; err == nil && i < len(s.Commands); {
+	for i, seeking, steps := 0, false, 0; err == nil && i < len(s.Commands) && steps < 100_000; steps++ { // the fuzzer finds endless loops
 		c := &s.Commands[i]
 		i++
 		switch c.Kind {
-		case If, Elif, Else, Endif:
+		case If, Elif, Else, Endif, For, EndFor:
 			i, seeking, err = c.Branch(env, seeking)
 		case Set:
 			err = c.Assign(env)
 		default:
 			var action string
-			if action, err = describe(c, env); err == nil {
+			if action, err = describe(c, mode, env); err == nil {
 				actions = append(actions, action)
 			}
 		}
@@ -46,15 +46,11 @@ func perform(source string, mode Mode) []string {
 	return actions
 }
 
-func describe(c *Command, env *expr.Env) (string, error) {
+func describe(c *Command, mode Mode, env *expr.Env) (string, error) {
 	switch c.Kind {
 	case SQL:
-		sql := c.AppendSQL(nil, env)
-		for _, slot := range c.Params {
-			sql, _ = env.AppendText(append(sql, '|'), slot)
-		}
-		return string(sql), nil
-	case Sleep:
+		return describeSQL(c, mode, env), nil
+	case Sleep, Think:
 		d, err := c.Duration(env)
 		return d.String(), err
 	case Shell, SetShell:
@@ -62,6 +58,23 @@ func describe(c *Command, env *expr.Env) (string, error) {
 	default:
 		return c.Trace, nil
 	}
+}
+
+func describeSQL(c *Command, mode Mode, env *expr.Env) string {
+	if mode == Simple {
+		return string(c.AppendSQL(nil, env))
+	}
+	sql, params := []byte(c.Text), c.Params
+	if c.Varies {
+		sql, params = c.Bind(nil, nil, env)
+	}
+	for _, param := range params {
+		text, present := param.Value(env)
+		if sql = append(sql, '|'); present {
+			sql = append(sql, text...)
+		}
+	}
+	return string(sql)
 }
 
 var scripts = map[string][]string{

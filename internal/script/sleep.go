@@ -11,7 +11,7 @@ import (
 // longestSleep is far beyond any run, yet safe to add to a clock reading.
 const longestSleep = 100 * 365 * 24 * time.Hour
 
-func (p *parser) parseSleep(m *metaLine, c *Command) error {
+func (p *parser) parseWait(m *metaLine, c *Command) error {
 	switch {
 	case len(m.words) < 2:
 		return m.quotingError("missing argument")
@@ -19,7 +19,7 @@ func (p *parser) parseSleep(m *metaLine, c *Command) error {
 		return m.pointingError("too many arguments", m.words[3].start)
 	}
 	amount := m.words[1]
-	c.Kind, c.arguments = Sleep, []argument{{text: amount.text}}
+	c.arguments = []argument{{text: amount.text}}
 	if name, found := strings.CutPrefix(amount.text, ":"); found {
 		c.arguments[0] = argument{name, true, p.symbols.Slot(name)}
 	} else if _, digits, end := expr.IntegerPrefix(amount.text); end < len(amount.text) {
@@ -45,9 +45,32 @@ func (p *parser) parseSleep(m *metaLine, c *Command) error {
 	return nil
 }
 
-// Duration returns how long \sleep waits, which is never negative.
+// markFinalThinking finds each \think after which a script has nothing more to wait for.
+func (s *Script) markFinalThinking() {
+	for i := len(s.Commands) - 1; i >= 0; i-- {
+		switch c := &s.Commands[i]; c.Kind {
+		case Think:
+			c.Final = true
+		case Set, Pick, Assert, If, Elif, Else, Endif:
+		default:
+			return
+		}
+	}
+}
+
+// Duration returns how long \sleep or \think waits, which is never negative.
 func (c *Command) Duration(env *expr.Env) (time.Duration, error) {
 	amount := c.arguments[0]
+	if amount.variable && c.Kind == Think {
+		units, err := env.Double(amount.slot)
+		if err != nil {
+			return 0, c.executionError("%s: %w", c.name, err)
+		}
+		if units > 0 {
+			return time.Duration(min(units*float64(c.unit), float64(longestSleep))), nil
+		}
+		return 0, nil
+	}
 	count, _ := leadingInteger(amount.text)
 	if amount.variable {
 		text, set := env.Text(amount.slot)

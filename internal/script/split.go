@@ -33,16 +33,21 @@ func (s *splitter) meta() (start int, source string) {
 }
 
 // sql takes the SQL up to the next meta command, or through the semicolon that
-// ends it. The result is empty if there is only space and line comments.
-func (s *splitter) sql() string {
+// ends it. The result is empty if there is only space and line comments, and
+// colons lists the offsets in it of those that could start :'name' or :"name".
+func (s *splitter) sql() (start int, text string, colons []int) {
 	var sql strings.Builder
 	s.pos = skipSpace(s.source, s.pos)
+	start = s.pos
 	for !s.done() {
 		rest := s.source[s.pos:]
 		if rest[0] == '\\' && !isEscape(rest) {
 			break
 		}
 		text, length := s.token(rest)
+		if text == ":" && rest[0] == ':' {
+			colons = append(colons, sql.Len())
+		}
 		sql.WriteString(text)
 		s.pos += length
 		if text == ";" && s.parens == 0 && s.body.depth == 0 {
@@ -52,7 +57,7 @@ func (s *splitter) sql() string {
 			}
 		}
 	}
-	return sql.String()
+	return start, sql.String(), colons
 }
 
 func isEscape(text string) bool {
@@ -71,46 +76,13 @@ func (s *splitter) token(rest string) (text string, length int) {
 		s.parens++
 	case c == ')':
 		s.parens = max(s.parens-1, 0)
-	case c == '\'', c == '"':
-		length = through(rest, 1, rest[:1])
-	case c == '$':
-		length = dollarLength(rest)
-	case strings.HasPrefix(rest, "--"):
-		length = expr.Span(rest, 0, isInLine)
-	case strings.HasPrefix(rest, "/*"):
-		length = commentLength(rest)
-	case strings.HasPrefix(rest, "e'"), strings.HasPrefix(rest, "E'"):
-		length = escapeStringLength(rest)
-	case expr.IsDigit(c):
-		length = numberLength(rest)
-	case expr.IsNameByte(c):
-		length = expr.Span(rest, 0, isIdentifierByte)
-		s.body.see(rest[:length], s.parens > 0)
+	default:
+		var kind TokenKind
+		if kind, length = Token(rest); kind == Word {
+			s.body.see(rest[:length], s.parens > 0)
+		}
 	}
 	return rest[:length], length
-}
-
-func isInLine(c byte) bool         { return c != '\n' && c != '\r' }
-func isIdentifierByte(c byte) bool { return expr.IsNameByte(c) || c == '$' }
-
-// through returns the offset past the first closer from start on. Whatever is
-// never closed runs to the end of the text.
-func through(text string, start int, closer string) int {
-	if i := strings.Index(text[start:], closer); i >= 0 {
-		return start + i + len(closer)
-	}
-	return len(text)
-}
-
-// skipSpace passes over white space and line comments.
-func skipSpace(text string, pos int) int {
-	for {
-		pos = expr.Span(text, pos, expr.IsSpace)
-		if !strings.HasPrefix(text[pos:], "--") {
-			return pos
-		}
-		pos = expr.Span(text, pos, isInLine)
-	}
 }
 
 // colonToken takes a cast, a variable, or psql's test for a variable, :{?name},
@@ -126,71 +98,6 @@ func colonToken(text string) (string, int) {
 		}
 	}
 	return text[:length], length
-}
-
-func numberLength(text string) int {
-	end := expr.Span(text, 0, expr.IsDigit)
-	if strings.HasPrefix(text[end:], ".") {
-		end = expr.Span(text, end+1, expr.IsDigit)
-	}
-	return withStuckWord(text, end)
-}
-
-// withStuckWord extends a number by any word that is stuck to its end, since
-// that can neither be a keyword nor open a quote.
-func withStuckWord(text string, end int) int {
-	if end < len(text) && expr.IsNameByte(text[end]) {
-		return expr.Span(text, end, isIdentifierByte)
-	}
-	return end
-}
-
-// dollarLength measures a $tag$...$tag$ string, a parameter, or a lone dollar.
-func dollarLength(text string) int {
-	if end := expr.Span(text, 1, expr.IsDigit); end > 1 {
-		return withStuckWord(text, end)
-	}
-	end := expr.Span(text, 1, expr.IsNameByte)
-	if !strings.HasPrefix(text[end:], "$") {
-		return 1
-	}
-	return through(text, end+1, text[:end+1])
-}
-
-func commentLength(text string) int {
-	depth := 0
-	for i := 0; i+1 < len(text); i++ {
-		switch text[i : i+2] {
-		case "/*":
-			depth++
-			i++
-		case "*/":
-			i++
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		}
-	}
-	return len(text)
-}
-
-// escapeStringLength measures E'...' with the pieces that continue it, either
-// at once (a doubled quote) or on a later line.
-func escapeStringLength(text string) int {
-	for i := 2; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '\'':
-			next := skipSpace(text, i+1)
-			gap := text[i+1 : next]
-			if !strings.HasPrefix(text[next:], "'") || gap != "" && !strings.ContainsAny(gap, "\r\n") {
-				return i + 1
-			}
-			i = next
-		}
-	}
-	return len(text)
 }
 
 // routineBody follows a statement's words to tell when they are inside the

@@ -54,7 +54,7 @@ func (c *Client) queue(command *script.Command) {
 			c.Env.Infof("client %d sending %s", c.id, statement)
 		}
 	}
-	c.conn.Execute(statement, len(command.Params), func(i int) ([]byte, bool) { return c.variables.Text(command.Params[i]) })
+	c.conn.Execute(statement, len(command.Params), func(i int) ([]byte, bool) { return command.Params[i].Value(c.variables) })
 }
 
 // prepare prepares a command in a round trip of its own. As in pgbench, a
