@@ -56,7 +56,7 @@ func benchmark(ctx context.Context, env *cli.Env, c *config.Config) (err error) 
 		reporter.Warn(c.DataDir + " is on a RAM filesystem, so no disk is measured; give --data-dir a folder on the disk that you will use")
 	}
 	runner.Producer = load.NewProducer(ctx, env, "bench-kv", c.Load)
-	return measure(env, runner, reporter)
+	return measure(env, runner, reporter, func() []string { return workload.Unread(c.Defines, workloads) })
 }
 
 func openWorkloads(env *cli.Env, names []string) (workloads []*workload.Workload, err error) {
@@ -70,7 +70,7 @@ func openWorkloads(env *cli.Env, names []string) (workloads []*workload.Workload
 }
 
 // measure runs the grid and reports whatever was measured, also after a fault.
-func measure(env *cli.Env, runner *grid.Runner, reporter *report.Reporter) error {
+func measure(env *cli.Env, runner *grid.Runner, reporter *report.Reporter, unread func() []string) error {
 	producer := runner.Producer
 	runner.Progress, runner.Timeline = grid.NewProgress(env, producer.Streaming()), reporter.Timeline()
 	if stdout, ok := env.Stdout.(*os.File); ok {
@@ -82,6 +82,11 @@ func measure(env *cli.Env, runner *grid.Runner, reporter *report.Reporter) error
 	}
 	results, runErr := runner.Run()
 	streamErr := producer.Close()
+	if runErr == nil && streamErr == nil { // or else a workload may not have had its turn
+		for _, warning := range unread() {
+			reporter.Warn(warning)
+		}
+	}
 	reportErr := reporter.Finish(results, producer.Console())
 	if err := cmp.Or(runErr, reportErr, streamErr); err != nil {
 		return err

@@ -82,3 +82,16 @@ func CheckBytes(L *glua.LState, n int) []byte {
 	}
 	return data
 }
+
+func checkString(L *glua.LState, n int) string {
+	data := CheckBytes(L, n)
+	return unsafe.String(unsafe.SliceData(data), len(data))
+}
+
+// optString is checkString for an argument that is empty if it is missing.
+func optString(L *glua.LState, n int) string {
+	if L.Get(n) == glua.LNil {
+		return ""
+	}
+	return checkString(L, n)
+}

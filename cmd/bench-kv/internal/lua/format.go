@@ -21,10 +21,8 @@ type directive struct {
 
 // format is string.format. Most workloads call it for every key.
 func (s *State) format(L *glua.LState) int {
-	format := L.CheckString(1)
-	// A __tostring may call format again, so the buffer is taken, not shared.
-	text := s.scratch[:0]
-	s.scratch = nil
+	format := checkString(L, 1)
+	text := s.takeScratch()
 	for i, argument := 0, 1; i < len(format); {
 		if format[i] != '%' {
 			text = append(text, format[i])

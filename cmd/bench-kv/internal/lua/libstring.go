@@ -16,6 +16,7 @@ func (s *State) openString() {
 	library := s.Library("string", Functions{
 		"format": s.format, "rep": repeat, "byte": byteValues, "char": s.characters,
 		"upper": s.shiftLetters('a', 'A'), "lower": s.shiftLetters('A', 'a'),
+		"find": s.find, "match": s.firstMatch, "gmatch": s.eachMatch, "gfind": s.eachMatch, "gsub": s.substitute,
 		"pack": s.pack, "unpack": unpackBinary, "packsize": packSize,
 	})
 	library.RawSetString("__index", glua.LNil)
@@ -105,7 +106,7 @@ func checkLength(L *glua.LState, length float64) {
 }
 
 func repeat(L *glua.LState) int {
-	text, count, separator := CheckBytes(L, 1), CheckInteger(L, 2), L.OptString(3, "")
+	text, count, separator := CheckBytes(L, 1), CheckInteger(L, 2), optString(L, 3)
 	if count <= 0 {
 		return results(L, glua.LString(""))
 	}

@@ -15,10 +15,11 @@ func (s *State) openSystem() {
 	s.Library("_G", Functions{"print": s.print, "collectgarbage": collectGarbage})
 	s.Library("os", Functions{
 		"clock":   processorTime,
+		"date":    date,
+		"time":    calendarTime,
 		"exit":    s.refuse("os.exit is not available; call error to end the run"),
 		"execute": s.refuse("os.execute is not available; run the command before bench-kv"),
 	})
-	s.limitCoroutines()
 	const noInput = "standard input is not available; open a file with io.open"
 	files := s.Library("io", Functions{
 		"popen": s.refuse("io.popen is not available; run the command before bench-kv"),
@@ -35,25 +36,6 @@ func (s *State) openSystem() {
 	call(s.L, files.RawGetString("output"), stderr)
 	files.RawSetString("stdout", stderr)
 	files.RawSetString("stdin", glua.LNil)
-}
-
-// limitCoroutines ends a recursion through coroutines, each of which has a call
-// stack of its own, before it has taken all memory.
-func (s *State) limitCoroutines() {
-	const deepest = 190 // about as in C Lua
-	library := s.Library("coroutine", nil)
-	for _, name := range []string{"create", "wrap"} {
-		function := library.RawGetString(name).(*glua.LFunction)
-		original := function.GFunction
-		function.GFunction = func(L *glua.LState) int {
-			for depth, caller := 0, L.Parent; caller != nil; depth, caller = depth+1, caller.Parent {
-				if depth == deepest {
-					s.refuse("stack overflow: too many coroutines within each other")(L)
-				}
-			}
-			return original(L)
-		}
-	}
 }
 
 func (s *State) refuse(message string) glua.LGFunction {

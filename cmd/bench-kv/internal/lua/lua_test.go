@@ -26,7 +26,7 @@ func run(dir, source string, prepare ...func(*State)) (output string, err error)
 }
 
 func TestPrintsWhatLua54Prints(t *testing.T) {
-	for _, name := range []string{"language.lua", "library.lua", "random.lua"} {
+	for _, name := range []string{"language.lua", "library.lua", "random.lua", "patterns.lua", "tables.lua", "control.lua", "time.lua"} {
 		path := filepath.Join("testdata", name)
 		want, err := exec.Command("lua5.4", path).CombinedOutput()
 		if err != nil {
@@ -43,6 +43,9 @@ func TestPrintsWhatLua54Prints(t *testing.T) {
 				t.Errorf("%s: %v", name, err)
 			}
 			gotLines, wantLines := strings.Split(got, "\n"), strings.Split(string(want), "\n")
+			if len(gotLines) != len(wantLines) {
+				t.Errorf("%s: printed %d lines, want %d", name, len(gotLines), len(wantLines))
+			}
 			for i := range min(len(gotLines), len(wantLines)) {
 				if gotLines[i] != wantLines[i] {
 					t.Errorf("%s: line %d of the output is %q, want %q", name, i+1, gotLines[i], wantLines[i])
@@ -76,8 +79,11 @@ func TestErrorsNameLineAndRemedy(t *testing.T) {
 		"\nmath.nothing()":                     "test.lua:2: attempt to call",
 		"local function f() f() end f()":       "test.lua:1: stack overflow",
 		"local function f() coroutine.wrap(f)() end f()": "test.lua:1: stack overflow",
-		"\nx = {table.unpack({}, 1, 1e8)}":               "test.lua:2: registry overflow",
-		"\npcall(table.unpack, {}, 1, 1e8)":              "test.lua:2: registry overflow",
+		"\nx = {table.unpack({}, 1, 1e8)}":               "test.lua:2: too many results",
+		"\nx = {('x'):rep(2^21):byte(1, -1)}":            "test.lua:2: registry overflow",
+		"local function f() assert(pcall(f)) end f()":    "stack overflow",
+		"\nassert(false, 'mine')":                        "test.lua:2: mine",
+		"\nlocal t, k = nil, 1\nt[k] = 1":                "test.lua:3: attempt to index",
 		"x = ('x'):rep(2^40)":                            "test.lua:1: the resulting string is larger than 1 GiB",
 		"\npcall(os.exit, 0) error('went on')":           "test.lua:2: os.exit is not available",
 		"io.read()":                                      "test.lua:1: standard input is not available",

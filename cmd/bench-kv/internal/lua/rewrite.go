@@ -12,6 +12,9 @@ import (
 
 const (
 	concatIntrinsic = ".."
+	setIntrinsic    = "[]="
+	keyIntrinsic    = "{[]}"
+	tableIntrinsic  = "{}"
 	// maxHoisted stays clear of the limit on a function's locals.
 	maxHoisted = 150
 )
@@ -28,12 +31,14 @@ type rewriter struct {
 	err      error
 }
 
-// rewrite mends multiple assignments, numerals and concatenation, and hoists
+// rewrite mends assignments, table constructors, numerals and concatenation, and hoists
 // the fields of constant libraries into locals, which saves two hash lookups
 // for each call.
 func rewrite(statements []ast.Stmt, constant []string) ([]ast.Stmt, error) {
 	r := &rewriter{constant: constant}
-	r.hoist(concatIntrinsic, intrinsic(concatIntrinsic))
+	for _, key := range []string{concatIntrinsic, setIntrinsic, keyIntrinsic, tableIntrinsic} {
+		r.hoist(key, intrinsic(key))
+	}
 	walk(statements, r.visit)
 	// As a function of its own, the script keeps its full allowance of locals.
 	script := &ast.FunctionExpr{ParList: &ast.ParList{HasVargs: true}, Stmts: statements}
@@ -51,6 +56,9 @@ func (r *rewriter) visit(n node) node {
 		if len(n.Lhs) > 1 {
 			return assignThroughLocals(n)
 		}
+		return assign(n.Lhs[0], n.Rhs, n)
+	case *ast.TableExpr:
+		return guardConstructor(n)
 	case *ast.AttrGetExpr:
 		if table, field, ok := namedField(n); ok && slices.Contains(r.constant, table) && r.hoist(table+"."+field, n) {
 			return name(table+"."+field, n)
@@ -123,29 +131,16 @@ func concatCall(concat *ast.StringConcatOpExpr) ast.Expr {
 	case *ast.Comma3Expr:
 		last.AdjustRet = true
 	}
-	return placed(&ast.FuncCallExpr{Func: name(concatIntrinsic, concat), Args: operands, AdjustRet: true}, concat)
-}
-
-// assignThroughLocals evaluates all values before it assigns any. gopher-lua
-// does not, and so makes a, b = b, a copy instead of swap.
-func assignThroughLocals(assignment *ast.AssignStmt) ast.Stmt {
-	values := placed(&ast.LocalAssignStmt{Exprs: assignment.Rhs}, assignment)
-	fields, variables := placed(&ast.AssignStmt{}, assignment), placed(&ast.AssignStmt{}, assignment)
-	for i, target := range assignment.Lhs {
-		local, part := fmt.Sprintf("(value %d)", i), fields
-		if _, ok := target.(*ast.IdentExpr); ok {
-			part = variables
-		}
-		values.Names = append(values.Names, local)
-		part.Lhs, part.Rhs = append(part.Lhs, target), append(part.Rhs, name(local, assignment))
-	}
-	// The fields come first, because their keys may use the variables.
-	return placed(&ast.DoBlockStmt{Stmts: []ast.Stmt{values, fields, variables}}, assignment)
+	return callIntrinsic(concatIntrinsic, concat, operands...)
 }
 
 // intrinsic is reached through a string, which works in any environment.
 func intrinsic(key string) ast.Expr {
 	return &ast.AttrGetExpr{Object: &ast.StringExpr{}, Key: &ast.StringExpr{Value: key}}
+}
+
+func callIntrinsic(key string, at node, arguments ...ast.Expr) ast.Expr {
+	return placed(&ast.FuncCallExpr{Func: name(key, at), Args: arguments, AdjustRet: true}, at)
 }
 
 func name(local string, at node) ast.Expr { return placed(&ast.IdentExpr{Value: local}, at) }

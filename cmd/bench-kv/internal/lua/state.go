@@ -19,28 +19,48 @@ type State struct {
 	intrinsics *glua.LTable
 	scratch    []byte
 	fatal      error
+	patterns   map[patternKey]*pattern
+
+	plainStandIn *glua.LTable // for a sparse table without a metatable
+	lazy         *glua.LTable // see BeforeRawUse
+	fillLazy     func()
+
+	coroutines
+	spareStacks []*glua.LState
+	relay       *glua.LFunction
 }
 
 // Functions are Go functions by the names that scripts call them by.
 type Functions = map[string]glua.LGFunction
 
+// The limits of each stack.
+const (
+	callDepth  = 1000
+	stackSlots = 1 << 20
+)
+
 // NewState returns a state whose scripts print to output, and look in dir for
 // the modules that they require.
 func NewState(output io.Writer, dir string) *State {
 	L := glua.NewState(glua.Options{
-		SkipOpenLibs: true, CallStackSize: 1000,
-		RegistrySize: 1 << 10, RegistryGrowStep: 1 << 14, RegistryMaxSize: 1 << 20,
+		SkipOpenLibs: true, CallStackSize: callDepth,
+		RegistrySize: 1 << 10, RegistryGrowStep: 1 << 14, RegistryMaxSize: stackSlots,
 	})
+	// Further stacks may be many, and so start small.
+	L.Options.MinimizeStackMemory, L.Options.RegistrySize = true, 1<<7
 	for _, open := range []glua.LGFunction{
 		glua.OpenPackage, glua.OpenBase, glua.OpenTable, glua.OpenIo, glua.OpenOs,
-		glua.OpenString, glua.OpenMath, glua.OpenDebug, glua.OpenCoroutine,
+		glua.OpenString, glua.OpenMath, glua.OpenDebug,
 	} {
 		L.Push(L.NewFunction(open))
 		L.Call(0, 0)
 	}
-	s := &State{L: L, output: output, intrinsics: L.NewTable()}
+	s := &State{L: L, output: output, intrinsics: L.NewTable(), patterns: map[patternKey]*pattern{}}
 	s.Random.Seed(0, 0)
 	s.openBase()
+	s.openSparse()
+	s.openRaw()
+	s.openCoroutine()
 	s.openLoaders(dir)
 	s.openSystem()
 	s.openString()
@@ -113,9 +133,11 @@ func locateError(L *glua.LState) int {
 // Where returns "file:line: " for the innermost Lua function that is running.
 func Where(L *glua.LState) string {
 	const deepest = 10 // there are never so many Go functions in a row
-	for level := range deepest {
-		if where := L.Where(level) + " "; hasLocation.MatchString(where) {
-			return where
+	for ; L != nil; L = L.Parent {
+		for level := range deepest {
+			if where := L.Where(level) + " "; hasLocation.MatchString(where) {
+				return where
+			}
 		}
 	}
 	return ""
@@ -130,12 +152,18 @@ func (s *State) Abort(L *glua.LState, err error) {
 	s.CheckAborted(L)
 }
 
-// CheckAborted raises the error of an earlier Abort again, which a coroutine
-// may have swallowed.
+// CheckAborted raises the error of an earlier Abort again.
 func (s *State) CheckAborted(L *glua.LState) {
 	if s.fatal != nil {
 		L.RaiseError("%s", s.fatal)
 	}
+}
+
+// takeScratch returns the empty buffer, for a function that may call back into
+// Lua, and with that itself, before it puts the buffer back.
+func (s *State) takeScratch() (text []byte) {
+	text, s.scratch = s.scratch[:0], nil
+	return text
 }
 
 // results pushes what a Go function returns to Lua.

@@ -40,6 +40,7 @@ type Thread struct {
 	state   *lua.State
 	exports *glua.LTable // what the script returned
 	ctx     *glua.LTable
+	iter    int // the unit in progress, from 1; 0 in a load
 	verbs   verbs
 }
 
@@ -67,7 +68,7 @@ func (w *Workload) NewThread(store engine.Store, params Params) (*Thread, error)
 	if t.exports, ok = exports.(*glua.LTable); !ok {
 		return nil, fmt.Errorf("%s: a workload must end by returning a table, as in: return {run = function(ctx) ... end}", w.file)
 	}
-	t.ctx = t.newContext()
+	t.ctx = t.newContext(w)
 	return t, nil
 }
 
@@ -77,19 +78,6 @@ func (t *Thread) random(purpose int64) (random lua.Random) {
 	phase := map[stream.Phase]int64{stream.PhaseRun: 0, stream.PhaseLoad: 1, stream.PhaseWarmup: 2}[t.params.Phase]
 	random.Seed(int64(t.params.Seed+t.params.Thread), int64(t.params.Turn)<<16|purpose<<8|phase)
 	return random
-}
-
-func (t *Thread) newContext() *glua.LTable {
-	L := t.state.L
-	ctx := L.NewTable()
-	ctx.RawSetString("seed", glua.LNumber(t.params.Seed))
-	ctx.RawSetString("pass", glua.LNumber(t.params.Pass))
-	for name, value := range t.params.Fields {
-		ctx.RawSetString(name, value.lua)
-	}
-	ctx.RawSetString("thread", glua.LNumber(t.params.Thread))
-	ctx.RawSetString("threads", glua.LNumber(t.params.Threads))
-	return ctx
 }
 
 // Usage is what threads have done that the recorded samples do not tell.
@@ -114,7 +102,6 @@ func TotalUsage(threads []*Thread) (total Usage) {
 // which shows the progress.
 func (t *Thread) Load(worker *load.Worker) error {
 	t.verbs.loadingAs = &load.Transaction{Client: t.params.Thread}
-	t.ctx.RawSetString("iter", glua.LNumber(0))
 	err := t.protect(worker, func() { t.call(t.exports.RawGetString("load")) })
 	if errors.Is(err, errHalted) {
 		return nil
@@ -137,11 +124,11 @@ const yieldInterval = 4 * time.Millisecond
 
 // Run calls the workload's run function until the budget is spent.
 func (t *Thread) Run(worker *load.Worker, budget Budget) error {
-	run, unit, iter := t.exports.RawGetString("run"), load.Transaction{Client: t.params.Thread}, 1
+	run, unit := t.exports.RawGetString("run"), load.Transaction{Client: t.params.Thread}
 	if background := t.exports.RawGetString("background"); t.params.Background && background.Type() == glua.LTFunction {
 		run = background
 	}
-	t.offerIter(&iter)
+	t.iter = 1
 	record := func(status stream.Status) {
 		unit.End = worker.Now()
 		unit.Status, unit.Ops, unit.Retries = status, t.verbs.ops, t.verbs.retries
@@ -152,7 +139,7 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 	start := worker.Now()
 	// One protected call around the loop costs less than one for each unit.
 	err := t.protect(worker, func() {
-		for yielded := start; iter <= budget.Units && next(&unit); iter++ {
+		for yielded := start; t.iter <= budget.Units && next(&unit); t.iter++ {
 			t.call(run)
 			record(stream.OK)
 			if budget.Yield && unit.End-yielded > yieldInterval {
@@ -169,20 +156,6 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 		record(stream.Error)
 	}
 	return err
-}
-
-// offerIter computes ctx.iter when it is read. Storing it for every unit would
-// take a tenth of the harness's time.
-func (t *Thread) offerIter(iter *int) {
-	L := t.state.L
-	L.SetMetatable(t.ctx, L.SetFuncs(L.NewTable(), lua.Functions{"__index": func(L *glua.LState) int {
-		if key, _ := L.Get(2).(glua.LString); key == "iter" {
-			L.Push(t.state.Number(float64(*iter)))
-		} else {
-			L.Push(glua.LNil)
-		}
-		return 1
-	}}))
 }
 
 // awaiter returns a function that waits for the next unit and sets when it is due
@@ -223,6 +196,7 @@ var errHalted = errors.New("the run was stopped")
 // to fail, which ends a load or a long unit but lets an ordinary unit finish.
 func (t *Thread) protect(worker *load.Worker, body func()) error {
 	const lastChance = 100 * time.Millisecond
+	defer t.state.Close()
 	halted := new(atomic.Bool)
 	t.verbs.worker, t.verbs.halted = worker, halted
 	defer context.AfterFunc(worker.Context(), func() {

@@ -260,7 +260,9 @@ func (v *verbs) scan(L *glua.LState) int {
 	v.scans++
 	defer func() { v.scans-- }() // also when the script catches an error of the callback
 	v.measure(L, &load.StepSample{Step: int(Range), Ops: 1}, func() error {
-		err := v.visitRange(lo, hi, visit)
+		// A suspended scan would hold the engine's iterator, with its clock running.
+		var err error
+		v.state.WithoutYield(func() { err = v.visitRange(lo, hi, visit) })
 		if err != nil && visited > 0 {
 			return errors.New(err.Error()) // no longer transient: a retry would show rows twice
 		}

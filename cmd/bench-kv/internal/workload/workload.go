@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	glua "github.com/yuin/gopher-lua"
 
@@ -33,9 +34,10 @@ type Workload struct {
 	Batched       bool
 	Sweep         Sweep
 
-	file   string // for messages
-	chunk  *lua.Chunk
-	output io.Writer
+	file       string // for messages
+	chunk      *lua.Chunk
+	output     io.Writer
+	fieldsRead sync.Map // the names in ctx that any thread has read
 }
 
 // A Sweep is a workload's own axis of the grid. Its Param is "" if it has none.

@@ -37,19 +37,24 @@ func runPhase(t testing.TB, source string, store engine.Store, params Params, un
 		t.Fatal(err)
 	}
 	params.Fields = map[string]Value{"items": Number(1000), "users": Number(100), "batch": Number(4), "valuebytes": Number(10)}
+	result := runThread(t, w, store, params, units)
+	return result, printed.String()
+}
+
+func runThread(t testing.TB, w *Workload, store engine.Store, params Params, units int) *load.Result {
+	t.Helper()
 	thread, err := w.NewThread(store, params)
 	if err != nil {
 		t.Fatal(err)
 	}
 	producer := load.NewProducer(context.Background(), &cli.Env{}, "test", load.Options{Detail: load.DetailNone})
 	defer producer.Close()
-	result := producer.Run(load.Spec{Names: []string{w.Name}, Steps: Steps(), Workers: 1}, func(worker *load.Worker) error {
+	return producer.Run(load.Spec{Names: []string{w.Name}, Steps: Steps(), Workers: 1}, func(worker *load.Worker) error {
 		if params.Phase == stream.PhaseLoad {
 			return thread.Load(worker)
 		}
 		return thread.Run(worker, Budget{Units: units})
 	})
-	return result, printed.String()
 }
 
 func runUnits(t testing.TB, source string, store engine.Store, units int) (*load.Result, string) {
@@ -191,17 +196,19 @@ func TestBundledWorkloadsHaveTheirMix(t *testing.T) {
 		calls  map[Verb]float64
 		allHit bool
 	}{
-		"mixed":   {map[Verb]float64{Get: 50, Put: 30, Del: 10, Range: 10}, false},
-		"valsize": {map[Verb]float64{Get: 50, Put: 30, Del: 10, Range: 10}, false},
-		"cart":    {map[Verb]float64{Get: 25, Range: 30}, false},
-		"scan":    {map[Verb]float64{Range: 100}, true},
-		"batch":   {map[Verb]float64{MGet: 50, MPut: 50}, true},
-		"ycsb-a":  {map[Verb]float64{Get: 50, Put: 50}, true},
-		"ycsb-b":  {map[Verb]float64{Get: 95, Put: 5}, true},
-		"ycsb-c":  {map[Verb]float64{Get: 100, Put: 0}, true},
-		"ycsb-d":  {map[Verb]float64{Get: 95, Put: 5}, true},
-		"ycsb-e":  {map[Verb]float64{Range: 95, Put: 5}, true},
-		"ycsb-f":  {map[Verb]float64{Get: 100, Put: 50}, true},
+		"mixed":            {map[Verb]float64{Get: 50, Put: 30, Del: 10, Range: 10}, false},
+		"valsize":          {map[Verb]float64{Get: 50, Put: 30, Del: 10, Range: 10}, false},
+		"cart":             {map[Verb]float64{Get: 25, Range: 30}, false},
+		"scan":             {map[Verb]float64{Range: 100}, true},
+		"batch":            {map[Verb]float64{MGet: 50, MPut: 50}, true},
+		"readwhilewriting": {map[Verb]float64{Get: 100, Put: 0}, true},
+
+		"ycsb-a": {map[Verb]float64{Get: 50, Put: 50}, true},
+		"ycsb-b": {map[Verb]float64{Get: 95, Put: 5}, true},
+		"ycsb-c": {map[Verb]float64{Get: 100, Put: 0}, true},
+		"ycsb-d": {map[Verb]float64{Get: 95, Put: 5}, true},
+		"ycsb-e": {map[Verb]float64{Range: 95, Put: 5}, true},
+		"ycsb-f": {map[Verb]float64{Get: 100, Put: 50}, true},
 	}
 	for _, name := range workloads.Names() {
 		source, _ := workloads.Source(name)
