@@ -95,6 +95,9 @@ func (w *Workload) Steps() []load.Step {
 	return steps
 }
 
+// ConnectLabel names the step of connecting. That of a command starts with a number.
+const ConnectLabel = "connect"
+
 // TimedSteps returns the steps that the rules have timed: the commands under
 // -r, and behind them each script's connecting under -C.
 func (s *Setup) TimedSteps() (steps []load.Step) {
@@ -102,7 +105,7 @@ func (s *Setup) TimedSteps() (steps []load.Step) {
 		steps = s.Workload.Steps()
 	}
 	for name := 0; s.ConnectEachTime && name < len(s.Workload.Scripts); name++ {
-		steps = append(steps, load.Step{Name: name, Label: "connect"})
+		steps = append(steps, load.Step{Name: name, Label: ConnectLabel})
 	}
 	return steps
 }
