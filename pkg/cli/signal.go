@@ -91,10 +91,15 @@ func (e *Env) Filter(ctx context.Context, names []string, work func(context.Cont
 		return err
 	case <-ctx.Done():
 	}
-	if !piped {
+	if piped {
+		return e.outlast(done)
+	}
+	select {
+	case err := <-done: // work that heeds its context ends on a whole line
+		return err
+	case <-time.After(100 * time.Millisecond):
 		return context.Cause(ctx)
 	}
-	return e.outlast(done)
 }
 
 // outlast waits for work after a signal, and says why if that takes a while.

@@ -20,7 +20,7 @@ import (
 // HostFacts returns hostname, os, distribution, kernel, arch, cpu, cpus (that
 // this process may use) and memory_bytes.
 func HostFacts() map[string]string {
-	facts := map[string]string{"os": runtime.GOOS, "arch": runtime.GOARCH, "cpus": strconv.Itoa(runtime.NumCPU())}
+	facts := map[string]string{"os": runtime.GOOS, "arch": runtime.GOARCH, "cpus": strconv.FormatFloat(CPUs(), 'f', -1, 64)}
 	add := func(key, value string, err error) {
 		if value = strings.TrimSpace(value); err == nil && value != "" {
 			facts[key] = value

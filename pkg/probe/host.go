@@ -2,10 +2,12 @@ package probe
 
 import (
 	"context"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/disk"
@@ -67,10 +69,29 @@ func addTraffic(ctx context.Context, metrics map[string]float64) {
 			}
 		}
 	}
-	if all, err := net.IOCountersWithContext(ctx, false); err == nil && len(all) > 0 {
-		metrics["network_received_bytes_total"] = float64(all[0].BytesRecv)
-		metrics["network_sent_bytes_total"] = float64(all[0].BytesSent)
+	if links, err := net.IOCountersWithContext(ctx, true); err == nil {
+		for _, link := range links {
+			if !isCountedElsewhere(os.DirFS("/sys/class/net"), link.Name) {
+				metrics["network_received_bytes_total"] += float64(link.BytesRecv)
+				metrics["network_sent_bytes_total"] += float64(link.BytesSent)
+			}
+		}
 	}
+}
+
+// isCountedElsewhere tells the network interfaces whose traffic Linux also counts
+// on another: a port of a bridge or bond, and one such as a VLAN that lies on an
+// interface that is not its port.
+func isCountedElsewhere(interfaces fs.FS, name string) bool {
+	master := func(name string) string {
+		target, _ := fs.ReadLink(interfaces, name+"/master") // most have none
+		return target
+	}
+	if master(name) != "" {
+		return true
+	}
+	lower, _ := fs.Glob(interfaces, name+"/lower_*")
+	return len(lower) > 0 && filepath.Base(master(strings.TrimPrefix(lower[0], name+"/lower_"))) != name
 }
 
 // isDisk tells disks from partitions and from devices stacked on disks, whose

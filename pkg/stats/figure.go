@@ -127,7 +127,13 @@ func (f Figure) Read(s *Summary, elapsed time.Duration) (float64, bool) {
 }
 
 func (u unit) format(value float64) string {
-	rounded := func(value float64) string { return strconv.FormatFloat(math.Round(value*1e6)/1e6, 'f', -1, 64) }
+	// Three decimals, or as many as four significant digits need.
+	rounded := func(value float64) string {
+		scale := 1e3
+		for ; scale < 1e6 && math.Abs(value)*scale < 1000; scale *= 10 {
+		}
+		return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64)
+	}
 	switch u {
 	case nanoseconds:
 		return rounded(value/1e6) + "ms"

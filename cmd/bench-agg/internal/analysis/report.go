@@ -153,6 +153,9 @@ func (a *Analysis) notes(total *Total) []string {
 	if len(findings) > 0 {
 		notes = append(notes, "too few samples for "+strings.Join(findings, ", "))
 	}
+	if note := result.ConnectingNote(&s.Runs[0].Run); note != "" {
+		notes = append(notes, "latencies are "+note+"; --by step shows what connecting took")
+	}
 	if rate := s.Runs[0].SamplingRate; rate > 0 {
 		notes = append(notes, fmt.Sprintf("counts and rates are estimated from a sample of %g of the transactions", rate))
 	}

@@ -3,7 +3,6 @@ package command
 import (
 	"bufio"
 	"context"
-	"os"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
@@ -26,6 +25,18 @@ type job struct {
 }
 
 func (j *job) run(ctx context.Context) error {
+	return j.env.Filter(ctx, slices.Concat(j.options.baseline, j.inputs()), j.perform)
+}
+
+// inputs returns the names of the operands, or else of standard input.
+func (j *job) inputs() []string {
+	if len(j.files) == 0 {
+		return []string{"-"}
+	}
+	return j.files
+}
+
+func (j *job) perform(ctx context.Context) error {
 	o := j.options
 	j.gate = gate.New(o.asserts, o.windowAsserts)
 	work := j.summarize
@@ -102,11 +113,6 @@ func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 
 // analyze reads files to their end, calling after once each entry is added.
 func (j *job) analyze(ctx context.Context, names []string, a *analysis.Analysis, after func(*input.Entry) error) (*analysis.Report, error) {
-	// A signal reaches the whole pipeline. The producer then ends its run, and
-	// its reader must stay for the totals. Nobody ends a file.
-	if len(names) == 0 || slices.ContainsFunc(names, isPipe) {
-		ctx = context.WithoutCancel(ctx)
-	}
 	files, err := input.Open(names, j.env.Stdin)
 	if err != nil {
 		return nil, err
@@ -128,11 +134,6 @@ func (j *job) analyze(ctx context.Context, names []string, a *analysis.Analysis,
 		return nil, err
 	}
 	return a.Finish(reader)
-}
-
-func isPipe(name string) bool {
-	info, err := os.Stat(name)
-	return name == "-" || err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 // judge keeps the report, with the rulings on its totals and windows, and any others.

@@ -32,7 +32,15 @@ func (p *prometheus) Report(report *analysis.Report) error {
 	if len(report.Incomplete) > 0 {
 		complete = 0
 	}
-	p.gauge("benchpipe_complete", "Whether the input was complete.").add("", nil, complete)
+	// With the runs' labels, or two jobs' files would hold the same series.
+	completeness, listed := p.gauge("benchpipe_complete", "Whether the input was complete."), map[string]bool{}
+	for _, total := range report.Totals {
+		labels := promLabels(analysis.Row{Subject: total.Subject})
+		if series := strings.Join(labels, ","); !listed[series] {
+			listed[series] = true
+			completeness.add("", labels, complete)
+		}
+	}
 	seen := map[string]int{}
 	for _, total := range report.Totals {
 		for _, row := range total.Rows {

@@ -88,10 +88,11 @@ func measure(env *cli.Env, runner *grid.Runner, reporter *report.Reporter, unrea
 		}
 	}
 	reportErr := reporter.Finish(results, producer.Console())
-	if err := cmp.Or(runErr, reportErr, streamErr); err != nil {
-		return err
+	err := cmp.Or(runErr, reportErr, streamErr)
+	if err == nil || cli.IsClosedPipe(err) { // a reader that has left costs no file
+		err = cmp.Or(err, reporter.Plot())
 	}
-	if err := reporter.Plot(); err != nil {
+	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(results.Searches, func(search grid.Search) bool { return search.Capacity.Unfinished }) {

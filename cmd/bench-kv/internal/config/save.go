@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
 // Settings returns, by key, the values in effect that shape every measurement.
@@ -63,7 +64,7 @@ func (c *Config) INI(workloads []string, omit ...string) []byte {
 			} else if absolute, err := filepath.Abs(value); option.Arg == "DIR" && err == nil {
 				value = absolute
 			}
-			text = appendSetting(text, key, value)
+			text = appendChosen(text, key, value)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.sections)) {
@@ -73,4 +74,27 @@ func (c *Config) INI(workloads []string, omit ...string) []byte {
 		}
 	}
 	return text
+}
+
+// appendChosen writes a setting without its secrets. A -D that holds one becomes
+// a comment, as a workload must not get the mask for the value.
+func appendChosen(text []byte, key, value string) []byte {
+	switch name, given, _ := strings.Cut(value, "="); key {
+	case "define":
+		if cli.HideSecret(name, given) != given {
+			return fmt.Appendf(text, "# A secret is not saved: add -D %s=VALUE\n", strings.TrimSpace(name))
+		}
+	case "label", "note":
+		value = cli.HidePasswords(value)
+	}
+	return appendSetting(text, key, value)
+}
+
+// ShownDefines returns the values of -D as reports may show them.
+func (c *Config) ShownDefines() map[string]string {
+	shown := map[string]string{}
+	for name, value := range c.Defines {
+		shown[name] = cli.HideSecret(name, value)
+	}
+	return shown
 }

@@ -95,7 +95,7 @@ func (p *phase) settings() map[string]string {
 	settings["seed"] = strconv.Itoa(p.task.seed)
 	scripthash.Record(settings, p.task.Workload, p.task.workload.Source)
 	for name := range c.Defines {
-		settings["define."+name] = p.task.fields[name].String()
+		settings["define."+name] = cli.HideSecret(name, p.task.fields[name].String())
 	}
 	for key, value := range p.Setups[p.task.Engine].Settings {
 		settings[p.task.Engine+"."+key] = value

@@ -55,7 +55,7 @@ func (c *console) setting(settings *config.Config, setups map[string]engine.Setu
 	}
 	c.facts("build", results.Versions)
 	c.facts("settings", settings.Settings())
-	c.facts("ctx", settings.Defines)
+	c.facts("ctx", settings.ShownDefines())
 	for _, driver := range settings.Engines {
 		c.facts(driver.Name, setups[driver.Name].Settings)
 	}

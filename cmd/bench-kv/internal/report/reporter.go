@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
 )
 
 // A Reporter writes all the reports of one invocation.
@@ -126,7 +128,7 @@ func (r *Reporter) Finish(results *grid.Results, console io.Writer) (err error) 
 				out = console
 			}
 			_, writeErr := out.Write(texts[report.Kind])
-			err = errors.Join(err, writeErr)
+			err = cmp.Or(err, load.Unwritten("the report", writeErr))
 		}
 	}
 	if console != io.Discard {
@@ -134,7 +136,7 @@ func (r *Reporter) Finish(results *grid.Results, console io.Writer) (err error) 
 			r.Warn(warning)
 		}
 	}
-	return errors.Join(err, r.writeFiles(texts))
+	return cmp.Or(r.writeFiles(texts), err)
 }
 
 func (r *Reporter) writeFiles(texts map[config.ReportKind][]byte) (err error) {

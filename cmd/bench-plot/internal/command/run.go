@@ -14,9 +14,11 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
-// run does not stop at a signal: Ctrl-C on a pipeline ends the producer, and
-// what that measured is still worth drawing.
-func (p *plotter) run(_ context.Context, files []string) error {
+func (p *plotter) run(ctx context.Context, files []string) error {
+	return p.env.Filter(ctx, files, func(context.Context) error { return p.plot(files) })
+}
+
+func (p *plotter) plot(files []string) error {
 	if len(files) == 0 && cli.IsTerminal(p.env.Stdin) {
 		return p.env.Usagef("no input: name a file, or pipe a stream in")
 	}
@@ -32,7 +34,7 @@ func (p *plotter) run(_ context.Context, files []string) error {
 	for _, message := range p.report.Warnings {
 		p.env.Warnf("%s", chart.Printable(message))
 	}
-	if err := p.output.write(report.New(set.Runs, p.report), p.report.Kinds); err != nil {
+	if err := p.output.write(report.New(set.Runs, p.report), p.report.Kinds); err != nil && !cli.IsClosedPipe(err) {
 		return err
 	}
 	switch {

@@ -16,7 +16,7 @@ func Incidents(m *Measurement) string {
 		if outage.End > 0 {
 			fmt.Fprintf(&b, "lasted %.3f s\n", (outage.End - outage.Start).Seconds())
 		} else {
-			fmt.Fprintf(&b, "had not ended after %.3f s\n", (m.Elapsed - outage.Start).Seconds())
+			fmt.Fprintf(&b, "had not ended after %.3f s\n", (m.Elapsed + m.Overtime - outage.Start).Seconds())
 		}
 	}
 	count := func(what string, n int64) {

@@ -26,13 +26,38 @@ func (s *summary) writePercentiles(prefix string, of *stats.Summary) {
 	if !s.extras.percentiles || of.OK() == 0 {
 		return
 	}
+	s.writeFigures(prefix+"latency", of, connectingNote(s.options.ConnectEachTime, s.Rate > 0))
+}
+
+// connectingNote says under -C whether latencies include connecting.
+func connectingNote(connectEachTime, paced bool) string {
+	if !connectEachTime {
+		return ""
+	}
+	return " (" + result.Connecting(paced) + ")"
+}
+
+func (s *summary) writeFigures(what string, of *stats.Summary, remark string) {
 	figures := s.figures(of)
 	for _, name := range latencyNames() {
 		note := ""
 		if figures.Thin(name) {
 			note = " (too few samples)"
 		}
-		s.line("%slatency %s = %.3f ms%s", prefix, name, figures[name], note)
+		s.line("%s %s = %.3f ms%s%s", what, name, figures[name], remark, note)
+	}
+}
+
+// writeConnecting writes the percentiles of connecting under -C.
+func (s *summary) writeConnecting() {
+	var all stats.Summary
+	for i := range s.Steps {
+		if _, step := s.StepName(i); step == client.ConnectLabel {
+			all.Merge(&s.Steps[i])
+		}
+	}
+	if s.extras.percentiles && all.OK() > 0 {
+		s.writeFigures("connection time", &all, "")
 	}
 }
 
@@ -56,11 +81,14 @@ func (s *summary) writeCommandPercentiles(prefix string, script *client.Script) 
 // latencyCells returns the figures of latencyNames in milliseconds, or dashes.
 func latencyCells(figures result.Figures) (cells []string) {
 	for _, name := range latencyNames() {
-		cell := "-"
-		if value, known := figures[name]; known {
-			cell = fmt.Sprintf("%.3f", value)
-		}
-		cells = append(cells, cell)
+		cells = append(cells, latencyCell(figures, name))
 	}
 	return cells
+}
+
+func latencyCell(figures result.Figures, name string) string {
+	if value, known := figures[name]; known {
+		return fmt.Sprintf("%.3f", value)
+	}
+	return "-"
 }

@@ -61,6 +61,7 @@ func (p *Progress) line(elapsed time.Duration) string {
 		for _, name := range latencyNames() {
 			fmt.Fprintf(&b, ", %s %.3f ms", name, figures[name])
 		}
+		b.WriteString(connectingNote(o.ConnectEachTime, p.Paced))
 	}
 	return b.String()
 }

@@ -115,6 +115,7 @@ func (s *summary) writeTotals() {
 		s.line("tps = %f (without initial connection time)", s.TPS())
 	}
 	s.writePercentiles("", total)
+	s.writeConnecting()
 }
 
 // writeCounts writes the lines on failures, retries and skips.

@@ -13,11 +13,16 @@ import (
 )
 
 // A Table sums up several runs, with one row for each configuration.
-type Table struct{ runs []*result.Run }
+type Table struct {
+	runs  []*result.Run
+	steps []input.Key // of any run, in the order of their scripts
+}
 
 // Add adds a run.
 func (t *Table) Add(r *load.Result) {
-	t.runs = append(t.runs, result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles()...))
+	run := result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles()...)
+	t.runs = append(t.runs, run)
+	t.addSteps(run, r)
 }
 
 // String returns the table. Latencies are in milliseconds.
@@ -65,6 +70,7 @@ func (t *Table) String() string {
 		}
 	}
 	_ = aligned.Flush() // into memory
+	t.writeSteps(&b, configurations)
 	if repeated {
 		b.WriteString("each figure is the median of the complete runs, but max is the greatest\n")
 	}

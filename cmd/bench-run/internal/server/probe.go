@@ -14,7 +14,6 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // readingLimit ends a reading that hangs, so that the next can try a new connection.
@@ -30,8 +29,9 @@ type Probe struct {
 	conn   *pgconn.PgConn // closed while the server is away
 	failed map[string]bool
 
-	run      *load.Run
-	previous map[string]float64 // in that run
+	run          *load.Run
+	previous     map[string]float64 // in that run
+	checkpointer checkpointer       // likewise
 }
 
 // NewProbe connects a probe. The caller must Close it.
@@ -82,6 +82,7 @@ func (p *Probe) Read(ctx context.Context, run *load.Run) map[string]float64 {
 	if p.conn.IsClosed() {
 		return nil
 	}
+	p.watchCheckpoints(ctx, metrics)
 	p.compareWithPrevious(metrics)
 	return metrics
 }
@@ -92,9 +93,6 @@ func (p *Probe) compareWithPrevious(metrics map[string]float64) {
 		if _, present := metrics[name]; !present && strings.HasPrefix(name, sessionsPrefix) {
 			metrics[name] = 0
 		}
-	}
-	if before, known := p.previous[checkpointsMetric]; known && metrics[checkpointsMetric] > before {
-		p.run.Event(stream.EventCheckpoint, "the server started a checkpoint", 0)
 	}
 	p.previous = metrics
 }

@@ -7,8 +7,7 @@ type reading struct {
 }
 
 const (
-	checkpointsMetric = "checkpoints_total"
-	sessionsPrefix    = "active_sessions:"
+	sessionsPrefix = "active_sessions:"
 
 	// The end of the write-ahead log, on a primary or a standby.
 	walEndSQL = `(case when pg_is_in_recovery() then greatest(pg_last_wal_receive_lsn(), pg_last_wal_replay_lsn())
@@ -17,8 +16,13 @@ const (
 
 // readings returns the probe's queries for a major version of PostgreSQL.
 func readings(version int) []reading {
+	// Before 18 the counts of a primary include the checkpoints that an idle server skips.
+	done := "num_done"
+	if version < 18 {
+		done = "num_timed + num_requested"
+	}
 	checkpoints := `select m.* from pg_stat_checkpointer, lateral (values
-		('checkpoints_total', num_timed + num_requested), ('checkpoint_buffers_total', buffers_written)) m`
+		('checkpoints_total', ` + done + ` + restartpoints_done), ('checkpoint_buffers_total', buffers_written)) m`
 	if version < 17 {
 		checkpoints = `select m.* from pg_stat_bgwriter, lateral (values
 		('checkpoints_total', checkpoints_timed + checkpoints_req), ('checkpoint_buffers_total', buffers_checkpoint)) m`
