@@ -30,9 +30,9 @@ type Setup struct {
 	// MemtableSize is how many bytes the engine buffers before it writes a
 	// table; 0 unless it is persistent.
 	MemtableSize int64
-	// Caveats say, for the report, how the engine differs from the others in
-	// ways that no common setting can match.
-	Caveats []string
+	// Caveats say, by topic, how the engine differs from the others in ways that
+	// no common setting can match. The report and the stream have them.
+	Caveats map[string]string
 	Open    func(Host) (Store, error)
 }
 

@@ -68,13 +68,13 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	}}, nil
 }
 
-func caveats(c badger.Options) []string {
-	caveats := []string{"its files are mapped, so their cached pages count in its memory"}
+func caveats(c badger.Options) map[string]string {
+	caveats := map[string]string{"memory": "its files are mapped, so their cached pages count in its memory"}
 	if !c.SyncWrites {
-		caveats = append(caveats, "a write reaches the kernel through a mapped log, without a system call, and survives a crash of the process")
+		caveats["writes"] = "a write reaches the kernel through a mapped log, without a system call, and survives a crash of the process"
 	}
 	if c.IndexCacheSize == 0 {
-		caveats = append(caveats, "indexes and Bloom filters are held outside the block cache")
+		caveats["cache"] = "indexes and Bloom filters are held outside the block cache"
 	}
 	return caveats
 }

@@ -8,16 +8,16 @@ import (
 )
 
 // Caveats returns the engine.Setup's.
-func Caveats(syncs, logs, skipsLastFilter bool) []string {
-	caveats := []string{"indexes and Bloom filters share the block cache, and they and compactions count in its hit rate"}
+func Caveats(syncs, logs, skipsLastFilter bool) map[string]string {
+	caveats := map[string]string{"cache": "indexes and Bloom filters share the block cache, and they and compactions count in its hit rate"}
 	if logs {
-		caveats = append(caveats, "old logs are kept for reuse, and count on disk")
+		caveats["space"] = "old logs are kept for reuse, and count on disk"
 	}
 	if logs && !syncs {
-		caveats = append(caveats, "a write returns before it reaches the kernel, so a crash of the process can lose it")
+		caveats["writes"] = "a write returns before it reaches the kernel, so a crash of the process can lose it"
 	}
 	if skipsLastFilter {
-		caveats = append(caveats, "get skips the last level's Bloom filter, so an absent key costs a block; use_l6_filters=true reads through an iterator that does not")
+		caveats["filter"] = "get skips the last level's Bloom filter, so an absent key costs a block; use_l6_filters=true reads through an iterator, which does not"
 	}
 	return caveats
 }

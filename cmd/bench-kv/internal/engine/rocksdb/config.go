@@ -48,12 +48,12 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	memtable, _ := engine.ParseSize(settings["write_buffer_size"]) // addNative has checked it
 	on := func(key string) bool { return settings[key] == "true" || settings[key] == "1" }
 	c.leveled = !on("disable_auto_compactions") && cmp.Or(settings["compaction_style"], levelStyle) == levelStyle
-	var caveats []string
+	caveats := map[string]string{}
 	if !c.sync && !c.disableWAL && !on("manual_wal_flush") {
-		caveats = append(caveats, "a write reaches the kernel by a system call, and survives a crash of the process; manual_wal_flush=true buffers it as Pebble does")
+		caveats["writes"] = "a write reaches the kernel by a system call, and survives a crash of the process; manual_wal_flush=true buffers it as Pebble does"
 	}
 	if !on("block_based_table_factory.cache_index_and_filter_blocks") {
-		caveats = append(caveats, "indexes and Bloom filters are held outside the block cache")
+		caveats["cache"] = "indexes and Bloom filters are held outside the block cache"
 	}
 	return engine.Setup{Settings: settings, MemtableSize: memtable, Caveats: caveats, Open: c.open}, c.check()
 }
