@@ -43,7 +43,7 @@ func TestEachTargetHasItsOwnVersionScaleWarmUpAndCheck(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	for _, run := range recordings(t, result.Stdout) {
-		want := map[string]string{"a": fmt.Sprint(a.Name, " 1 ", pgtest.Oldest), "b": fmt.Sprint(b.Name, " 2 ", pgtest.Latest)}[run.Labels["target"]]
+		want := map[string]string{"a": fmt.Sprint(a.Name, " 1 ", int(pgtest.Oldest)), "b": fmt.Sprint(b.Name, " 2 ", int(pgtest.Latest))}[run.Labels["target"]]
 		if got := fmt.Sprint(run.Settings["database"], " ", run.Settings["scale"], " ", run.Versions["server"]); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -74,7 +74,7 @@ func TestDimensionsMultiplyAndReachTheServer(t *testing.T) {
 	const script = `reset all;
 		insert into seen select concat_ws('|', current_setting('search_path'), current_setting('work_mem'), :n::int,
 			exists (select from pg_prepared_statements)), pg_backend_pid();`
-	result := scripted(t, db, script, "-t 1 -M simple,prepared --vary :n=1,2 --set Work_Mem=2048kB -D n=9", "--vary", `search_path=public,"a b, public"`).
+	result := scripted(t, db, script, "-t 1 -M simple,prepared --vary :n=1,2 --set Work_Mem=2048kB -D n=9", "--vary", `search_path=public,"pg_catalog, public"`).
 		Env("PGOPTIONS=-c work_mem=1MB").MustRun()
 	var want []string
 	for _, run := range recordings(t, result.Stdout) {
@@ -101,6 +101,7 @@ func TestAMistakeStopsAnExperimentBeforeItsFirstRun(t *testing.T) {
 		"A pooler passes on few settings":                 {"--vary", "work_mem=4MB,8MB", pooler},
 		`target b: connection to server at`:               {"--target", "a=" + db.Name, "--target", "b=dbname=absent password=hush"},
 		"--target wants NAME=CONNECTION":                  {"--target", "postgres://u:hush@/db?sslmode=disable"},
+		"no script uses that variable":                    {"--vary", ":absent=1,2"},
 		"would put a secret in the labels":                {"--vary", ":password=hush,hush2"},
 		`label "clients", which is already in`:            {"--vary", "@clients=1,2"},
 	} {

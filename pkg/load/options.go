@@ -32,6 +32,7 @@ type Options struct {
 	Note      string
 	Warmup    time.Duration
 	Objective []stats.Condition // of a capacity search; nil for none
+	Shape     stream.Shape      // of the arrival rate; nil for none
 	Shard     stream.Shard      // Count is 0 if the run has no shards
 	RunID     string
 	StartAt   time.Time
@@ -50,6 +51,8 @@ func (o *Options) Groups() []cli.Group {
 			{Long: "note", Arg: "TEXT", Set: o.setNote, Help: "record text, such as a commit, that does not tell configurations apart"},
 			{Long: "warmup", Arg: "DURATION", Set: cli.Parsed(&o.Warmup, cli.ParseDuration),
 				Help: "first run this long without counting it, as in 30 or 2m"},
+			{Long: "shape", Arg: "STAGES", Set: cli.Parsed(&o.Shape, parseShape),
+				Help: "instead of -R and -T, offer steps and ramps of the rate, as in 10s@1000,60s@1000..8000,10s@0"},
 			{Long: "find-rate", Arg: "OBJECTIVE", Set: o.addObjective,
 				Help: "search for the highest rate that meets an objective such as 'p99<10ms' (repeatable)"},
 		}},
@@ -72,6 +75,8 @@ func (o *Options) Validate() error {
 		return errors.New("--shard needs --run-id and --start-at, the same for every shard")
 	case o.Shard.Count > 1 && o.Objective != nil:
 		return errors.New("--find-rate cannot be used with --shard: no shard sees the whole result")
+	case o.Shape != nil && o.Objective != nil:
+		return errors.New("--find-rate chooses its own rates, so it cannot be used with --shape")
 	case !o.StartAt.IsZero() && late > tolerance:
 		return fmt.Errorf("--start-at passed %s ago: give a time that leaves room to connect, and check this host's clock", late.Round(time.Second))
 	case !o.StartAt.IsZero() && late < -365*24*time.Hour:

@@ -84,7 +84,7 @@ func (p *Producer) warnOnce(message string) {
 // header returns the #run record of the next run, but for its start.
 func (p *Producer) header(spec *Spec) stream.Run {
 	header := stream.Run{
-		ID: p.nextID(spec.Phase), Tool: p.tool, Phase: spec.Phase, Settings: spec.Settings, Host: spec.Host, Note: p.options.Note,
+		ID: p.nextID(spec.Phase), Tool: p.tool, Phase: spec.Phase, Settings: spec.Settings, Host: spec.Host, Note: p.options.Note, Shape: spec.shape,
 		Labels: map[string]string{}, Versions: map[string]string{p.tool: cli.Version()},
 	}
 	maps.Copy(header.Versions, spec.Versions)

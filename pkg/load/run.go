@@ -43,6 +43,8 @@ type Spec struct {
 	// Finish, if set, is called after the workers have returned and before the
 	// run is closed, to add last samples and warnings.
 	Finish func(*Run, *Result)
+
+	shape stream.Shape // of which Rate is the mean, or a share of it; nil for a steady rate
 }
 
 // A Step is a part of a kind of transaction: an SQL command or a verb.
@@ -121,6 +123,7 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	if p.search != nil && spec.Phase == stream.PhaseRun && spec.Duration > 0 {
 		spec.Duration = max(spec.Duration, p.search.trial.MinDuration)
 	}
+	p.options.applyShape(&spec)
 	result := &Result{Header: p.header(&spec), Rate: spec.Rate, spec: &spec,
 		Names: make([]stats.Summary, len(spec.Names)), Steps: make([]stats.Summary, len(spec.Steps))}
 	r := &Run{producer: p, spec: &spec, id: result.Header.ID, hurry: make(chan struct{}, 1)}
@@ -142,6 +145,7 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	finishProbes := r.startProbes()
 	finishCollector := r.startCollector(result)
 	r.await(returned, result)
+	r.outlastShape()
 	// Whole microseconds, and past the last transaction's time stamp.
 	result.Elapsed = r.Now().Truncate(time.Microsecond) + time.Microsecond
 	result.CPU = processCPU() - cpuBefore

@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// never is when an arrival is due that will not come.
+const never = 1 << 62
+
 // A Pacer says when a worker's transactions are due, whether or not the ones
 // before have finished. It reads no clock.
 type Pacer interface {
@@ -22,7 +25,12 @@ func (w *Worker) Pacer(uniform func() float64) Pacer {
 	if w.spec.Rate == 0 {
 		return nil
 	}
-	return w.Schedule(w.spec.Rate/float64(w.spec.Workers), uniform)
+	rate := w.spec.Rate / float64(w.spec.Workers)
+	if w.spec.shape != nil {
+		w.pacer = &shapedSchedule{shape: w.spec.shape, share: rate / w.producer.options.ShapeRate(), uniform: uniform}
+		return w.pacer
+	}
+	return w.Schedule(rate, uniform)
 }
 
 // A Schedule is the Pacer of a Poisson process.
@@ -43,7 +51,6 @@ func (w *Worker) Schedule(rate float64, uniform func() float64) *Schedule {
 
 // Next implements Pacer.
 func (s *Schedule) Next(now time.Duration) time.Duration {
-	const never = 1 << 62
 	s.due = min(s.due-math.Log(1-s.uniform())*s.meanGap, never)
 	s.lag = now - time.Duration(s.due)
 	return time.Duration(s.due)
@@ -72,7 +79,7 @@ func (r *Result) significant(unserved int64) bool {
 
 func missedRateWarning(r *Result) string {
 	started := r.Total.Total() - r.Total.Skipped()
-	return fmt.Sprintf("the requested rate was missed: %.1f of %g transactions a second were started, %d were skipped, "+
+	return fmt.Sprintf("the requested rate was missed: %.1f of %.10g transactions a second were started, %d were skipped, "+
 		"the backlog was about %d at the end and the lag reached %.1f ms; latency includes that wait. "+
 		"Lower the rate, or add clients or threads if the system is not the limit",
 		float64(started)/r.Elapsed.Seconds(), r.Rate, r.Total.Skipped(), r.Backlog, r.Total.Lag.Max().Seconds()*1000)

@@ -6,6 +6,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -93,7 +94,7 @@ func (c *Config) Resolve(operands []string, stdin io.Reader) error {
 	if c.Load.Objective != nil && !c.has("ops") && !c.has("secs") {
 		c.Duration = defaultTrial
 	}
-	if err := c.validate(); err != nil {
+	if err := cmp.Or(c.followShape(), c.validate()); err != nil {
 		return err
 	}
 	if c.TableOnStdout() {
@@ -177,6 +178,10 @@ func keyOf(option cli.Option) string { return strings.ReplaceAll(option.Long, "-
 func optionOf(key string) string     { return strings.ReplaceAll(strings.ToLower(key), "_", "-") }
 
 func overruled(option string, flags map[string][]string) bool {
+	if byShape := replacedByShape(); option == "shape" && slices.ContainsFunc(byShape, func(other string) bool { return flags[other] != nil }) ||
+		flags["shape"] != nil && slices.Contains(byShape, option) {
+		return true
+	}
 	if option == "ops" || option == "secs" {
 		return flags["ops"] != nil || flags["secs"] != nil
 	}

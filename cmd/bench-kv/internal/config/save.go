@@ -49,7 +49,7 @@ func (c *Config) INI(workloads []string, omit ...string) []byte {
 	settings := c.Settings()
 	for _, option := range c.options {
 		key := keyOf(option)
-		if slices.Contains(omit, key) {
+		if slices.Contains(omit, key) || c.Load.Shape != nil && slices.Contains(replacedByShape(), key) {
 			continue
 		}
 		values := c.chosen[option.Long]

@@ -146,7 +146,7 @@ func configurations(c *config.Config, w *workload.Workload, name string, sweep w
 	for i, driver := range c.Engines {
 		engines[i], drivers[driver.Name] = driver.Name, driver
 	}
-	return plan.Cross(task{workload: w, fields: contextFields(c, w)},
+	return plan.Cross(task{Point: Point{Rate: c.Load.ShapeRate()}, workload: w, fields: contextFields(c, w)},
 		plan.Over("workload", []string{name}, func(t *task, name string) { t.Workload, t.store.workload = name, name }),
 		plan.Over(sweep.Param, sweep.Values, func(t *task, value workload.Value) {
 			t.Param, t.Value, t.fields = sweep.Param, value.String(), maps.Clone(t.fields)

@@ -39,7 +39,7 @@ func (s *session) measure(at point) (*report.Measurement, error) {
 	if at.phase == stream.PhaseWarmup {
 		m.Round.Duration, m.Round.Transactions = o.Load.Warmup, 0
 	}
-	m.Result = s.producer.Run(s.spec(at, m), func(worker *load.Worker) error {
+	m.Result = s.producer.Run(s.profiled(s.spec(at, m)), func(worker *load.Worker) error {
 		return s.pool.threads[worker.Index].Run(m.Round, worker, s.setup.Driver, s.pool.group(m.Clients, m.Threads, worker.Index))
 	})
 	return m, m.Err

@@ -40,7 +40,7 @@ func points(o *options.Options, targets []*target) (all []point, announcement st
 		dimensions = append(dimensions, plan.Over(v.Name, v.Values, func(at *point, value string) { at.vary(v, value) }))
 	}
 	dimensions = append(dimensions, plan.Over("target", targets[:len(o.Targets)], func(at *point, t *target) { at.target = t }))
-	base := point{target: targets[0], settings: o.Settings, mode: o.Mode, phase: stream.PhaseRun}
+	base := point{target: targets[0], settings: o.Settings, mode: o.Mode, rate: o.Load.ShapeRate(), phase: stream.PhaseRun}
 	p := plan.Plan[point]{Rounds: o.Repeat, Seed: o.Seed, Configurations: plan.Cross(base, dimensions...)}
 	if o.Load.Warmup > 0 {
 		if p.Warmup = plan.WarmFirst; o.Experimenting() {

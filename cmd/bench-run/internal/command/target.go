@@ -25,16 +25,27 @@ type target struct {
 	config *pgconnect.Config
 	// Each has its own clients, so that all get the same draws. Nil until its first run.
 	pool *pool
+
+	profiler     *server.Profiler    // nil unless one is connected
+	samplingCost server.SamplingCost // of all its runs
 }
 
 func (t *target) String() string { return t.name }
+
+// prefix begins a message about the target.
+func (t *target) prefix() string {
+	if t.name == "" {
+		return ""
+	}
+	return "target " + t.name + ": "
+}
 
 // blame puts the target's name before an error.
 func (t *target) blame(err error) error {
 	if t.name == "" {
 		return err
 	}
-	return explained(fmt.Errorf("target %s: %w", t.name, err))
+	return explained(fmt.Errorf("%s%w", t.prefix(), err))
 }
 
 // newTargets returns those of --target, or else the one database.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/internal/script"
@@ -164,7 +165,7 @@ func (o *Options) setModes(text string) error {
 // EnvironmentName returns the variable in which --before-each finds a label.
 func EnvironmentName(label string) string { return "BENCH_" + notInShell.ReplaceAllString(label, "_") }
 
-func (o *Options) experimentRules() []rule {
+func (o *Options) experimentRules(workload *client.Workload) []rule {
 	rules := []rule{
 		{len(o.Targets) > 0 && o.Target.Database != "", "--target names the databases, so there can be no DBNAME or -d"},
 		{o.BeforeEach != "" && o.Load.Shard.Count > 1, "--before-each cannot be used with --shard: the shards keep to a timetable, and cannot wait for it"},
@@ -180,10 +181,12 @@ func (o *Options) experimentRules() []rule {
 		if v.Kind == OfSetting {
 			key = EnvironmentName(strings.ToLower(v.Name))
 		}
+		_, used := workload.Symbols.Find(v.Name)
 		_, labelled := o.Load.Labels[v.Name]
 		rules = append(rules,
 			rule{taken[key] || labelled, fmt.Sprintf("--vary needs the label \"%s\", which is already in use", v.Name)},
-			rule{v.Kind == OfSetting && fixed, fmt.Sprintf("%s is given to both --set and --vary", v.Name)})
+			rule{v.Kind == OfSetting && fixed, fmt.Sprintf("%s is given to both --set and --vary", v.Name)},
+			rule{v.Kind == OfVariable && !used, fmt.Sprintf("--vary :%s would change nothing: no script uses that variable", v.Name)})
 		taken[key] = true
 	}
 	return rules

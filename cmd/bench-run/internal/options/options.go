@@ -50,6 +50,7 @@ type Options struct {
 	Check               bool
 	ProbeServer         bool
 	ProbeHost           bool
+	ProbeStatements     bool
 
 	env         *cli.Env
 	dialect     Dialect
@@ -194,13 +195,13 @@ func (o *Options) ownGroups() []cli.Group {
 		{Long: "timeout", Arg: "DURATION", Set: cli.Parsed(&o.Timeout, cli.ParseDuration), Help: "cancel a transaction that has run this long"},
 		{Long: "reconnect", Set: cli.Switch(&o.Reconnect), Help: "count a lost connection as a failure, and connect again"},
 		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost"},
-		{Long: "probe", Arg: "server|host|all|none", Set: o.setProbes, Help: "sample these each second into the stream; a list is allowed (default: none)"},
+		{Long: "probe", Arg: "server|host|statements|all|none", Set: o.setProbes, Help: "record these in the stream; a list is allowed (default: none)"},
 	}
 	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.group()}, o.Load.Groups()...)
 }
 
 func (o *Options) setProbes(list string) error {
-	names, err := cli.List(cli.OneOf("server", "host", "all", "none"))(list)
+	names, err := cli.List(cli.OneOf("server", "host", "statements", "all", "none"))(list)
 	if err != nil {
 		return err
 	}
@@ -208,8 +209,9 @@ func (o *Options) setProbes(list string) error {
 		return errors.New("none cannot be combined with a probe")
 	}
 	for _, name := range names {
-		o.ProbeServer = name != "none" && (o.ProbeServer || name != "host")
-		o.ProbeHost = name != "none" && (o.ProbeHost || name != "server")
+		for probe, on := range map[string]*bool{"server": &o.ProbeServer, "host": &o.ProbeHost, "statements": &o.ProbeStatements} {
+			*on = name != "none" && (*on || name == probe || name == "all")
+		}
 	}
 	return nil
 }

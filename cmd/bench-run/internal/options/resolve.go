@@ -22,7 +22,13 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 	if extra := o.Target.TakeOperand(operands); len(extra) > 0 {
 		return nil, o.env.Usagef("too many command-line arguments (first is \"%s\")", extra[0])
 	}
-	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.experimentRules()) {
+	if o.Load.Shape != nil {
+		if len(o.Rates) > 0 || o.Duration > 0 || o.Transactions > 0 {
+			return nil, errors.New("--shape gives the rate and the length of a run, so it cannot be used with -R, -T or -t")
+		}
+		o.Duration = o.Load.ShapeDuration()
+	}
+	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.experimentRules(workload)) {
 		if rule.broken {
 			return nil, errors.New(rule.message)
 		}
@@ -30,7 +36,7 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 	if o.Duration == 0 && o.Transactions == 0 {
 		o.Transactions = defaultTransactions
 	}
-	o.Log.Lag, o.Log.Retries = len(o.Rates) > 0, o.MaxTries != 1
+	o.Log.Lag, o.Log.Retries = len(o.Rates) > 0 || o.Load.Shape != nil, o.MaxTries != 1
 	o.Log.FailuresDetailed, o.Log.OtherFailures = o.FailuresDetailed, o.ContinueOnError
 	return workload, o.Load.Validate()
 }
@@ -60,7 +66,7 @@ func (o *Options) pgbenchRules() []rule {
 		{aggregating && duration%interval != 0,
 			fmt.Sprintf("duration (%d) must be a multiple of aggregation interval (%d)", duration, interval)},
 		{o.ProgressTimestamp && o.Progress == 0, "--progress-timestamp is allowed only under --progress"},
-		{o.MaxTries == 0 && o.LatencyLimit == 0 && duration == 0,
+		{o.MaxTries == 0 && o.LatencyLimit == 0 && o.Duration == 0,
 			"an unlimited number of transaction tries can only be used with --latency-limit or a duration (-T)"},
 	}
 }

@@ -79,7 +79,7 @@ func (s *summary) writeSettings(dataset server.Dataset) {
 		s.line("maximum number of tries: %d", o.MaxTries)
 	}
 	if o.Duration > 0 {
-		s.line("duration: %d s", o.Duration/time.Second)
+		s.line("duration: %.10g s", o.Duration.Seconds())
 		s.line("number of transactions actually processed: %d", s.Total.OK())
 	} else {
 		s.line("number of transactions per client: %d", o.Transactions)

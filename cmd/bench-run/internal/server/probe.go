@@ -44,18 +44,14 @@ func NewProbe(ctx context.Context, config *pgconnect.Config, env *cli.Env) (*Pro
 	for _, row := range p.read(ctx, reading{"settings", settingsSQL}) {
 		p.Settings[row[0]] = row[1]
 	}
-	if rows, _ := query(ctx, conn, privilegeSQL); len(rows) == 1 && slices.Contains(rows[0], "f") {
+	if rows, _ := query(ctx, conn, marked(privilegeSQL)); len(rows) == 1 && slices.Contains(rows[0], "f") {
 		env.Warnf("the server probe cannot see autovacuum workers, the lag of standbys or other users' waits: grant pg_monitor to %s", config.User)
 	}
 	return p, nil
 }
 
 // Close closes the probe's connection.
-func (p *Probe) Close() {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	_ = p.conn.Close(ctx)
-}
+func (p *Probe) Close() { hangUp(p.conn) }
 
 // Read is the probe's [load.Probe] function.
 func (p *Probe) Read(ctx context.Context, run *load.Run) map[string]float64 {
@@ -103,7 +99,7 @@ func (p *Probe) read(ctx context.Context, r reading) [][]string {
 	if p.failed[r.topic] {
 		return nil
 	}
-	rows, err := query(ctx, p.conn, r.sql)
+	rows, err := query(ctx, p.conn, marked(r.sql))
 	// The classes of SQLSTATE for a missing object or privilege, and an unsupported feature.
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && (strings.HasPrefix(refusal.Code, "42") || strings.HasPrefix(refusal.Code, "0A")) {
 		p.failed[r.topic] = true

@@ -35,7 +35,7 @@ func readings(version int) []reading {
 		{"WAL", `select 'wal_bytes_total', pg_wal_lsn_diff(` + walEndSQL + `, '0/0')`},
 		{"checkpoints", checkpoints},
 		{"wait events", `select '` + sessionsPrefix + `' || coalesce(wait_event_type || '/' || wait_event, 'CPU'), count(*)
-			from pg_stat_activity where state = 'active' and backend_type = 'client backend' and pid <> pg_backend_pid() group by 1
+			from pg_stat_activity where state = 'active' and backend_type = 'client backend' and strpos(query, '` + ownMark + `') = 0 group by 1
 			union all select 'autovacuum_workers', count(*) from pg_stat_activity where backend_type = 'autovacuum worker'`},
 		{"autovacuum", `select 'autovacuums_total', sum(autovacuum_count) from pg_stat_user_tables`},
 		// A logical subscriber's bytes come from its slot, which also counts while it is disconnected.
