@@ -45,6 +45,12 @@ type item struct {
 	unfinished   bool // the line has no newline
 }
 
+// isPlaceholder reports whether the item only marks where a file that has not
+// been read yet begins.
+func (it *item) isPlaceholder() bool {
+	return it.record == nil && it.transactions == nil && it.err == nil
+}
+
 // A block is a piece of a file that ends with a line, and what it holds.
 type block struct {
 	text         []byte
@@ -171,8 +177,8 @@ func startFeed(file io.Reader, newParser func() lineParser, workers, blockSize i
 func (f *feed) work(parser lineParser) {
 	for {
 		select {
-		case b := <-f.free:
-			if !f.fill(b) {
+		case b, open := <-f.free:
+			if !open || !f.fill(b) {
 				return
 			}
 			b.parse(parser)

@@ -13,6 +13,9 @@ import (
 // maxEmptyWindows is the longest gap that a Cutter fills with empty windows.
 const maxEmptyWindows = 1_000_000
 
+// A last window of less than the interval over sliverParts is a sliver.
+const sliverParts = 5
+
 // A Cut says how to cut a run.
 type Cut struct {
 	Interval   time.Duration // of the windows, in whole microseconds; 0 for totals only
@@ -26,7 +29,7 @@ type Cut struct {
 // A Window holds the transactions that ended in one span of a run.
 type Window struct {
 	StartMicros    int64
-	DurationMicros int64 // less than the interval at either end of a run
+	DurationMicros int64 // may differ from the interval at either end of a run
 	// ActiveMicros is the part of the duration in which there was load. It is
 	// the shorter only in the first window of a pgbench log.
 	ActiveMicros int64
@@ -114,6 +117,11 @@ func (c *Cutter) Add(entry *Entry) error {
 			c.countLate(transactions[0].EndMicros, int64(n))
 		}
 		transactions = transactions[n:]
+	}
+	if _, ends := entry.Record.(*stream.End); ends && !slices.ContainsFunc(c.runs, isOpen) {
+		for _, summary := range c.Totals {
+			summary.Compact()
+		}
 	}
 	return nil
 }
@@ -243,6 +251,9 @@ func (c *Cutter) Finish() error {
 	if end < c.from || end == c.from && len(c.open) == 0 {
 		last = c.next - 1
 	}
+	if c.isSliver(last, end) {
+		last--
+	}
 	// What ended at the very end belongs to the window that ends there.
 	for number, groups := range c.open {
 		if number > last && last >= c.next {
@@ -256,7 +267,19 @@ func (c *Cutter) Finish() error {
 	return err
 }
 
-// emitBefore emits the windows up to a number, none of which lasts beyond end.
+// isSliver reports whether the last window is to join the one before. A timed
+// run ends just after a whole second, and the few transactions that were open
+// then would show as a collapse or a spike that never happened. An empty window
+// takes no sliver, which would hide the stall.
+func (c *Cutter) isSliver(last, end int64) bool {
+	if last <= c.next || end == c.to || end-(c.origin+last*c.interval) >= min(c.interval/sliverParts, DisorderMicros) {
+		return false
+	}
+	return c.open[last-1].any() || !c.open[last].any()
+}
+
+// emitBefore emits the windows up to a number. Once the Cutter has finished, the
+// last of them lasts until end.
 func (c *Cutter) emitBefore(number, end int64) error {
 	first := c.runs[0]
 	if number-c.next > maxEmptyWindows+int64(len(c.open)) {
@@ -267,6 +290,9 @@ func (c *Cutter) emitBefore(number, end int64) error {
 		edge := c.origin + c.next*c.interval
 		start := max(edge, c.from, first.StartMicros)
 		stop := max(min(edge+c.interval, end), start)
+		if c.finished && c.next == number-1 {
+			stop = max(end, start)
+		}
 		groups := c.window(c.next)
 		window := Window{start, stop - start, max(stop-max(start, first.beginMicros()), 0), groups}
 		if err := c.emit(&window); err != nil {

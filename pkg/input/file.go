@@ -21,16 +21,21 @@ import (
 const FolderStream = "stream.log.zst"
 
 const (
-	stdinName     = "standard input"
-	headSize      = 64 << 10
-	maxZstdWindow = 128 << 20 // as in the zstd command
+	stdinName = "standard input"
+	headSize  = 64 << 10
 )
 
-// A File is one input, decompressed.
+// A File is one input, decompressed. Of several, those on disk hold no memory
+// until they are read, and no descriptor between reads.
 type File struct {
 	Name string // for messages
-	text *bufio.Reader
-	file *os.File // nil for standard input
+
+	info    fs.FileInfo // nil for standard input
+	stream  io.Reader   // what can be read only once; nil for one of several files on disk
+	shared  *shared
+	text    *bufio.Reader // nil while the file rests
+	zstd    *zstd.Decoder
+	touched bool // some of the text has been consumed
 }
 
 // Open opens the named files. "-", or no name at all, is stdin, and a report
@@ -41,25 +46,24 @@ func Open(names []string, stdin io.Reader) ([]*File, error) {
 		names = []string{"-"}
 	}
 	var files []*File
-	var seen []fs.FileInfo
+	common, bySize := new(shared), map[int64][]*File{}
 	for _, name := range names {
-		file, info, err := openFile(name, stdin)
+		file := &File{Name: stdinName, stream: stdin, shared: common}
+		files = append(files, file)
+		err := file.open(name, len(names) > 1)
+		if err == nil {
+			err = file.refuseCopy(bySize)
+		}
+		if err == nil {
+			if err = file.start(); err != nil {
+				err = fmt.Errorf("could not read %s: %w", file.Name, err)
+			}
+		}
 		if err != nil {
 			Close(files)
 			return nil, err
 		}
-		files = append(files, file)
-		for i, other := range seen {
-			if info == nil && other == nil || os.SameFile(info, other) {
-				Close(files)
-				return nil, fmt.Errorf("%s and %s are the same file, which would be counted twice", files[i].Name, file.Name)
-			}
-		}
-		seen = append(seen, info)
-		if err := file.decode(); err != nil {
-			Close(files)
-			return nil, fmt.Errorf("could not read %s: %w", file.Name, err)
-		}
+		file.rest()
 	}
 	return files, nil
 }
@@ -67,22 +71,22 @@ func Open(names []string, stdin io.Reader) ([]*File, error) {
 // Close closes files.
 func Close(files []*File) {
 	for _, f := range files {
-		if f.file != nil {
-			_ = f.file.Close() // it was only read
+		if file, isFile := f.stream.(*os.File); isFile && f.info != nil {
+			_ = file.Close() // it was only read
 		}
 	}
 }
 
-func openFile(name string, stdin io.Reader) (*File, fs.FileInfo, error) {
+func (f *File) open(name string, oneOfSeveral bool) error {
 	if name == "-" {
-		return &File{Name: stdinName, text: bufio.NewReaderSize(stdin, headSize)}, nil, nil
+		return nil
 	}
 	info, err := os.Stat(name)
 	if err == nil && info.IsDir() {
 		folder := name
 		name = filepath.Join(folder, FolderStream)
 		if info, err = os.Stat(name); errors.Is(err, fs.ErrNotExist) {
-			return nil, nil, fmt.Errorf("%s is a folder without a %s; name the logs in it", folder, FolderStream)
+			return fmt.Errorf("%s is a folder without a %s; name the logs in it", folder, FolderStream)
 		}
 	}
 	var file *os.File
@@ -90,40 +94,91 @@ func openFile(name string, stdin io.Reader) (*File, fs.FileInfo, error) {
 		file, err = os.Open(name)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("could not open %s: %w", name, errors.Unwrap(err))
+		return fmt.Errorf("could not open %s: %w", name, errors.Unwrap(err))
 	}
-	return &File{Name: name, text: bufio.NewReaderSize(file, headSize), file: file}, info, nil
+	if f.Name, f.info, f.stream = name, info, file; oneOfSeveral && info.Mode().IsRegular() {
+		f.stream = nil
+		return file.Close()
+	}
+	return nil
 }
 
-// decode puts a decoder before the file if its first bytes call for one.
-func (f *File) decode() error {
-	magic, err := f.text.Peek(4)
-	if errors.Is(err, io.EOF) {
-		return nil
+func (f *File) refuseCopy(bySize map[int64][]*File) error {
+	var size int64
+	if f.info != nil {
+		size = f.info.Size()
 	}
-	var decoder io.Reader
+	for _, other := range bySize[size] {
+		if f.info == nil && other.info == nil || os.SameFile(f.info, other.info) {
+			return fmt.Errorf("%s and %s are the same file, which would be counted twice", other.Name, f.Name)
+		}
+	}
+	bySize[size] = append(bySize[size], f)
+	return nil
+}
+
+// start gets ready to read from the beginning, through the decoder that the
+// first bytes call for.
+func (f *File) start() error {
+	source := f.stream
+	if source == nil {
+		source = &diskReader{file: f}
+	}
+	raw := bufio.NewReaderSize(source, headSize)
+	magic, err := raw.Peek(4)
+	source = raw
 	switch {
+	case errors.Is(err, io.EOF):
+		err = nil
 	case err != nil:
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		decoder, err = gzip.NewReader(f.text)
+		source, err = gzip.NewReader(raw)
 	case string(magic) == "\x28\xb5\x2f\xfd" || string(magic) == "\x50\x2a\x4d\x18": // pzstd starts with a skippable frame
-		// Without concurrency the decoder has no goroutines, and needs no closing.
-		decoder, err = zstd.NewReader(f.text, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		f.zstd, err = f.shared.decoder(raw)
+		source = f.zstd
 	case bytes.HasPrefix(magic, []byte("\xff\xfe")) || bytes.HasPrefix(magic, []byte("\xfe\xff")):
-		decoder = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(f.text)
+		source = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(raw)
 	}
-	if err == nil && decoder != nil {
-		f.text = bufio.NewReaderSize(decoder, headSize)
+	if err != nil {
+		source = failingReader{err}
 	}
+	f.text, f.touched = bufio.NewReaderSize(source, headSize), false // which is raw itself for plain text
 	return err
 }
 
+// rest gives up the memory of a file that can be started again.
+func (f *File) rest() {
+	if f.stream == nil {
+		f.shared.release(f.zstd)
+		f.text, f.zstd, f.touched = nil, nil, false
+	}
+}
+
 // Read reads the decompressed text.
-func (f *File) Read(p []byte) (int, error) { return f.text.Read(p) }
+func (f *File) Read(p []byte) (int, error) {
+	if !f.touched && f.stream == nil {
+		f.head(1) // which finds out about the line ends
+	}
+	f.touched = true
+	n, err := f.text.Read(p)
+	if err != nil {
+		f.finish(err)
+	}
+	return n, err
+}
+
+// finish gives up the memory of a file that has ended.
+func (f *File) finish(err error) {
+	f.shared.release(f.zstd)
+	f.text, f.zstd = bufio.NewReaderSize(failingReader{err}, 0), nil
+}
 
 // FirstLine returns the first line that is not blank, without consuming it.
 // It is empty if there is none.
 func (f *File) FirstLine() string {
+	if !f.touched {
+		defer f.rest()
+	}
 	if lines := f.head(1); len(lines) > 0 {
 		return string(lines[0])
 	}
@@ -133,6 +188,9 @@ func (f *File) FirstLine() string {
 // head returns, without consuming them, the lines that have arrived and are not
 // blank, waiting for at least atLeast of them. They are valid until the next read.
 func (f *File) head(atLeast int) [][]byte {
+	if f.text == nil {
+		_ = f.start() // the error comes again with the first read
+	}
 	for want := 1; ; want = f.text.Buffered() + 1 {
 		_, err := f.text.Peek(want)
 		text, _ := f.text.Peek(f.text.Buffered())
@@ -147,6 +205,10 @@ func (f *File) head(atLeast int) [][]byte {
 			// Peek reports an error only once, so keep it for whoever reads on.
 			f.text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(text), failingReader{err}), headSize)
 		}
+		if len(lines) > 0 && bytes.IndexByte(lines[0], '\r') >= 0 {
+			f.text = bufio.NewReaderSize(crReader{f.text}, headSize)
+			return f.head(atLeast)
+		}
 		if len(lines) >= atLeast || err != nil {
 			return lines
 		}
@@ -156,3 +218,16 @@ func (f *File) head(atLeast int) [][]byte {
 type failingReader struct{ err error }
 
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
+
+// A crReader reads text whose lines end in CR alone, as a Mac's spreadsheet may save it.
+type crReader struct{ text io.Reader }
+
+func (r crReader) Read(p []byte) (int, error) {
+	n, err := r.text.Read(p)
+	for i := range p[:n] {
+		if p[i] == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
+}

@@ -51,6 +51,16 @@ func (g Groups) Merge(other Groups) {
 	}
 }
 
+// any reports whether there is a transaction in the groups.
+func (g Groups) any() bool {
+	for key, summary := range g {
+		if key.Step == "" && summary.Total() > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Keys returns the keys in order.
 func (g Groups) Keys() []Key {
 	keys := make([]Key, 0, len(g))

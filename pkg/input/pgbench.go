@@ -17,7 +17,10 @@ const (
 
 	maxScripts = 1024
 	maxColumns = 16
-	maxMicros  = math.MaxInt64 / 1000 // that a time.Duration can hold
+	// An aggregated log of this width is from pgbench 14 or older under -R -L,
+	// whose count of transactions includes the skipped ones.
+	oldSkippedColumns = 11
+	maxMicros         = math.MaxInt64 / 1000 // that a time.Duration can hold
 )
 
 // splitColumns returns the words of a line, of which buffer can hold all that
@@ -230,6 +233,11 @@ func (l *aggregatedLog) parse(line []byte, _ *stream.Transaction) (stream.Record
 		Retries: count(12, "retries"),
 		Latency: r.distribution(2, "latency"),
 		Lag:     r.distribution(6, "lag"),
+	}
+	if ok := stream.OK.String(); l.columns == oldSkippedColumns {
+		if window.Counts[ok] -= window.Counts[stream.Skipped.String()]; window.Counts[ok] < 0 {
+			r.fail(10, "number of skipped transactions")
+		}
 	}
 	if r.err != nil {
 		return nil, r.err

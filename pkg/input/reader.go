@@ -89,7 +89,7 @@ func (r *Reader) Scan() bool {
 			head := &s.pending[0]
 			s.pending = s.pending[1:]
 			r.waiting = append(r.waiting, s)
-			if r.deliver(s, head) {
+			if !head.isPlaceholder() && r.deliver(s, head) {
 				return true
 			}
 		default:
@@ -176,7 +176,7 @@ func (r *Reader) endSource(s *source) {
 	case !errors.Is(err, io.EOF):
 		r.err = fmt.Errorf("%s:%d: %w", s.name, line, err)
 	}
-	s.block.err = io.EOF
+	s.release()
 	if s.end != nil {
 		s.pending, s.end = []item{{run: s.end.Run, micros: s.end.EndMicros, record: s.end}}, nil
 	}

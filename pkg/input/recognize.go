@@ -46,12 +46,9 @@ func recognize(file *File) layout {
 		return layout{}
 	}
 	for i, line := range lines {
-		if bytes.HasPrefix(line, []byte("#run")) {
-			return layout{format: formatStream}
-		}
 		record, _ := new(stream.Parser).Parse(line, new(stream.Transaction))
-		if _, unknown := record.(*stream.Unknown); record != nil && !unknown {
-			return layout{format: formatStream}
+		if _, unknown := record.(*stream.Unknown); record != nil && !unknown || bytes.HasPrefix(line, []byte("#run")) {
+			return layout{format: formatStream, start: firstTime(lines[0])}
 		}
 		columns := len(splitColumns(line, new([maxColumns + 1][]byte)))
 		if found, ok := recognizeTransactionLog(lines[i:], columns); ok {
@@ -66,6 +63,15 @@ func recognize(file *File) layout {
 		return layout{format: formatStream} // so far it has only lines to skip
 	}
 	return layout{format: formatUnknown}
+}
+
+// firstTime returns the time of the first line of a stream, or 0 if it has none.
+func firstTime(line []byte) int64 {
+	b := block{text: line}
+	if b.parse(new(streamLog)); len(b.items) == 0 {
+		return 0
+	}
+	return b.items[0].micros
 }
 
 func recognizeTransactionLog(lines [][]byte, columns int) (layout, bool) {
@@ -123,16 +129,17 @@ func plainName(file *File) string {
 // in a number too, so N must be plausible or PREFIX.PID be among the files.
 func processNames(files []*File) []string {
 	const maxThreads = 1024
-	plain := make([]string, len(files))
+	plain, given := make([]string, len(files)), map[string]bool{}
 	for i, file := range files {
 		plain[i] = plainName(file)
+		given[plain[i]] = true
 	}
 	names := slices.Clone(plain)
 	for i, name := range plain {
 		if parts := threadName.FindStringSubmatch(name); parts != nil {
 			pid, _ := strconv.Atoi(parts[2])
 			thread, _ := strconv.Atoi(parts[3])
-			if thread < min(pid, maxThreads) || slices.Contains(plain, parts[1]) {
+			if thread < min(pid, maxThreads) || given[parts[1]] {
 				names[i] = parts[1]
 			}
 		}

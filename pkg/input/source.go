@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"math"
 	"runtime"
 	"time"
@@ -20,7 +21,8 @@ const (
 // A source is a file on its way into the merge.
 type source struct {
 	name      string
-	index     int // among the files; it breaks ties
+	index     int          // among the files; it breaks ties
+	startFeed func() *feed // called once the merge has reached the file
 	feed      *feed
 	block     *block
 	pending   []item // of the block; the first is the source's head
@@ -38,6 +40,7 @@ func (r *Reader) openSources(files []*File) error {
 	layouts := make([]layout, len(files))
 	for i, file := range files {
 		layouts[i] = recognize(file)
+		file.rest()
 	}
 	names := processNames(files)
 	processes := findProcesses(names, layouts)
@@ -61,8 +64,10 @@ func (r *Reader) openSources(files []*File) error {
 			r.warn(p.caveat(&r.options))
 		case layouts[i].format == formatEmpty:
 			r.problems = append(r.problems, file.Name+" is empty")
+		case layouts[i].start > 0:
+			s.pending = []item{{micros: layouts[i].start}}
 		}
-		s.feed = startFeed(file, newParser, workers, blockSize, r.stop)
+		s.startFeed = func() *feed { return startFeed(file, newParser, workers, blockSize, r.stop) }
 		r.waiting = append(r.waiting, s)
 	}
 	return nil
@@ -70,6 +75,9 @@ func (r *Reader) openSources(files []*File) error {
 
 // nextBlock waits for the next block, and returns false if idle fires first.
 func (s *source) nextBlock(idle <-chan time.Time) bool {
+	if s.feed == nil {
+		s.feed = s.startFeed()
+	}
 	var next *block
 	select {
 	case next = <-s.feed.blocks:
@@ -85,10 +93,21 @@ func (s *source) nextBlock(idle <-chan time.Time) bool {
 	return true
 }
 
+// release frees what a source that has ended no longer needs.
+func (s *source) release() {
+	if s.feed != nil {
+		close(s.feed.free)
+	}
+	s.feed, s.pending, s.block = nil, nil, &block{err: io.EOF, arrived: s.block.arrived}
+}
+
 // position returns the place of the head in the merge. Within a tick, runs
 // open first and close last. A line without a time goes at once.
 func (s *source) position() int64 {
 	head := &s.pending[0]
+	if head.isPlaceholder() {
+		return tickOf(head.micros)
+	}
 	switch head.record.(type) {
 	case *stream.Run:
 		return tickOf(head.micros)

@@ -29,7 +29,9 @@ func (h *Histogram) addDistribution(d *stream.Distribution, count int64) error {
 		return errors.New("its min, max or sums are impossible")
 	}
 	part := Histogram{count: count, unbucketed: count, min: d.Min, max: d.Max, sum: d.Sum, sumSquares: d.SumSquares}
-	if d.HDR != "" {
+	if counts := decodeUsualHDR(d.HDR); counts.holds(count, bucketOf(d.Min), bucketOf(d.Max)) {
+		part.unbucketed, part.packed = 0, counts
+	} else if d.HDR != "" {
 		packed, err := hdrhistogram.DecodePacked([]byte(d.HDR))
 		if err != nil {
 			return fmt.Errorf("its histogram is damaged: %w", err)
@@ -55,6 +57,7 @@ func (h *Histogram) addToBucket(value time.Duration, count int64) {
 // addZeros adds count samples of zero.
 func (h *Histogram) addZeros(count int64) {
 	if count > 0 {
+		h.unpack()
 		h.min = 0
 		h.count += count
 		h.addToBucket(0, count)

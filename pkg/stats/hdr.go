@@ -5,8 +5,12 @@ import (
 	"compress/zlib"
 	"encoding/base64"
 	"encoding/binary"
+	"io"
 	"math"
+	"slices"
 	"sync"
+
+	quickzlib "github.com/klauspost/compress/zlib"
 )
 
 // HdrHistogram's V2 encoding. Producers write it every second for every step,
@@ -34,18 +38,7 @@ func (h *Histogram) encodeHDR() string {
 	e := hdrEncoders.Get().(*hdrEncoder)
 	defer hdrEncoders.Put(e)
 
-	// The counts are zigzag varints, and a negative one stands for that many
-	// empty buckets. Below 2^55 those of HdrHistogram and of Go are the same.
-	plain, next := e.plain[:hdrHeaderSize], 0
-	for value, count := range h.Buckets() {
-		bucket := bucketOf(value)
-		if gap := bucket - next; gap == 1 {
-			plain = append(plain, 0)
-		} else if gap > 1 {
-			plain = binary.AppendVarint(plain, int64(-gap))
-		}
-		plain, next = binary.AppendVarint(plain, count), bucket+1
-	}
+	plain := h.appendPacked(e.plain[:hdrHeaderSize])
 	e.plain = plain
 	order := binary.BigEndian
 	order.PutUint32(plain, hdrCookie)
@@ -66,4 +59,54 @@ func (h *Histogram) encodeHDR() string {
 	order.PutUint32(whole, hdrCompressedCookie)
 	order.PutUint32(whole[4:], uint32(len(whole)-len(prefix)))
 	return base64.StdEncoding.EncodeToString(whole)
+}
+
+// maxUsualPayload is more than the counts of all buckets can take.
+const maxUsualPayload = 1 << 20
+
+type hdrDecoder struct {
+	compressed []byte
+	source     bytes.Reader
+	inflater   io.ReadCloser
+	plain      bytes.Buffer
+}
+
+var hdrDecoders = sync.Pool{New: func() any { return new(hdrDecoder) }}
+
+// decodeUsualHDR returns the counts of a histogram that has our buckets. It
+// returns nil for any other text, which is left to the library: that takes ten
+// times as long.
+func decodeUsualHDR(text string) packed {
+	d := hdrDecoders.Get().(*hdrDecoder)
+	defer hdrDecoders.Put(d)
+	order := binary.BigEndian
+	whole, err := base64.StdEncoding.AppendDecode(d.compressed[:0], []byte(text))
+	if d.compressed = whole; err != nil || len(whole) < 8 || order.Uint32(whole) != hdrCompressedCookie || int(order.Uint32(whole[4:])) != len(whole)-8 {
+		return nil
+	}
+	plain := d.inflate(whole[8:])
+	if len(plain) <= hdrHeaderSize || order.Uint32(plain) != hdrCookie || int(order.Uint32(plain[4:])) != len(plain)-hdrHeaderSize ||
+		order.Uint32(plain[8:]) != 0 || order.Uint32(plain[12:]) != hdrDigits || order.Uint64(plain[16:]) != 1 {
+		return nil
+	}
+	return slices.Clone(plain[hdrHeaderSize:])
+}
+
+// inflate returns nil after an error, or else bytes that the next call overwrites.
+func (d *hdrDecoder) inflate(compressed []byte) []byte {
+	var err error
+	d.source.Reset(compressed)
+	if inflater, reusable := d.inflater.(quickzlib.Resetter); reusable {
+		err = inflater.Reset(&d.source, nil)
+	} else {
+		d.inflater, err = quickzlib.NewReader(&d.source)
+	}
+	if err != nil {
+		return nil
+	}
+	d.plain.Reset()
+	if n, err := d.plain.ReadFrom(io.LimitReader(d.inflater, maxUsualPayload)); err != nil || n == maxUsualPayload {
+		return nil
+	}
+	return d.plain.Bytes()
 }

@@ -32,6 +32,7 @@ type Histogram struct {
 	sum        float64
 	sumSquares float64
 	pages      []*page
+	packed     packed // if not nil, it stands for the pages, which are all zero
 }
 
 func bucketOf(value time.Duration) int {
@@ -48,6 +49,7 @@ func bucketRange(bucket int) (low, high time.Duration) {
 
 // Record adds one sample. A negative one counts as zero.
 func (h *Histogram) Record(value time.Duration) {
+	h.unpack()
 	value = max(value, 0)
 	if value < h.min || h.count == 0 {
 		h.min = value
@@ -77,6 +79,9 @@ func (h *Histogram) addPage(index int) {
 // usedPages yields the pages that may hold samples.
 func (h *Histogram) usedPages() iter.Seq2[int, *page] {
 	return func(yield func(int, *page) bool) {
+		if h.packed != nil {
+			return
+		}
 		last := min(bucketOf(h.max)>>pageBits, len(h.pages)-1)
 		for index := bucketOf(h.min) >> pageBits; index <= last; index++ {
 			if p := h.pages[index]; p != nil && !yield(index, p) {
@@ -91,6 +96,13 @@ func (h *Histogram) Merge(other *Histogram) {
 	if other.count == 0 {
 		return
 	}
+	if h.count == 0 && other.packed != nil {
+		pages := h.pages
+		*h = *other
+		h.pages = pages
+		return
+	}
+	h.unpack()
 	if other.min < h.min || h.count == 0 {
 		h.min = other.min
 	}
@@ -99,6 +111,7 @@ func (h *Histogram) Merge(other *Histogram) {
 	h.unbucketed += other.unbucketed
 	h.sum += other.sum
 	h.sumSquares += other.sumSquares
+	h.addPacked(other.packed)
 	for index, from := range other.usedPages() {
 		to := h.page(index)
 		for i, count := range from {
@@ -161,9 +174,9 @@ func (h *Histogram) Percentile(p float64) time.Duration {
 	if rank <= 1 {
 		return h.min
 	}
-	for value, count := range h.Buckets() {
+	for bucket, count := range h.counts {
 		if rank -= count; rank <= 0 {
-			return value
+			return h.middle(bucket)
 		}
 	}
 	return h.max
@@ -186,15 +199,26 @@ func nearestRank(p float64, count int64) int64 {
 // that has samples. The middle is kept within Min and Max.
 func (h *Histogram) Buckets() iter.Seq2[time.Duration, int64] {
 	return func(yield func(time.Duration, int64) bool) {
-		for index, p := range h.usedPages() {
-			for i, count := range p {
-				if count == 0 {
-					continue
-				}
-				low, high := bucketRange(index<<pageBits + i)
-				if !yield(min(max(low+(high-low)/2, h.min), h.max), count) {
-					return
-				}
+		for bucket, count := range h.counts {
+			if !yield(h.middle(bucket), count) {
+				return
+			}
+		}
+	}
+}
+
+func (h *Histogram) middle(bucket int) time.Duration {
+	low, high := bucketRange(bucket)
+	return min(max(low+(high-low)/2, h.min), h.max)
+}
+
+// counts yields, in rising order, the buckets that have samples.
+func (h *Histogram) counts(yield func(bucket int, count int64) bool) {
+	h.packed.all(yield)
+	for index, p := range h.usedPages() {
+		for i, count := range p {
+			if count != 0 && !yield(index<<pageBits+i, count) {
+				return
 			}
 		}
 	}

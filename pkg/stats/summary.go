@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -52,6 +53,7 @@ func (s *Summary) AddAll(transactions []stream.Transaction) {
 // most runs, and returns their number. It is Add with the sums in registers.
 func (s *Summary) addPunctual(transactions []stream.Transaction) int {
 	h := &s.Latency
+	h.unpack()
 	low, high, sum, sumSquares := time.Duration(math.MaxInt64), h.max, h.sum, h.sumSquares
 	n := 0
 	for ; n < len(transactions); n++ {
@@ -119,6 +121,12 @@ func (s *Summary) Reset() {
 	*s = Summary{Latency: s.Latency, Lag: s.Lag}
 }
 
+// Compact makes the summary take about a tenth of the memory, until more is added.
+func (s *Summary) Compact() {
+	s.Latency.compact()
+	s.Lag.compact()
+}
+
 // OK returns the number of successes.
 func (s *Summary) OK() int64 { return s.Counts[stream.OK] }
 
@@ -178,7 +186,7 @@ func FromWindow(window *stream.Window) (*Summary, error) {
 		return nil, fmt.Errorf("the window's latency_ns is invalid: %w", err)
 	}
 	if window.Lag == nil {
-		s.Lag.addZeros(s.OK())
+		s.Lag = Histogram{count: s.OK(), packed: binary.AppendVarint(nil, s.OK())} // all in bucket 0
 	} else if err := s.Lag.addDistribution(window.Lag, s.OK()); err != nil {
 		return nil, fmt.Errorf("the window's lag_ns is invalid: %w", err)
 	}

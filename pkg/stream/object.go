@@ -21,6 +21,13 @@ func parseObjectLine(line []byte) (Record, error) {
 	if i := bytes.IndexAny(line, "\t "); i >= 0 {
 		word, text = line[:i], line[i+1:]
 	}
+	if record := parseUsualObject(word, text); record != nil {
+		return record, nil
+	}
+	return decodeObject(word, text, line)
+}
+
+func decodeObject(word, text, line []byte) (Record, error) {
 	var decode func(*object) Record
 	switch string(word) {
 	case "#run":

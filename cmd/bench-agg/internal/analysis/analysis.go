@@ -31,6 +31,9 @@ type Options struct {
 	SettingsMayDiffer bool           // between runs with the same labels, without a warning
 	IgnoredLabels     []string       // may differ between repeats
 	Slowest           int
+	// FiguresOnly sums each run up as soon as it has ended, and keeps none of its
+	// histograms. It does not go with pools.
+	FiguresOnly bool
 }
 
 // An Analysis is fed the input's entries, and then finished.
@@ -68,6 +71,9 @@ func (a *Analysis) Add(entry *input.Entry) error {
 	if m.subject == nil {
 		return nil
 	}
+	if m.subject.total != nil {
+		return refuseAfterEnd(entry)
+	}
 	if err := a.options.filter(entry); err != nil {
 		return err
 	}
@@ -85,7 +91,32 @@ func (a *Analysis) Add(entry *input.Entry) error {
 			m.subject.slowest.add(t, a.options.Slowest)
 		}
 	}
-	return m.cutter.Add(entry)
+	if err := m.cutter.Add(entry); err != nil {
+		return err
+	}
+	if _, ends := entry.Record.(*stream.End); ends && a.options.FiguresOnly && entry.Run.Closed() && entry.Run.Outcome() != input.Incomplete {
+		return a.retire(m.subject)
+	}
+	return nil
+}
+
+// retire sums up a subject of one run, and lets go of its samples.
+func (a *Analysis) retire(s *Subject) error {
+	if err := a.sumUp(s); err != nil {
+		return err
+	}
+	for i := range s.total.Rows {
+		s.total.Rows[i].Summary = nil
+	}
+	s.cutters, a.members[s.Runs[0]] = nil, member{subject: s}
+	return nil
+}
+
+func refuseAfterEnd(entry *input.Entry) error {
+	if _, opens := entry.Record.(*stream.Run); opens || entry.Summary != nil || len(entry.Transactions) > 0 {
+		return fmt.Errorf("run %s goes on after its #end line; bench-agg -o ARCHIVE.zst puts its parts together", entry.Run.ID)
+	}
+	return nil
 }
 
 func (a *Analysis) admit(run *input.Run) (member, error) {

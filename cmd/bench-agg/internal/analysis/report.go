@@ -41,19 +41,13 @@ type Total struct {
 func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
 	report := &Report{Warnings: slices.Clone(reader.Warnings()), Incomplete: reader.Problems(), Violations: reader.Violations()}
 	for _, s := range a.subjects {
-		for _, cutter := range s.cutters {
-			if err := cutter.Finish(); err != nil {
-				return nil, err
-			}
+		if err := a.sumUp(s); err != nil {
+			return nil, err
 		}
-		total := a.total(s)
 		if s.Counted {
-			report.Totals = append(report.Totals, total)
+			report.Totals = append(report.Totals, s.total)
 		}
-		for _, warning := range a.warnings(total) {
-			total.Warnings = append(total.Warnings, "run "+s.ID+": "+warning)
-		}
-		report.Warnings = append(report.Warnings, total.Warnings...)
+		report.Warnings = append(report.Warnings, s.total.Warnings...)
 	}
 	if err := a.checkSelection(reader.Runs()); err != nil {
 		return nil, err
@@ -77,6 +71,23 @@ func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
 		total.Settings = telling[&total.Subject.Run]
 	}
 	return report, nil
+}
+
+// sumUp gives a subject its total, unless it has one.
+func (a *Analysis) sumUp(s *Subject) error {
+	if s.total != nil {
+		return nil
+	}
+	for _, cutter := range s.cutters {
+		if err := cutter.Finish(); err != nil {
+			return err
+		}
+	}
+	s.total = a.total(s)
+	for _, warning := range a.warnings(s.total) {
+		s.total.Warnings = append(s.total.Warnings, "run "+s.ID+": "+warning)
+	}
+	return nil
 }
 
 // Runs returns the subjects that have totals.

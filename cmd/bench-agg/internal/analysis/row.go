@@ -17,7 +17,7 @@ type Row struct {
 	Key         input.Key
 	StartMicros int64
 	Duration    time.Duration
-	Summary     *stats.Summary // read-only; of a sampled log, just the sample
+	Summary     *stats.Summary // read-only; of a sampled log, just the sample; nil in a total under FiguresOnly
 	Figures     result.Figures
 }
 

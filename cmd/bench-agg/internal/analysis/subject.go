@@ -21,6 +21,7 @@ type Subject struct {
 	percentiles []stats.Figure  // to work out
 	cutters     []*input.Cutter // one for each stretch of overlapping runs
 	keys        []input.Key     // seen so far, in order
+	total       *Total          // once its runs have ended
 	journal     journal
 	slowest     slowest
 	unsplit     bool // it is one run, with all its kinds of transaction

@@ -105,13 +105,13 @@ func (g *Gate) Rule(report *analysis.Report) (rulings []result.Ruling, warnings 
 		for _, total := range report.Totals {
 			for _, row := range total.Rows {
 				finding, holds := check(condition, row)
-				if holds && row.Summary.Total() == 0 {
+				if holds && row.Figures.Count() == 0 {
 					finding, holds = "there are no transactions to judge", false
 				}
 				if !holds {
 					r.Failures = append(r.Failures, fmt.Sprintf("%s failed for %s: %s", r.Gate, row, finding))
 				} else if row.Figures.Thin(condition.Figure()) {
-					warnings = append(warnings, fmt.Sprintf("%s holds for %s, but on too few samples: %d", r.Gate, row, row.Summary.Latency.Count()))
+					warnings = append(warnings, fmt.Sprintf("%s holds for %s, but on too few samples: %.0f", r.Gate, row, row.Figures[result.Samples]))
 				}
 			}
 		}
@@ -134,7 +134,7 @@ func (g *Gate) ruleOnWindows(report *analysis.Report) (rulings []result.Ruling) 
 		switch {
 		case total.Late > 0:
 			common = append(common, fmt.Sprintf("--assert-window failed for run %s: its windows lack transactions that came too late", total.Subject.ID))
-		case !slices.ContainsFunc(total.Rows, func(row analysis.Row) bool { return row.Summary.Total() > 0 }):
+		case !slices.ContainsFunc(total.Rows, func(row analysis.Row) bool { return row.Figures.Count() > 0 }):
 			common = append(common, fmt.Sprintf("--assert-window failed for run %s: there are no transactions to judge", total.Subject.ID))
 		}
 	}
