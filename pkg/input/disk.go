@@ -1,7 +1,9 @@
 package input
 
 import (
+	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -9,7 +11,13 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-const maxZstdWindow = 128 << 20 // as in the zstd command
+const (
+	maxZstdWindow = 128 << 20 // as in the zstd command
+	// A decoder takes up to 10 MB. Files that are read while more than this many
+	// are in use go to the spool, as far as maxSpooled.
+	maxDecoders = 1
+	maxSpooled  = 64 << 20
+)
 
 // shared is what the files of one call of Open have in common.
 type shared struct {
@@ -17,11 +25,17 @@ type shared struct {
 
 	pool  sync.Mutex
 	spare *zstd.Decoder // each takes megabytes, so the next file gets the last one's
+	inUse int
+
+	spooling sync.Mutex
+	spool    *os.File // temporary
+	spooled  int64
 }
 
 func (s *shared) decoder(compressed io.Reader) (*zstd.Decoder, error) {
 	s.pool.Lock()
 	defer s.pool.Unlock()
+	s.inUse++
 	if decoder := s.spare; decoder != nil {
 		s.spare = nil
 		return decoder, decoder.Reset(compressed)
@@ -34,7 +48,50 @@ func (s *shared) release(decoder *zstd.Decoder) {
 	s.pool.Lock()
 	defer s.pool.Unlock()
 	if decoder != nil {
-		s.spare = decoder
+		s.spare, s.inUse = decoder, s.inUse-1
+	}
+}
+
+func (s *shared) crowded() bool {
+	s.pool.Lock()
+	defer s.pool.Unlock()
+	return s.inUse > maxDecoders
+}
+
+// spoolIfCrowded trades the file's decoder for room on disk, so that the
+// archives of many shards can be read side by side.
+func (f *File) spoolIfCrowded() {
+	s := f.shared
+	if f.zstd == nil || !s.crowded() {
+		return
+	}
+	s.spooling.Lock()
+	defer s.spooling.Unlock()
+	if s.spool == nil {
+		var err error
+		if s.spool, err = os.CreateTemp("", "benchpipe-spool-"); err != nil {
+			return // it takes the memory instead
+		}
+		_ = os.Remove(s.spool.Name()) // so that not even a kill leaves it behind
+	}
+	var rest io.Reader = f.text
+	n, err := io.CopyN(io.NewOffsetWriter(s.spool, s.spooled), rest, maxSpooled)
+	if pathError, is := errors.AsType[*os.PathError](err); is && pathError.Path == s.spool.Name() {
+		err = fmt.Errorf("could not decompress it into the temporary folder; set TMPDIR to another: %w", err)
+	}
+	if err != nil {
+		f.finish(err)
+		rest = f.text
+	}
+	f.text = bufio.NewReaderSize(io.MultiReader(io.NewSectionReader(s.spool, s.spooled, n), rest), 0)
+	s.spooled += n
+}
+
+func (s *shared) removeSpool() {
+	s.spooling.Lock()
+	defer s.spooling.Unlock()
+	if s.spool != nil {
+		_ = s.spool.Close() // nothing in it is needed
 	}
 }
 

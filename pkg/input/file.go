@@ -21,8 +21,9 @@ import (
 const FolderStream = "stream.log.zst"
 
 const (
-	stdinName = "standard input"
-	headSize  = 64 << 10
+	stdinName       = "standard input"
+	headSize        = 64 << 10
+	smallBufferSize = 4 << 10
 )
 
 // A File is one input, decompressed. Of several, those on disk hold no memory
@@ -35,6 +36,7 @@ type File struct {
 	shared  *shared
 	text    *bufio.Reader // nil while the file rests
 	zstd    *zstd.Decoder
+	crOnly  bool
 	touched bool // some of the text has been consumed
 }
 
@@ -55,7 +57,7 @@ func Open(names []string, stdin io.Reader) ([]*File, error) {
 			err = file.refuseCopy(bySize)
 		}
 		if err == nil {
-			if err = file.start(); err != nil {
+			if err = file.start(headSize); err != nil {
 				err = fmt.Errorf("could not read %s: %w", file.Name, err)
 			}
 		}
@@ -74,6 +76,7 @@ func Close(files []*File) {
 		if file, isFile := f.stream.(*os.File); isFile && f.info != nil {
 			_ = file.Close() // it was only read
 		}
+		f.shared.removeSpool()
 	}
 }
 
@@ -119,12 +122,12 @@ func (f *File) refuseCopy(bySize map[int64][]*File) error {
 
 // start gets ready to read from the beginning, through the decoder that the
 // first bytes call for.
-func (f *File) start() error {
+func (f *File) start(bufferSize int) error {
 	source := f.stream
 	if source == nil {
 		source = &diskReader{file: f}
 	}
-	raw := bufio.NewReaderSize(source, headSize)
+	raw := bufio.NewReaderSize(source, bufferSize)
 	magic, err := raw.Peek(4)
 	source = raw
 	switch {
@@ -142,7 +145,10 @@ func (f *File) start() error {
 	if err != nil {
 		source = failingReader{err}
 	}
-	f.text, f.touched = bufio.NewReaderSize(source, headSize), false // which is raw itself for plain text
+	if f.crOnly {
+		source = crReader{source}
+	}
+	f.text, f.touched = bufio.NewReaderSize(source, bufferSize), false // which is raw itself for plain text
 	return err
 }
 
@@ -156,8 +162,9 @@ func (f *File) rest() {
 
 // Read reads the decompressed text.
 func (f *File) Read(p []byte) (int, error) {
-	if !f.touched && f.stream == nil {
-		f.head(1) // which finds out about the line ends
+	if f.text == nil {
+		_ = f.start(smallBufferSize) // the error comes again with the read
+		f.spoolIfCrowded()
 	}
 	f.touched = true
 	n, err := f.text.Read(p)
@@ -189,7 +196,7 @@ func (f *File) FirstLine() string {
 // blank, waiting for at least atLeast of them. They are valid until the next read.
 func (f *File) head(atLeast int) [][]byte {
 	if f.text == nil {
-		_ = f.start() // the error comes again with the first read
+		_ = f.start(headSize) // the error comes again with the first read
 	}
 	for want := 1; ; want = f.text.Buffered() + 1 {
 		_, err := f.text.Peek(want)
@@ -206,7 +213,7 @@ func (f *File) head(atLeast int) [][]byte {
 			f.text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(text), failingReader{err}), headSize)
 		}
 		if len(lines) > 0 && bytes.IndexByte(lines[0], '\r') >= 0 {
-			f.text = bufio.NewReaderSize(crReader{f.text}, headSize)
+			f.text, f.crOnly = bufio.NewReaderSize(crReader{f.text}, headSize), true
 			return f.head(atLeast)
 		}
 		if len(lines) >= atLeast || err != nil {

@@ -174,6 +174,9 @@ func (h *Histogram) Percentile(p float64) time.Duration {
 	if rank <= 1 {
 		return h.min
 	}
+	if h.packed != nil {
+		return h.middle(h.packed.bucketOfRank(rank))
+	}
 	for bucket, count := range h.counts {
 		if rank -= count; rank <= 0 {
 			return h.middle(bucket)

@@ -14,32 +14,67 @@ import (
 // histograms share them.
 type packed []byte
 
+const maxBuckets = 64 << octaveBits
+
+// short decodes a varint of one byte, as nearly all are, without a branch: gaps
+// and counts alternate at random. It returns a count and the buckets it stands for.
+func short(b byte) (count int64, buckets int) {
+	half, gap := int64(b>>1), -int64(b&1)
+	return half &^ gap, 1 + int(half&gap)
+}
+
+// long is short for the varint at an offset, and also returns the offset of its
+// last byte. The count is negative if the varint is damaged.
+func (p packed) long(at int) (count int64, buckets, last int) {
+	count, length := binary.Varint(p[at:])
+	if length <= 0 || count > maxWindowCount || count < -maxBuckets {
+		return -1, 0, len(p)
+	}
+	return max(count, 0), int(max(-count, 1)), at + length - 1
+}
+
 // all yields the buckets that have samples.
 func (p packed) all(yield func(bucket int, count int64) bool) {
-	for at, bucket := 0, 0; at < len(p); {
-		count := int64(p[at]>>1) ^ -int64(p[at]&1)
-		if at++; p[at-1] >= 0x80 {
-			var length int
-			if count, length = binary.Varint(p[at-1:]); length <= 0 || count > maxWindowCount || count < -maxWindowCount {
-				return
-			}
-			at += length - 1
+	for at, bucket := 0, 0; at < len(p); at++ {
+		count, buckets := short(p[at])
+		if p[at] >= 0x80 {
+			count, buckets, at = p.long(at)
 		}
 		if count > 0 && !yield(bucket, count) {
 			return
 		}
-		bucket += int(max(-count, 1))
+		bucket += buckets
 	}
+}
+
+// bucketOfRank returns the bucket of the sample with a rank, counted from 1.
+func (p packed) bucketOfRank(rank int64) (bucket int) {
+	for at := 0; at < len(p); at++ {
+		count, buckets := short(p[at])
+		if p[at] >= 0x80 {
+			count, buckets, at = p.long(at)
+		}
+		if rank -= count; rank <= 0 {
+			break
+		}
+		bucket += buckets
+	}
+	return bucket
 }
 
 // holds reports whether there are that many samples, all within the buckets.
 func (p packed) holds(samples int64, lowest, highest int) bool {
-	for bucket, count := range p.all {
-		if samples -= count; bucket < lowest || bucket > highest || samples < 0 {
-			return false
+	end := 0
+	for at := 0; at < len(p); at++ {
+		count, buckets := short(p[at])
+		if p[at] >= 0x80 {
+			if count, buckets, at = p.long(at); count < 0 || count > samples {
+				return false
+			}
 		}
+		samples, end = samples-count, end+buckets
 	}
-	return samples == 0
+	return samples == 0 && end <= highest+1 && p.bucketOfRank(1) >= lowest
 }
 
 func (h *Histogram) appendPacked(dst []byte) packed {
@@ -56,11 +91,19 @@ func (h *Histogram) appendPacked(dst []byte) packed {
 }
 
 func (h *Histogram) addPacked(p packed) {
-	for bucket, count := range p.all {
-		if index := bucket >> pageBits; index >= len(h.pages) || h.pages[index] == nil {
-			h.addPage(index)
+	pages := h.pages
+	for at, bucket := 0, 0; at < len(p); at++ {
+		count, buckets := short(p[at])
+		if p[at] >= 0x80 {
+			count, buckets, at = p.long(at)
 		}
-		h.pages[bucket>>pageBits][bucket&(pageSize-1)] += count
+		index := uint(bucket) >> pageBits
+		if index >= uint(len(pages)) || pages[index] == nil {
+			h.addPage(int(index))
+			pages = h.pages
+		}
+		pages[index][bucket&(pageSize-1)] += count
+		bucket += buckets
 	}
 }
 

@@ -104,6 +104,7 @@ func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*analysis.Report, error) {
 	options := j.options.analysis
 	options.SettingsMayDiffer, options.Series, options.Tally = true, !j.options.trend, !j.options.trend && options.WholeRuns()
+	options.FiguresOnly = j.options.trend
 	if options.Series && options.Cut.Interval == 0 {
 		options.Cut.Interval, options.Cut.Widen = time.Second, true
 	}

@@ -83,7 +83,7 @@ func forSeeds(t *testing.T, check func(*testing.T, *rand.Rand, run)) {
 func TestWindowsAgreeWithAnExactSort(t *testing.T) {
 	forSeeds(t, func(t *testing.T, _ *rand.Rand, r run) {
 		windows := agg(t, r.String(), asJSON, "-i2").exits(0).lines("window")
-		exact := make([][]float64, (r.micros+2*second-1)/(2*second))
+		exact := make([][]float64, (r.micros+2*second*4/5)/(2*second)) // less than a fifth joins the window before
 		equal(t, "windows", len(windows), len(exact))
 		for _, tx := range r.transactions {
 			if i := min(int(tx.EndMicros/(2*second)), len(exact)-1); tx.Status == stream.OK {
