@@ -28,7 +28,7 @@ type Driver struct {
 type Setup struct {
 	Settings map[string]string // in effect, under the keys of the engine's section
 	// MemtableSize is how many bytes the engine buffers before it writes a
-	// table; 0 unless it is persistent.
+	// table; 0 if it has no such buffer.
 	MemtableSize int64
 	// Caveats say, by topic, how the engine differs from the others in ways that
 	// no common setting can match. The report and the stream have them.

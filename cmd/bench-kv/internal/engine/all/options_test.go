@@ -19,13 +19,14 @@ func TestTuningReachesEveryEngine(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if driver.Persistent && setup.MemtableSize != 17<<20 {
+		isLSM := driver.Persistent && driver.Name != "bbolt"
+		if isLSM && setup.MemtableSize != 17<<20 {
 			t.Errorf("the memtable holds %d bytes, want 17 MiB", setup.MemtableSize)
 		}
 		values := strings.ToLower(strings.Join(slices.Collect(maps.Values(setup.Settings)), " "))
 		for _, want := range []string{"13m", "17m", "zstd"} {
-			if strings.Contains(values, want) != driver.Persistent {
-				t.Errorf("%s in the settings %v: want %t", want, setup.Settings, driver.Persistent)
+			if strings.Contains(values, want) != isLSM {
+				t.Errorf("%s in the settings %v: want %t", want, setup.Settings, isLSM)
 			}
 		}
 	})
@@ -34,8 +35,10 @@ func TestTuningReachesEveryEngine(t *testing.T) {
 func TestSectionOverridesTuning(t *testing.T) {
 	type override struct{ key, value, setting, want string }
 	overrides := map[string][]override{
-		"pebble": {{"Cache_Size", "8MiB", "cache_size", "8M"}, {"sync", "on", "sync", "true"}},
-		"badger": {{"mem_table_size", "1.5MB", "mem_table_size", "1536K"}, {"compression", "NONE", "compression", "none"}},
+		"pebble":  {{"Cache_Size", "8MiB", "cache_size", "8M"}, {"sync", "on", "sync", "true"}},
+		"pebble2": {{"compression", "MinLZ", "compression", "minlz"}, {"target_file_size", "8M", "target_file_size", "8M"}},
+		"bbolt":   {{"sync", "on", "sync", "true"}, {"freelist_type", "Hashmap", "freelist_type", "hashmap"}},
+		"badger":  {{"mem_table_size", "1.5MB", "mem_table_size", "1536K"}, {"compression", "NONE", "compression", "none"}},
 		"rocksdb": {
 			{"write_buffer_size", "1.5G", "write_buffer_size", "1536M"},
 			{"block_based_table_factory", "{block_cache=64MiB;filter_policy=bloomfilter:10:false}", "block_based_table_factory.block_cache", "64M"},

@@ -100,15 +100,16 @@ func TestCacheHoldsWhatWasAskedFor(t *testing.T) {
 func TestBloomFiguresCountEachAnswerOnce(t *testing.T) {
 	t.Parallel()
 	for name, options := range map[string][]engine.Option{
-		"badger": nil,
-		"pebble": {option("use_l6_filters", "true"), option("l0_compaction_threshold", "1")},
+		"badger":  nil,
+		"pebble":  {option("use_l6_filters", "true"), option("l0_compaction_threshold", "1")},
+		"pebble2": {option("use_l6_filters", "true"), option("l0_compaction_threshold", "1")},
 	} {
 		driver, _ := engine.Lookup(name)
 		store := open(t, driver, engine.DefaultTuning(), options...)
 		fill(t, store)
 		lookUp(t, store, 1)
 		stats := store.(engine.Reporter).Stats()
-		if name == "pebble" && stats["level_files:0"] > 0 {
+		if name != "badger" && stats["level_files:0"] > 0 {
 			t.Errorf("Pebble's rows are not in the last level: %v", stats)
 		}
 		if rejections := stats["bloom_rejections_total"]; rejections < 0.9*rows || rejections+stats["bloom_passes_total"] > rows {

@@ -2,10 +2,6 @@
 package pebble
 
 import (
-	"errors"
-	"fmt"
-	"time"
-
 	"github.com/cockroachdb/pebble"
 	"github.com/cockroachdb/pebble/bloom"
 
@@ -18,80 +14,60 @@ func init() {
 }
 
 type config struct {
-	options     pebble.Options
-	level       pebble.LevelOptions
-	sync        bool
-	cacheSize   int64
-	bloomBits   int
-	compactions int
-	l6Filters   bool
+	pebbles.Settings
+	options pebble.Options
+	level   pebble.LevelOptions
 }
 
-func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, error) {
+func configure(tuning engine.Tuning, section []engine.Option) (engine.Setup, error) {
 	compressions := map[string]pebble.Compression{
 		engine.CompressionNone:   pebble.NoCompression,
 		engine.CompressionSnappy: pebble.SnappyCompression,
 		engine.CompressionZstd:   pebble.ZstdCompression,
 	}
-	c := &config{sync: tuning.Sync, cacheSize: tuning.CacheSize, bloomBits: engine.BloomBitsPerKey, compactions: engine.CompactionThreads}
-	c.options.MemTableSize = uint64(tuning.MemtableSize)
-	c.options.FormatMajorVersion = pebble.FormatNewest
-	c.options.EnsureDefaults()
-	c.level = c.options.Levels[0]
-	c.level.Compression = compressions[tuning.Compression]
-
-	fields := engine.Fields{
-		"sync":                            engine.Bool(&c.sync),
-		"cache_size":                      engine.Size(&c.cacheSize, 0, engine.MaxSize),
-		"mem_table_size":                  engine.Size(&c.options.MemTableSize, 64<<10, 3<<30),
-		"compression":                     engine.Choice(&c.level.Compression, compressions),
-		"bloom_bits_per_key":              engine.Count(&c.bloomBits, 0),
-		"use_l6_filters":                  engine.Bool(&c.l6Filters),
-		"max_concurrent_compactions":      engine.Count(&c.compactions, 1),
-		"block_size":                      engine.Size(&c.level.BlockSize, 256, 1<<30),
-		"block_restart_interval":          engine.Count(&c.level.BlockRestartInterval, 1),
-		"target_file_size":                engine.Size(&c.level.TargetFileSize, 4<<10, 1<<40),
-		"bytes_per_sync":                  engine.Size(&c.options.BytesPerSync, 1, 1<<30),
-		"wal_bytes_per_sync":              engine.Size(&c.options.WALBytesPerSync, 0, 1<<30),
-		"disable_wal":                     engine.Bool(&c.options.DisableWAL),
-		"disable_automatic_compactions":   engine.Bool(&c.options.DisableAutomaticCompactions),
-		"l0_compaction_threshold":         engine.Count(&c.options.L0CompactionThreshold, 1),
-		"l0_compaction_file_threshold":    engine.Count(&c.options.L0CompactionFileThreshold, 1),
-		"l0_stop_writes_threshold":        engine.Count(&c.options.L0StopWritesThreshold, 1),
-		"lbase_max_bytes":                 engine.Size(&c.options.LBaseMaxBytes, 1, engine.MaxSize),
-		"max_open_files":                  engine.Count(&c.options.MaxOpenFiles, 1),
-		"mem_table_stop_writes_threshold": engine.Count(&c.options.MemTableStopWritesThreshold, 2),
+	c := &config{options: pebble.Options{FormatMajorVersion: pebble.FormatNewest}}
+	o, level := c.options.EnsureDefaults(), &c.level
+	*level = o.Levels[0]
+	level.Compression = compressions[tuning.Compression]
+	setup, err := c.Configure(tuning, section, pebbles.Options{
+		MemTableSize: &o.MemTableSize, TargetFileSize: &level.TargetFileSize, LBaseMaxBytes: &o.LBaseMaxBytes,
+		BlockSize: &level.BlockSize, BlockRestartInterval: &level.BlockRestartInterval,
+		BytesPerSync: &o.BytesPerSync, WALBytesPerSync: &o.WALBytesPerSync, MaxOpenFiles: &o.MaxOpenFiles,
+		L0CompactionThreshold: &o.L0CompactionThreshold, L0CompactionFileThreshold: &o.L0CompactionFileThreshold,
+		L0StopWritesThreshold: &o.L0StopWritesThreshold, MemTableStopWritesThreshold: &o.MemTableStopWritesThreshold,
+		DisableWAL: &o.DisableWAL, DisableAutomaticCompactions: &o.DisableAutomaticCompactions,
+	}, engine.Fields{"compression": engine.Choice(&level.Compression, compressions)})
+	if err != nil {
+		return setup, err
 	}
-	if err := fields.Apply(options); err != nil {
-		return engine.Setup{}, err
-	}
-	if c.sync && c.options.DisableWAL {
-		return engine.Setup{}, errors.New("sync needs the write-ahead log, which disable_wal turns off")
-	}
-	caveats := pebbles.Caveats(c.sync, !c.options.DisableWAL, c.bloomBits > 0 && !c.l6Filters)
-	return engine.Setup{Settings: fields.Values(), MemtableSize: int64(c.options.MemTableSize), Caveats: caveats, Open: c.open}, c.options.Validate()
+	setup.Open = c.open
+	return setup, o.Validate()
 }
 
 func (c *config) open(host engine.Host) (engine.Store, error) {
 	options := c.options.Clone()
 	room := pebbles.NewMemtableRoom(options.MemTableSize, options.MemTableStopWritesThreshold)
-	options.Cache = pebble.NewCache(c.cacheSize + room.Size)
+	options.Cache = pebble.NewCache(c.CacheSize + room.Size)
 	defer options.Cache.Unref()
-	if c.l6Filters { // a seek uses filters only for a prefix, so the whole key is made one
+	if c.L6Filters { // a seek uses filters only for a prefix, so the whole key is made one
 		comparer := *pebble.DefaultComparer
 		comparer.Split = func(key []byte) int { return len(key) }
 		options.Comparer = &comparer
 	}
-	options.MaxConcurrentCompactions = func() int { return c.compactions }
-	options.Logger = logger{host.Failed}
-	options.EventListener = listener(host)
-	options.EventListener.WALCreated = func(pebble.WALCreateInfo) { room.Vacate() }
-	options.EventListener.FlushEnd = func(pebble.FlushInfo) { room.Review() }
+	options.MaxConcurrentCompactions = func() int { return c.Compactions }
+	listener := &pebbles.Listener{Host: host}
+	options.Logger, options.EventListener = listener, &pebble.EventListener{
+		BackgroundError: host.Failed,
+		WriteStallBegin: func(stall pebble.WriteStallBeginInfo) { listener.StallBegins(stall.Reason) },
+		WriteStallEnd:   listener.StallEnds,
+		WALCreated:      func(pebble.WALCreateInfo) { room.Vacate() },
+		FlushEnd:        func(pebble.FlushInfo) { room.Review() },
+	}
 
 	level := c.level
 	level.IndexBlockSize = level.BlockSize
-	if c.bloomBits > 0 {
-		level.FilterPolicy = bloom.FilterPolicy(c.bloomBits)
+	if c.BloomBits > 0 {
+		level.FilterPolicy = bloom.FilterPolicy(c.BloomBits)
 	}
 	options.Levels = []pebble.LevelOptions{level} // deeper levels inherit it
 	options.FlushSplitBytes = 2 * level.TargetFileSize
@@ -104,28 +80,5 @@ func (c *config) open(host engine.Host) (engine.Store, error) {
 		memtables := db.Metrics().MemTable
 		return memtables.Size + memtables.ZombieSize
 	})
-	// Without explicit write options Pebble syncs.
-	return &store{db: db, write: &pebble.WriteOptions{Sync: c.sync}, room: room, l6Filters: c.l6Filters}, nil
-}
-
-func listener(host engine.Host) *pebble.EventListener {
-	// Pebble holds its own lock around the two stall callbacks.
-	var reason string
-	var began time.Time
-	return &pebble.EventListener{
-		BackgroundError: host.Failed,
-		WriteStallBegin: func(stall pebble.WriteStallBeginInfo) { reason, began = stall.Reason, time.Now() },
-		WriteStallEnd:   func() { host.Stalled(reason, time.Since(began)) },
-	}
-}
-
-// logger replaces the default one, which writes to stderr and can exit.
-type logger struct{ failed func(error) }
-
-func (logger) Infof(string, ...any) {}
-
-// Fatalf must not return, because Pebble cannot go on.
-func (l logger) Fatalf(format string, args ...any) {
-	l.failed(fmt.Errorf(format, args...))
-	select {}
+	return newStore(db, room, c.Settings), nil
 }

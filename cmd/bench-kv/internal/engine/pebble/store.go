@@ -1,7 +1,6 @@
 package pebble
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/cockroachdb/pebble"
@@ -11,92 +10,25 @@ import (
 )
 
 type store struct {
-	db        *pebble.DB
-	write     *pebble.WriteOptions
-	room      *pebbles.MemtableRoom
-	l6Filters bool
+	pebbles.Store[pebble.WriteOptions]
+	db *pebble.DB
 }
 
-func (s *store) Put(key, value []byte) error { return s.db.Set(key, value, s.write) }
-
-func (s *store) Get(key, buffer []byte) ([]byte, bool, error) {
-	if s.l6Filters {
-		return s.seek(key, buffer)
-	}
-	value, borrowed, err := s.db.Get(key)
-	if errors.Is(err, pebble.ErrNotFound) {
-		return buffer, false, nil
-	} else if err != nil {
-		return buffer, false, err
-	}
-	buffer = append(buffer, value...)
-	return buffer, true, borrowed.Close()
+func newStore(db *pebble.DB, room *pebbles.MemtableRoom, settings pebbles.Settings) *store {
+	return &store{db: db, Store: pebbles.Store[pebble.WriteOptions]{
+		DB: db, Write: &pebble.WriteOptions{Sync: settings.Sync}, NotFound: pebble.ErrNotFound, Room: room, L6Filters: settings.L6Filters,
+		NewBatch: func() pebbles.Batch[pebble.WriteOptions] { return db.NewBatch() },
+		NewIter: func(lo, hi []byte, l6Filters bool) (pebbles.Iterator, error) {
+			return db.NewIter(&pebble.IterOptions{LowerBound: lo, UpperBound: hi, UseL6Filters: l6Filters})
+		},
+	}}
 }
-
-// seek is Get through an iterator, which alone can use the last level's filters.
-func (s *store) seek(key, buffer []byte) ([]byte, bool, error) {
-	rows, err := s.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
-	if err != nil {
-		return buffer, false, err
-	}
-	found := rows.SeekPrefixGE(key)
-	if found {
-		var value []byte
-		value, err = rows.ValueAndErr()
-		buffer = append(buffer, value...)
-	}
-	return buffer, found, errors.Join(err, rows.Close())
-}
-
-func (s *store) Delete(key []byte) (bool, error) { return true, s.db.Delete(key, s.write) }
-
-func (s *store) Range(lo, hi []byte, visit func(key, value []byte) bool) (err error) {
-	rows, err := s.db.NewIter(&pebble.IterOptions{LowerBound: lo, UpperBound: hi})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
-	for rows.First(); rows.Valid(); rows.Next() {
-		value, err := rows.ValueAndErr()
-		if err != nil || !visit(rows.Key(), value) {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *store) PutBatch(pairs []engine.Pair) error {
-	batch := s.db.NewBatch()
-	for _, pair := range pairs {
-		if err := batch.Set(pair.Key, pair.Value, nil); err != nil {
-			return err
-		}
-	}
-	return errors.Join(batch.Commit(s.write), batch.Close())
-}
-
-func (s *store) DeleteBatch(keys [][]byte) error {
-	batch := s.db.NewBatch()
-	for _, key := range keys {
-		if err := batch.Delete(key, nil); err != nil {
-			return err
-		}
-	}
-	return errors.Join(batch.Commit(s.write), batch.Close())
-}
-
-func (s *store) Flush() error { return s.db.Flush() }
 
 // Busy cannot go by Pebble's estimate of its debt, which counts tables that
 // are too few to be compacted.
 func (s *store) Busy() bool {
 	m := s.db.Metrics()
 	return m.Flush.NumInProgress+m.Compact.NumInProgress+m.Table.ObsoleteCount > 0
-}
-
-func (s *store) Close() error {
-	s.room.Close()
-	return s.db.Close()
 }
 
 func (*store) Version() string { return engine.ModuleVersion("github.com/cockroachdb/pebble") }

@@ -7,21 +7,6 @@ import (
 	"time"
 )
 
-// Caveats returns the engine.Setup's.
-func Caveats(syncs, logs, skipsLastFilter bool) map[string]string {
-	caveats := map[string]string{"cache": "indexes and Bloom filters share the block cache, and they and compactions count in its hit rate"}
-	if logs {
-		caveats["space"] = "old logs are kept for reuse, and count on disk"
-	}
-	if logs && !syncs {
-		caveats["writes"] = "a write returns before it reaches the kernel, so a crash of the process can lose it"
-	}
-	if skipsLastFilter {
-		caveats["filter"] = "get skips the last level's Bloom filter, so an absent key costs a block; use_l6_filters=true reads through an iterator, which does not"
-	}
-	return caveats
-}
-
 // A MemtableRoom is a part of Pebble's cache that blocks may not use.
 //
 // Pebble charges its memtables to the block cache, and they start at 256 KiB
