@@ -19,7 +19,7 @@ import (
 
 // TestMain hides the user's own settings from the connections made in-process.
 func TestMain(m *testing.M) {
-	environ := append(pgtest.Environ(), "PGPASSFILE=/nonexistent")
+	environ := append(pgtest.Environ(), "PGPASSFILE=/nonexistent", "HOME=/nonexistent")
 	os.Clearenv()
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
@@ -62,18 +62,18 @@ func TestTLSAndPasswords(t *testing.T) {
 	server := pgtest.New(t, pgtest.Options{Version: pgtest.Latest, TLS: true, SCRAM: true})
 	root := " sslrootcert=" + server.CertFile()
 	for extra, want := range map[string]string{
-		"":                                 "TLSv1.3",
-		"sslmode=disable":                  "plain",
-		"sslmode=allow":                    "plain",
-		"sslnegotiation=direct":            "TLSv1.3",
-		"channel_binding=require":          "TLSv1.3",
-		"ssl_max_protocol_version=TLSv1.2": "TLSv1.2",
-		"sslmode=verify-full" + root:       "TLSv1.3",
-		"sslmode=verify-full":              "unknown authority",
-		"password=wrong":                   `FATAL:  password authentication failed for user "postgres"`,
-		"host=" + server.SocketDir():       "plain",
+		"":                                      "TLSv1.3",
+		"sslmode=disable":                       "plain",
+		"sslmode=allow":                         "plain",
+		"sslnegotiation=direct sslmode=require": "TLSv1.3",
+		"channel_binding=require":               "TLSv1.3",
+		"ssl_max_protocol_version=TLSv1.2":      "TLSv1.2",
+		"sslmode=verify-full" + root:            "TLSv1.3",
+		"sslmode=verify-full":                   "with sslrootcert=system",
+		"password=wrong":                        `FATAL:  password authentication failed for user "postgres"`,
+		"host=" + server.SocketDir():            "plain",
 
-		"sslmode=verify-full host=other.invalid hostaddr=127.0.0.1" + root: "not other.invalid",
+		"sslmode=verify-full host=other.invalid hostaddr=127.0.0.1" + root: `does not match host name "other.invalid"`,
 		"sslmode=verify-ca host=other.invalid hostaddr=127.0.0.1" + root:   "TLSv1.3",
 	} {
 		got := ask(t, configure(t, server.ConnInfo("postgres")+" "+extra), "select coalesce(version, 'plain') from pg_stat_ssl where pid = pg_backend_pid()")

@@ -73,7 +73,7 @@ func (t Target) Config(program string) (*Config, error) {
 		}
 	}
 	c.endpoints = listEndpoints(parsed, s)
-	return c, limitTLSVersions(c.endpoints, s)
+	return c, secure(c.endpoints, s)
 }
 
 // normalize rewrites libpq's spellings into the ones that pgconn knows.
@@ -82,8 +82,8 @@ func (s settings) normalize(program string) error {
 	if s["client_encoding"] == "auto" {
 		s["client_encoding"] = "UTF8"
 	}
-	if s["requiressl"] == "1" {
-		s.fill(settings{"sslmode": "require"})
+	if err := s.normalizeTLS(); err != nil {
+		return err
 	}
 	timeout, err := s.integer("connect_timeout", 0)
 	if err != nil {
@@ -168,27 +168,4 @@ func listEndpoints(parsed *pgconn.Config, s settings) []endpoint {
 func (e endpoint) lacks(attempt *pgconn.FallbackConfig) bool {
 	return e.host == attempt.Host && e.port == attempt.Port &&
 		len(e.transports) == 1 && (e.transports[0] == nil) != (attempt.TLSConfig == nil)
-}
-
-func limitTLSVersions(endpoints []endpoint, s settings) error {
-	lowest, err1 := s.tlsVersion("ssl_min_protocol_version")
-	highest, err2 := s.tlsVersion("ssl_max_protocol_version")
-	for _, e := range endpoints {
-		for _, transport := range e.transports {
-			if transport != nil {
-				transport.MinVersion, transport.MaxVersion = lowest, highest
-			}
-		}
-	}
-	return errors.Join(err1, err2)
-}
-
-// tlsVersion returns 0, crypto/tls's default, for a setting that is not given.
-func (s settings) tlsVersion(name string) (uint16, error) {
-	versions := map[string]uint16{"": 0, "tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11, "tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13}
-	version, ok := versions[strings.ToLower(s[name])]
-	if !ok {
-		return 0, fmt.Errorf("invalid %s value: %q (want TLSv1.2 or TLSv1.3)", name, s[name])
-	}
-	return version, nil
 }

@@ -40,7 +40,7 @@ func (c *Config) connectAny(ctx context.Context) (*pgconn.PgConn, error) {
 	for _, wanted := range passes {
 		failures = nil
 		for _, e := range endpoints {
-			conn, err := c.connectEndpoint(ctx, e, wanted)
+			conn, err := c.connectEndpoint(ctx, e, wanted, func(err error) { failures = append(failures, &hostError{e, err}) })
 			if err == nil {
 				conn.CustomData()[endpointKey] = e
 				return conn, nil
@@ -71,9 +71,13 @@ func isRefusal(err error) bool {
 }
 
 // connectEndpoint tries the endpoint's transports and returns the most telling failure.
-func (c *Config) connectEndpoint(ctx context.Context, e endpoint, wanted string) (*pgconn.PgConn, error) {
+// Our own refusal of TLS goes to passedOver, as it explains why plain text was tried.
+func (c *Config) connectEndpoint(ctx context.Context, e endpoint, wanted string, passedOver func(error)) (*pgconn.PgConn, error) {
 	var telling error
 	for _, transport := range e.transports {
+		if errors.As(telling, new(tlsError)) {
+			passedOver(telling)
+		}
 		conn, err := c.attempt(ctx, e, transport, wanted)
 		if err == nil {
 			return conn, nil
@@ -94,7 +98,7 @@ func otherTransportMayWork(err error) bool {
 		return refusal.Code == invalidAuthorization || refusal.Code == protocolViolation
 	}
 	_, wrongSession := errors.AsType[sessionError](err)
-	return !wrongSession && !errors.Is(err, errNoPassword) && !isUnreachable(err)
+	return !wrongSession && !strings.Contains(err.Error(), "sslcertmode check failed") && !errors.Is(err, errNoPassword) && !isUnreachable(err)
 }
 
 func (c *Config) attempt(ctx context.Context, e endpoint, transport *tls.Config, wanted string) (*pgconn.PgConn, error) {

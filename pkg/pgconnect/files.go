@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/jackc/pgpassfile"
 	"github.com/jackc/pgservicefile"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -74,23 +73,4 @@ func serviceIn(path, name string) (settings, error) {
 		return service.Settings, nil
 	}
 	return nil, errNoService
-}
-
-// readPassfile returns a password file's entries. A missing file has none.
-func readPassfile(path string) (*pgpassfile.Passfile, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return &pgpassfile.Passfile{}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	if info.Mode().Perm()&0o077 != 0 {
-		return nil, fmt.Errorf("%s has group or world access; permissions should be u=rw (0600) or less", path)
-	}
-	text, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	return pgpassfile.ParsePassfile(text)
 }

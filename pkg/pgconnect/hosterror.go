@@ -54,6 +54,9 @@ func describe(err error) string {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return FormatError(refusal, "")
 	}
+	if refusal, ok := errors.AsType[tlsError](err); ok {
+		return refusal.Error()
+	}
 	if wrongSession, ok := errors.AsType[sessionError](err); ok {
 		return wrongSession.Error()
 	}

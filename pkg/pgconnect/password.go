@@ -8,14 +8,13 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/jackc/pgpassfile"
 	"golang.org/x/term"
 )
 
 // A keyring finds passwords when the settings hold none. All copies of a Config
 // share one, so that the user is asked at most once.
 type keyring struct {
-	file    *pgpassfile.Passfile
+	file    passfile
 	fileErr error // why there is no file; it matters only if a password is needed
 
 	mu    sync.Mutex
@@ -30,7 +29,7 @@ func (k *keyring) lookUp(e endpoint, database, user string) string {
 			names = append(names, "localhost")
 		}
 		for _, host := range names {
-			if password := k.file.FindPassword(host, strconv.Itoa(int(e.port)), database, user); password != "" {
+			if password := k.file.find(host, strconv.Itoa(int(e.port)), database, user); password != "" {
 				return password
 			}
 		}

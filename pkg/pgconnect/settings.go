@@ -45,13 +45,13 @@ var keywords = map[string]keyword{
 	"require_auth":              {byPgconn, "PGREQUIREAUTH"},
 	"min_protocol_version":      {byPgconn, "PGMINPROTOCOLVERSION"},
 	"max_protocol_version":      {byPgconn, "PGMAXPROTOCOLVERSION"},
-	"sslmode":                   {byPgconn, "PGSSLMODE"},
+	"sslmode":                   {byUs, "PGSSLMODE"},
 	"sslnegotiation":            {byPgconn, "PGSSLNEGOTIATION"},
-	"sslcert":                   {byPgconn, "PGSSLCERT"},
+	"sslcert":                   {byUs, "PGSSLCERT"},
 	"sslcertmode":               {byPgconn, "PGSSLCERTMODE"},
-	"sslkey":                    {byPgconn, "PGSSLKEY"},
-	"sslpassword":               {byPgconn, ""},
-	"sslrootcert":               {byPgconn, "PGSSLROOTCERT"},
+	"sslkey":                    {byUs, "PGSSLKEY"},
+	"sslpassword":               {byUs, ""},
+	"sslrootcert":               {byUs, "PGSSLROOTCERT"},
 	"sslsni":                    {byPgconn, "PGSSLSNI"},
 	"target_session_attrs":      {byPgconn, "PGTARGETSESSIONATTRS"},
 	"hostaddr":                  {byUs, "PGHOSTADDR"},
@@ -72,8 +72,8 @@ var keywords = map[string]keyword{
 	"krbsrvname":                {harmless, ""},
 	"gsslib":                    {harmless, ""},
 	"gssdelegation":             {harmless, ""},
-	"sslcrl":                    {unsupported, "PGSSLCRL"},
-	"sslcrldir":                 {unsupported, "PGSSLCRLDIR"},
+	"sslcrl":                    {byUs, "PGSSLCRL"},
+	"sslcrldir":                 {byUs, "PGSSLCRLDIR"},
 	"sslkeylogfile":             {unsupported, ""},
 	"requirepeer":               {unsupported, "PGREQUIREPEER"},
 	"scram_client_key":          {unsupported, ""},
@@ -143,7 +143,12 @@ func (s settings) integer(name string, fallback int) (int, error) {
 // forPgconn returns the part that pgconn handles, as a connection string.
 func (s settings) forPgconn() string {
 	quote := strings.NewReplacer(`\`, `\\`, `'`, `\'`)
-	text := []byte("passfile='' ") // it would look up only the first host
+	// We read the files, and all that it needs of sslmode is which transports to try.
+	mode := s["sslmode"]
+	if strings.HasPrefix(mode, "verify-") {
+		mode = "require"
+	}
+	text := fmt.Appendf(nil, "passfile='' sslrootcert='' sslcert='' sslkey='' sslmode=%s ", mode)
 	for name, value := range s {
 		if keywords[name].treatment == byPgconn && (value != "" || name == "host" || name == "port") {
 			text = fmt.Appendf(text, "%s='%s' ", name, quote.Replace(value))
