@@ -48,11 +48,22 @@ func TestHelpListsPgbenchsOptions(t *testing.T) {
 	}
 }
 
+func TestHelpHasPgbenchsHeadings(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	headings := func(program string) []string {
+		return regexp.MustCompile(`(?m)^(\w.*:$|Report bugs to )`).FindAllString(harness.Command(t, program, "--help").MustRun().Stdout, -1)
+	}
+	if difference := firstDifference(headings(r.pgbench), headings(r.link)); difference != "" {
+		t.Errorf("the headings differ %s", difference)
+	}
+}
+
 func TestASignalEndsItAtOnce(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	script := harness.WriteFile(t, "s.sql", "\\set x debug(1)\n\\sleep 100")
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		for _, program := range []string{r.pgbench, r.link} {
 			process := harness.Command(t, program, "-n", "-f", script).Env(r.db.Env()...).Start()
 			process.WaitForStderr("debug(")

@@ -115,7 +115,7 @@ func TestKilledProcessLeavesNoStore(t *testing.T) {
 func TestClosedPipeEndsQuietly(t *testing.T) {
 	t.Parallel()
 	dir, _ := sharedDataDir(t)
-	result := harness.Shell(t, `bench-kv --backend pebble --data-dir "$1" --secs 600 --rate 100 --items 10 mixed | head -n 1`, dir).MustRun().WantStdout("#run")
+	result := harness.Shell(t, `bench-kv --backend pebble --data-dir "$1" --secs 600 --rate 100 --items 10 mixed | head -n 1`, dir).Run().WantStatus(2).WantStdout("#run")
 	for line := range strings.Lines(result.Stderr) {
 		wantEqual(t, line, strings.Contains(line, "RAM filesystem"), true)
 	}

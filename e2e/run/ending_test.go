@@ -53,7 +53,7 @@ func TestASignalCancelsWhatIsInFlight(t *testing.T) {
 
 func TestAClosedPipeEndsTheRunQuietly(t *testing.T) {
 	t.Parallel()
-	result := harness.Shell(t, "echo 'select 1' | bench-run -n -f - -T 600 | head -n 3").Env(emptyDB(t).Env()...).MustRun()
+	result := harness.Shell(t, "echo 'select 1' | bench-run -n -f - -T 600 | head -n 3").Env(emptyDB(t).Env()...).Run().WantStatus(2)
 	if strings.Count(result.Stdout, "\n") != 3 || strings.Count(result.Stderr, "\n") != 1 {
 		t.Errorf("want three lines and only the banner: %s", result)
 	}

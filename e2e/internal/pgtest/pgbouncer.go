@@ -2,6 +2,7 @@ package pgtest
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -9,7 +10,8 @@ import (
 
 // StartPgBouncer puts the given pgbouncer program, pooling by transaction, in
 // front of the database until the test ends, and returns its connection string.
-func (db *DB) StartPgBouncer(program string) string {
+// The settings are further lines of its configuration.
+func (db *DB) StartPgBouncer(program string, settings ...string) string {
 	db.t.Helper()
 	port, err := FreePort()
 	Must(db.t, err)
@@ -22,7 +24,8 @@ listen_port = %d
 unix_socket_dir =
 auth_type = any
 pool_mode = transaction
-`, db.Name, db.ConnInfo(), Host, port)))
+%s
+`, db.Name, db.ConnInfo(), Host, port, strings.Join(settings, "\n"))))
 
 	// Like a sandbox's watchdog, the shell ends it when our end of the pipe closes.
 	cmd := unprivileged("/bin/sh", "-c", `"$@" & read -r _; kill -KILL $!`, "sh", program, db.Server.box.path(name))

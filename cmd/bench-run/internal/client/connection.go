@@ -94,7 +94,7 @@ func (c *Client) noteConnecting(since time.Duration) {
 func (c *Client) connectForTransaction() error {
 	started := c.worker.Now()
 	err := c.reconnect()
-	if err == nil && c.round.TimeConnecting {
+	if err == nil && c.ConnectEachTime {
 		c.worker.Step(load.StepSample{Step: c.ConnectStep(c.txn.Name), Latency: c.worker.Now() - started})
 	}
 	return err

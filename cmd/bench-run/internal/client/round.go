@@ -41,8 +41,6 @@ type Log interface {
 type Round struct {
 	Duration     time.Duration // or else:
 	Transactions int64         // for each client
-	// TimeConnecting is set under -C if the run's steps are Setup.TimedSteps.
-	TimeConnecting bool
 
 	// Retried counts the transactions that took more than one try, by script.
 	Retried []atomic.Int64

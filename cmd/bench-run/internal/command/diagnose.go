@@ -2,7 +2,6 @@ package command
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
 	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -18,9 +18,13 @@ func (s *session) finish(run *load.Run, result *load.Result, at point, m *report
 	if at.phase != stream.PhaseRun {
 		return
 	}
-	if warning := saturation(result, m); warning != "" {
+	if warning := saturation(result, m, probe.CPUs()); warning != "" {
 		result.Saturated = true
 		run.Warn(warning)
+	}
+	if starved := m.Round.Totals().Starved; starved > 0 {
+		run.Warn(fmt.Sprintf("%d of %d clients never got an answer, so the figures are those of the others; "+
+			"a pooler may have too few server connections, or a lock may hold them", starved, m.Clients))
 	}
 	contended := slices.ContainsFunc(s.setup.Workload.Scripts, func(script *client.Script) bool { return options.IsTPCB(script) && script.Weight > 0 })
 	if contended && at.clients > s.dataset.Scale {
@@ -44,16 +48,15 @@ func (s *session) finish(run *load.Run, result *load.Result, at point, m *report
 // saturation returns a warning if replies had to wait for the generator: it
 // used nearly all the processor time that its threads can, or one of them
 // never ran out of work.
-func saturation(result *load.Result, m *report.Measurement) string {
+func saturation(result *load.Result, m *report.Measurement, cpus float64) string {
 	const shortest, busyShare, idleShare = 500 * time.Millisecond, 0.9, 0.05
-	cores := min(m.Threads, runtime.NumCPU())
-	used := result.CPU.Seconds() / result.Elapsed.Seconds() / float64(cores)
-	idle := m.Round.Totals().LeastIdle.Seconds() / result.Elapsed.Seconds()
+	used := result.CPU.Seconds() / result.Elapsed.Seconds() / min(float64(m.Threads), cpus)
+	idle := (m.Round.Totals().LeastIdle - result.Overtime).Seconds() / result.Elapsed.Seconds()
 	if result.Elapsed < shortest || used < busyShare && idle > idleShare {
 		return ""
 	}
 	remedy := "run it on a host of its own, or on several with --shard"
-	if m.Threads < min(m.Clients, runtime.NumCPU()) {
+	if m.Threads < m.Clients && float64(m.Threads) < cpus {
 		remedy = "raise -j, or " + remedy
 	}
 	return "the load generator was saturated, so the figures show its limit and not only the server's; " + remedy

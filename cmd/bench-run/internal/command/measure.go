@@ -51,7 +51,8 @@ func (s *session) connect(m *report.Measurement) error {
 	}
 	started := time.Now()
 	id, err := s.pool.connect(s.producer.Context(), m.Clients, m.Threads)
-	m.Connecting = time.Since(started)
+	s.pool.connecting += time.Since(started)
+	m.Connecting = s.pool.connecting
 	// Once the benchmark is under way, an outage is the clients' to wait out.
 	if err == nil || s.options.Reconnect && s.started {
 		s.started = true
@@ -63,16 +64,13 @@ func (s *session) connect(m *report.Measurement) error {
 func (s *session) spec(at point, m *report.Measurement) load.Spec {
 	o := s.options
 	spec := load.Spec{
-		Phase: at.phase, Labels: shown(at.labels), Names: s.setup.Workload.Names(), Probes: s.probes,
+		Phase: at.phase, Labels: shown(at.labels), Names: s.setup.Workload.Names(), Steps: s.setup.TimedSteps(), Probes: s.probes,
 		Workers: m.Threads, Duration: m.Round.Duration, Rate: at.rate * float64(m.Clients) / float64(at.clients),
 		Finish: func(run *load.Run, result *load.Result) { s.finish(run, result, at, m) },
 	}
 	if s.producer.Streaming() {
 		spec.Settings, spec.Host = s.settings(at, m), probe.HostFacts()
 		spec.Versions = map[string]string{"server": s.serverVersion}
-	}
-	if o.TimeCommands {
-		spec.Steps = s.setup.Workload.Steps()
 	}
 	if o.Progress > 0 {
 		progress := &report.Progress{Env: s.env, Options: o, Extras: s.persona.extras, Round: m.Round, Paced: at.rate > 0, Heading: "progress"}

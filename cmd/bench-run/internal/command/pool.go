@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
@@ -22,6 +23,8 @@ type pool struct {
 
 	variables []*expr.Env // by client
 	seed      uint64
+
+	connecting time.Duration // so far; a warm-up does it for the run that follows
 }
 
 // newPool makes this shard's clients and threads.

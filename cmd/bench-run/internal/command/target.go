@@ -5,19 +5,15 @@ import (
 	"crypto/tls"
 	"fmt"
 	"maps"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 )
-
-// reconnectTimeout ends an attempt on a host that does not answer, so that the
-// next host gets its turn, if the user has set no connect_timeout.
-const reconnectTimeout = 5 * time.Second
 
 // A target is a database that gets load.
 type target struct {
@@ -62,7 +58,7 @@ func newTargets(env *cli.Env, o *options.Options) (targets []*target, err error)
 		}
 		t.config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { env.Printf("%s\n", pgconnect.FormatNotice(notice)) }
 		if o.Reconnect {
-			t.config.ConnectTimeout = cmp.Or(t.config.ConnectTimeout, reconnectTimeout)
+			t.config.ConnectTimeout = cmp.Or(t.config.ConnectTimeout, client.ConnectLimit)
 		}
 		targets = append(targets, t)
 	}

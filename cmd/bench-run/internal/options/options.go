@@ -66,6 +66,8 @@ type Dialect struct {
 	Advise func(format string, args ...any)
 	Detail load.Detail
 	Grace  time.Duration
+	// ConnectionTitle heads the last section of the help.
+	ConnectionTitle string
 
 	moreGroups      func(*Options) []cli.Group // may be nil
 	lists           bool                       // -c, -R and -M take lists
@@ -74,7 +76,8 @@ type Dialect struct {
 
 // FullDialect has everything.
 func FullDialect(env *cli.Env) Dialect {
-	return Dialect{Advise: env.Warnf, Grace: 10 * time.Second, moreGroups: (*Options).ownGroups, lists: true, hideInitOptions: true}
+	return Dialect{Advise: env.Warnf, Grace: cli.Grace, ConnectionTitle: "Connection options",
+		moreGroups: (*Options).ownGroups, lists: true, hideInitOptions: true}
 }
 
 // A Variable is one -D.
@@ -97,7 +100,7 @@ func (o *Options) Groups(initialize func() error) []cli.Group {
 	if more := o.dialect.moreGroups; more != nil {
 		groups = append(groups, more(o)...)
 	}
-	return append(groups, cli.Group{Title: "Connection options", Options: o.Target.Options()})
+	return append(groups, cli.Group{Title: o.dialect.ConnectionTitle, Options: o.Target.Options()})
 }
 
 // initializationOptions are all bench-init's, to which -i hands the whole
