@@ -1,5 +1,7 @@
 package expr
 
+import "cmp"
+
 // Expr is a compiled expression. It is immutable, so clients share it.
 type Expr struct {
 	value, condition evaluator
@@ -53,16 +55,18 @@ func ParseList(source string, count int, symbols *Symbols, command int) ([]Expr,
 		root := p.expression(levelOr)
 		list[i] = Expr{p.result(root), root.eval, p.reads}
 	}
+	if err := p.finish(); err != nil {
+		return nil, err
+	}
+	return list, nil
+}
+
+// finish returns the first error, once all the input should have been read.
+func (p *parser) finish() *SyntaxError {
 	if p.token.kind != endToken {
 		p.unexpected()
 	}
-	switch {
-	case p.lexer.err != nil:
-		return nil, p.lexer.err
-	case p.err != nil:
-		return nil, p.err
-	}
-	return list, nil
+	return cmp.Or(p.lexer.err, p.err)
 }
 
 // result returns the evaluator of a whole expression. Untyped text passes

@@ -22,6 +22,10 @@ type function struct {
 
 // function looks up a function by its lower-case name.
 func (p *parser) function(name string) (f function, known bool) {
+	// These come first, so that adding a function to the language breaks no suite.
+	if d, defined := p.symbols.functions[name]; defined {
+		return p.defined(d), true
+	}
 	switch name {
 	case "pi":
 		f.compile = func([]node) node { return constant(doubleValue(math.Pi)) }

@@ -34,7 +34,8 @@ type parser struct {
 	command int
 	nesting int
 	reads   []Slot
-	beyond  bool // the expression has something that pgbench lacks
+	locals  map[string]Slot // the parameters of the function that is being defined
+	beyond  bool            // the expression has something that pgbench lacks
 	err     *SyntaxError
 }
 
@@ -158,9 +159,7 @@ func (p *parser) operand() node {
 	case p.token.kind == literalToken:
 		return constant(p.advance().value)
 	case p.token.kind == variableToken:
-		slot := p.symbols.Slot(p.advance().text)
-		p.reads = append(p.reads, slot)
-		return reference(slot)
+		return p.variable(p.advance().text)
 	case p.token.kind == textToken:
 		p.beyond = true
 		return textConstant(unquote(p.advance().text))
@@ -185,6 +184,15 @@ func (p *parser) operand() node {
 		return p.caseBody()
 	}
 	return p.unexpected()
+}
+
+func (p *parser) variable(name string) node {
+	slot, local := p.locals[name]
+	if !local {
+		slot = p.symbols.Slot(name)
+		p.reads = append(p.reads, slot)
+	}
+	return reference(slot)
 }
 
 func (p *parser) caseBody() node {

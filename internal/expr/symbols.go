@@ -9,8 +9,9 @@ type Symbols struct {
 	// PgbenchOnly confines the scripts to pgbench's language.
 	PgbenchOnly bool
 
-	slots map[string]Slot
-	names []string
+	slots     map[string]Slot
+	names     []string
+	functions map[string]*definition
 }
 
 // Slot returns the slot of a name, adding it if it is new.

@@ -28,23 +28,25 @@ type options struct {
 	target   pgconnect.Target
 	settings plan.Settings
 	actions  []plan.Action
+	scale    int
+	suite    suiteOptions
 
 	noVacuum, foreignKeys, quiet, dryRun bool
 	benchmarking                         bool // an option of pgbench's other mode was given
 }
 
 func newOptions(env *cli.Env) *options {
-	return &options{env: env, persona: choosePersona(env), settings: plan.Settings{Scale: 1, Fillfactor: 100, Jobs: 1}, actions: []plan.Action(defaultActions)}
+	return &options{env: env, persona: choosePersona(env), scale: 1, settings: plan.Settings{Fillfactor: 100, Jobs: 1}, actions: []plan.Action(defaultActions)}
 }
 
 func (o *options) groups() []cli.Group {
 	s := &o.settings
 	data := []cli.Option{
 		{Long: "scale", Short: 's', Arg: "NUM", Help: "scaling factor (default: 1)",
-			Set: integer(&s.Scale, "-s/--scale", 1, math.MaxInt32)},
+			Set: integer(&o.scale, "-s/--scale", 1, math.MaxInt32)},
 		{Long: "fillfactor", Short: 'F', Arg: "NUM", Help: "fill factor of the tables, 10 to 100 (default: 100)",
 			Set: integer(&s.Fillfactor, "-F/--fillfactor", 10, 100)},
-		{Long: "partitions", Arg: "NUM", Help: "partition pgbench_accounts into NUM parts (default: 0)",
+		{Long: "partitions", Arg: "NUM", Help: "partition pgbench_accounts, or a suite's large tables, into NUM parts (default: 0)",
 			Set: integer(&s.Partitions, "--partitions", 0, math.MaxInt32)},
 		{Long: "partition-method", Arg: "range|hash", Help: "how to partition (default: range)", Set: o.setMethod},
 		{Long: "foreign-keys", Help: "create foreign keys between the tables (adds step f)", Set: cli.Switch(&o.foreignKeys)},
@@ -55,16 +57,16 @@ func (o *options) groups() []cli.Group {
 	loading := []cli.Option{
 		{Long: "init-steps", Short: 'I', Arg: "STEPS", Set: o.setActions,
 			Help: "run these steps, in order (default: " + defaultActions + "): d drop the tables, t create them, " +
-				"g generate the rows here, G generate them on the server, v vacuum, p add primary keys, f add foreign keys"},
+				"g generate the rows here, G generate them on the server, v vacuum, p add primary keys and indexes, f add foreign keys"},
 		{Long: "no-vacuum", Short: 'n', Help: "leave out step v", Set: cli.Switch(&o.noVacuum)},
 		{Long: "quiet", Short: 'q', Help: "report progress only every 5 seconds", Set: cli.Switch(&o.quiet)},
 		{Long: "initialize", Short: 'i', Help: "accepted, as pgbench needs it; has no effect", Set: ignore},
 	}
-	return []cli.Group{
-		{Title: "Data options", Options: data},
-		{Title: "Loading options", Options: append(loading, o.persona.moreOptions(o)...)},
-		{Title: "Connection options", Options: o.target.Options()},
+	groups := []cli.Group{{Title: "Data options", Options: data}, {Title: "Loading options", Options: append(loading, o.persona.moreOptions(o)...)}}
+	if o.persona.suites {
+		groups = append(groups, o.suiteGroup())
 	}
+	return append(groups, cli.Group{Title: "Connection options", Options: o.target.Options()})
 }
 
 func (o *options) ownOptions() []cli.Option {
@@ -126,7 +128,7 @@ func (o *options) resolve(operands []string) error {
 		return errors.New("some of the specified options cannot be used in initialization (-i) mode")
 	case s.Method != "" && s.Partitions == 0:
 		return errors.New("--partition-method requires greater than zero --partitions")
-	case s.Scale > dataset.MaxScale:
+	case o.scale > dataset.MaxScale:
 		return fmt.Errorf("-s/--scale must be at most %d, or teller ids would overflow", dataset.MaxScale)
 	case s.Partitions > maxPartitions:
 		return fmt.Errorf("--partitions must be at most %d", maxPartitions)

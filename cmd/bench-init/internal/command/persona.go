@@ -12,7 +12,8 @@ import (
 type persona struct {
 	moreOptions   func(*options) []cli.Option
 	terminalStyle progress.Style
-	abortStatus   int  // after an interrupt or a lost connection
+	abortStatus   int // after an interrupt or a lost connection
+	suites        bool
 	allNotices    bool // see loader.Loader
 }
 
@@ -20,7 +21,7 @@ func choosePersona(env *cli.Env) persona {
 	if env.Program == "pgbench" { // bench-run, started under that name, has handed over its -i
 		return persona{moreOptions: (*options).otherPgbenchOptions, terminalStyle: progress.Lines, abortStatus: cli.ExitUsage, allNotices: true}
 	}
-	return persona{moreOptions: (*options).ownOptions, terminalStyle: progress.Bar, abortStatus: cli.ExitIncomplete}
+	return persona{moreOptions: (*options).ownOptions, terminalStyle: progress.Bar, abortStatus: cli.ExitIncomplete, suites: true}
 }
 
 // benchmarkingOptions are pgbench's options that -i rules out: the long name,

@@ -22,6 +22,12 @@ func (o *options) run(ctx context.Context, operands []string) error {
 	if err := o.resolve(operands); err != nil {
 		return err
 	}
+	if o.suite.export != "" {
+		return o.export()
+	}
+	if err := o.chooseData(); err != nil {
+		return err
+	}
 	if o.dryRun {
 		_, err := io.WriteString(o.env.Stdout, o.settings.Script(o.actions))
 		return err
@@ -70,8 +76,11 @@ func (o *options) explain(err error) error {
 
 func remedy(action *loader.ActionError) string {
 	const undefinedTable = "42P01"
-	if refusal, ok := errors.AsType[*pgconn.PgError](action); ok && refusal.Code == undefinedTable {
+	if refusal, ok := errors.AsType[*pgconn.PgError](action); ok && refusal.Code == undefinedTable && action.Remaining[0] != plan.Create {
 		return "Step t creates the tables."
+	}
+	if action.StartOver {
+		return "To finish, load again from step d."
 	}
 	actions := action.Remaining
 	if actions[0] == plan.Create {

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"io"
 	"strconv"
+
+	"github.com/benchpipe/benchpipe/internal/suite"
 )
 
 // A Format is one of COPY's data formats.
@@ -32,6 +34,10 @@ type Reader struct {
 	finished bool
 	chunk    []byte
 	unread   []byte
+
+	writer *suite.Writer // of a suite's table
+	parts  int64         // that are left of the row before next
+	err    error
 }
 
 // NewReader returns a Reader that tells onRows how many rows each chunk adds.
@@ -40,12 +46,19 @@ func NewReader(slice Slice, format Format, onRows func(int64)) *Reader {
 	if format == Binary {
 		r.unread = []byte(binaryHeader)
 	}
+	if described := slice.Table.described; described != nil {
+		r.writer = described.NewWriter()
+	}
 	return r
 }
 
 func (r *Reader) Read(p []byte) (int, error) {
 	if len(r.unread) == 0 && !r.finished {
-		r.encodeChunk()
+		if r.writer == nil {
+			r.encodeChunk()
+		} else if r.err = r.describeChunk(); r.err != nil {
+			return 0, r.err
+		}
 	}
 	if len(r.unread) == 0 {
 		return 0, io.EOF
@@ -54,6 +67,9 @@ func (r *Reader) Read(p []byte) (int, error) {
 	r.unread = r.unread[n:]
 	return n, nil
 }
+
+// Err returns why a row could not be made.
+func (r *Reader) Err() error { return r.err }
 
 func (r *Reader) encodeChunk() {
 	chunk, rows := r.chunk[:0], int64(0)

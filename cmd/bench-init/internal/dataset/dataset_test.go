@@ -21,7 +21,7 @@ func TestAccountIDsPassTwoToThe31(t *testing.T) {
 	if accounts.Rows != 2_147_500_000 || !strings.HasPrefix(accounts.Columns, "aid bigint") {
 		t.Fatalf("got %d rows of (%s)", accounts.Rows, accounts.Columns)
 	}
-	slice := Slice{Table: accounts, First: 1<<31 - 1, Last: 1 << 31}
+	slice := Slice{Table: &accounts, First: 1<<31 - 1, Last: 1 << 31}
 	if got, want := encode(t, slice, Text), "2147483647\t21475\t0\t\n2147483648\t21475\t0\t\n"; got != want {
 		t.Errorf("text: got %q, want %q", got, want)
 	}
@@ -73,7 +73,8 @@ func TestPartitionHash(t *testing.T) {
 
 func TestMemoryIsConstant(t *testing.T) {
 	for _, format := range []Format{Text, Binary} {
-		reader := NewReader(AtScale(MaxScale).Accounts.All(), format, func(int64) {})
+		accounts := AtScale(MaxScale).Accounts
+		reader := NewReader(accounts.All(), format, func(int64) {})
 		buffer := make([]byte, 1<<20)
 		read := func() {
 			if _, err := io.ReadFull(reader, buffer); err != nil {

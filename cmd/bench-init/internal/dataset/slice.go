@@ -6,29 +6,28 @@ import "fmt"
 // Modulus is not 0, belong in the hash partition with that Remainder. It is
 // empty if Last is below First.
 type Slice struct {
-	Table              Table
+	Table              *Table
 	First, Last        int64
 	Modulus, Remainder uint64
 }
 
 // All returns every row of the table.
-func (t Table) All() Slice { return Slice{Table: t, First: 1, Last: t.Rows} }
+func (t *Table) All() Slice { return Slice{Table: t, First: 1, Last: t.Rows} }
 
 // Range returns part i, from 0, of n consecutive parts: the rows of pgbench's
 // range partition i+1. The last parts may be short or empty.
-func (t Table) Range(i, n int) Slice {
-	first := t.RangeStart(i, n)
-	return Slice{Table: t, First: first, Last: min(t.RangeStart(i+1, n)-1, t.Rows)}
+func (t *Table) Range(i, n int) Slice {
+	return Slice{Table: t, First: RangeStart(t.Rows, i, n), Last: min(RangeStart(t.Rows, i+1, n)-1, t.Rows)}
 }
 
-// RangeStart returns the lower bound of part i of n.
-func (t Table) RangeStart(i, n int) int64 {
-	width := (t.Rows + int64(n) - 1) / int64(n)
+// RangeStart returns the lower bound of part i of n, of the numbers 1 to last.
+func RangeStart(last int64, i, n int) int64 {
+	width := (last + int64(n) - 1) / int64(n)
 	return int64(i)*width + 1
 }
 
 // Hash returns the rows that PostgreSQL puts in hash partition i of n.
-func (t Table) Hash(i, n int) Slice {
+func (t *Table) Hash(i, n int) Slice {
 	return Slice{Table: t, First: 1, Last: t.Rows, Modulus: uint64(n), Remainder: uint64(i)}
 }
 
@@ -37,7 +36,7 @@ func (s Slice) holds(id int64) bool {
 }
 
 // InsertInto returns a statement with which the server generates the rows of a
-// slice that has no Modulus.
+// slice of pgbench's that has no Modulus.
 func (s Slice) InsertInto(relation string) string {
 	t := s.Table
 	values := t.Key

@@ -2,59 +2,62 @@ package loader
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
 )
 
-// Both queries resolve the names through the search path, as the actions do.
+// Both queries take a list of numbered names, and resolve them through the
+// search path, as the actions do.
 const (
-	tablesQuery = `select relname, relkind = 'r',
-  exists (select 1 from pg_catalog.pg_constraint where contype = 'f' and conrelid = c.oid),
-  relpersistence = 'u'
-from pg_catalog.pg_class c
-where oid in (to_regclass('pgbench_accounts'), to_regclass('pgbench_branches'),
-  to_regclass('pgbench_history'), to_regclass('pgbench_tellers'))`
+	tablesQuery = `select i, relkind = 'r', relpersistence = 'u',
+  exists (select 1 from pg_catalog.pg_constraint where contype = 'f' and conrelid = c.oid)
+from (values %s) as t (i, name) join pg_catalog.pg_class c on c.oid = to_regclass(name)`
 
-	partitionsQuery = `select oid::regclass,
+	partitionsQuery = `select i, c.oid::regclass,
   exists (select 1 from pg_catalog.pg_constraint where contype = 'p' and conrelid = c.oid)
-from pg_catalog.pg_class c join pg_catalog.pg_inherits on inhrelid = oid
-where relispartition and inhparent = to_regclass('pgbench_accounts')
-order by oid`
+from (values %s) as t (i, name) join pg_catalog.pg_inherits on inhparent = to_regclass(name)
+join pg_catalog.pg_class c on c.oid = inhrelid
+where relispartition
+order by c.oid`
 )
 
 // inspect finds out as much of the layout as the action's plan depends on.
 func (l *Loader) inspect(ctx context.Context, conn *pgconn.PgConn, action plan.Action) (plan.Layout, error) {
-	layout := plan.Layout{ServerVersion: majorVersion(conn), Ours: l.created, Ordinary: map[string]bool{}}
+	layout := plan.Layout{ServerVersion: majorVersion(conn), Ours: l.created, Tables: map[*dataset.Table]plan.Relation{}}
+	var err error
 	switch {
-	case action == plan.GenerateClient || action == plan.GenerateServer:
-		rows, err := query(ctx, conn, tablesQuery)
-		for _, row := range rows {
-			layout.Ordinary[row[0]] = row[1] == "t"
+	case action == plan.GenerateClient || action == plan.GenerateServer || action == plan.ForeignKeys:
+		err = l.ask(ctx, conn, tablesQuery, func(t *dataset.Table, row []string) {
+			layout.Tables[t] = plan.Relation{Ordinary: row[0] == "t", Unlogged: row[1] == "t"}
 			layout.HasForeignKeys = layout.HasForeignKeys || row[2] == "t"
-		}
-		return layout, err
-	case action == plan.ForeignKeys:
-		rows, err := query(ctx, conn, tablesQuery)
-		partitioned := slices.ContainsFunc(rows, func(row []string) bool { return row[1] != "t" })
-		for _, row := range rows {
-			if partitioned && row[1] == "t" && row[3] == "t" {
-				layout.Unlogged = append(layout.Unlogged, row[0])
-			}
-		}
-		return layout, err
+		})
 	case (action == plan.Vacuum || action == plan.PrimaryKeys) && l.Settings.Jobs > 1:
-		rows, err := query(ctx, conn, partitionsQuery)
-		for _, row := range rows {
-			layout.Partitions = append(layout.Partitions, plan.Partition{Name: row[0], HasKey: row[1] == "t"})
-		}
-		return layout, err
+		err = l.ask(ctx, conn, partitionsQuery, func(t *dataset.Table, row []string) {
+			layout.Tables[t] = plan.Relation{Partitions: append(layout.Tables[t].Partitions, plan.Partition{Name: row[0], HasKey: row[1] == "t"})}
+		})
 	}
-	return layout, nil
+	return layout, err
+}
+
+// ask runs one of the queries, and hands over each row with its table.
+func (l *Loader) ask(ctx context.Context, conn *pgconn.PgConn, format string, use func(t *dataset.Table, row []string)) error {
+	var names []string
+	tables := map[string]*dataset.Table{}
+	for i, t := range l.Settings.Data.Tables {
+		tables[strconv.Itoa(i)] = t
+		names = append(names, fmt.Sprintf("(%d, E'%s')", i, strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(t.Name)))
+	}
+	rows, err := query(ctx, conn, fmt.Sprintf(format, strings.Join(names, ", ")))
+	for _, row := range rows {
+		use(tables[row[0]], row[1:])
+	}
+	return err
 }
 
 // majorVersion reads texts such as "18.6 (Debian)" and "19beta1". It returns 0,

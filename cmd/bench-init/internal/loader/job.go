@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -19,6 +20,9 @@ func (p *pool) runJob(ctx context.Context, conn *pgconn.PgConn, job plan.Job) er
 			statement.SQL, statement.Unfrozen = statement.Unfrozen, ""
 		}
 		err := p.send(ctx, conn, statement)
+		if failure, ok := errors.AsType[*QueryError](err); ok {
+			failure.Origin = statement.Origin
+		}
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && statement.Unfrozen != "" && refusesFreeze(refusal) {
 			if _, lost := query(ctx, conn, "rollback"); lost != nil {
 				return err
@@ -51,11 +55,11 @@ func (p *pool) send(ctx context.Context, conn *pgconn.PgConn, statement plan.Sta
 	table, sent := statement.Rows.Table, int64(0)
 	data := dataset.NewReader(*statement.Rows, statement.Format, func(rows int64) {
 		sent += rows
-		p.meter.Add(table.Name, table.Rows, rows)
+		p.meter.Add(table.Family, table.Tuples(), rows)
 	})
 	_, err := conn.CopyFrom(ctx, data, statement.SQL)
 	if err != nil {
-		p.meter.Add(table.Name, table.Rows, -sent)
+		p.meter.Add(table.Family, table.Tuples(), -sent)
 	}
-	return explain(ctx, conn, statement.SQL, err)
+	return cmp.Or(data.Err(), explain(ctx, conn, statement.SQL, err))
 }

@@ -36,6 +36,7 @@ type ActionError struct {
 	Err       error
 	Aftermath string        // the state of the tables
 	Remaining []plan.Action // the failed action and those after it
+	StartOver bool          // the failed action cannot be repeated
 }
 
 func (e *ActionError) Error() string { return e.Err.Error() }
@@ -88,7 +89,7 @@ func (l *Loader) runAction(ctx context.Context, sessions *pool, action plan.Acti
 		}
 		if err := sessions.run(ctx, stage.Jobs); err != nil {
 			sessions.close() // rolls back, and frees the locks that undoing needs
-			return "", &ActionError{Err: err, Aftermath: work.Aftermath + l.undo(stage)}
+			return "", &ActionError{Err: err, Aftermath: work.Aftermath + l.undo(stage), StartOver: work.StartOver}
 		}
 	}
 	l.created = l.created || action == plan.Create
@@ -108,9 +109,9 @@ func (l *Loader) undo(stage plan.Stage) string {
 		_, err = query(ctx, sessions.first(), stage.Undo)
 	}
 	if err != nil {
-		return " Some accounts may be left in the table."
+		return " Some " + l.Settings.Data.Bulk + " may be left."
 	}
-	return " All four tables are now empty."
+	return " " + l.Settings.Data.All + " are now empty."
 }
 
 // checkTablespaces catches a misspelt name before the old tables are dropped or

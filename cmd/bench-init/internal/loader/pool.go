@@ -108,6 +108,7 @@ func query(ctx context.Context, conn *pgconn.PgConn, sql string) ([][]string, er
 // A QueryError is a statement that failed.
 type QueryError struct {
 	SQL            string
+	Origin         string // a file and line, or empty
 	Err            error
 	ConnectionLost bool
 }
@@ -116,6 +117,9 @@ func (e *QueryError) Unwrap() error { return e.Err }
 
 func (e *QueryError) Error() string {
 	if refusal, ok := errors.AsType[*pgconn.PgError](e.Err); ok {
+		if e.Origin != "" {
+			return e.Origin + ": " + pgconnect.FormatError(refusal, e.SQL)
+		}
 		return "query failed: " + pgconnect.FormatError(refusal, e.SQL)
 	}
 	return fmt.Sprintf("query failed: lost the connection to the server (%v)", e.Err)

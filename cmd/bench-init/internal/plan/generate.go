@@ -1,14 +1,19 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
 )
 
-// maxDirectHashPartitions bounds the cost of filling hash partitions directly,
-// for which every id is hashed once per partition.
-const maxDirectHashPartitions = 128
+const (
+	// maxDirectHashPartitions bounds the cost of filling hash partitions directly,
+	// for which every id is hashed once per partition.
+	maxDirectHashPartitions = 128
+	// minSharedRows is the size from which connections share a table.
+	minSharedRows = 10_000
+)
 
 // A piece is rows and the relation that they go into.
 type piece struct {
@@ -17,44 +22,54 @@ type piece struct {
 	whole    bool // nothing else goes into the relation, and it is a plain table
 }
 
-// generate never lets the branches, whose count is taken for the scale, be
-// committed before all other rows are.
+// generate never lets the tables that give a run its scale be committed before
+// all other rows are.
 func (p planner) generate(byClient bool) Plan {
 	side, fill := "server-side", func(part piece) Statement { return Statement{SQL: part.rows.InsertInto(part.relation)} }
 	if byClient {
 		side, fill = "client-side", p.copy
 	}
 	plan := Plan{Announcement: "generating data (" + side + ")...", Label: side + " generate"}
-	emptyAll := sql("truncate table %s", p.allTables())
-	small := []Statement{fill(p.wholeTable(p.Branches)), fill(p.wholeTable(p.Tellers))}
-	accounts := p.accountPieces(byClient)
-
-	if p.loaders() == 1 || len(accounts) == 1 {
-		statements := append([]Statement{emptyAll}, small...)
-		for _, part := range accounts {
-			statements = append(statements, fill(part))
+	emptyAll := sql("truncate table %s", names(p.Data.Tables))
+	var all, finish Job
+	var last []*dataset.Table
+	var loads []Stage // one for each family, since progress follows one at a time
+	family := ""
+	for _, t := range p.Data.Tables {
+		if t.Last {
+			last = append(last, t)
 		}
-		plan.Stages = []Stage{serial(transaction(statements...))}
+		for _, part := range p.pieces(t, byClient) {
+			job := Job{fill(part)}
+			if all = append(all, job...); t.Last {
+				finish = append(finish, job...)
+				continue
+			}
+			if part.whole && byClient { // FREEZE needs the TRUNCATE in its own transaction
+				job = transaction(sql("truncate table %s", part.relation), fill(part))
+			}
+			if t.Family != family {
+				family, loads = t.Family, append(loads, Stage{Undo: emptyAll.SQL})
+			}
+			loads[len(loads)-1].Jobs = append(loads[len(loads)-1].Jobs, job)
+		}
+	}
+	after := asWritten(p.Data.AfterLoad...)
+	if p.loaders() == 1 || !slices.ContainsFunc(loads, func(stage Stage) bool { return len(stage.Jobs) > 1 }) {
+		plan.Stages = []Stage{serial(transaction(slices.Concat(Job{emptyAll}, all, after)...))}
 		plan.Aftermath = "The load is one transaction: the tables hold what they held before it."
 		return plan
 	}
-
-	load := Stage{Undo: emptyAll.SQL}
-	for _, part := range accounts {
-		job := Job{fill(part)}
-		if part.whole && byClient { // FREEZE needs the TRUNCATE in its own transaction
-			job = transaction(sql("truncate table %s", part.relation), fill(part))
-		}
-		load.Jobs = append(load.Jobs, job)
+	if plan.Aftermath = "No new data set was loaded."; last != nil {
+		finish = slices.Insert(finish, 0, sql("truncate table %s", names(last)))
+		plan.Aftermath = "No new data set was loaded: " + last[0].Family + ", which gives a run its scale, is filled last."
 	}
-	finish := transaction(append([]Statement{sql("truncate table %s, %s", p.Branches.Name, p.Tellers.Name)}, small...)...)
-	plan.Stages = []Stage{serial(Job{emptyAll}), load, {Jobs: []Job{finish}, Undo: emptyAll.SQL}}
-	plan.Aftermath = "No new data set was loaded: " + p.Branches.Name + ", which gives a run its scale, is filled last."
+	plan.Stages = slices.Concat([]Stage{serial(Job{emptyAll})}, loads, []Stage{{Jobs: []Job{transaction(append(finish, after...)...)}, Undo: emptyAll.SQL}})
 	return plan
 }
 
-// loaders returns how many connections may fill the accounts. Foreign keys
-// need the branches first, which only a single transaction makes safe.
+// loaders returns how many connections may fill the tables. Foreign keys need
+// the scale's table first, which only a single transaction makes safe.
 func (p planner) loaders() int {
 	if p.layout.HasForeignKeys {
 		return 1
@@ -62,52 +77,51 @@ func (p planner) loaders() int {
 	return p.Jobs
 }
 
-func (p planner) wholeTable(t dataset.Table) piece {
-	return piece{t.Name, t.All(), p.layout.Ordinary[t.Name]}
-}
-
-func (p planner) accountPieces(byClient bool) []piece {
-	var pieces []piece
-	if slice := p.partitionRows(byClient); slice != nil {
+func (p planner) pieces(t *dataset.Table, byClient bool) (pieces []piece) {
+	if t.Rows == 0 {
+		return nil
+	}
+	if slice := p.partitionRows(t, byClient); slice != nil {
 		for i := range p.Partitions {
-			pieces = append(pieces, piece{partitionName(p.Accounts, i), slice(i, p.Partitions), true})
+			pieces = append(pieces, piece{partitionName(t, i), slice(i, p.Partitions), true})
 		}
 		return pieces
 	}
-	n := p.loaders()
-	if n == 1 {
-		return []piece{p.wholeTable(p.Accounts)}
+	n := (p.loaders() + t.Copies - 1) / t.Copies
+	if n == 1 || t.Last || t.Rows < minSharedRows {
+		return []piece{{t.Name, t.All(), p.layout.Tables[t].Ordinary}}
 	}
 	for i := range n { // these share the table, and so cannot freeze
-		pieces = append(pieces, piece{p.Accounts.Name, p.Accounts.Range(i, n), false})
+		pieces = append(pieces, piece{t.Name, t.Range(i, n), false})
 	}
 	return pieces
 }
 
 // partitionRows returns the function that gives each partition its rows, or nil
 // if the rows have to go through the parent.
-func (p planner) partitionRows(byClient bool) func(i, n int) dataset.Slice {
+func (p planner) partitionRows(t *dataset.Table, byClient bool) func(i, n int) dataset.Slice {
 	switch {
-	case !p.layout.Ours || p.Partitions == 0:
+	case !p.layout.Ours || p.partitions(t) == 0 || t.PartitionBy != t.Key:
 		return nil
 	case p.Method == Range:
-		return p.Accounts.Range
+		return t.Range
 	case byClient && p.Partitions <= maxDirectHashPartitions:
-		return p.Accounts.Hash
+		return t.Hash
 	}
 	return nil
 }
 
 func (p planner) copy(part piece) Statement {
-	statement := Statement{Rows: &part.rows}
+	t := part.rows.Table
+	statement, target := Statement{Rows: &part.rows, Origin: t.RowsFile}, part.relation+t.CopyColumns()
 	var options []string
-	if p.layout.Ours {
+	if p.layout.Ours && t.RowsFile == "" { // a suite's rows have no types
 		statement.Format = dataset.Binary
 		options = append(options, "format binary")
 	}
-	statement.SQL = copySQL(part.relation, options)
+	statement.SQL = copySQL(target, options)
 	if part.whole && p.layout.ServerVersion >= 14 { // before that, FREEZE saved the vacuum no work
-		statement.SQL, statement.Unfrozen = copySQL(part.relation, append(options, "freeze on")), statement.SQL
+		statement.SQL, statement.Unfrozen = copySQL(target, append(options, "freeze on")), statement.SQL
 	}
 	return statement
 }

@@ -11,15 +11,19 @@ type Layout struct {
 	ServerVersion int // major
 	// Ours means that this run created the tables, so that their column types
 	// and partition bounds follow from the Settings.
-	Ours bool
-	// Ordinary holds the names of those of the four that are plain tables.
-	Ordinary       map[string]bool
+	Ours           bool
 	HasForeignKeys bool
-	Partitions     []Partition // of the accounts
-	Unlogged       []string    // plain tables, if there is also a partitioned one
+	Tables         map[*dataset.Table]Relation
 }
 
-// A Partition is a direct child of the accounts table.
+// A Relation is a table as the server has it.
+type Relation struct {
+	Ordinary   bool // a plain table
+	Unlogged   bool
+	Partitions []Partition
+}
+
+// A Partition is a direct child of a table.
 type Partition struct {
 	Name   string // ready for use in SQL
 	HasKey bool
@@ -28,18 +32,25 @@ type Partition struct {
 // AssumedLayout returns the layout that action t would leave on a current server,
 // for planning without one.
 func (s Settings) AssumedLayout() Layout {
-	t := dataset.AtScale(s.Scale)
-	layout := Layout{
-		ServerVersion: 18,
-		Ordinary:      map[string]bool{t.Branches.Name: true, t.Tellers.Name: true, t.Accounts.Name: s.Partitions == 0},
-	}
-	for i := range s.Partitions {
-		layout.Partitions = append(layout.Partitions, Partition{Name: partitionName(t.Accounts, i)})
-	}
-	if s.Unlogged && s.Partitions > 0 {
-		layout.Unlogged = []string{t.Branches.Name, t.History.Name, t.Tellers.Name}
+	layout := Layout{ServerVersion: 18, Tables: map[*dataset.Table]Relation{}}
+	for _, t := range s.Data.Tables {
+		relation := Relation{Ordinary: s.partitions(t) == 0, Unlogged: s.Unlogged}
+		for i := range s.partitions(t) {
+			relation.Partitions = append(relation.Partitions, Partition{Name: partitionName(t, i)})
+		}
+		layout.Tables[t] = relation
 	}
 	return layout
 }
 
-func partitionName(parent dataset.Table, i int) string { return fmt.Sprintf("%s_%d", parent.Name, i+1) }
+// partitions returns how many action t gives a table.
+func (s Settings) partitions(t *dataset.Table) int {
+	if t.PartitionBy == "" {
+		return 0
+	}
+	return s.Partitions
+}
+
+func partitionName(parent *dataset.Table, i int) string {
+	return parent.Partition(fmt.Sprint("_", i+1))
+}

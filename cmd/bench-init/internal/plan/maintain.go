@@ -1,86 +1,123 @@
 package plan
 
-import "github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
+import (
+	"slices"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
+	"github.com/benchpipe/benchpipe/internal/suite"
+)
 
 func (p planner) vacuum() Plan {
-	plan := Plan{Announcement: "vacuuming...", Label: "vacuum", Aftermath: "The rows are intact, but not all are vacuumed."}
-	var statements []Statement
-	for _, t := range []dataset.Table{p.Branches, p.Tellers, p.Accounts, p.History} {
-		if t.Name == p.Accounts.Name && p.byPartition() {
-			continue
-		}
-		statements = append(statements, sql("vacuum analyze %s", t.Name))
-	}
-	// The parent needs statistics of its own. Before version 18, gathering them
-	// always analyzes the partitions too.
-	var last []Stage
-	if p.byPartition() {
+	var first, partitions, last []Statement
+	for _, t := range p.Data.Tables {
+		// A parent needs statistics of its own. Before version 18, gathering them
+		// always analyzes the partitions too.
 		command := "vacuum analyze"
-		if p.layout.ServerVersion >= 18 {
-			statements = append(statements, sql("analyze only %s", p.Accounts.Name))
-		} else {
-			command, last = "vacuum", []Stage{serial(Job{sql("analyze %s", p.Accounts.Name)})}
+		switch {
+		case p.separately(t) == nil:
+			first = append(first, sql("vacuum analyze %s", t.Name))
+		case p.layout.ServerVersion >= 18:
+			first = append(first, sql("analyze only %s", t.Name))
+		default:
+			command, last = "vacuum", append(last, sql("analyze %s", t.Name))
 		}
-		for _, partition := range p.layout.Partitions {
-			statements = append(statements, sql("%s %s", command, partition.Name))
+		for _, partition := range p.separately(t) {
+			partitions = append(partitions, sql("%s %s", command, partition.Name))
 		}
 	}
-	plan.Stages = append([]Stage{eachAlone(statements)}, last...)
-	return plan
+	return Plan{Announcement: "vacuuming...", Label: "vacuum", Aftermath: "The rows are intact, but not all are vacuumed.",
+		Stages: []Stage{eachAlone(append(first, partitions...)), eachAlone(last)}}
 }
 
-// primaryKeys can be repeated after a failure: the keys of the three tables
-// appear together, and a partition that has its key is left alone.
+// primaryKeys can be repeated after a failure: the keys of the tables appear
+// together, and a partition that has its key is left alone.
 func (p planner) primaryKeys() Plan {
-	plan := Plan{Announcement: "creating primary keys...", Label: "primary keys", Aftermath: "The rows are intact, but no table got its primary key."}
+	if p.Data.Indexes != nil {
+		return p.indexes()
+	}
 	addKey := func(relation, column string) Statement {
 		return sql("alter table %s add primary key (%s)%s", relation, column, inTablespace("using index tablespace", p.IndexTablespace))
 	}
-	var statements []Statement
-	if p.byPartition() { // the parent's key then adopts these
-		for _, partition := range p.layout.Partitions {
-			if !partition.HasKey {
-				statements = append(statements, addKey(partition.Name, p.Accounts.Key))
+	var partitions, tables []Statement
+	workers := p.Jobs
+	for _, t := range p.Data.Tables {
+		if t.Key == "" {
+			continue
+		}
+		tables = append(tables, addKey(t.Name, t.Key))
+		for _, partition := range p.separately(t) { // the parent's key then adopts these
+			if workers = 1; !partition.HasKey {
+				partitions = append(partitions, addKey(partition.Name, t.Key))
 			}
 		}
-		plan.Stages, statements = []Stage{eachAlone(statements)}, nil
 	}
-	const defaultWorkers = 2
-	if workers := p.Jobs - 1; workers > defaultWorkers && !p.byPartition() {
-		statements = append(statements, sql("set local max_parallel_maintenance_workers = %d", workers))
+	return Plan{Announcement: "creating primary keys...", Label: "primary keys", Aftermath: "The rows are intact, but no table got its primary key.",
+		Stages: []Stage{eachAlone(partitions), serial(transaction(append(indexWorkers(workers), tables...)...))}}
+}
+
+// indexes runs a suite's statements, those of each table on a connection.
+func (p planner) indexes() Plan {
+	plan := Plan{Announcement: "creating indexes...", Label: "indexes", Aftermath: "The rows are intact, but no index was made."}
+	// A statement about no one table may be needed by any that follows.
+	together := p.Jobs == 1 || slices.ContainsFunc(p.Data.Indexes, func(s dataset.Statement) bool { return s.Table == nil })
+	var jobs []Job
+	jobOf := map[*dataset.Table]int{}
+	for _, statement := range p.Data.Indexes {
+		if together {
+			statement.Table = nil
+		}
+		if _, begun := jobOf[statement.Table]; !begun {
+			jobOf[statement.Table], jobs = len(jobs), append(jobs, nil)
+		}
+		jobs[jobOf[statement.Table]] = append(jobs[jobOf[statement.Table]], asWritten(statement)...)
 	}
-	for _, t := range []dataset.Table{p.Branches, p.Tellers, p.Accounts} {
-		statements = append(statements, addKey(t.Name, t.Key))
+	settings := indexWorkers(p.Jobs / len(jobs))
+	if p.IndexTablespace != "" {
+		settings = append(settings, sql("set local default_tablespace = %s", suite.Quote(p.IndexTablespace)))
 	}
-	plan.Stages = append(plan.Stages, serial(transaction(statements...)))
+	for i, job := range jobs {
+		jobs[i] = transaction(slices.Concat(settings, job)...)
+	}
+	if plan.Stages = []Stage{{Jobs: jobs}}; len(jobs) > 1 {
+		plan.Aftermath, plan.StartOver = "The rows are intact, but not all tables got their indexes.", true
+	}
 	return plan
 }
 
-func (p planner) foreignKeys() Plan {
-	reference := func(from, to dataset.Table) Statement {
-		return sql("alter table %[1]s add constraint %[1]s_%[2]s_fkey foreign key (%[2]s) references %[3]s", from.Name, to.Key, to.Name)
+// indexWorkers lets the server build an index with so many processes.
+func indexWorkers(processes int) Job {
+	const defaultWorkers = 2
+	if processes-1 <= defaultWorkers {
+		return nil
 	}
+	return Job{sql("set local max_parallel_maintenance_workers = %d", processes-1)}
+}
+
+func (p planner) foreignKeys() Plan {
 	// A partitioned table counts as logged, whatever its partitions are, and a
 	// logged table cannot refer to an unlogged one.
-	var statements []Statement
-	for _, name := range p.layout.Unlogged {
-		statements = append(statements, sql("alter table %s set logged", name))
+	var job Job
+	partitioned := slices.ContainsFunc(p.Data.Tables, func(t *dataset.Table) bool { return !p.layout.Tables[t].Ordinary })
+	for _, t := range p.Data.Tables {
+		if relation := p.layout.Tables[t]; partitioned && relation.Ordinary && relation.Unlogged {
+			job = append(job, sql("alter table %s set logged", t.Name))
+		}
 	}
 	return Plan{
 		Announcement: "creating foreign keys...",
 		Label:        "foreign keys",
-		Stages: []Stage{serial(transaction(append(statements,
-			reference(p.Tellers, p.Branches),
-			reference(p.Accounts, p.Branches),
-			reference(p.History, p.Branches),
-			reference(p.History, p.Tellers),
-			reference(p.History, p.Accounts),
-		)...))},
-		Aftermath: "The rows are intact, but no foreign key was added.",
+		Stages:       []Stage{serial(transaction(append(job, asWritten(p.Data.ForeignKeys...)...)...))},
+		Aftermath:    "The rows are intact, but no foreign key was added.",
 	}
 }
 
-func (p planner) byPartition() bool { return p.Jobs > 1 && len(p.layout.Partitions) > 0 }
+// separately returns the partitions of a table, if there are connections to share them.
+func (p planner) separately(t *dataset.Table) []Partition {
+	if p.Jobs == 1 {
+		return nil
+	}
+	return p.layout.Tables[t].Partitions
+}
 
 func eachAlone(statements []Statement) Stage {
 	var stage Stage

@@ -7,9 +7,11 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
+	"github.com/benchpipe/benchpipe/internal/suite"
 )
 
 // An Action is one of the letters in Actions.
@@ -28,7 +30,7 @@ const (
 	Actions = "dtgGvpf"
 )
 
-// A Method is a way to partition the accounts.
+// A Method is a way to partition a table.
 type Method string
 
 // The partitioning methods.
@@ -39,7 +41,7 @@ const (
 
 // Settings are the user's choices.
 type Settings struct {
-	Scale           int
+	Data            *dataset.Set
 	Fillfactor      int
 	Partitions      int // 0 for a plain table
 	Method          Method
@@ -56,6 +58,8 @@ type Plan struct {
 	Stages       []Stage
 	// Aftermath says what state a failure leaves the tables in.
 	Aftermath string
+	// StartOver means that the action cannot be repeated after a failure.
+	StartOver bool
 }
 
 // A Stage is work that must be finished before the next begins.
@@ -72,6 +76,7 @@ type Job []Statement
 // A Statement is SQL and, for COPY, the rows that go with it.
 type Statement struct {
 	SQL    string
+	Origin string // the file and line that it is from, if any
 	Rows   *dataset.Slice
 	Format dataset.Format
 	// Unfrozen is set if SQL asks for FREEZE, and does the same without. The
@@ -81,7 +86,7 @@ type Statement struct {
 
 // Plan returns the work of an action, given what is in the database before it.
 func (s Settings) Plan(action Action, layout Layout) Plan {
-	p := planner{s, dataset.AtScale(s.Scale), layout}
+	p := planner{s, layout}
 	switch action {
 	case Drop:
 		return p.drop()
@@ -100,13 +105,24 @@ func (s Settings) Plan(action Action, layout Layout) Plan {
 
 type planner struct {
 	Settings
-	dataset.Tables
 	layout Layout
 }
 
-// allTables lists the four in pgbench's order, which is the order of locking.
-func (p planner) allTables() string {
-	return strings.Join([]string{p.Accounts.Name, p.Branches.Name, p.History.Name, p.Tellers.Name}, ", ")
+// names lists tables by the alphabet, which is pgbench's order of locking.
+func names(tables []*dataset.Table) string {
+	var list []string
+	for _, t := range tables {
+		list = append(list, t.Name)
+	}
+	slices.Sort(list)
+	return strings.Join(list, ", ")
+}
+
+func asWritten(statements ...dataset.Statement) (job Job) {
+	for _, statement := range statements {
+		job = append(job, Statement{SQL: statement.SQL, Origin: statement.Origin})
+	}
+	return job
 }
 
 func sql(format string, args ...any) Statement {
@@ -124,5 +140,5 @@ func inTablespace(keywords, name string) string {
 	if name == "" {
 		return ""
 	}
-	return " " + keywords + ` "` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return " " + keywords + " " + suite.Quote(name)
 }

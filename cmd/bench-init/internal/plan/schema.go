@@ -11,26 +11,27 @@ func (p planner) drop() Plan {
 	return Plan{
 		Announcement: "dropping old tables...",
 		Label:        "drop tables",
-		Stages:       []Stage{serial(Job{sql("drop table if exists %s", p.allTables())})},
+		Stages:       []Stage{serial(Job{sql("drop table if exists %s", names(p.Data.Tables))})},
 		Aftermath:    "No table was dropped.",
 	}
 }
 
 func (p planner) create() Plan {
-	accounts := p.createTable(p.Accounts, p.fillfactor())
-	if p.Partitions > 0 {
-		// A partitioned table has no storage, so it can be neither unlogged nor filled.
-		accounts = sql("create table %s(%s) partition by %s (%s)%s",
-			p.Accounts.Name, p.Accounts.Columns, p.Method, p.Accounts.Key, inTablespace("tablespace", p.Tablespace))
+	// A suite's own statements come after the partitions of the tables before
+	// them, which they may refer to. pgbench makes its partitions last.
+	var tables, partitions Job
+	for _, statement := range p.Data.Schema {
+		if t := statement.Table; statement.SQL == "" {
+			create := p.createTable(t)
+			create.Origin = statement.Origin
+			tables, partitions = append(tables, create), append(partitions, p.createPartitions(t)...)
+		} else {
+			tables, partitions = append(append(tables, partitions...), asWritten(statement)...), nil
+		}
 	}
-	stages := []Stage{serial(Job{
-		p.createTable(p.History, ""),
-		p.createTable(p.Tellers, p.fillfactor()),
-		accounts,
-		p.createTable(p.Branches, p.fillfactor()),
-	})}
-	if p.Partitions > 0 {
-		stages = append(stages, p.createPartitions())
+	stages := []Stage{serial(tables)}
+	if partitions != nil {
+		stages = append(stages, Stage{Announcement: fmt.Sprintf("creating %d partitions...", len(partitions)), Jobs: []Job{partitions}})
 	}
 	return Plan{
 		Announcement: "creating tables...",
@@ -40,29 +41,32 @@ func (p planner) create() Plan {
 	}
 }
 
-func (p planner) createTable(t dataset.Table, with string) Statement {
-	return sql("create %s %s(%s)%s%s", p.tableKind(), t.Name, t.Columns, with, inTablespace("tablespace", p.Tablespace))
-}
-
-func (p planner) createPartitions() Stage {
-	var job Job
-	for i := range p.Partitions {
-		job = append(job, sql("create %s %s partition of %s for values %s%s",
-			p.tableKind(), partitionName(p.Accounts, i), p.Accounts.Name, p.bounds(i), p.fillfactor()))
+func (p planner) createTable(t *dataset.Table) Statement {
+	tablespace := inTablespace("tablespace", p.Tablespace)
+	if p.partitions(t) > 0 { // it has no storage, so it can be neither unlogged nor filled
+		return sql("create table %s(%s) partition by %s (%s)%s", t.Name, t.Columns, p.Method, t.PartitionBy, tablespace)
 	}
-	return Stage{Announcement: fmt.Sprintf("creating %d partitions...", p.Partitions), Jobs: []Job{job}}
+	return sql("create %s %s(%s)%s%s", p.tableKind(), t.Name, t.Columns, p.fillfactor(t), tablespace)
 }
 
-func (p planner) bounds(i int) string {
+func (p planner) createPartitions(t *dataset.Table) (job Job) {
+	for i := range p.partitions(t) {
+		job = append(job, sql("create %s %s partition of %s for values %s%s",
+			p.tableKind(), partitionName(t, i), t.Name, p.bounds(t, i), p.fillfactor(t)))
+	}
+	return job
+}
+
+func (p planner) bounds(t *dataset.Table, i int) string {
 	if p.Method == Hash {
 		return fmt.Sprintf("with (modulus %d, remainder %d)", p.Partitions, i)
 	}
 	from, to := "minvalue", "maxvalue"
 	if i > 0 {
-		from = strconv.FormatInt(p.Accounts.RangeStart(i, p.Partitions), 10)
+		from = strconv.FormatInt(dataset.RangeStart(t.PartitionMax, i, p.Partitions), 10)
 	}
 	if i < p.Partitions-1 {
-		to = strconv.FormatInt(p.Accounts.RangeStart(i+1, p.Partitions), 10)
+		to = strconv.FormatInt(dataset.RangeStart(t.PartitionMax, i+1, p.Partitions), 10)
 	}
 	return fmt.Sprintf("from (%s) to (%s)", from, to)
 }
@@ -74,4 +78,9 @@ func (p planner) tableKind() string {
 	return "table"
 }
 
-func (p planner) fillfactor() string { return fmt.Sprintf(" with (fillfactor=%d)", p.Fillfactor) }
+func (p planner) fillfactor(t *dataset.Table) string {
+	if t.Unpadded || p.Fillfactor == t.ImpliedFillfactor {
+		return ""
+	}
+	return fmt.Sprintf(" with (fillfactor=%d)", p.Fillfactor)
+}

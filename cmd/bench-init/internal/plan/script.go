@@ -33,7 +33,11 @@ func (s Settings) writeStage(script *strings.Builder, stage Stage) {
 	}
 	for _, job := range stage.Jobs {
 		for _, statement := range job {
-			script.WriteString(statement.SQL + ";\n")
+			end := ";\n"
+			if strings.Contains(statement.SQL[strings.LastIndexByte(statement.SQL, '\n')+1:], "--") {
+				end = "\n;\n" // the line may end in a comment
+			}
+			script.WriteString(statement.SQL + end)
 		}
 	}
 }

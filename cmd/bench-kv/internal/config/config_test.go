@@ -170,7 +170,7 @@ func TestBadFileIsRefusedWithItsLine(t *testing.T) {
 		"\n[leveldb]":                      `:2: a section is [bench] or names an engine: unknown engine "leveldb"`,
 		"[pebble]\ncache_size = 64 apples": ":2: cache_size = 64 apples: want a size",
 		"[skiplist]\nheight = 3":           ":2: height = 3: this engine has no options",
-		strings.Repeat("#\n", maxFileSize): "larger than 1 MiB",
+		strings.Repeat("#\n", 1<<20):       "larger than 1 MiB",
 	} {
 		if _, err := resolve(file, "mixed"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", file, err, want)

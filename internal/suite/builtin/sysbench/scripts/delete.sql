@@ -1,0 +1,3 @@
+\set table any_table()
+\set id any_id()
+DELETE FROM :"table" WHERE id=:id;

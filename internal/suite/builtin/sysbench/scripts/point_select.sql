@@ -1,0 +1,3 @@
+\set table any_table()
+\set id any_id()
+SELECT c FROM :"table" WHERE id=:id;

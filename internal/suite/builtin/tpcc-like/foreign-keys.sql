@@ -1,0 +1,10 @@
+ALTER TABLE tpcc_district ADD FOREIGN KEY (d_w_id) REFERENCES tpcc_warehouse;
+ALTER TABLE tpcc_stock ADD FOREIGN KEY (s_w_id) REFERENCES tpcc_warehouse;
+ALTER TABLE tpcc_stock ADD FOREIGN KEY (s_i_id) REFERENCES tpcc_item;
+ALTER TABLE tpcc_customer ADD FOREIGN KEY (c_w_id, c_d_id) REFERENCES tpcc_district;
+ALTER TABLE tpcc_history ADD FOREIGN KEY (h_c_w_id, h_c_d_id, h_c_id) REFERENCES tpcc_customer;
+ALTER TABLE tpcc_history ADD FOREIGN KEY (h_w_id, h_d_id) REFERENCES tpcc_district;
+ALTER TABLE tpcc_orders ADD FOREIGN KEY (o_w_id, o_d_id, o_c_id) REFERENCES tpcc_customer;
+ALTER TABLE tpcc_new_order ADD FOREIGN KEY (no_w_id, no_d_id, no_o_id) REFERENCES tpcc_orders;
+ALTER TABLE tpcc_order_line ADD FOREIGN KEY (ol_w_id, ol_d_id, ol_o_id) REFERENCES tpcc_orders;
+ALTER TABLE tpcc_order_line ADD FOREIGN KEY (ol_supply_w_id, ol_i_id) REFERENCES tpcc_stock;

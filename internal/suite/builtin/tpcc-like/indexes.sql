@@ -1,0 +1,10 @@
+ALTER TABLE tpcc_order_line ADD PRIMARY KEY (ol_w_id, ol_d_id, ol_o_id, ol_number);
+ALTER TABLE tpcc_stock ADD PRIMARY KEY (s_w_id, s_i_id);
+ALTER TABLE tpcc_customer ADD PRIMARY KEY (c_w_id, c_d_id, c_id);
+CREATE INDEX tpcc_customer_name ON tpcc_customer (c_w_id, c_d_id, c_last, c_first);
+ALTER TABLE tpcc_orders ADD PRIMARY KEY (o_w_id, o_d_id, o_id);
+CREATE INDEX tpcc_orders_customer ON tpcc_orders (o_w_id, o_d_id, o_c_id, o_id);
+ALTER TABLE tpcc_new_order ADD PRIMARY KEY (no_w_id, no_d_id, no_o_id);
+ALTER TABLE tpcc_item ADD PRIMARY KEY (i_id);
+ALTER TABLE tpcc_district ADD PRIMARY KEY (d_w_id, d_id);
+ALTER TABLE tpcc_warehouse ADD PRIMARY KEY (w_id);

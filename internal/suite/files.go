@@ -1,0 +1,111 @@
+package suite
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileSize = 16 << 20
+
+// Path returns how messages name one of the suite's files.
+func (s *Suite) Path(file string) string { return path.Join(s.root, file) }
+
+// Text returns one of the suite's files, which is empty if it is not there.
+func (s *Suite) Text(file string) string { return s.texts[file] }
+
+// read takes in every file but the data, so that an edit during a run changes nothing.
+func (s *Suite) read() error {
+	s.texts = map[string]string{}
+	if err := s.load(ManifestFile); err != nil {
+		return err
+	}
+	if err := s.readManifest(); err != nil {
+		return err
+	}
+	for _, file := range []string{SchemaFile, AfterLoadFile, IndexesFile, ForeignKeysFile, WarningsFile, SessionFile, functionsFile} {
+		if err := s.load(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	checks, err := fs.ReadDir(s.Folder, "checks")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return s.fileError("checks", err)
+	}
+	for _, entry := range checks {
+		if name := entry.Name(); strings.EqualFold(path.Ext(name), ".sql") && !isHidden(name) {
+			s.checks = append(s.checks, "checks/"+name)
+			if err := s.load("checks/" + name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+// load reads a file as text, so that a byte-order mark and line ends make no difference.
+func (s *Suite) load(file string) error {
+	input, err := s.Folder.Open(file)
+	if err != nil {
+		return s.fileError(file, err)
+	}
+	defer input.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	if err != nil {
+		return s.fileError(file, err)
+	} else if len(text) > maxFileSize {
+		return fmt.Errorf("%s is larger than %d MiB", s.Path(file), maxFileSize>>20)
+	}
+	s.texts[file] = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	return nil
+}
+
+func (s *Suite) fileError(file string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return fmt.Errorf("could not read %s: %w", s.Path(file), err)
+}
+
+// Hash identifies the contents of the suite's files and of its data folder.
+// Other files, such as notes and logs, make no difference.
+func (s *Suite) Hash() (string, error) {
+	hash := sha256.New()
+	for _, file := range slices.Sorted(maps.Keys(s.texts)) {
+		fmt.Fprintf(hash, "%q %q\n", file, strings.TrimSpace(s.texts[file]))
+	}
+	err := fs.WalkDir(s.Folder, "data", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || isHidden(entry.Name()) {
+			return err
+		}
+		data, err := s.Folder.Open(file)
+		if err != nil {
+			return err
+		}
+		defer data.Close()
+		size, err := io.Copy(hash, data)
+		fmt.Fprintf(hash, "%q %d\n", file, size)
+		return err
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", s.fileError("data", err)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:6]), nil
+}
+
+// UsesScale reports whether any file mentions :scale.
+func (s *Suite) UsesScale() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.texts)), func(text string) bool { return strings.Contains(text, ":"+scaleName) })
+}
