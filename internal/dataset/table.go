@@ -3,7 +3,9 @@
 package dataset
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"slices"
 )
@@ -84,4 +86,15 @@ func (r *Row) Next() (field []byte) {
 		field, r.rest = r.rest[:size-1], r.rest[size-1:]
 	}
 	return field
+}
+
+// Hash tells tables with other contents apart, however their files were saved.
+func (t *Table) Hash() string {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%q", t.Columns)
+	for _, b := range t.blocks {
+		sum.Write(b.fields)
+	}
+	sum.Write(t.last.fields)
+	return hex.EncodeToString(sum.Sum(nil)[:6])
 }

@@ -27,7 +27,8 @@ type Client struct {
 	prepared []bool        // on conn, by statement
 	seenUp   int64         // the number of outages that conn is known to have outlived
 	opened   time.Duration // when in this round conn was opened; 0 if before it
-	sql      []byte        // the latest simple query
+	sql      []byte        // the latest simple query or variant
+	variants variants
 	pipeline pipeline
 	capture  capture
 
@@ -38,13 +39,16 @@ type Client struct {
 	answered, timedOut bool  // some transaction was; some did
 
 	// Of the current transaction:
-	txn        load.Transaction
-	script     *Script
-	command    int
-	deadline   time.Duration
-	expired    bool // the deadline has passed
-	waited     bool // the other clients have had a turn
-	commitSent bool // a statement that may commit has been sent
+	txn           load.Transaction
+	script        *Script
+	command       int
+	deadline      time.Duration
+	expired       bool // the deadline has passed
+	waited        bool // the other clients have had a turn
+	commitSent    bool // a statement that may commit has been sent
+	opsBeforeTry  int64
+	iterations    uint          // of loops
+	finalThinking time.Duration // follows it
 }
 
 // New returns a client without a connection.
@@ -84,7 +88,7 @@ func (c *Client) runTransactions() error {
 		if err != nil {
 			return err
 		}
-		if !c.hasWork(c.txn.End) {
+		if c.finalThinking > 0 && !c.think(c.finalThinking) || !c.hasWork(c.txn.End) {
 			return errFinished
 		}
 		if !c.waited && c.done%transactionsPerTurn == 0 {
@@ -95,7 +99,8 @@ func (c *Client) runTransactions() error {
 
 // begin picks the next transaction and waits until it can start.
 func (c *Client) begin() error {
-	c.expired, c.waited = false, false
+	c.expired, c.waited, c.finalThinking = false, false, 0
+	c.variables.Begin()
 	if c.conn == nil && !c.ConnectEachTime {
 		// Before taking an arrival, which a connected client could serve.
 		if err := c.reconnect(); err != nil {
@@ -121,15 +126,23 @@ func (c *Client) begin() error {
 	if c.pacer == nil {
 		c.txn.Due = c.txn.Start
 	}
+	if !c.setDeadline() {
+		return errFinished
+	}
+	return nil
+}
+
+// setDeadline limits the transaction, and reports false if the run was interrupted.
+func (c *Client) setDeadline() bool {
 	c.deadline = c.finalDeadline()
 	if c.Timeout > 0 {
 		c.deadline = min(c.deadline, after(c.txn.Start, c.Timeout))
 	}
 	if c.worker.Context().Err() != nil {
-		return errFinished // a new deadline would undo the interrupt
+		return false // a new deadline would undo the interrupt
 	}
 	c.task.SetDeadline(c.deadline)
-	return nil
+	return true
 }
 
 // finalDeadline returns when the round's grace period ends.
@@ -191,12 +204,16 @@ func (c *Client) record(status stream.Status, now time.Duration) {
 // abort ends the client for good, and with it the run's claim to be complete.
 func (c *Client) abort(err error) {
 	messages := []string{err.Error()}
+	hint := ""
 	if f, ok := errors.AsType[*fault](err); ok {
-		messages = f.messages
+		messages, hint = f.messages, f.hint
 	}
 	var text strings.Builder
 	for _, message := range messages {
 		fmt.Fprintf(&text, "%s: error: %s\n", c.Env.Program, message)
+	}
+	if hint != "" {
+		fmt.Fprintf(&text, "%s: hint: %s\n", c.Env.Program, hint)
 	}
 	c.Env.Printf("%s", text.String())
 	c.worker.Event(stream.EventClientAborted, strings.Join(messages, "\n"), 0)

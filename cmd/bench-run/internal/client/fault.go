@@ -25,6 +25,13 @@ type fault struct {
 	messages []string // the errors to print if the client aborts
 	cause    string   // what the server or the system said
 	silent   bool     // the server said nothing
+
+	reason    string          // an SQLSTATE or AssertReason, if there is one
+	message   string          // the server's primary message
+	statement *script.Command // that the server refused, if known
+	hint      string
+
+	unstarted bool // the round ended before anything was sent, so nothing counts
 }
 
 const backendDied = "perhaps the backend died while processing"
@@ -72,13 +79,13 @@ func (c *Client) metaFault(err error) *fault {
 // serverFault classifies an error that the server sent for a statement.
 func (c *Client) serverFault(e *pgconn.PgError, query int, sql string) *fault {
 	const serializationFailure, deadlockDetected, queryCanceled = "40001", "40P01", "57014"
-	f := &fault{status: stream.Error, cause: pgconnect.FormatError(e, sql)}
+	f := &fault{status: stream.Error, cause: pgconnect.FormatError(e, sql), reason: e.Code, message: e.Message}
 	f.messages = []string{c.abortedAt(query, f.cause)}
 	switch {
 	case endsSession(e):
 		f.status = stream.Connection
 	case e.Code == queryCanceled && c.expired:
-		f.status = stream.Timeout
+		f.status, f.reason = stream.Timeout, ""
 	case e.Code == serializationFailure:
 		f.status = stream.Serialization
 	case e.Code == deadlockDetected:

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os/exec"
 	"time"
 
@@ -16,8 +17,17 @@ func (c *Client) runMeta(command *script.Command, seeking bool) (next int, still
 	next = c.command + 1
 	var err error
 	switch command.Kind {
-	case script.If, script.Elif, script.Else, script.Endif:
+	case script.If, script.Elif, script.Else, script.Endif, script.For:
 		next, seeking, err = command.Branch(c.variables, seeking)
+	case script.EndFor:
+		next, seeking, err = command.Branch(c.variables, seeking)
+		f = c.betweenIterations()
+	case script.Pick:
+		err = command.Pick(c.variables, c.Rows)
+	case script.Assert:
+		f = c.runAssert(command)
+	case script.Think:
+		f = c.runThink(command)
 	case script.Sleep:
 		f = c.runSleep(command)
 	case script.Shell, script.SetShell:
@@ -33,6 +43,23 @@ func (c *Client) runMeta(command *script.Command, seeking bool) (next int, still
 		f = c.metaFault(err)
 	}
 	return next, seeking, f
+}
+
+// betweenIterations keeps a loop that never waits from holding up the other
+// clients, outlasting its deadline or filling the memory.
+func (c *Client) betweenIterations() *fault {
+	const iterationsPerTurn, longestPipeline = 1024, 1_000_000
+	if c.pipeline.open && len(c.pipeline.queued) > longestPipeline {
+		return fatal(c.abortedIn("endfor", fmt.Sprintf("a loop may queue at most %d statements in a pipeline", longestPipeline)))
+	}
+	if c.iterations++; c.iterations%iterationsPerTurn != 0 {
+		return nil
+	}
+	if c.task.Yield(); c.worker.Now() > c.deadline || c.worker.Context().Err() != nil {
+		c.expired = true
+		return timeoutFault()
+	}
+	return nil
 }
 
 func (c *Client) runSleep(command *script.Command) *fault {

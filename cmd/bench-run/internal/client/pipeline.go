@@ -37,7 +37,7 @@ func (c *Client) startPipeline() *fault {
 // that takes round trips, which a pipeline cannot make.
 func (c *Client) preparePipeline() *fault {
 	for i := c.command + 1; i < len(c.script.Commands) && c.script.Commands[i].Kind != script.EndPipeline; i++ {
-		if command := &c.script.Commands[i]; command.Kind == script.SQL && !c.prepared[command.Statement] {
+		if command := &c.script.Commands[i]; command.Kind == script.SQL && c.needsPreparing(command) {
 			if f := c.prepare(command); f != nil {
 				return f
 			}
@@ -51,7 +51,7 @@ func (c *Client) queueInPipeline(command *script.Command) *fault {
 		name := command.Capture.String()
 		return fatal(c.abortedIn(name, `\`+name+" is not allowed in pipeline mode"))
 	}
-	if c.Mode == script.Prepared && !c.prepared[command.Statement] {
+	if c.needsPreparing(command) {
 		// It follows an \endpipeline that a conditional skipped.
 		c.conn.Parse(command.StatementName, command.Text)
 		c.prepared[command.Statement] = true

@@ -24,7 +24,11 @@ func (c *Client) exchange(command *script.Command, syncs int) *fault {
 	if c.Debug {
 		c.Env.Infof("client %d receiving", c.id)
 	}
-	return c.roundTrip(command, syncs)
+	f := c.roundTrip(command, syncs)
+	if len(c.variants.unconfirmed) > 0 {
+		c.variants.confirm(f == nil)
+	}
+	return f
 }
 
 // settle is the exchange that cleans up after a failure. It is not traced.
@@ -47,7 +51,9 @@ func (c *Client) roundTrip(command *script.Command, syncs int) *fault {
 			}
 			syncs--
 		case wire.CommandComplete, wire.EmptyQuery:
-			results++
+			if results++; c.Workload.countsRows {
+				c.variables.Report(c.Workload.rowCount, wire.RowCount(body))
+			}
 		case wire.ErrorResponse:
 			f = c.errorAfter(results, command, body)
 		case wire.CopyIn, wire.CopyOut, wire.CopyBoth:
@@ -91,7 +97,11 @@ func (c *Client) errorAfter(results int, command *script.Command, body []byte) *
 		// Each statement of a pipeline is a query of its own.
 		command, results = queued[min(results, len(queued)-1)], 0
 	}
-	return c.serverFault(wire.DecodeError(body), results, c.sentText(command))
+	f := c.serverFault(wire.DecodeError(body), results, c.sentText(command))
+	if f.statement = command; command != nil && f.status == stream.Error {
+		f.hint = command.QuotingHint(c.Mode, c.variables, &c.Workload.Symbols)
+	}
+	return f
 }
 
 // captureMessage follows the results of a command with \gset or \aset. The

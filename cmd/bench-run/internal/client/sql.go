@@ -13,7 +13,7 @@ func (c *Client) runSQL(command *script.Command) *fault {
 	if c.pipeline.open {
 		return c.queueInPipeline(command)
 	}
-	if c.Mode == script.Prepared && !c.prepared[command.Statement] {
+	if c.needsPreparing(command) {
 		if f := c.prepare(command); f != nil {
 			return f
 		}
@@ -35,6 +35,10 @@ func (c *Client) runSQL(command *script.Command) *fault {
 // queue adds a command's messages to the output.
 func (c *Client) queue(command *script.Command) {
 	c.txn.Ops++
+	if command.Varies {
+		c.queueVariant(command)
+		return
+	}
 	statement := ""
 	switch c.Mode {
 	case script.Simple:
@@ -54,7 +58,15 @@ func (c *Client) queue(command *script.Command) {
 			c.Env.Infof("client %d sending %s", c.id, statement)
 		}
 	}
-	c.conn.Execute(statement, len(command.Params), func(i int) ([]byte, bool) { return command.Params[i].Value(c.variables) })
+	c.execute(statement, command.Params)
+}
+
+func (c *Client) execute(statement string, params []script.Param) {
+	c.conn.Execute(statement, len(params), func(i int) ([]byte, bool) { return params[i].Value(c.variables) })
+}
+
+func (c *Client) needsPreparing(command *script.Command) bool {
+	return c.Mode == script.Prepared && !c.prepared[command.Statement] && !command.Varies
 }
 
 // prepare prepares a command in a round trip of its own. As in pgbench, a
@@ -80,9 +92,9 @@ func (c *Client) prepare(command *script.Command) *fault {
 // no longer knows the text of a prepared statement.
 func (c *Client) sentText(command *script.Command) string {
 	switch {
-	case command == nil || c.Mode == script.Simple:
+	case command == nil || c.Mode == script.Simple || command.Varies && !c.pipeline.open:
 		return string(c.sql)
-	case c.Mode == script.Prepared && command.StatementName != "":
+	case command.Varies || c.Mode == script.Prepared && command.StatementName != "":
 		return ""
 	default:
 		return command.Text

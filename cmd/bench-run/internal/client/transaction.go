@@ -14,10 +14,13 @@ import (
 func (c *Client) transact() error {
 	generator := c.variables.Random
 	for {
-		c.commitSent = false
+		c.commitSent, c.opsBeforeTry = false, c.txn.Ops
 		f := c.runScript()
 		if f == nil {
 			return c.succeed()
+		}
+		if f.unstarted {
+			return errFinished
 		}
 		if c.survives(f) {
 			f = c.cleanUp(f)
@@ -26,6 +29,10 @@ func (c *Client) transact() error {
 			c.noteUnknownCommit()
 		}
 		if !c.survives(f) {
+			if f.reason == AssertReason { // unlike pgbench's aborts, it counts
+				c.noteFailure(f, false, c.worker.Now())
+				c.recordFailure(f, c.worker.Now())
+			}
 			return f
 		}
 		now := c.worker.Now()
@@ -66,8 +73,13 @@ func (c *Client) fail(f *fault, now time.Duration) error {
 		c.round.update(func(totals *Totals) { totals.Overdue++ })
 		c.worker.Abort()
 	}
-	c.record(f.status, now)
+	c.recordFailure(f, now)
 	return nil
+}
+
+func (c *Client) recordFailure(f *fault, now time.Duration) {
+	c.record(f.status, now)
+	c.round.Failures.add(f)
 }
 
 // runScript makes one try.
@@ -78,7 +90,7 @@ func (c *Client) runScript() *fault {
 	for c.command = 0; c.command < len(commands); {
 		command, next := &commands[c.command], c.command+1
 		if c.TimeCommands {
-			started = c.worker.Now()
+			started = c.worker.Now() - c.txn.Start // which \think moves
 		}
 		var f *fault
 		if c.Debug && command.Kind != script.SQL {
@@ -98,7 +110,7 @@ func (c *Client) runScript() *fault {
 			return f
 		}
 		if c.TimeCommands {
-			c.worker.Step(load.StepSample{Step: c.script.FirstStep + c.command, Latency: c.worker.Now() - started})
+			c.worker.Step(load.StepSample{Step: c.script.FirstStep + c.command, Latency: c.worker.Now() - c.txn.Start - started})
 		}
 		c.command = next
 	}

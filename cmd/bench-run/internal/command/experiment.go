@@ -71,7 +71,14 @@ func (s *session) enter(at point) (err error) {
 		}
 	}
 	s.pool = at.target.pool
-	return s.pool.define(s.options, s.dataset.Scale, at.variables)
+	if err := s.pool.define(s.options, s.dataset.Scale, at.variables); err != nil {
+		return err
+	}
+	if err := s.queryDatasets(ctx); err != nil {
+		return at.target.blame(err)
+	}
+	s.warnOfUnsetVariables(at)
+	return nil
 }
 
 // leave closes every connection, so that none is in the way of --before-each

@@ -54,7 +54,7 @@ func pgbench(env *cli.Env) persona {
 			Epilogue:    "Report bugs to the benchpipe project, which makes this pgbench, and not to PostgreSQL.",
 			VersionLine: fmt.Sprintf("pgbench (PostgreSQL) %s (benchpipe %s)", version, cli.Version())},
 		version:     version,
-		dialect:     options.Dialect{Advise: func(string, ...any) {}, Detail: load.DetailNone, Grace: sched.Never, ConnectionTitle: cli.CommonOptions},
+		dialect:     options.Dialect{Advise: func(string, ...any) {}, Detail: load.DetailNone, Grace: sched.Never, PgbenchScripts: true, ConnectionTitle: cli.CommonOptions},
 		loader:      []string{"pgbench", "-i"},
 		start:       func() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }, // they end pgbench at once
 		setupError:  func(err error) error { return twoMessages(err, "setup") },

@@ -79,7 +79,7 @@ func (s *session) warmUp(at point) error {
 	if err != nil {
 		return err
 	}
-	s.print(report.Incidents(m))
+	s.print(report.Incidents(m) + report.Errors(m))
 	if m.Outcome != stream.Complete {
 		return cli.Errorf(cli.ExitIncomplete, "Run was aborted during the warm-up; nothing was measured.")
 	}

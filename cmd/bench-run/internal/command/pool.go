@@ -36,6 +36,7 @@ func newPool(o *options.Options, setup *client.Setup, symbols *expr.Symbols) (*p
 	}
 	defaultSeed, samplers := p.reseed(o, o.Seed)
 	for i, variables := range p.variables {
+		variables.Sequence, variables.Stride = int64(firstID+i+1), int64(slices.Max(o.Clients))
 		variables.SetInt("client_id", int64(firstID+i))
 		variables.SetInt("default_seed", defaultSeed) // for all rounds, so that the same rows stay hot
 		if err := setVariables(variables, o.Variables); err != nil {

@@ -49,6 +49,9 @@ type session struct {
 	verdict  *server.Verdict // of the latest check
 	passed   int             // checks
 	checkErr error
+
+	dataHashes      map[string]string // settings for the data sets from files
+	failedAssertion error             // the first
 }
 
 func run(ctx context.Context, env *cli.Env, p persona, o *options.Options, operands []string) error {
@@ -71,7 +74,9 @@ func run(ctx context.Context, env *cli.Env, p persona, o *options.Options, opera
 	o.Load.Grace = max(o.Grace, 1)
 	s.producer = load.NewProducer(ctx, env, "bench-run", o.Load)
 	s.setup = &client.Setup{Rules: o.Rules, Workload: workload, Driver: sched.Default(), Env: env, ShellOutput: s.producer.Console()}
-	err = s.perform(targets)
+	if err = s.readDatasets(); err == nil {
+		err = s.afterAssertions(s.perform(targets))
+	}
 	return cmp.Or(s.producer.Close(), err)
 }
 

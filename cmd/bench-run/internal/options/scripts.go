@@ -98,7 +98,7 @@ func (o *Options) loadWorkload() (*client.Workload, error) {
 			return nil, err
 		}
 	}
-	first := &client.Workload{}
+	first := &client.Workload{Symbols: expr.Symbols{PgbenchOnly: o.dialect.PgbenchScripts}}
 	o.workloads = map[script.Mode]*client.Workload{}
 	for _, mode := range o.Modes {
 		o.workloads[mode] = &client.Workload{}
@@ -123,7 +123,27 @@ func (o *Options) loadWorkload() (*client.Workload, error) {
 	if first.TotalWeight() == 0 {
 		return nil, errors.New("total script weight must not be zero")
 	}
-	return first, nil
+	return first, o.link(&first.Symbols)
+}
+
+// link adds --session-init to the workloads, and completes them.
+func (o *Options) link(symbols *expr.Symbols) error {
+	var sessionInit *script.Script
+	if o.sessionInit != "" {
+		source, err := o.readScript(o.sessionInit)
+		if err != nil {
+			return err
+		}
+		if sessionInit, err = script.ParseSessionInit(o.sessionInit, source, symbols); err != nil {
+			return err
+		}
+	}
+	for _, workload := range o.workloads {
+		if err := workload.Link(symbols, sessionInit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Workloads returns the scripts as each protocol of -M needs them.

@@ -30,9 +30,9 @@ type Conn struct {
 	skip   int    // bytes of an unwanted row that are still to come
 }
 
-// Connect opens a session and hands its socket to the driver. It blocks. This
-// is the only use of Hijack, which is outside pgx's compatibility promise.
-func Connect(ctx context.Context, config *pgconnect.Config, driver sched.Driver) (*Conn, error) {
+// Connect opens a session, lets setUp use it, and hands its socket to the driver. It
+// blocks. This is the only use of Hijack, which is outside pgx's compatibility promise.
+func Connect(ctx context.Context, config *pgconnect.Config, driver sched.Driver, setUp func(*pgconn.PgConn) error) (*Conn, error) {
 	var socket *sched.Socket
 	config = config.Copy()
 	dial := config.DialFunc
@@ -46,6 +46,10 @@ func Connect(ctx context.Context, config *pgconnect.Config, driver sched.Driver)
 	}
 	origin, err := pgconnect.Connect(ctx, config)
 	if err != nil {
+		return nil, err
+	}
+	if err := setUp(origin); err != nil {
+		_ = origin.Close(ctx)
 		return nil, err
 	}
 	var hijacked *pgconn.HijackedConn

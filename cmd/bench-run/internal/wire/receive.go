@@ -109,21 +109,33 @@ func DecodeError(body []byte) *pgconn.PgError {
 }
 
 // Columns yields the name and the text of each column, given the bodies of a
-// RowDescription and a DataRow. NULL is empty.
+// RowDescription and a DataRow. NULL is nil.
 func Columns(description, row []byte) iter.Seq2[[]byte, []byte] {
 	const countSize, lengthSize, attributesSize = 2, 4, 18
 	return func(yield func(name, text []byte) bool) {
 		names, values := after(description, countSize), after(row, countSize)
 		for len(values) >= lengthSize {
 			name, attributes, _ := bytes.Cut(names, []byte{0})
-			length := max(int(int32(binary.BigEndian.Uint32(values))), 0)
-			text := values[lengthSize:min(lengthSize+length, len(values))]
+			var text []byte
+			if length := int(int32(binary.BigEndian.Uint32(values))); length >= 0 {
+				text = values[lengthSize:min(lengthSize+length, len(values))]
+			}
 			if !yield(name, text) {
 				return
 			}
 			names, values = after(attributes, attributesSize), values[lengthSize+len(text):]
 		}
 	}
+}
+
+// RowCount returns the number that ends the body of a CommandComplete, or 0.
+func RowCount(tag []byte) (count int64) {
+	for _, c := range bytes.TrimSuffix(tag, []byte{0}) {
+		if count = 10*count + int64(c-'0'); c < '0' || c > '9' {
+			count = 0
+		}
+	}
+	return count
 }
 
 func after(b []byte, n int) []byte { return b[min(n, len(b)):] }

@@ -20,10 +20,22 @@ func (c *Conn) Query(sql []byte) {
 }
 
 // Parse queues the preparing of a statement, with no parameter types declared.
-func (c *Conn) Parse(statement, sql string) {
+func (c *Conn) Parse(statement, sql string) { parse(c, statement, sql) }
+
+// ParseBytes is [Conn.Parse] for SQL that has just been put together.
+func (c *Conn) ParseBytes(statement string, sql []byte) { parse(c, statement, sql) }
+
+func parse[T string | []byte](c *Conn, statement string, sql T) {
 	start := c.begin('P')
 	c.out = append(append(c.out, statement...), 0)
 	c.out = append(append(c.out, sql...), 0, 0, 0)
+	c.end(start)
+}
+
+// CloseStatement queues the dropping of a prepared statement, which need not exist.
+func (c *Conn) CloseStatement(statement string) {
+	start := c.begin('C')
+	c.out = append(append(append(c.out, 'S'), statement...), 0)
 	c.end(start)
 }
 

@@ -1,0 +1,52 @@
+package client
+
+import (
+	"slices"
+	"time"
+
+	"github.com/benchpipe/benchpipe/internal/script"
+)
+
+// runThink waits, and moves the transaction's start on by as much, so that the
+// wait counts neither as latency nor toward a time limit.
+func (c *Client) runThink(command *script.Command) *fault {
+	length, err := command.Duration(c.variables)
+	switch {
+	case err != nil:
+		return c.metaFault(err)
+	case command.Final:
+		c.finalThinking = after(c.finalThinking, length)
+		return nil
+	case length == 0 || c.txn.Retries > 0 && c.txn.Ops == c.opsBeforeTry: // a retry does not ask the user again
+		return nil
+	}
+	started := c.worker.Now()
+	if whole := c.think(length); !whole && c.txn.Ops == 0 {
+		return &fault{unstarted: true}
+	}
+	waited := c.worker.Now() - started
+	c.txn.Due, c.txn.Start = c.txn.Due+waited, c.txn.Start+waited
+	if c.expired || !c.setDeadline() {
+		c.expired = true
+		return timeoutFault()
+	}
+	return nil
+}
+
+// think waits, but not past the end of the round, and reports whether that was
+// for the whole length.
+func (c *Client) think(length time.Duration) bool {
+	until := after(c.worker.Now(), length)
+	if end := c.round.Duration; end > 0 && until > end {
+		c.sleep(end)
+		return false
+	}
+	return c.sleep(until)
+}
+
+// Thinks reports whether any script has a \think.
+func (w *Workload) Thinks() bool {
+	return slices.ContainsFunc(w.Scripts, func(s *Script) bool {
+		return slices.ContainsFunc(s.Commands, func(c script.Command) bool { return c.Kind == script.Think })
+	})
+}
