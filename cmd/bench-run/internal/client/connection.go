@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -31,8 +33,11 @@ func (c *Client) Connect(ctx context.Context) error {
 	if c.conn != nil {
 		return nil
 	}
-	conn, err := wire.Connect(ctx, c.Connection, c.Driver)
+	conn, err := wire.Connect(ctx, c.Connection, c.Driver, func(conn *pgconn.PgConn) error {
+		return c.Workload.InitSession(ctx, conn, c.variables)
+	})
 	if err == nil {
+		c.variants = variants{}
 		c.conn, c.pipeline.open = conn, false
 		c.prepared = append(c.prepared[:0], make([]bool, c.Workload.statements)...)
 	}

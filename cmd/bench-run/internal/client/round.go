@@ -9,6 +9,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
 	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/random"
+	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
@@ -18,6 +19,7 @@ import (
 type Setup struct {
 	Rules
 	Workload    *Workload
+	Rows        []*script.Rows // of each of its Datasets
 	Connection  *pgconnect.Config
 	Driver      sched.Driver
 	Env         *cli.Env
@@ -43,10 +45,13 @@ type Round struct {
 	Transactions int64         // for each client
 
 	// Retried counts the transactions that took more than one try, by script.
-	Retried []atomic.Int64
-	Outages Outages
+	Retried  []atomic.Int64
+	Outages  Outages
+	Failures Failures
 
 	silence sync.Once // tells that the server stopped answering
+
+	unprepared sync.Once // tells that a command has too many variants
 
 	lock   sync.Mutex
 	totals Totals

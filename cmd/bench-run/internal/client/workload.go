@@ -50,6 +50,7 @@ type Script struct {
 type Workload struct {
 	Scripts []*Script
 	Symbols expr.Symbols
+	Linked
 
 	statements  int
 	totalWeight int64
