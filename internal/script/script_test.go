@@ -13,9 +13,12 @@ import (
 )
 
 func load(source string, mode Mode) (*Script, *expr.Env, error) {
-	var symbols expr.Symbols
-	s, err := Parse("s.sql", []byte(source), mode, &symbols)
-	env := expr.NewEnv(&symbols, random.New(1), io.Discard)
+	return loadIn(&expr.Symbols{}, source, mode)
+}
+
+func loadIn(symbols *expr.Symbols, source string, mode Mode) (*Script, *expr.Env, error) {
+	s, err := Parse("s.sql", []byte(source), mode, symbols)
+	env := expr.NewEnv(symbols, random.New(1), io.Discard)
 	env.SetInt("scale", 1)
 	return s, env, err
 }
@@ -23,8 +26,15 @@ func load(source string, mode Mode) (*Script, *expr.Env, error) {
 // perform runs a script once without any I/O, and returns what it would send,
 // wait for or execute, ending with its error if there is one.
 func perform(source string, mode Mode) []string {
-	s, env, err := load(source, mode)
-	var actions []string
+	actions, err := performIn(&expr.Symbols{}, source, mode)
+	if err != nil {
+		return append(actions, err.Error())
+	}
+	return actions
+}
+
+func performIn(symbols *expr.Symbols, source string, mode Mode) (actions []string, err error) {
+	s, env, err := loadIn(symbols, source, mode)
 	for i, seeking, steps := 0, false, 0; err == nil && i < len(s.Commands) && steps < 100_000; steps++ { // the fuzzer finds endless loops
 		c := &s.Commands[i]
 		i++
@@ -40,10 +50,7 @@ func perform(source string, mode Mode) []string {
 			}
 		}
 	}
-	if err != nil {
-		return append(actions, err.Error())
-	}
-	return actions
+	return actions, err
 }
 
 func describe(c *Command, mode Mode, env *expr.Env) (string, error) {
