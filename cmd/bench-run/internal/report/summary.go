@@ -31,7 +31,7 @@ type Extras struct {
 }
 
 // AllExtras returns every one.
-func AllExtras() Extras { return Extras{true, []func(*Measurement) string{Incidents}} }
+func AllExtras() Extras { return Extras{true, []func(*Measurement) string{Errors, Incidents}} }
 
 // Summary returns the report of a single run.
 func Summary(o *options.Options, extras Extras, workload *client.Workload, dataset server.Dataset, m *Measurement) string {
@@ -94,7 +94,7 @@ func (s *summary) writeTotals() {
 		s.line("number of transactions above the %.1f ms latency limit: %d/%d (%.3f%%)",
 			milliseconds(o.LatencyLimit), totals.Late, total.OK(), percent(totals.Late, total.OK()))
 	}
-	if s.Rate > 0 || o.Progress > 0 || o.LatencyLimit > 0 {
+	if s.Rate > 0 || o.Progress > 0 || o.LatencyLimit > 0 || s.workload.Thinks() {
 		s.writeLatency("", &total.Latency)
 	} else {
 		// Without those options pgbench times no transaction, and derives this.

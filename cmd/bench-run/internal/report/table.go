@@ -10,12 +10,14 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A Table sums up several runs, with one row for each configuration.
 type Table struct {
-	runs  []*result.Run
-	steps []input.Key // of any run, in the order of their scripts
+	runs    []*result.Run
+	steps   []input.Key    // of any run, in the order of their scripts
+	details stream.Details // of all runs, for their errors
 }
 
 // Add adds a run.
@@ -23,6 +25,7 @@ func (t *Table) Add(r *load.Result) {
 	run := result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles()...)
 	t.runs = append(t.runs, run)
 	t.addSteps(run, r)
+	t.details.Add(&r.Details)
 }
 
 // String returns the table. Latencies are in milliseconds.
@@ -74,7 +77,7 @@ func (t *Table) String() string {
 	if repeated {
 		b.WriteString("each figure is the median of the complete runs, but max is the greatest\n")
 	}
-	return b.String()
+	return b.String() + errorLines(t.details.Errors)
 }
 
 func labelCell(value string) string {
