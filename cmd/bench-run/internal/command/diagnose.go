@@ -15,6 +15,7 @@ import (
 
 // finish adds to a run, before it is closed, what may be wrong with it.
 func (s *session) finish(run *load.Run, result *load.Result, at point, m *report.Measurement) {
+	s.explainFailures(run, result, at, m.Round)
 	if at.phase != stream.PhaseRun {
 		return
 	}

@@ -116,6 +116,7 @@ func (s *session) settings(at point, m *report.Measurement) map[string]string {
 	for _, script := range s.setup.Workload.Scripts {
 		scripthash.Record(settings, script.Label, script.Source)
 	}
+	s.recordInputs(settings)
 	for _, variable := range slices.Concat(o.Variables, at.variables) {
 		settings["define."+variable.Name] = cli.HideSecret(variable.Name, variable.Value)
 	}

@@ -59,6 +59,7 @@ type Options struct {
 	seeds       []string // each --random-seed
 	initOptions bool     // some that only -i takes were given
 	prefixGiven bool
+	sessionInit string // a file
 }
 
 // A Dialect is what the command line offers beyond pgbench's, and its defaults.
@@ -66,6 +67,8 @@ type Dialect struct {
 	Advise func(format string, args ...any)
 	Detail load.Detail
 	Grace  time.Duration
+	// PgbenchScripts confines scripts to pgbench's language.
+	PgbenchScripts bool
 	// ConnectionTitle heads the last section of the help.
 	ConnectionTitle string
 
@@ -193,6 +196,7 @@ func (o *Options) ownGroups() []cli.Group {
 	const mostRepeats = 10000
 	own := []cli.Option{
 		{Long: "repeat", Arg: "NUM", Set: cli.Parsed(&o.Repeat, cli.IntIn(1, mostRepeats)), Help: "do the run or the sweep this many times"},
+		{Long: "session-init", Arg: "FILE", Set: cli.Text(&o.sessionInit), Help: "run this script on every new connection, outside the measurement"},
 		{Long: "grace", Arg: "DURATION", Set: cli.Parsed(&o.Grace, cli.ParseDuration),
 			Help: "cancel transactions that are still open this long after -T (default: 10s)"},
 		{Long: "timeout", Arg: "DURATION", Set: cli.Parsed(&o.Timeout, cli.ParseDuration), Help: "cancel a transaction that has run this long"},
