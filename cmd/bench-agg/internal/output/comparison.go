@@ -122,7 +122,14 @@ func (t *table) causes(c *result.Comparison) {
 	t.comment("%s, by the time added to a transaction:", heading)
 	line := func(cells []string) {
 		lead := fmt.Sprintf("%9s %13s %14s  %-9s ", cells[0], cells[1], cells[2], cells[3])
-		t.comment("%s%s", lead, shorten(cells[4], max(lineWidth-len("# "+lead), 30)))
+		// Statements often differ only after their first words, so a long one goes on below.
+		name, room := shorten(cells[4], 3*lineWidth), max(lineWidth-len("# "+lead), 30)
+		if space := strings.LastIndexByte(name[:min(room+1, len(name))], ' '); len(name) > room && space > 0 {
+			t.comment("%s%s", lead, name[:space])
+			t.prose("...%s", name[space:])
+		} else {
+			t.comment("%s%s", lead, shorten(name, room))
+		}
 	}
 	line(causeTitles())
 	for _, cause := range causes {

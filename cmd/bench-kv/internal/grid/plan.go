@@ -24,12 +24,13 @@ type Point struct {
 	Threads          int
 	Param, Value     string  // of the sweep; "" without one
 	Rate             float64 // 0 for a closed loop
+	Shaped           bool    // Rate is the mean of --shape
 	Trial            int     // of a capacity search, from 1; otherwise 0
 }
 
 // RateText returns the rate as it is written in labels, or "".
 func (p Point) RateText() string {
-	if p.Rate == 0 {
+	if p.Rate == 0 || p.Shaped {
 		return ""
 	}
 	return strconv.FormatFloat(p.Rate, 'f', -1, 64)
@@ -43,7 +44,7 @@ func (p Point) String() string {
 	if p.Trial > 0 {
 		text += fmt.Sprint(", trial=", p.Trial)
 	}
-	if p.Rate > 0 {
+	if p.RateText() != "" {
 		text += ", rate=" + p.RateText()
 	}
 	return text
@@ -146,7 +147,7 @@ func configurations(c *config.Config, w *workload.Workload, name string, sweep w
 	for i, driver := range c.Engines {
 		engines[i], drivers[driver.Name] = driver.Name, driver
 	}
-	return plan.Cross(task{Point: Point{Rate: c.Load.ShapeRate()}, workload: w, fields: contextFields(c, w)},
+	return plan.Cross(task{Point: Point{Rate: c.Load.ShapeRate(), Shaped: c.Load.Shape != nil}, workload: w, fields: contextFields(c, w)},
 		plan.Over("workload", []string{name}, func(t *task, name string) { t.Workload, t.store.workload = name, name }),
 		plan.Over(sweep.Param, sweep.Values, func(t *task, value workload.Value) {
 			t.Param, t.Value, t.fields = sweep.Param, value.String(), maps.Clone(t.fields)
