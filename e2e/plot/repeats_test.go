@@ -45,9 +45,6 @@ func TestRepeatsMeanTheSameInEveryFormOfInput(t *testing.T) {
 		for _, format := range []string{"table", "json"} {
 			inputs[format] = harness.Command(t, "bench-agg", "--format", format).Stdin(test.log).Run().WantStatus(test.status).Stdout
 		}
-		if name == "an edited script" {
-			delete(inputs, "table") // it has no settings
-		}
 		for form, input := range inputs {
 			r := report(harness.Command(t, "bench-plot", "--format=html").Stdin(input).Run().WantStatus(test.status).Stdout)
 			for label, want := range test.want {

@@ -8,6 +8,7 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,8 +18,10 @@ import (
 type Chart struct {
 	Title    string
 	Subtitle string
+	Remarks  []string // sentences that stand above the panels
 	Panels   []Panel
 	Notes    []Note
+	Fine     string // what the Fine points of its series are
 }
 
 // A Panel is one pair of axes. It shows a heatmap if it has one, rows if it
@@ -42,7 +45,11 @@ type Axis struct {
 	Log      bool
 	Min, Max float64
 	Ticks    []float64 // nil for round values
+	Epoch    float64   // of Elapsed: the Unix time of zero, if all series share one
 }
+
+// IsTime reports whether the axis is a fixed span of time, which can be zoomed.
+func (a Axis) IsTime() bool { return a.Min < a.Max && (a.Unit == Elapsed || a.Unit == Clock) }
 
 // A Shape is the way that a series is drawn.
 type Shape int
@@ -53,7 +60,7 @@ const (
 	Band                // the area between Low and Y
 	Layer               // the same, on top of the series before it: its value is Y less Low
 	Marked              // a curve with a marker at each point and a whisker from Low to High
-	Dots                // in rows: a marker
+	Dots                // a marker at each point; in rows, with a whisker from Low to High
 	Bars                // in rows: a bar with a whisker from Low to High
 )
 
@@ -67,7 +74,9 @@ type Series struct {
 	Shape   Shape
 	Style   Style
 	Points  []Point
-	Ceiling bool // an upper bound, of which a long series keeps only the peaks
+	Fine    []Point // the same at a finer grain, for zooming in
+	Thinned bool    // it has only the extremes of a longer one
+	Ceiling bool    // an upper bound, of which a long series keeps only the peaks
 }
 
 // A Point is a value, and for some shapes a range around it.
@@ -98,6 +107,9 @@ type Note struct {
 	From, To float64
 }
 
+// Shade returns the colour of a period.
+func (n Note) Shade() color.RGBA { return Tint(n.Color, 0.18) }
+
 // HasData reports whether there is anything to draw between the axes.
 func (p *Panel) HasData() bool {
 	for _, series := range p.Series {
@@ -122,4 +134,16 @@ func Printable(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// FileName keeps the letters and digits of text, so that no label can lead out
+// of a folder.
+func FileName(text string) string {
+	const longest = 50 // characters, of up to 4 bytes
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	name := []rune(strings.Join(words, "-"))
+	if len(name) > longest {
+		name = slices.Concat(name[:longest/2], []rune("-"), name[len(name)-longest/2:])
+	}
+	return string(name)
 }

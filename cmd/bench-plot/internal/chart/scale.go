@@ -101,13 +101,13 @@ func roundUp(value float64) float64 {
 // gives round labels in this unit.
 func (u Unit) spacing(least float64) float64 {
 	switch {
-	case u == Elapsed && least > 10:
+	case (u == Elapsed || u == Clock) && least > 10:
 		for _, spacing := range []float64{15, 30, 60, 120, 300, 600, 900, 1800, 3600, 2 * 3600, 6 * 3600, 12 * 3600} {
 			if spacing >= least {
 				return spacing
 			}
 		}
-		return 86400 * roundUp(max(least/86400, 1))
+		return day * roundUp(max(least/day, 1))
 	case u == Bytes || u == BytesPerSecond:
 		return math.Exp2(math.Ceil(math.Log2(least)))
 	default:
@@ -127,6 +127,9 @@ func (s Scale) Position(value float64) float64 {
 
 // Marks returns the ticks: the axis's own, or about count round ones at most.
 func (s Scale) Marks(count int) []Tick {
+	if s.Unit == Clock { // whose labels are wide
+		count = count * 3 / 4
+	}
 	values := s.Ticks
 	if values == nil && s.Log {
 		values = s.logTicks(max(count, 3))
@@ -144,6 +147,8 @@ func (s Scale) Marks(count int) []Tick {
 
 func (s Scale) tickLabel(value float64) string {
 	switch {
+	case s.Unit == Clock:
+		return clockLabel(value, s.Max-s.Min)
 	case s.Ticks != nil && s.Unit == Number:
 		return s.Unit.Format(value) // 4,096 must not become 4.1k
 	case s.Unit == Elapsed && s.Max-s.Min > 300 && math.Abs(value) == 60:
@@ -156,7 +161,7 @@ func (s Scale) tickLabel(value float64) string {
 }
 
 func (s Scale) contains(value float64) bool {
-	const slack = 1e-9
+	const slack = 1e-12
 	return value >= s.Min-slack*math.Abs(s.Min) && value <= s.Max+slack*math.Abs(s.Max)
 }
 

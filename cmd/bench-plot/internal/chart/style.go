@@ -14,6 +14,27 @@ type Style struct {
 	Thin   bool
 }
 
+// Stroke returns the width and the dash pattern of a curve.
+func (s Style) Stroke() (width float64, dashes []float64) {
+	patterns := [...][]float64{nil, {7, 4}, {1.5, 3.5}, {9, 3.5, 1.5, 3.5}, {3.5, 3.5}}
+	if width = 1.8; s.Thin {
+		width = 1.1
+	}
+	return width, patterns[s.Dash%len(patterns)]
+}
+
+// Symbol returns the corners of a marker of radius 1, or nil for a circle.
+func (s Style) Symbol() [][2]float64 {
+	symbols := [...][][2]float64{
+		nil,
+		{{-0.9, -0.9}, {0.9, -0.9}, {0.9, 0.9}, {-0.9, 0.9}},
+		{{0, -1.25}, {1.2, 0.9}, {-1.2, 0.9}},
+		{{0, -1.3}, {1.3, 0}, {0, 1.3}, {-1.3, 0}},
+		{{0, 1.25}, {1.2, -0.9}, {-1.2, -0.9}},
+	}
+	return symbols[s.Marker%len(symbols)]
+}
+
 // Colours of Okabe and Ito's palette, which readers with any common colour
 // blindness can tell apart, and a neutral grey.
 const (
@@ -69,3 +90,17 @@ func mix(from, to color.RGBA, share float64) color.RGBA {
 
 // Hex returns a colour as CSS writes it.
 func Hex(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
+
+// Dark returns what stands for a colour on a dark page. The palette keeps its
+// hues; any other colour has its lightness turned round, so that what was pale
+// on white is as faint on black.
+func Dark(c color.RGBA) color.RGBA {
+	bright := map[RGB]RGB{Blue: 0x3D95E8, Sky: 0xA5DDF7, Orange: Orange, Green: 0x1FB88A, Vermillion: 0xF0732A, Purple: Purple, Grey: Grey}
+	if kept, known := bright[RGB(c.R)<<16|RGB(c.G)<<8|RGB(c.B)]; known {
+		return kept.Color()
+	}
+	lightness := 0.299*float64(c.R) + 0.587*float64(c.G) + 0.114*float64(c.B)
+	shift := 255 - 0.89*lightness - lightness
+	channel := func(value uint8) uint8 { return uint8(min(max(float64(value)+shift, 0), 255)) }
+	return color.RGBA{R: channel(c.R), G: channel(c.G), B: channel(c.B), A: math.MaxUint8}
+}

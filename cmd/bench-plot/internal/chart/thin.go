@@ -90,3 +90,27 @@ const MostColumns = 320
 // Resolution returns the number of columns worth drawing in a panel. The more
 // series there are, the less detail can be made out in each.
 func (p *Panel) Resolution() int { return min(max(3000/max(len(p.Series), 1), 60), MostColumns) }
+
+// Thinned returns the panel's series with the points that count columns can show.
+// Layers all keep those of the peaks of their sum, or they would not touch.
+func (p *Panel) Thinned(x Scale, count int) []Series {
+	all := slices.Clone(p.Series)
+	var peaks map[float64]bool
+	for i, series := range slices.Backward(all) {
+		switch {
+		case series.Shape == Layer:
+			if peaks == nil {
+				peaks = map[float64]bool{}
+				for _, peak := range Peaks(series.Points, x, count) {
+					peaks[peak.X] = true
+				}
+			}
+			all[i].Points = slices.DeleteFunc(slices.Clone(series.Points), func(p Point) bool { return !peaks[p.X] })
+		case series.Ceiling:
+			all[i].Points = Peaks(series.Points, x, count)
+		case series.Shape == Line:
+			all[i].Points = Thin(series.Points, x, count)
+		}
+	}
+	return all
+}

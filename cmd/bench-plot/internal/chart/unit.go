@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A Unit says how the values of an axis are written.
@@ -18,7 +19,10 @@ const (
 	BytesPerSecond             // likewise
 	Percent                    // from 0 to 100
 	Nines                      // a percentile as its number of nines: 2 is 99%
+	Clock                      // Unix seconds, written as a date and a time in UTC
 )
+
+const day = 86400.0 // seconds
 
 // Missing stands for a value that is not known.
 const Missing = "–"
@@ -33,6 +37,8 @@ func (u Unit) Format(value float64) string {
 		return scaled(value*1e9, 1000, " ns", " µs", " ms", " s")
 	case Elapsed:
 		return elapsed(value)
+	case Clock:
+		return instant(value).Format("2006-01-02 15:04:05.999")
 	case Bytes:
 		return scaled(value, 1024, " B", " KiB", " MiB", " GiB", " TiB", " PiB")
 	case BytesPerSecond:
@@ -43,6 +49,33 @@ func (u Unit) Format(value float64) string {
 		return decimal(100-100*math.Pow(10, -value), int(math.Ceil(value))) + "%"
 	default:
 		return significant(value)
+	}
+}
+
+// Column returns the one unit that a column of such values has in a
+// spreadsheet, and the factor that turns a value into it.
+func (u Unit) Column() (name string, factor float64) {
+	if u == Duration {
+		return "ms", 1e3
+	}
+	return map[Unit]string{Elapsed: "s", Bytes: "bytes", BytesPerSecond: "bytes/s", Percent: "%", Clock: "UTC"}[u], 1
+}
+
+func instant(seconds float64) time.Time {
+	return time.UnixMilli(int64(math.Round(seconds * 1e3))).UTC()
+}
+
+// clockLabel writes as little of a time as tells it from others in a span.
+func clockLabel(seconds, span float64) string {
+	switch at := instant(seconds); {
+	case span > 300*day:
+		return at.Format("2006-01-02")
+	case math.Mod(seconds, day) == 0 && span > 3600:
+		return at.Format("Jan 2")
+	case span > 3600:
+		return at.Format("15:04")
+	default:
+		return at.Format("15:04:05.999")
 	}
 }
 

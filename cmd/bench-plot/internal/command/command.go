@@ -21,7 +21,8 @@ Charts for --chart:
   scaling               throughput and p99 against threads or clients
   sweep                 the same against a workload's swept parameter
   rate                  latency against offered rate
-  load, storage         load progress; size on disk and write amplification`
+  load, storage         load progress; size on disk and amplification
+  trend                 each configuration over dates, with its changes of level`
 
 // A plotter is one execution of the command.
 type plotter struct {
@@ -38,11 +39,12 @@ func New(env *cli.Env) *cli.Command {
 	return &cli.Command{
 		Name: "bench-plot", Summary: "draws charts and an HTML report from benchmark results",
 		Operands: "[FILE]...", Description: description,
-		Groups: []cli.Group{p.outputOptions(), p.chartOptions(), p.read.Input.Group()},
+		Groups: []cli.Group{p.outputOptions(), p.chartOptions(), p.verdictOptions(), p.read.Input.Group()},
 		Examples: []cli.Example{
 			{Purpose: "Write a report to pass around", Line: "bench-run -c 32 -T 60 mydb | bench-plot -o report.html"},
 			{Purpose: "Look at a log in the terminal", Line: "bench-plot pgbench_log.1234*"},
 			{Purpose: "Compare two runs", Line: "bench-plot before.log after.log --chart latency,spectrum -o change.png"},
+			{Purpose: "Draw a month of nightly runs", Line: "bench-plot nightly/*.zst --chart trend -o trend.svg"},
 			{Purpose: "Write every chart to a file of its own", Line: "bench-plot kv.log --format pdf -o charts/"},
 		},
 		Run: p.run,

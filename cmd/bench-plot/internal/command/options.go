@@ -10,6 +10,8 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 const defaultWidth = 960
@@ -36,6 +38,24 @@ func (p *plotter) chartOptions() cli.Group {
 			Set: appendNew((*[]string)(&p.report.Metrics), parsePattern)},
 		{Long: "interval", Short: 'i', Arg: "DURATION", Help: "the length of a window (default: 1s, or that of the input's windows)",
 			Set: cli.Parsed(&p.read.Interval, parseInterval)},
+		{Long: "from", Arg: "TIME", Help: "skip what ended before this time from the run's start, or this RFC 3339 time",
+			Set: cli.Parsed(&p.read.From, input.ParseMoment)},
+		{Long: "to", Arg: "TIME", Help: "skip what ended from this time on", Set: cli.Parsed(&p.read.To, input.ParseMoment)},
+		{Long: "clock", Help: "show wall-clock time, in UTC, and not the time since the start", Set: cli.Switch(&p.report.Clock)},
+	}}
+}
+
+func (p *plotter) verdictOptions() cli.Group {
+	r := &p.report
+	return cli.Group{Title: "Comparison and trend options", Options: []cli.Option{
+		{Long: "compare", Arg: "LABEL[=BASE]", Help: "give a verdict on each value of a label against the first, or BASE (default: the label that plainly varies)",
+			Set: func(text string) (err error) {
+				r.Compared, r.Base, err = result.ParseCompared(text)
+				return err
+			}},
+		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&r.Criteria.Tolerance, result.ParseTolerance)},
+		{Long: "ignore-label", Arg: "LIST", Help: "take runs for the same configuration even if these labels or settings differ",
+			Set: appendNew(&r.Criteria.Ignore, func(name string) (string, error) { return name, nil })},
 	}}
 }
 

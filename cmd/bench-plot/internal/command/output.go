@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 
@@ -35,6 +34,11 @@ func formatOf(path string) format {
 	return map[string]format{
 		".svg": formatSVG, ".png": formatPNG, ".pdf": formatPDF, ".html": formatHTML, ".htm": formatHTML, ".txt": formatText,
 	}[strings.ToLower(filepath.Ext(path))]
+}
+
+// isForeign reports whether a name promises a format that is not written here.
+func isForeign(path string) bool {
+	return slices.Contains([]string{".jpg", ".jpeg", ".gif", ".webp", ".svgz", ".csv", ".tsv", ".json", ".md", ".gz", ".zst"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // An output is where the charts go, and in which form.
@@ -63,6 +67,8 @@ func (o *output) prepare(inputs []string) error {
 	case o.folder && o.format == "":
 		o.format = formatSVG
 	case o.folder:
+	case isForeign(o.path):
+		return o.env.Usagef("cannot tell the format of %s: bench-plot writes no such files; end its name in .svg, .png, .pdf, .html or .txt", o.path)
 	case named == "" && o.format == "":
 		return o.env.Usagef("cannot tell the format of %s: end its name in .svg, .png, .pdf, .html or .txt, or give --format", o.path)
 	case o.format == "":
@@ -95,6 +101,8 @@ func (o *output) prepareStdout() error {
 	return nil
 }
 
+const mostRemarks = 6
+
 // A drawing is a chart with the name of its file in a folder.
 type drawing struct {
 	name  string
@@ -115,6 +123,12 @@ func (o *output) write(r *report.Report, asked []report.Kind) error {
 	drawings := o.choose(r, asked)
 	if drawings == nil {
 		return errors.New("the input has nothing to draw")
+	}
+	// A picture has the verdicts above its first chart, unless they would crowd it out.
+	if len(r.Verdicts) <= mostRemarks {
+		for _, verdict := range r.Verdicts {
+			drawings[0].chart.Remarks = append(drawings[0].chart.Remarks, verdict.String())
+		}
 	}
 	if o.folder {
 		return o.writeFolder(r.Title, drawings)
@@ -143,7 +157,7 @@ func (o *output) choose(r *report.Report, asked []report.Kind) []drawing {
 					continue
 				}
 				if c := plan.Build(); c != nil {
-					drawings = append(drawings, drawing{fileName(section.Title + " " + string(plan.Kind)), c})
+					drawings = append(drawings, drawing{chart.FileName(section.Title + " " + string(plan.Kind)), c})
 					drawn[plan.Kind] = true
 				}
 			}
@@ -153,18 +167,6 @@ func (o *output) choose(r *report.Report, asked []report.Kind) []drawing {
 	undrawn := slices.DeleteFunc(slices.Clone(asked), func(kind report.Kind) bool { return drawn[kind] })
 	add(r.Details, func(p report.Plan) bool { return slices.Contains(undrawn, p.Kind) })
 	return drawings
-}
-
-// fileName keeps the letters and digits of text, so that no label can lead out
-// of the folder.
-func fileName(text string) string {
-	const longest = 50 // characters, of up to 4 bytes
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	name := []rune(strings.Join(words, "-"))
-	if len(name) > longest {
-		name = slices.Concat(name[:longest/2], []rune("-"), name[len(name)-longest/2:])
-	}
-	return string(name)
 }
 
 func (o *output) writeFolder(title string, drawings []drawing) error {
@@ -208,7 +210,7 @@ func (o *output) draw(w io.Writer, title string, drawings []drawing) error {
 	case formatPDF:
 		return figure.WritePDF(w, figures)
 	case formatPNG:
-		return figure.Stack(title, figures).WritePNG(w)
+		return figure.Tile(title, figures).WritePNG(w)
 	default:
 		_, err := io.WriteString(w, figure.Stack(title, figures).SVG())
 		return err

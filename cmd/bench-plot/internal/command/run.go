@@ -22,8 +22,16 @@ func (p *plotter) plot(files []string) error {
 	if len(files) == 0 && cli.IsTerminal(p.env.Stdin) {
 		return p.env.Usagef("no input: name a file, or pipe a stream in")
 	}
+	if p.read.To.NotAfter(p.read.From) {
+		return p.env.Usagef("--to must be later than --from")
+	}
 	if err := p.output.prepare(files); err != nil {
 		return err
+	}
+	if slices.Equal(p.report.Kinds, []report.Kind{report.Trend}) {
+		p.read.Grain = digest.Totals
+	} else if p.output.format == formatHTML {
+		p.read.Grain = digest.Zoomed
 	}
 	set, err := p.readInput(files)
 	if err != nil {
@@ -34,7 +42,12 @@ func (p *plotter) plot(files []string) error {
 	for _, message := range p.report.Warnings {
 		p.env.Warnf("%s", chart.Printable(message))
 	}
-	if err := p.output.write(report.New(set.Runs, p.report), p.report.Kinds); err != nil && !cli.IsClosedPipe(err) {
+	p.report.Files = set.Files
+	r, err := report.New(set.Runs, p.report)
+	if err != nil {
+		return err
+	}
+	if err := p.output.write(r, p.report.Kinds); err != nil && !cli.IsClosedPipe(err) {
 		return err
 	}
 	switch {

@@ -17,8 +17,28 @@ const (
 // A Heat counts successes by time and latency. A long run gets wider columns,
 // which are sums, so that a single slow transaction is never lost.
 type Heat struct {
-	Span    int64           // windows to a column
-	Columns []map[int]int64 // counts by band
+	From    float64 // where the first column begins
+	Span    int64   // windows to a column
+	Columns []Bands
+}
+
+// Bands are the counts of consecutive bands of latency.
+type Bands struct {
+	First  int
+	Counts []int64
+}
+
+func (b *Bands) add(band int, count int64) {
+	if b.Counts == nil {
+		b.First = band
+	}
+	if band < b.First {
+		b.First, b.Counts = band, append(make([]int64, b.First-band), b.Counts...)
+	}
+	for len(b.Counts) <= band-b.First {
+		b.Counts = append(b.Counts, 0)
+	}
+	b.Counts[band-b.First] += count
 }
 
 // BandEdge returns the lowest latency of a band.
@@ -34,19 +54,19 @@ func (h *Heat) add(window int64, latencies *stats.Histogram) {
 	}
 	column := int(window / h.Span)
 	for len(h.Columns) <= column {
-		h.Columns = append(h.Columns, map[int]int64{})
+		h.Columns = append(h.Columns, Bands{})
 	}
 	for latency, count := range latencies.Buckets() {
-		h.Columns[column][bandOf(latency)] += count
+		h.Columns[column].add(bandOf(latency), count)
 	}
 }
 
 func (h *Heat) widen() {
-	var joined []map[int]int64
+	var joined []Bands
 	for pair := range slices.Chunk(h.Columns, 2) {
 		for _, second := range pair[1:] {
-			for band, count := range second {
-				pair[0][band] += count
+			for i, count := range second.Counts {
+				pair[0].add(second.First+i, count)
 			}
 		}
 		joined = append(joined, pair[0])

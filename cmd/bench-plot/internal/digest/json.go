@@ -37,6 +37,13 @@ type jsonRow struct {
 	Settings   map[string]string `json:"settings"`
 	Versions   map[string]string `json:"versions"`
 	Host       map[string]string `json:"host"`
+
+	Note       string             `json:"note"`
+	Errors     map[string]int64   `json:"errors"`
+	Examples   map[string]string  `json:"error_examples"`
+	Statements []stream.Statement `json:"statements"`
+	Waits      map[string]float64 `json:"waits"`
+	Storage    map[string]float64 `json:"storage"`
 }
 
 func readJSON(s *summary, line string) error {
@@ -66,6 +73,12 @@ func readJSON(s *summary, line string) error {
 	if len(j.Settings)+len(j.Versions)+len(j.Host) > 0 {
 		whole.Settings, whole.Versions, whole.Host = j.Settings, j.Versions, j.Host
 	}
+	details := stream.Details{Errors: map[string]stream.Errors{}, Statements: j.Statements, Waits: j.Waits, Storage: j.Storage}
+	for code, count := range j.Errors {
+		details.Errors[code] = stream.Errors{Count: count, Example: j.Examples[code]}
+	}
+	whole.Note = cmp.Or(whole.Note, j.Note)
+	whole.Details.Add(&details)
 	return nil
 }
 
@@ -73,7 +86,7 @@ func (j *jsonRow) figures(line string) (result.Figures, error) {
 	var members map[string]json.RawMessage
 	err := json.Unmarshal([]byte(line), &members)
 	figures := result.Figures{}
-	for _, name := range []string{result.Seconds, "ok", "failed", "skipped", "retries", "tps", "ops_per_sec", result.Hits, result.Misses} {
+	for _, name := range []string{result.Seconds, "ok", "failed", "skipped", "retries", "tps", "ops_per_sec", result.Hits, result.Misses, result.Offered} {
 		if text := string(members[name]); err == nil && text != "" && text != "null" {
 			figures[name], err = parseNumber(name, text)
 		}

@@ -31,6 +31,9 @@ const SessionsMetric = "active_sessions"
 func (m *Metric) IsPart() bool { return m.Source == stream.SourceServer && m.Name == SessionsMetric }
 
 func (b *builder) addSample(sample *stream.Sample) {
+	if b.options.Grain == Totals || sample.TimeMicros < b.cut.FromMicros || b.cut.ToMicros != 0 && sample.TimeMicros > b.cut.ToMicros {
+		return
+	}
 	if sample.Source == stream.SourceServer && len(sample.Metrics) > 0 {
 		b.serverTimes = append(b.serverTimes, b.run.At(sample.TimeMicros))
 	}
@@ -88,8 +91,9 @@ func (m *Metric) fillWithZeros(times []float64) {
 }
 
 // Curve returns what to draw: the readings or, of a counter, the rate between
-// each two. It has a gap where the probe fell silent or the counter was reset.
-func (m *Metric) Curve() []Reading {
+// each two. It has a gap where the probe fell silent, where the counter was
+// reset, and between readings that were interrupted.
+func (m *Metric) Curve(interrupted func(from, to float64) bool) []Reading {
 	const silence = 2.5 // times the usual spacing
 	usual := m.usualSpacing()
 	counter := strings.HasSuffix(m.Name, CounterSuffix)
@@ -103,7 +107,7 @@ func (m *Metric) Curve() []Reading {
 		if counter && elapsed <= sliverShare*usual {
 			continue
 		}
-		broken := elapsed > silence*usual || counter && reading.Value < previous.Value
+		broken := elapsed > silence*usual || counter && reading.Value < previous.Value || interrupted(previous.Time, reading.Time)
 		if broken {
 			curve = append(curve, Reading{middle, math.NaN()})
 		}

@@ -14,13 +14,28 @@ import (
 type Options struct {
 	Input      input.Options
 	Interval   time.Duration // of the windows; 0 for a second, or whatever the input is summed up in
+	From, To   input.Moment  // the part of each measured run that counts
+	Grain      Grain
 	KeepRun    func(labels map[string]string) bool
 	KeepMetric func(source, name string) bool
 }
 
+// A Grain says how closely to follow a run over time.
+type Grain int
+
+// The grains.
+const (
+	Usual  Grain = iota
+	Totals       // no windows and no probe readings
+	Zoomed       // fine windows too
+)
+
+func (o *Options) cuts() bool { return o.From != input.Moment{} || o.To != input.Moment{} }
+
 // A Set is what was found in the input.
 type Set struct {
 	Runs     []*Run
+	Files    []string // in the order that they were named
 	Warnings []string
 	Problems []string // why the input is incomplete
 }
@@ -48,6 +63,7 @@ func Read(names []string, stdin io.Reader, options Options) (*Set, error) {
 	set := &Set{}
 	var logs []*input.File
 	for _, file := range files {
+		set.Files = append(set.Files, file.Name)
 		if read := summaryReader(file); read == nil {
 			logs = append(logs, file)
 		} else if err := set.addSummary(file, read, options); err != nil {

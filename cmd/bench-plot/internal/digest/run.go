@@ -7,7 +7,9 @@ package digest
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -32,9 +34,12 @@ type Run struct {
 	Percentiles []string     // the names of those that it has, in rising order
 	Spectrum    []Percentile // as far into the tail as the samples reach
 	Interval    float64      // the length of a whole window
+	Begin       float64      // of the part that was read
 	Windows     Windows
-	Heat        *Heat // nil without histograms
+	Fine        Windows // of FineInterval, if they were asked for and the input has such detail
+	Heat        *Heat   // nil without histograms
 	Metrics     []*Metric
+	isCut       bool
 }
 
 // A Percentile is the latency, in seconds, that Rank percent of the successes kept within.
@@ -46,6 +51,12 @@ func (r *Run) At(micros int64) float64 { return float64(micros-r.StartMicros) / 
 // End returns when the run ended.
 func (r *Run) End() float64 { return r.At(r.EndMicros) }
 
+// IsDated reports whether the run's start is known, as that of captured output may not be.
+func (r *Run) IsDated() bool { return r.StartMicros > 0 && !slices.Contains(r.Unrecorded, "time") }
+
+// Covers reports whether a span of time reaches into the part that was read.
+func (r *Run) Covers(from, to float64) bool { return !r.isCut || to >= r.Begin && from <= r.End() }
+
 // EventsOf returns the run's events of one kind.
 func (r *Run) EventsOf(kind string) []*stream.Event {
 	return slices.DeleteFunc(slices.Clone(r.Events), func(e *stream.Event) bool { return e.Kind != kind })
@@ -54,6 +65,7 @@ func (r *Run) EventsOf(kind string) []*stream.Event {
 // finish works out what follows from the total, the windows and the metrics.
 func (r *Run) finish() {
 	r.Windows.finish()
+	r.Fine.finish()
 	total := r.Total()
 	for name, count := range map[string]string{FailedShare: "failed", SkippedShare: "skipped"} {
 		if share, known := total.Share(count); known {
@@ -65,12 +77,14 @@ func (r *Run) finish() {
 			total[m.Name] = m.Readings[len(m.Readings)-1].Value
 		}
 	}
+	maps.Copy(total, r.Details.Storage)
+	if _, known := total["write_amp"]; known { // which, unlike the metric, leaves out the load
+		delete(total, Amplification)
+	}
 	for name := range total {
 		r.Percentiles = append(r.Percentiles, name)
 	}
-	for name := range r.Windows.columns {
-		r.Percentiles = append(r.Percentiles, name)
-	}
+	r.Percentiles = append(r.Percentiles, r.Windows.names...)
 	r.Percentiles = slices.DeleteFunc(r.Percentiles, func(name string) bool { return rankOf(name) == 0 })
 	slices.SortFunc(r.Percentiles, func(a, b string) int { return cmp.Compare(rankOf(a), rankOf(b)) })
 	r.Percentiles = slices.Compact(r.Percentiles)
@@ -100,4 +114,20 @@ func spectrum(h *stats.Histogram) []Percentile {
 		}
 	}
 	return found
+}
+
+// ObjectiveSetting holds the conditions of a capacity search.
+const ObjectiveSetting = "objective"
+
+// percentilesOf returns those to measure: the usual ones, and any that a search judged.
+func percentilesOf(run *stream.Run) []stats.Figure {
+	ranks := []float64{50, 90, 99, 99.9}
+	for text := range strings.SplitSeq(run.Settings[ObjectiveSetting], ",") {
+		if condition, err := stats.ParseCondition(text); err == nil {
+			if rank := rankOf(condition.Figure()); rank > 0 && !slices.Contains(ranks, rank) {
+				ranks = append(ranks, rank)
+			}
+		}
+	}
+	return stats.Percentiles(ranks...)
 }

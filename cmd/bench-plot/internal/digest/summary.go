@@ -63,6 +63,9 @@ func (s *Set) addSummary(file *input.File, read lineReader, options Options) err
 	if options.Interval != 0 {
 		return fmt.Errorf("--interval cannot regroup the windows in %s; give it to bench-agg, or plot the log itself", file.Name)
 	}
+	if options.cuts() {
+		return fmt.Errorf("--from and --to cannot cut the figures in %s; give them to bench-agg, or plot the log itself", file.Name)
+	}
 	sum := &summary{
 		file: file.Name, byKey: map[string]*Run{}, windows: map[*Run][]*row{},
 		wholes: map[string]*result.Run{}, starts: map[string]int64{}, noted: map[string]bool{},
@@ -190,6 +193,7 @@ func (s *summary) note(list *[]string, messages ...string) {
 func (s *summary) finish(run *Run) {
 	whole := s.whole(&run.Run.Run)
 	run.Settings, run.Versions, run.Host = whole.Settings, whole.Versions, whole.Host
+	run.Note, run.Details = whole.Note, whole.Details
 	run.Outcome = cmp.Or(whole.Outcome, stream.Complete)
 	// bench-agg repeats the producers' warnings among its own.
 	run.Events = slices.DeleteFunc(slices.Clone(whole.Events), func(e *stream.Event) bool { return e == nil || e.Kind == stream.EventWarning })

@@ -20,7 +20,7 @@ import (
 type table struct {
 	run     stream.Run
 	columns []string
-	wrapped *[]string // whose last message the next line may continue
+	prose   string // the last comment, which the next line may continue
 }
 
 // A word ends at a blank that is not within Go's quotes. A pair is two words
@@ -49,14 +49,20 @@ func pairs(words []string) map[string]string {
 
 func (t *table) read(s *summary, line string) error {
 	rest, comment := strings.CutPrefix(line, "#")
+	more, continued := strings.CutPrefix(rest, " ... ")
+	if continued = continued && comment; continued {
+		rest = t.prose + " " + more
+	}
+	t.prose = rest
 	words := wordPattern.FindAllString(rest, -1)
 	_, text, _ := strings.Cut(rest, ": ")
-	if list := t.wrapped; comment && list != nil && strings.HasPrefix(rest, " ... ") {
-		(*list)[len(*list)-1] += rest[len(" ..."):]
-		return nil
-	}
-	t.wrapped = nil
 	s.ended = comment && slices.Equal(words, []string{"end"})
+	list := func(messages *[]string) {
+		if continued && len(*messages) > 0 {
+			*messages = (*messages)[:len(*messages)-1]
+		}
+		*messages = append(*messages, text)
+	}
 	switch {
 	case len(words) == 0:
 	case !comment || words[0] == "total":
@@ -69,14 +75,40 @@ func (t *table) read(s *summary, line string) error {
 		t.columns = words
 	case words[0] == "event":
 		return t.readEvent(s, words[1:])
-	case words[0] == "settings":
-		s.whole(&t.run).Settings = pairs(words[1:])
-	case words[0] == "outcome:":
-		s.whole(&t.run).Outcome = stream.Outcome(text)
 	case words[0] == "warning:":
-		s.warnings, t.wrapped = append(s.warnings, text), &s.warnings
+		list(&s.warnings)
 	case words[0] == "incomplete:":
-		s.problems, t.wrapped = append(s.problems, text), &s.problems
+		list(&s.problems)
+	default:
+		return readFact(s.whole(&t.run), words, text)
+	}
+	return nil
+}
+
+// readFact takes in a comment on a run as a whole. One that is wrapped comes
+// again with each further line.
+func readFact(run *result.Run, words []string, text string) (err error) {
+	switch {
+	case words[0] == "settings":
+		run.Settings = pairs(words[1:])
+	case words[0] == "outcome:":
+		run.Outcome = stream.Outcome(text)
+	case words[0] == "noted" && len(words) == 2:
+		run.Note = unquote(words[1])
+	case words[0] == "error" && len(words) > 2:
+		count, err := parseNumber("count", strings.TrimSuffix(words[2], ","))
+		if run.Details.Errors == nil {
+			run.Details.Errors = map[string]stream.Errors{}
+		}
+		run.Details.Errors[unquote(strings.TrimSuffix(words[1], ":"))] = stream.Errors{Count: int64(count), Example: unquote(words[len(words)-1])}
+		return err
+	case words[0] == "storage:":
+		run.Details.Storage = map[string]float64{}
+		for name, word := range pairs(words[1:]) {
+			if run.Details.Storage[name], err = parseNumber(name, word); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// pngDPI gives two pixels for each of the figure's, as dense screens have.
-	pngDPI = 144
-	// maxPNGArea bounds the memory of an image to 16 bytes times this.
+	// An image has pngDensity pixels for each of the figure's, as dense screens
+	// do, or fewer, down to one, if a side would be longer than longestPNGSide.
+	pngDensity, longestPNGSide = 2.0, 4096.0
+	// maxPNGArea bounds the memory of an image to 4 bytes times this.
 	maxPNGArea = 20e6
 )
 
@@ -23,9 +24,10 @@ const (
 func (f *Figure) WritePNG(w io.Writer) error {
 	if f.width*f.height > maxPNGArea {
 		return fmt.Errorf("the charts need %.0f by %.0f pixels, too many for one PNG: "+
-			"choose some with --chart or --where, or write to a folder", 2*f.width, 2*f.height)
+			"choose some with --chart or --where, or write to a folder", f.width, f.height)
 	}
-	canvas := vgimg.NewWith(vgimg.UseWH(vg.Length(f.width), vg.Length(f.height)), vgimg.UseDPI(pngDPI))
+	density := min(max(longestPNGSide/max(f.width, f.height), 1), pngDensity)
+	canvas := vgimg.NewWith(vgimg.UseWH(vg.Length(f.width), vg.Length(f.height)), vgimg.UseDPI(int(density*float64(vg.Inch))))
 	painter{Canvas: canvas, top: f.height}.paint(f)
 	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
 	return err

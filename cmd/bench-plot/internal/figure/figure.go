@@ -21,6 +21,7 @@ type Figure struct {
 type layer struct {
 	role   role
 	index  int // of the panel, or of the name in the chart's Keys
+	plot   int // from 1: the panel in which it depends on the scales, so that the page may draw it anew
 	shapes []shape
 	dots   []dot
 	labels []label
@@ -30,11 +31,12 @@ type layer struct {
 type role string
 
 const (
-	decoration role = ""
-	seriesRole role = "series" // can be hidden
-	keyRole    role = "key"    // a legend entry
-	areaRole   role = "area"   // the rectangle between a panel's axes
-	cellsRole  role = "cells"  // rectangles that touch, drawn without smoothing
+	decoration  role = ""
+	seriesRole  role = "series"  // can be hidden
+	keyRole     role = "key"     // a legend entry
+	areaRole    role = "area"    // the rectangle between a panel's axes
+	captionRole role = "caption" // of an X axis
+	cellsRole   role = "cells"   // rectangles that touch, drawn without smoothing
 )
 
 type point struct{ x, y float64 }
@@ -106,66 +108,43 @@ func (l *layer) write(text string, at point, anchor anchor, style typeStyle) {
 
 // curve draws lines in a series' style.
 func (l *layer) curve(style chart.Style, lines ...[]point) {
-	patterns := [...][]float64{nil, {7, 4}, {1.5, 3.5}, {9, 3.5, 1.5, 3.5}, {3.5, 3.5}}
-	width := 1.8
-	if style.Thin {
-		width = 1.1
-	}
-	l.stroke(style.Color, width, patterns[style.Dash%len(patterns)], lines...)
+	width, dashes := style.Stroke()
+	l.stroke(style.Color, width, dashes, lines...)
 }
 
 // marker draws a series' symbol.
 func (l *layer) marker(style chart.Style, at point, radius float64) {
-	symbols := [...][]point{
-		nil,
-		{{-0.9, -0.9}, {0.9, -0.9}, {0.9, 0.9}, {-0.9, 0.9}},
-		{{0, -1.25}, {1.2, 0.9}, {-1.2, 0.9}},
-		{{0, -1.3}, {1.3, 0}, {0, 1.3}, {-1.3, 0}},
-		{{0, 1.25}, {1.2, -0.9}, {-1.2, -0.9}},
+	var corners []point
+	for _, corner := range style.Symbol() {
+		corners = append(corners, point{at.x + radius*corner[0], at.y + radius*corner[1]})
 	}
-	corners := symbols[style.Marker%len(symbols)]
 	if corners == nil {
 		l.dots = append(l.dots, dot{at, radius, style.Color})
-		return
+	} else {
+		l.fill(style.Color, corners)
 	}
-	for i, corner := range corners {
-		corners[i] = point{at.x + radius*corner.x, at.y + radius*corner.y}
-	}
-	l.fill(style.Color, corners)
 }
 
-// Stack returns one figure that shows the given ones from top to bottom.
-func Stack(title string, figures []*Figure) *Figure {
-	stack := &Figure{title: chart.Printable(title)}
-	for _, f := range figures {
-		for _, l := range f.layers {
-			stack.layers = append(stack.layers, l.moved(stack.height))
-		}
-		stack.width = max(stack.width, f.width)
-		stack.height += f.height
+// scaled marks the layers from the first on as depending on a panel's scales.
+func (f *Figure) scaled(first, panel int) {
+	for _, l := range f.layers[first:] {
+		l.plot = panel + 1
 	}
-	return stack
 }
 
-func (l *layer) moved(down float64) *layer {
-	moved := &layer{role: l.role, index: l.index}
-	for _, s := range l.shapes {
-		paths := make([][]point, len(s.paths))
-		for i, path := range s.paths {
-			for _, p := range path {
-				paths[i] = append(paths[i], point{p.x, p.y + down})
-			}
-		}
-		s.paths = paths
-		moved.shapes = append(moved.shapes, s)
+// A Look is the colours that are the figure's own choice, for a script that draws as it does.
+type Look struct {
+	Ink  string   `json:"ink"`
+	Grid string   `json:"grid"`
+	Axis string   `json:"axis"`
+	Heat []string `json:"heat,omitempty"` // from the emptiest cell to the busiest
+}
+
+// LookOf returns that of a chart.
+func LookOf(c *chart.Chart) Look {
+	look := Look{Ink: chart.Hex(ink.Color()), Grid: chart.Hex(gridColor.Color()), Axis: chart.Hex(chart.Grey.Color())}
+	for shade := 0; c.Panels[0].Heatmap != nil && shade < heatLevels; shade++ {
+		look.Heat = append(look.Heat, chart.Hex(chart.Heat(float64(shade)/(heatLevels-1))))
 	}
-	for _, d := range l.dots {
-		d.at.y += down
-		moved.dots = append(moved.dots, d)
-	}
-	for _, text := range l.labels {
-		text.at.y += down
-		moved.labels = append(moved.labels, text)
-	}
-	return moved
+	return look
 }

@@ -32,6 +32,9 @@ func New(c *chart.Chart, width float64) *Figure {
 	}
 	l.paragraph(c.Title, titleType())
 	l.paragraph(c.Subtitle, mutedType())
+	for _, remark := range c.Remarks {
+		l.paragraph(remark, bodyType())
+	}
 	for i := range c.Panels {
 		l.panel(i)
 	}
@@ -74,10 +77,15 @@ func (l *layout) panel(index int) {
 	x, y := panel.Scales()
 	var area box
 	if panel.Rows != nil {
-		area = l.rows(panel, x)
+		area = l.rowNames(panel)
+	}
+	first := len(l.layers)
+	if panel.Rows != nil {
+		l.rows(panel, area, x)
 	} else {
 		area = l.plot(panel, x, y)
 	}
+	l.scaled(first, index)
 	if !panel.HasData() {
 		l.layer(decoration, 0).write(panel.Empty, point{area.x(0.5), area.y(0.5) + 4}, middle, mutedType())
 	}
@@ -87,7 +95,7 @@ func (l *layout) panel(index int) {
 	if panel.X.Label != "" && (len(next) == 0 || next[0].X.Label != panel.X.Label) {
 		l.height += lineHeight
 		style := mutedType()
-		l.layer(decoration, 0).write(style.fit(panel.X.Label, area.width()), point{area.x(0.5), l.height}, middle, style)
+		l.layer(captionRole, index).write(style.fit(panel.X.Label, area.width()), point{area.x(0.5), l.height}, middle, style)
 	}
 }
 
@@ -108,9 +116,10 @@ func (l *layout) plot(panel *chart.Panel, x, y chart.Scale) box {
 	}
 	l.xAxis(area, x)
 	columns := min(panel.Resolution(), int(area.width()/2))
+	thinned := panel.Thinned(x, columns)
 	// Of each sort of series, the first in the legend is in front.
 	draw := func(areas bool) {
-		for _, series := range slices.Backward(panel.Series) {
+		for _, series := range slices.Backward(thinned) {
 			if series.Shape.IsArea() == areas {
 				plotter{l.layer(seriesRole, l.keys[series.Name]), area, x, y}.draw(series, columns)
 			}

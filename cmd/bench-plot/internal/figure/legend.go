@@ -58,7 +58,7 @@ func (l *layout) legendEntries(panel *chart.Panel) []chart.Series {
 	for kind, notes := range l.notesByKind() {
 		entry := chart.Series{Name: kind, Shape: chart.Line, Style: momentStyle(notes[0])}
 		if notes[0].From != notes[0].To {
-			entry.Shape, entry.Style.Color = chart.Bars, shade(notes[0])
+			entry.Shape, entry.Style.Color = chart.Bars, notes[0].Shade()
 		}
 		entries = append(entries, entry)
 	}

@@ -2,15 +2,12 @@ package figure
 
 import (
 	"cmp"
-	"image/color"
 	"iter"
 	"math"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 )
-
-func shade(note chart.Note) color.RGBA { return chart.Tint(note.Color, 0.18) }
 
 func momentStyle(note chart.Note) chart.Style {
 	return chart.Style{Color: note.Color, Dash: 4, Thin: true}
@@ -62,7 +59,7 @@ func (l *layout) periods(area box, x chart.Scale) {
 			}
 		}
 		marks := l.layer(seriesRole, l.keys[kind])
-		marks.fill(shade(notes[0]), wide...)
+		marks.fill(notes[0].Shade(), wide...)
 		marks.fill(chart.Tint(notes[0].Color, 0.5), narrow...) // a pale line would not be seen
 	}
 }

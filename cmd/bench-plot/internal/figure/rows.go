@@ -13,8 +13,8 @@ const (
 	narrowWidth = 560.0
 )
 
-// rows draws a panel of categories, and returns the area that they fill.
-func (l *layout) rows(panel *chart.Panel, x chart.Scale) box {
+// rowNames names the categories of a panel, and returns the area that they fill.
+func (l *layout) rowNames(panel *chart.Panel) box {
 	names, style := l.layer(decoration, 0), bodyType()
 	area := box{left: margin + 8, top: math.Round(l.height + 8), right: l.width - rightMargin}
 	if slices.ContainsFunc(panel.Series, func(s chart.Series) bool { return s.Shape == chart.Bars }) {
@@ -29,42 +29,54 @@ func (l *layout) rows(panel *chart.Panel, x chart.Scale) box {
 		area.left = math.Ceil(margin + room + 10)
 	}
 	area.bottom = area.top + pitch*float64(len(panel.Rows))
-	centre := func(row float64) float64 { return area.top + pitch*(row+1) - 12 }
-
-	if !panel.HasData() {
-		x.Ticks = []float64{} // the range is made up
-	}
-	var grid [][]point
-	for _, tick := range xTicks(area, x) {
-		at := crisp(area.x(tick.Position))
-		grid = append(grid, []point{{at, area.top}, {at, area.bottom}})
-	}
+	var guides [][]point
 	for row, name := range panel.Rows {
-		y := centre(float64(row))
+		y := rowCentre(panel, area, float64(row))
 		if l.width >= narrowWidth {
 			names.write(style.fit(name, room+1), point{area.left - 10, y + 4}, end, style)
 		} else {
 			names.write(style.fit(name, room), point{area.left + 3, y - 11}, start, style)
 		}
 		if len(panel.Series) > 0 && panel.Series[0].Shape == chart.Dots {
-			grid = append(grid, []point{{area.left, crisp(y)}, {area.right, crisp(y)}})
+			guides = append(guides, []point{{area.left, crisp(y)}, {area.right, crisp(y)}})
 		}
 	}
-	names.stroke(gridColor.Color(), 1, nil, grid...)
+	names.stroke(gridColor.Color(), 1, nil, guides...)
+	return area
+}
+
+func rowCentre(panel *chart.Panel, area box, row float64) float64 {
+	return area.top + area.height()/float64(len(panel.Rows))*(row+1) - 12
+}
+
+// rows draws the values of a panel of categories.
+func (l *layout) rows(panel *chart.Panel, area box, x chart.Scale) {
+	if !panel.HasData() {
+		x.Ticks = []float64{} // the range is made up
+	}
+	var grid [][]point
+	for _, tick := range xTicks(area, x) {
+		if at := crisp(area.x(tick.Position)); l.width >= narrowWidth { // or it would cross the names
+			grid = append(grid, []point{{at, area.top}, {at, area.bottom}})
+		}
+	}
+	l.layer(decoration, 0).stroke(gridColor.Color(), 1, nil, grid...)
 	l.xAxis(area, x)
 	for _, series := range slices.Backward(panel.Series) {
 		marks := l.layer(seriesRole, l.keys[series.Name])
 		for _, value := range series.Points {
-			switch y := centre(value.X); {
+			switch y := rowCentre(panel, area, value.X); {
 			case value.IsGap():
 			case series.Shape == chart.Bars:
 				marks.bar(series.Style, value, area, x, y)
 			default:
+				if value.High > value.Low {
+					marks.stroke(series.Style.Color, 1.6, nil, []point{{area.x(x.Position(value.Low)), crisp(y)}, {area.x(x.Position(value.High)), crisp(y)}})
+				}
 				marks.marker(series.Style, point{area.x(x.Position(value.Y)), crisp(y)}, markerRadius+0.9)
 			}
 		}
 	}
-	return area
 }
 
 func (l *layer) bar(style chart.Style, value chart.Point, area box, x chart.Scale, y float64) {

@@ -21,10 +21,9 @@ func (p plotter) at(x, y float64) point {
 
 func (p plotter) draw(series chart.Series, columns int) {
 	points := series.Points
-	if series.Ceiling {
-		points = chart.Peaks(points, p.x, columns)
-	} else if series.Shape == chart.Line {
-		points = chart.Thin(points, p.x, columns)
+	if series.Shape == chart.Dots {
+		p.markers(series)
+		return
 	}
 	if len(points) > columns {
 		series.Style.Thin = true // or the strokes would merge

@@ -30,16 +30,20 @@ func (f *Figure) SVG() string {
 }
 
 func (l *layer) svg(b *strings.Builder) {
+	b.WriteString("<g")
 	switch l.role {
 	case decoration:
-		b.WriteString("<g>")
 	case cellsRole:
-		b.WriteString(`<g shape-rendering="crispEdges">`)
-	case areaRole:
-		fmt.Fprintf(b, `<g class="%s" data-panel="%d">`, l.role, l.index)
+		b.WriteString(` shape-rendering="crispEdges"`)
+	case areaRole, captionRole:
+		fmt.Fprintf(b, ` class="%s" data-panel="%d"`, l.role, l.index)
 	case seriesRole, keyRole:
-		fmt.Fprintf(b, `<g class="%s" data-key="%d">`, l.role, l.index)
+		fmt.Fprintf(b, ` class="%s" data-key="%d"`, l.role, l.index)
 	}
+	if l.plot > 0 {
+		fmt.Fprintf(b, ` data-plot="%d"`, l.plot-1)
+	}
+	b.WriteString(">")
 	for _, s := range l.shapes {
 		s.svg(b)
 	}

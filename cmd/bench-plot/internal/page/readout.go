@@ -9,10 +9,12 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/figure"
 )
 
-// A readout is what page.js shows when the pointer is over a panel. Its text
+// A readout is what the script shows when the pointer is over a panel. Its text
 // is written here, so that numbers are formatted in one place.
 type readout struct {
-	Rows   bool      `json:"rows,omitempty"` // stops run down, not across
+	Rows   bool      `json:"rows,omitempty"`  // stops run down, not across
+	Time   bool      `json:"time,omitempty"`  // it can be zoomed
+	Epoch  bool      `json:"epoch,omitempty"` // and put on the clock
 	Stops  []stop    `json:"stops"`
 	Series []legend  `json:"series"`
 	Bands  []heatRow `json:"bands,omitempty"`
@@ -52,6 +54,7 @@ func readouts(c *chart.Chart) []readout {
 		default:
 			all[i] = readout{Stops: curveStops(panel, x)}
 		}
+		all[i].Time, all[i].Epoch = panel.X.IsTime(), panel.X.Epoch != 0
 		attachNotes(all[i].Stops, c.Notes, x)
 		for _, series := range panel.Series {
 			all[i].Series = append(all[i].Series, legend{chart.Printable(series.Name), keys[series.Name], chart.Hex(series.Style.Color)})

@@ -8,12 +8,10 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
-
-// objectiveSetting holds the conditions of a capacity search.
-const objectiveSetting = "objective"
 
 // findSearches finds the group's capacity searches, and sorts their trials,
 // which close in on the answer from both sides, by rate.
@@ -70,7 +68,7 @@ func (g *group) capacityHeadlines() []Headline {
 // markCapacity adds what a search looked for, and what it found, to the chart
 // of its trials, whose first panel has the drawn latencies.
 func (s *sweep) markCapacity(c *chart.Chart, drawn []string) {
-	if objective := s.model().Settings[objectiveSetting]; objective != "" {
+	if objective := s.model().Settings[digest.ObjectiveSetting]; objective != "" {
 		c.Subtitle = join(" · ", c.Subtitle, "objective: "+objective)
 	}
 	for i, l := range s.limitsOn(drawn) {
@@ -93,6 +91,70 @@ func (s *sweep) markCapacity(c *chart.Chart, drawn []string) {
 	}
 }
 
+// verdictOn returns what the search made of a trial, or "".
+func verdictOn(run *result.Run) string {
+	switch trial := run.Trial(); {
+	case trial == nil || run.Labels[rateLabel] == "": // one without a rate only finds where to start
+		return ""
+	case trial.Passed:
+		return "pass"
+	}
+	return "fail"
+}
+
+// markTrials marks each trial, on the curve of the latency that was judged. The
+// marks go first, to be drawn in front.
+func (s *sweep) markTrials(panel *chart.Panel, judged string) {
+	for _, marks := range []chart.Series{
+		{Name: "fail", Shape: chart.Dots, Style: chart.Style{Color: chart.Vermillion.Color(), Marker: 4}},
+		{Name: "pass", Shape: chart.Dots, Style: chart.Style{Color: chart.Green.Color()}},
+	} {
+		for _, c := range slices.Concat(s.curves...) {
+			for _, run := range c.Runs {
+				if verdictOn(run) == marks.Name {
+					marks.Points = append(marks.Points, chart.At(c.labels.number(rateLabel), value(run.Total(), judged)))
+				}
+			}
+		}
+		if slices.SortStableFunc(marks.Points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) }); marks.Points != nil {
+			panel.Series = slices.Insert(panel.Series, 0, marks)
+		}
+	}
+}
+
+// trialsTable lists the trials in the order that they were made.
+func (g *group) trialsTable() Table {
+	type trial struct {
+		*result.Run
+		search string
+	}
+	var trials []trial
+	for i, name := range g.searchNames() {
+		for _, run := range g.searches[i].Trials {
+			if run.Trial() != nil {
+				trials = append(trials, trial{run, name})
+			}
+		}
+	}
+	judged := g.judgedLatency()
+	return tabulate("Trials", trials,
+		textColumn("trial", func(t trial) string { return join(", ", t.search, "trial "+t.Labels[trialLabel]) }),
+		numberColumn("offered", chart.Number, func(t trial) float64 { return labels(t.Labels).number(rateLabel) }),
+		numberColumn("achieved", chart.Number, func(t trial) float64 { return value(t.Total(), "tps") }),
+		numberColumn(judged, chart.Duration, func(t trial) float64 { return value(t.Total(), judged) }),
+		textColumn("verdict", func(t trial) string { return verdictOn(t.Run) }),
+		textColumn("findings", func(t trial) string { return t.Trial().Findings }))
+}
+
+func (g *group) capacityAnswers() (answers []Answer) {
+	for i, name := range g.searchNames() {
+		if answer := g.searches[i].Answer; answer != nil {
+			answers = append(answers, Answer{Subject: join(", ", g.configurations[0].labels.only(g.varying...)[workloadLabel], name), Text: "Capacity: " + answerText(answer) + "."})
+		}
+	}
+	return answers
+}
+
 // A limit is a condition of the objective that bounds a latency.
 type limit struct {
 	name    string
@@ -102,7 +164,7 @@ type limit struct {
 // limitsOn returns the limits that the objective sets on any of the latencies.
 func (g *group) limitsOn(latencies []string) []limit {
 	var limits []limit
-	for condition := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(g.model().Settings[objectiveSetting], " ", "")), ",") {
+	for condition := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(g.model().Settings[digest.ObjectiveSetting], " ", "")), ",") {
 		name, text, _ := strings.Cut(condition, "<")
 		bound, err := time.ParseDuration(strings.TrimPrefix(text, "="))
 		if slices.Contains(latencies, name) && err == nil {

@@ -3,7 +3,6 @@ package report
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
@@ -110,14 +109,28 @@ func (g *group) barsChart() *chart.Chart {
 	troubles := g.troublePanels(func(axis chart.Axis, figure string) chart.Panel {
 		return g.barPanel(axis.Label, chart.Axis{Label: "Share of all " + wordsFor(g.model()).noun + "s", Unit: axis.Unit}, figure)
 	})
-	return g.chart(title, medianMethod+"; max is the greatest", slices.Concat(panels, []chart.Panel{latencies}, troubles)...)
+	return g.chart(title, medianMethod+"; max is the greatest", slices.Concat(panels, []chart.Panel{latencies}, troubles, g.outagePanels())...)
+}
+
+// outagePanels add up the repeats, since a median would hide an outage in one.
+func (g *group) outagePanels() []chart.Panel {
+	series := chart.Series{Shape: chart.Bars, Style: chart.Vermillion.Solid()}
+	for row, c := range g.configurations {
+		seconds, _ := downtime(c.repeats...)
+		series.Points = append(series.Points, chart.At(float64(row), seconds))
+	}
+	if !anyAboveZero(series.Points) {
+		return nil
+	}
+	return []chart.Panel{{
+		X: chart.Axis{Label: "Time without a connection, in all repeats", Unit: chart.Duration}, Y: chart.Axis{Label: "Outages"},
+		Rows: g.rowNames(), Series: []chart.Series{series},
+	}}
 }
 
 func (g *group) storageChart() *chart.Chart {
 	onDisk := *g
-	onDisk.configurations = slices.DeleteFunc(slices.Clone(g.configurations), func(c *configuration) bool {
-		return c.summary.Median[digest.DiskBytes] <= 0
-	})
+	onDisk.configurations = slices.DeleteFunc(slices.Clone(g.configurations), func(c *configuration) bool { return !c.isOnDisk() })
 	if len(onDisk.configurations) == 0 {
 		return nil
 	}
@@ -125,60 +138,15 @@ func (g *group) storageChart() *chart.Chart {
 		onDisk.barPanel("Size at the end of the run", chart.Axis{Label: "Bytes on disk", Unit: chart.Bytes}, digest.DiskBytes),
 		onDisk.barPanel("Write amplification", chart.Axis{Label: "Bytes written to disk per byte stored"}, digest.Amplification),
 	}
+	for _, storage := range [][3]string{
+		{"write_amp", "Write amplification", "Bytes written to disk per byte that the run wrote"},
+		{"read_amp", "Read amplification", "Times what the run asked for"}, {"space_amp", "Space amplification", "Times the size of the data"},
+		{"disk_read_bytes", "Read from the disk", "Bytes"}, {"cache_hit_percent", "Cache hits", "Share of lookups"},
+		{"peak_memory_bytes", "Peak memory", "Bytes"}, {"load_ops_per_sec", "Speed of the load", opsPerSecond},
+	} {
+		panels = append(panels, onDisk.barPanel(storage[1], chart.Axis{Label: storage[2], Unit: unitOf(storage[0])}, storage[0]))
+	}
 	return onDisk.chart("Storage", medianMethod, slices.DeleteFunc(panels, func(p chart.Panel) bool { return !p.HasData() })...)
-}
-
-// overlay returns a series for the typical repeat of each configuration or, if
-// there is only one configuration, for each of its repeats.
-func (g *group) overlay(points func(*measurement) []chart.Point) (series []chart.Series, method string) {
-	if only := g.configurations[0]; len(g.configurations) == 1 && len(only.repeats) > 1 {
-		for i, m := range only.repeats {
-			style := g.styles([]labels{only.labels})[0]
-			if style.Dash = i; len(g.engines) < 2 {
-				style = chart.Nth(i)
-			}
-			series = append(series, chart.Series{Name: marked(repeatName(only.Runs[i]), only.Runs[i]), Style: style, Points: points(m)})
-		}
-		return series, ""
-	}
-	names, styles := g.rowNames(), g.styles(labelsOf(g.configurations))
-	for i, c := range g.configurations {
-		series = append(series, chart.Series{Name: names[i], Style: styles[i], Points: points(c.typical)})
-	}
-	return series, "of each configuration, the repeat with the median throughput"
-}
-
-func (g *group) timeOverlay(title string, y chart.Axis, figure string) *chart.Chart {
-	var from, to float64
-	var shown []*measurement
-	series, method := g.overlay(func(m *measurement) []chart.Point {
-		from, to = min(from, m.timeAxis().Min), max(to, m.End())
-		shown = append(shown, m)
-		return m.overTime(figure)
-	})
-	c := g.chart(title, method, chart.Panel{X: timeAxis(from, to), Y: y, Series: series})
-	if c == nil {
-		return nil
-	}
-	c.Subtitle = join(" · ", c.Subtitle, strings.Join(distinct(shown, (*measurement).windowing), ", "))
-	if from < 0 {
-		c.Notes = []chart.Note{warmupNote(from)}
-	}
-	return c
-}
-
-func (g *group) throughputOverlay() *chart.Chart {
-	return g.timeOverlay("Throughput over time", chart.Axis{Label: wordsFor(g.model()).perSecond()}, "tps")
-}
-
-func (g *group) latencyOverlay() *chart.Chart {
-	shown := tail(g.model())
-	return g.timeOverlay("Latency over time", axisOf(shown), shown)
-}
-
-func (g *group) spectrumOverlay() *chart.Chart {
-	series, method := g.overlay((*measurement).spectrum)
-	return g.chart("Latency by percentile", method, spectrumPanel(series))
 }
 
 // stepsComparison has a row for each step of each configuration, so that the
@@ -229,8 +197,9 @@ func (g *group) loadChart() *chart.Chart {
 	varying := varyingLabels(all)
 	for i, style := range g.styles(all) {
 		points, windows := []chart.Point{chart.At(0, 0)}, &loads[i][0].Windows
+		rate := windows.Column("ops_per_sec")
 		for j, start := range windows.Starts {
-			points = append(points, chart.At(start+windows.Seconds(j), points[j].Y+math.Round(windows.Value(j, "ops_per_sec")*windows.Seconds(j))))
+			points = append(points, chart.At(start+windows.Seconds(j), points[j].Y+math.Round(rate(j)*windows.Seconds(j))))
 		}
 		panel.Series = append(panel.Series, chart.Series{Name: all[i].only(varying...).String(), Style: style, Points: points})
 	}

@@ -127,14 +127,20 @@ func (s *sweep) curveChart(title string) *chart.Chart {
 	return s.finish(title, append(panels, s.panel(axisOf(shown), shown))...)
 }
 
-// finish adds any failures and skips, and marks the points that have no complete run.
+// finish adds any failures and skips, and marks the points that have no complete
+// run, or an outage.
 func (s *sweep) finish(title string, panels ...chart.Panel) *chart.Chart {
 	drawn := s.chart(title, medianMethod, append(panels, s.troublePanels(s.panel)...)...)
 	for _, c := range slices.Concat(s.curves...) {
-		if x := c.labels.number(s.label); drawn != nil && !c.typical.Complete() {
-			drawn.Notes = append(drawn.Notes, chart.Note{
-				Kind: string(c.typical.Outcome), Detail: s.nameOf(c, s.varying), Color: chart.Vermillion.Color(), From: x, To: x,
-			})
+		mark := func(kind, detail string) {
+			x := c.labels.number(s.label)
+			drawn.Notes = append(drawn.Notes, chart.Note{Kind: kind, Detail: detail, Color: chart.Vermillion.Color(), From: x, To: x})
+		}
+		if drawn != nil && !c.typical.Complete() {
+			mark(string(c.typical.Outcome), s.nameOf(c, s.varying))
+		}
+		if _, outages := downtime(c.repeats...); drawn != nil && outages > 0 {
+			mark("outage", plural(outages, "outage")+": "+s.nameOf(c, s.varying))
 		}
 	}
 	return drawn
@@ -156,6 +162,9 @@ func (s *sweep) rateChart() *chart.Chart {
 	drawn := []string{shown}
 	if len(s.curves) == 1 {
 		latency.Y, latency.Series, drawn = latencyAxis("Latency"), nil, ladder(s.model())
+		if !slices.Contains(drawn, shown) {
+			drawn = append(drawn, shown)
+		}
 		for i, name := range drawn {
 			series := s.panel(latency.Y, name).Series[0]
 			series.Name, series.Style = name, chart.Nth(i)
@@ -171,6 +180,7 @@ func (s *sweep) rateChart() *chart.Chart {
 	c := s.finish("Latency against offered rate", latency, achieved)
 	if c != nil && s.searches != nil {
 		s.markCapacity(c, drawn)
+		s.markTrials(&c.Panels[0], shown)
 	}
 	return c
 }

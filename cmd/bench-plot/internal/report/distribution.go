@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
@@ -31,14 +32,14 @@ func (m *measurement) heatmapChart(subject string) *chart.Chart {
 		width := float64(run.Heat.Span) * run.Interval
 		for i, bands := range run.Heat.Columns {
 			// The few transactions of a last sliver join the column before it.
-			if from := float64(i) * width; i == 0 || from <= run.Windows.Starts[len(run.Windows.Starts)-1] {
-				heatmap.XEdges = append(heatmap.XEdges, m.At(run.StartMicros)+from)
+			if from := run.Heat.From + float64(i)*width; i == 0 || from <= run.Windows.Starts[len(run.Windows.Starts)-1] {
+				heatmap.XEdges = append(heatmap.XEdges, m.At(run.StartMicros)+max(from, run.Begin))
 				heatmap.Counts = append(heatmap.Counts, make([]int64, rows))
 			}
-			for band, count := range bands {
-				heatmap.Counts[len(heatmap.Counts)-1][(band-lowest)/bandsPerRow] += count
+			for j, count := range bands.Counts {
+				heatmap.Counts[len(heatmap.Counts)-1][(bands.First+j-lowest)/bandsPerRow] += count
 			}
-			end = min(float64(i+1)*width, run.End())
+			end = min(run.Heat.From+float64(i+1)*width, run.End())
 		}
 	}
 	heatmap.XEdges = append(heatmap.XEdges, end)
@@ -55,8 +56,8 @@ func (m *measurement) heatRows() (lowestBand, rows, bandsPerRow int) {
 	bottom, top := math.MaxInt, 0
 	for _, run := range m.heatPhases() {
 		for _, bands := range run.Heat.Columns {
-			for band := range bands {
-				bottom, top = min(bottom, band), max(top, band)
+			if bands.Counts != nil {
+				bottom, top = min(bottom, bands.First), max(top, bands.First+len(bands.Counts)-1)
 			}
 		}
 	}
@@ -110,28 +111,43 @@ type part struct {
 	result.Summary
 }
 
+// time returns the milliseconds that all of a part's successes took.
+func (p part) time() float64 { return p.Median["mean"] * p.Median["ok"] }
+
+// assignment finds the commands that only compute a variable, and send nothing.
+var assignment = regexp.MustCompile(`^\d+: \\set\s`)
+
 // breakdown returns the parts that say more than the totals do, and what they
-// are: scripts if there are several, and commands or verbs.
+// are: scripts if there are several, and commands or verbs. Those that took the
+// most time come first, and a script's commands follow it.
 func (c *configuration) breakdown() (parts []part, noun string) {
 	several, noun := len(c.typical.names()) > 1, "script"
-	for _, family := range partition(c.typical.Order, func(key input.Key) string { return key.Name }) {
-		for _, key := range family {
+	byTime := func(a, b part) int { return cmp.Compare(b.time(), a.time()) }
+	var families [][]part
+	for _, keys := range partition(c.typical.Order, func(key input.Key) string { return key.Name }) {
+		var script, steps []part
+		for _, key := range keys {
+			name := key.Step
 			if several {
-				parts = append(parts, part{join(": ", key.Name, key.Step), c.Summarize(key)})
-			} else if key.Step != "" {
-				parts = append(parts, part{key.Step, c.Summarize(key)})
+				name = join(": ", key.Name, key.Step)
 			}
-			if key.Step != "" {
-				noun = wordsFor(c.typical.Run).step
+			if key.Step == "" && several {
+				script = []part{{name, c.Summarize(key)}}
+			} else if key.Step != "" && !assignment.MatchString(key.Step) {
+				steps, noun = append(steps, part{name, c.Summarize(key)}), wordsFor(c.typical.Run).step
 			}
 		}
+		if slices.SortStableFunc(steps, byTime); script != nil || steps != nil {
+			families = append(families, append(script, steps...))
+		}
 	}
-	return parts, noun
+	slices.SortStableFunc(families, func(a, b []part) int { return byTime(a[0], b[0]) })
+	return slices.Concat(families...), noun
 }
 
 // costliest keeps the parts that took the most time in all.
 func costliest(parts []part, count int) []part {
-	return highest(parts, count, func(p part) float64 { return p.Median["mean"] * p.Median["ok"] })
+	return highest(parts, count, part.time)
 }
 
 // highest keeps, in their order, the count items with the highest scores.
@@ -159,6 +175,8 @@ func (c *configuration) stepsChart(subject string) *chart.Chart {
 	parts := costliest(all, mostPartRows)
 	if len(parts) < len(all) {
 		subject += " · the " + plural(len(parts), noun) + " that took the most time, of " + chart.Number.Format(float64(len(all)))
+	} else {
+		subject += " · ranked by the time that they took in all"
 	}
 	return &chart.Chart{Title: "Latency by " + noun, Subtitle: subject, Panels: []chart.Panel{ladderPanel(parts, c.typical.Run)}}
 }
@@ -170,9 +188,9 @@ func ladderPanel(rows []part, model *digest.Run) chart.Panel {
 	for _, row := range rows {
 		panel.Rows = append(panel.Rows, row.name)
 	}
-	names := append(ladder(model), "max")
+	names := latencies(model)
 	for i, name := range names {
-		shade := chart.Tint(chart.RGB(0x14213D).Color(), 1-0.62*float64(i)/float64(len(names)-1))
+		shade := chart.Tint(chart.RGB(0x14213D).Color(), 1-0.62*float64(i)/float64(max(len(names)-1, 1)))
 		series := chart.Series{Name: name, Shape: chart.Dots, Style: chart.Style{Color: shade, Marker: i}}
 		for x, row := range rows {
 			series.Points = append(series.Points, spread(float64(x), row.Summary, name))

@@ -37,9 +37,11 @@ func incidents(run *digest.Run, except string) []incident {
 		case stream.EventConnectionLost:
 			to = from // the time that it took to notice is part of the outage
 		}
-		all = append(all, incident{strings.ReplaceAll(e.Kind, "_", " "), e.Message, cmp.Or(colors[e.Kind], chart.Charcoal), from, to})
+		if run.Covers(from, to) {
+			all = append(all, incident{strings.ReplaceAll(e.Kind, "_", " "), e.Message, cmp.Or(colors[e.Kind], chart.Charcoal), from, to})
+		}
 	}
-	for _, o := range result.Outages(&run.Run) {
+	for _, o := range outagesOf(run) {
 		outage := incident{"outage", "", chart.Vermillion, run.At(o.StartMicros), run.At(o.EndMicros)}
 		if !o.Recovered {
 			outage.message = "not over when the run ended"
@@ -48,6 +50,48 @@ func incidents(run *digest.Run, except string) []incident {
 	}
 	slices.SortStableFunc(all, func(a, b incident) int { return cmp.Compare(a.to, b.to) })
 	return all
+}
+
+// outagesOf returns those that reach into the part of a run that was read.
+func outagesOf(run *digest.Run) []result.Outage {
+	return slices.DeleteFunc(result.Outages(&run.Run), func(o result.Outage) bool { return !run.Covers(run.At(o.StartMicros), run.At(o.EndMicros)) })
+}
+
+// downtime returns the seconds of all outages of the measurements.
+func downtime(all ...*measurement) (seconds float64, outages int) {
+	for _, m := range all {
+		for _, o := range outagesOf(m.Run) {
+			seconds, outages = seconds+float64(o.EndMicros-o.StartMicros)/1e6, outages+1
+		}
+	}
+	return seconds, outages
+}
+
+// outageNotes mark a run's outages among the curves of other runs.
+func (m *measurement) outageNotes(name string) (notes []chart.Note) {
+	for _, o := range outagesOf(m.Run) {
+		notes = append(notes, chart.Note{
+			Kind: join(": ", "outage", name), Detail: join(": ", "outage", name), Color: chart.Vermillion.Color(), From: m.At(o.StartMicros), To: m.At(o.EndMicros),
+		})
+	}
+	return notes
+}
+
+// outageAnswers give each outage with its time by the clock.
+func (s *study) outageAnswers() []Answer {
+	const most = 10
+	var answers []Answer
+	for _, m := range s.measurements {
+		for _, o := range outagesOf(m.Run) {
+			text := "Outage of " + chart.Duration.Format(float64(o.EndMicros-o.StartMicros)/1e6) + " from " + timestamp(o.StartMicros) +
+				", " + chart.Elapsed.Format(math.Round(m.At(o.StartMicros)*10)/10) + " into the run"
+			if !o.Recovered {
+				text += "; it was not over when the run ended"
+			}
+			answers = append(answers, Answer{Subject: s.runName(m), Text: text + ".", Mood: Bad})
+		}
+	}
+	return firstAnswers(answers, most, "outage")
 }
 
 func warmupNote(from float64) chart.Note {
@@ -71,14 +115,10 @@ func (m *measurement) notes() []chart.Note {
 func (m *measurement) eventsTable() Table {
 	all := incidents(m.Run, "")
 	table := tabulate("Events", all[:min(len(all), mostTableRows)],
-		column[incident]{"event", incident.text},
-		column[incident]{"at", func(i incident) string { return chart.Elapsed.Format(math.Round(i.from*100) / 100) }},
-		column[incident]{"lasted", func(i incident) string {
-			if i.from == i.to {
-				return ""
-			}
-			return chart.Duration.Format(i.to - i.from)
-		}})
+		textColumn("event", incident.text),
+		numberColumn("at", chart.Elapsed, func(i incident) float64 { return math.Round(i.from*100) / 100 }),
+		numberColumn("clock", chart.Clock, func(i incident) float64 { return m.epoch() + i.from }),
+		numberColumn("lasted", chart.Duration, func(i incident) float64 { return i.to - i.from }).blankAtZero())
 	if len(all) > mostTableRows {
 		table.Note = "The first " + count(mostTableRows) + " of " + count(len(all)) + "."
 	}
@@ -87,18 +127,14 @@ func (m *measurement) eventsTable() Table {
 
 // eventHeadlines sum up the events that nobody should have to look for.
 func (s *study) eventHeadlines() []Headline {
-	var outages, inDoubt, violations int
-	var micros int64
+	var inDoubt, violations int
 	for _, m := range s.measurements {
-		for _, outage := range result.Outages(&m.Run.Run) {
-			outages, micros = outages+1, micros+outage.EndMicros-outage.StartMicros
-		}
 		inDoubt += len(m.EventsOf(stream.EventCommitUnknown))
 		violations += len(m.EventsOf(stream.EventCheckFailed))
 	}
 	var headlines []Headline
-	if outages > 0 {
-		headlines = append(headlines, Headline{"Without a connection", chart.Duration.Format(float64(micros) / 1e6), "in " + plural(outages, "outage"), true})
+	if seconds, outages := downtime(s.measurements...); outages > 0 {
+		headlines = append(headlines, Headline{"Without a connection", chart.Duration.Format(seconds), "in " + plural(outages, "outage"), true})
 	}
 	if inDoubt > 0 {
 		headlines = append(headlines, Headline{"In doubt", count(inDoubt), "may have committed", true})

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -26,14 +27,42 @@ func divisor(name string) float64 {
 	return 1
 }
 
-func format(figures result.Figures, name string) string {
-	unit := chart.Number
-	if result.IsDuration(name) {
-		unit = chart.Duration
-	} else if name == digest.DiskBytes {
-		unit = chart.Bytes
+func unitOf(figure string) chart.Unit {
+	switch {
+	case result.IsDuration(figure):
+		return chart.Duration
+	case strings.HasSuffix(figure, "_bytes"):
+		return chart.Bytes
+	case strings.HasSuffix(figure, "_percent"):
+		return chart.Percent
 	}
-	return unit.Format(value(figures, name))
+	return chart.Number
+}
+
+func format(figures result.Figures, name string) string {
+	return unitOf(name).Format(value(figures, name))
+}
+
+// formatChanged writes a value of a result.Change or a result.Trend, in which
+// failures and skips are shares.
+func formatChanged(figure string, number float64) string {
+	return changedUnit(figure).Format(number / divisor(figure))
+}
+
+func changedUnit(figure string) chart.Unit {
+	if (result.Change{Figure: figure}).IsShare() {
+		return chart.Percent
+	}
+	return unitOf(figure)
+}
+
+// titleOf returns what a table calls a figure.
+func titleOf(figure string) string {
+	return cmp.Or(map[string]string{
+		"ops_per_sec": "ops/s", "ok": "successful", digest.FailedShare: "% failed", digest.SkippedShare: "% skipped",
+		digest.DiskBytes: "on disk", digest.Amplification: "write amp.", "write_amp": "write amp.", "read_amp": "read amp.", "space_amp": "space amp.",
+		"disk_read_bytes": "read from disk", "cache_hit_percent": "cache hits", "peak_memory_bytes": "peak memory", "load_ops_per_sec": "load, ops/s",
+	}[figure], figure)
 }
 
 // spread returns, at x, the figure that stands for the repeats, with the lowest and the highest.
@@ -50,6 +79,14 @@ func ladder(run *digest.Run) []string {
 		return []string{"mean"}
 	}
 	return []string{"p50", "p99"}
+}
+
+// latencies returns the ladder and the maximum, which captured output does not have.
+func latencies(run *digest.Run) []string {
+	if _, known := run.Total()["max"]; !known && run.Total()["ok"] > 0 {
+		return ladder(run)
+	}
+	return append(ladder(run), "max")
 }
 
 // tail returns the one figure that stands for latency: p99 if the run has it.

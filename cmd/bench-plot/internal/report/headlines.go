@@ -40,8 +40,10 @@ func (c *configuration) headlines() []Headline {
 	if countsOps(run) {
 		headlines = append(headlines, Headline{Label: "Operations", Value: format(row, "ops_per_sec"), Detail: "per second"})
 	}
-	for _, name := range slices.Compact([]string{ladder(run)[0], tail(run), "max"}) {
-		headlines = append(headlines, Headline{Label: "Latency, " + name, Value: format(row, name), Detail: c.method(name)})
+	for i, name := range latencies(run) {
+		if i == 0 || name == tail(run) || name == "max" {
+			headlines = append(headlines, Headline{Label: "Latency, " + name, Value: format(row, name), Detail: c.method(name)})
+		}
 	}
 	return headlines
 }
@@ -54,7 +56,7 @@ func (c *configuration) method(figure string) string {
 	case figure == "max":
 		return "greatest of " + plural(c.summary.Runs, "run")
 	}
-	return "median of " + plural(c.summary.Runs, "run")
+	return join(", ", "median of "+plural(c.summary.Runs, "run"), rangeOf(c.summary, figure))
 }
 
 func (g *group) fastest() Headline {
@@ -112,22 +114,19 @@ func (s *study) troubleHeadlines() []Headline {
 
 // warnings says why figures may be suspect. A warning that several runs share
 // is given once.
-func (s *study) warnings() []string {
+func (s *study) warnings(of []*measurement) []string {
 	type warning struct{ text, run string }
 	var all []warning
-	for _, m := range s.measurements {
-		name := join(", ", m.of.labels.only(s.varying...).String(), repeatName(&m.Run.Run))
+	for _, m := range of {
 		for _, text := range m.warnings() {
-			all = append(all, warning{text, name})
+			all = append(all, warning{text, s.runName(m)})
 		}
 	}
 	const most = 20
-	texts := distinct(s.measurements, func(m *measurement) string { return chart.Printable(m.of.Warning()) })
+	texts := distinct(of, func(m *measurement) string { return chart.Printable(m.of.Warning()) })
 	for _, same := range partition(all, func(w warning) string { return w.text }) {
 		who := same[0].run
-		if len(s.measurements) == 1 {
-			who = ""
-		} else if len(same) > 1 {
+		if len(same) > 1 {
 			who += " and " + plural(len(same)-1, "other run")
 		}
 		texts = append(texts, chart.Printable(join(": ", who, same[0].text)))
@@ -140,7 +139,7 @@ func (s *study) warnings() []string {
 
 func (m *measurement) warnings() []string {
 	var warnings []string
-	if m.Phase != stream.PhaseRun {
+	if !m.isMeasured() {
 		warnings = append(warnings, fmt.Sprintf("the input holds no measured run; this is its %s phase", m.Phase))
 	}
 	if !m.Complete() && m.of.typical.Complete() {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/pkg/input"
@@ -38,7 +37,7 @@ func tellApart(all []*configuration) {
 		if unlabelled && severalFiles(all) || slices.ContainsFunc(namesakes(), severalFiles) {
 			for _, c := range all {
 				c.labels[fileLabel] = strings.Join(distinct(c.repeats, func(m *measurement) string {
-					return shorten(strings.TrimSuffix(m.File, string(filepath.Separator)+input.FolderStream))
+					return shorten(inputName(m.File))
 				}), " + ")
 			}
 		}
@@ -56,6 +55,11 @@ func tellApart(all []*configuration) {
 			c.labels[ordinalLabel] = strconv.Itoa(i + 1)
 		}
 	}
+}
+
+// inputName names a report folder, and not the stream in it.
+func inputName(file string) string {
+	return strings.TrimSuffix(file, string(filepath.Separator)+input.FolderStream)
 }
 
 // labelSettings makes labels of those of the named settings that vary.
@@ -117,6 +121,14 @@ func (m *measurement) scripts() string {
 
 func repeatName(run *result.Run) string { return labels(run.Labels).only(repeatLabel).String() }
 
+// runName tells a run from the others, if there are any.
+func (s *study) runName(m *measurement) string {
+	if len(s.measurements) == 1 {
+		return ""
+	}
+	return join(", ", m.of.labels.only(s.varying...).String(), repeatName(&m.Run.Run))
+}
+
 // marked adds to a name that its run is not complete.
 func marked(name string, run *result.Run) string {
 	if run.Complete() {
@@ -163,8 +175,8 @@ func (s *study) subtitle() string {
 		extent = chart.Elapsed.Format(math.Round(first.Total()[result.Seconds]*100) / 100)
 	}
 	var started string
-	if first.StartMicros > 0 {
-		started = time.UnixMicro(first.StartMicros).UTC().Format("2006-01-02 15:04:05 UTC")
+	if first.IsDated() {
+		started = timestamp(first.StartMicros)
 	}
 	return join(" · ", s.tools(), extent, started)
 }

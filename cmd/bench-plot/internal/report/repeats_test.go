@@ -18,9 +18,10 @@ func TestAStallInOneRepeatIsTheMaximumOfAll(t *testing.T) {
 		log.Open(stream.PhaseRun, repeat(i)).Steady(0, 9, 1, 3*ms).Transaction(9.5, "t", stream.OK, slowest).Window(9, 1, "END", slowest).Close(10)
 	}
 	r := reportOn(t, log)
-	want(t, r.Headlines[2:4], "[{Latency, p99 3 ms median of 3 runs false} {Latency, max 5 s greatest of 3 runs false}]")
-	want(t, r.Overview[0].Tables[0].Rows, "[[t 1 1 to 1 3 ms 3 ms 3 ms 3 ms 5 s]]")
-	want(t, r.Details[0].Tables[1].Rows, "[[all transactions 10 1 3 ms 3 ms 3 ms 3 ms 3 ms 5 s] [END 1 0.1 3 ms 3 ms 3 ms 3 ms 3 ms 5 s]]")
+	want(t, r.Headlines[2:4], "[{Latency, p99 3 ms median of 3 runs, 3 ms to 5 s false} {Latency, max 5 s greatest of 3 runs false}]")
+	want(t, r.Overview[0].Lead[0].Rows, "[[t 1 1 to 1 3 ms 3 ms 3 ms 3 ms to 5 s 3 ms 5 s]]")
+	want(t, r.Details[0].Tables[1].Rows, "[[all transactions 100% 10 1 3 ms 3 ms 3 ms 3 ms 3 ms to 5 s 3 ms 5 s] "+
+		"[END 10% 1 0.1 3 ms 3 ms 3 ms 3 ms 3 ms to 5 s 3 ms 5 s]]")
 	for _, panel := range []chart.Panel{chartOf(t, r, Bars).Panels[1], chartOf(t, r, Steps).Panels[0]} {
 		panel.Series = panel.Series[3:]
 		want(t, values(panel), "p99.9: 0=3 ms[3 ms..5 s]; max: 0=5 s[3 ms..5 s]")
@@ -31,7 +32,7 @@ func TestAnInterruptedRepeatIsShownMarkedAndLeftOut(t *testing.T) {
 	r := reportOn(t, new(streamtest.Log).Run(10, ms, "a=1", repeat(0)).Run(12, ms, "a=1", repeat(1)).
 		Open(stream.PhaseRun, "a=1", repeat(2)).Steady(0, 1, 1, ms).End(1, stream.Interrupted).
 		Open(stream.PhaseRun, "a=2", repeat(0)).Steady(0, 1, 5, ms).End(1, stream.Aborted))
-	want(t, r.Overview[0].Tables[0].Rows, "[[a=1 11 10 to 12 1 ms 1 ms 1 ms 1 ms 1 ms 1] [a=2 (aborted) 5  1 ms 1 ms 1 ms 1 ms 1 ms 0]]")
+	want(t, r.Overview[0].Lead[0].Rows, "[[a=1 11 10 to 12 1 ms 1 ms 1 ms 1 ms to 1 ms 1 ms 1 ms 1] [a=2 (aborted) 5  1 ms 1 ms 1 ms  1 ms 1 ms 0]]")
 	want(t, r.Details[0].Tables[0].Rows[2][:2], "[repeat 3 (interrupted) 1]")
 	want(t, r.Warnings[1], "a=1, repeat 3: interrupted, and left out of the medians")
 }
@@ -78,7 +79,7 @@ func TestFailuresAndSkipsShowInComparisons(t *testing.T) {
 	bars, scaling := chartOf(t, r, Bars), chartOf(t, r, Scaling)
 	want(t, headings(bars), "Throughput|Latency|Failed|Skipped")
 	want(t, []string{values(bars.Panels[2]), values(scaling.Panels[3])}, "[: 0=0% 1=25% : 1=0% 2=12.5%]")
-	want(t, r.Overview[0].Tables[0].Rows[1][7:], "[2 25 1 12.5]")
+	want(t, r.Overview[0].Lead[0].Rows[1][7:], "[2 25 1 12.5]")
 }
 
 func TestASearchKeepsItsAnswerBesideASweep(t *testing.T) {

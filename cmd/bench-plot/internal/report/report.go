@@ -1,5 +1,5 @@
-// Package report decides what to show of a set of runs: the headline figures,
-// the warnings, the charts that the input supports, and the tables.
+// Package report decides what to show of a set of runs: the answer in words, the
+// headline figures, the warnings, the charts that the input supports, and the tables.
 //
 // What the runs mean is pkg/result's to say: a configuration here is one of its
 // configurations, with the names to show. A measurement is a run that counts,
@@ -8,6 +8,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
@@ -15,59 +16,11 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
-// A Kind is a kind of chart, by the name that users choose it with.
-type Kind string
-
-// The kinds of charts.
-const (
-	Throughput Kind = "throughput"
-	Latency    Kind = "latency"
-	Heatmap    Kind = "heatmap"
-	Spectrum   Kind = "spectrum"
-	Steps      Kind = "steps"
-	Metrics    Kind = "metrics"
-	Bars       Kind = "bars"
-	Scaling    Kind = "scaling"
-	Sweep      Kind = "sweep"
-	Rate       Kind = "rate"
-	Load       Kind = "load"
-	Storage    Kind = "storage"
-)
-
-// Kinds returns every kind of chart.
-func Kinds() []Kind {
-	return []Kind{Throughput, Latency, Heatmap, Spectrum, Steps, Metrics, Bars, Scaling, Sweep, Rate, Load, Storage}
-}
-
-// Needs says what the input must have for a chart of this kind.
-func (k Kind) Needs() string {
-	switch k {
-	case Throughput, Latency:
-		return "windows, which bench-agg writes only with -i"
-	case Heatmap, Spectrum:
-		return "successful transactions in a stream or in a per-transaction pgbench log"
-	case Steps:
-		return "several scripts, or the commands of bench-run -r, or the verbs of bench-kv"
-	case Metrics:
-		return "a stream with probe readings"
-	case Bars:
-		return "several runs"
-	case Scaling:
-		return "runs with different numbers of threads or clients"
-	case Sweep:
-		return "runs of a bench-kv workload at several values of its swept parameter"
-	case Rate:
-		return "runs at different offered rates"
-	case Load:
-		return "the load phase of bench-kv"
-	default:
-		return "several runs of a bench-kv engine that stores data on disk"
-	}
-}
-
 // A Report is everything that there is to show.
 type Report struct {
 	Title, Subtitle string
+	Verdicts        []Answer // on comparisons or trends
+	Answers         []Answer // the others
 	Headlines       []Headline
 	Warnings        []string
 	Overview        []Section // the only run, or the comparison of several
@@ -84,6 +37,7 @@ type Headline struct {
 // A Section is a titled part of a report.
 type Section struct {
 	Title  string
+	Lead   []Table // stand before the charts
 	Charts []Plan
 	Tables []Table
 	Setup  []FactList
@@ -108,14 +62,6 @@ const (
 	Essential             // even in a terminal
 )
 
-// A Table has its first TextColumns aligned left, and numbers after them.
-type Table struct {
-	Title, Note string
-	Columns     []string
-	TextColumns int
-	Rows        [][]string
-}
-
 // A FactList is a titled list of names and values.
 type FactList struct {
 	Title string
@@ -133,40 +79,93 @@ type Options struct {
 	Warnings []string // about the input; they head the others
 	// Incomplete makes every chart say so, since it may travel without the warnings.
 	Incomplete bool
+	Clock      bool // time axes show the time of day
+
+	Compared, Base string   // a label and its value; by default, whatever the input plainly compares
+	Files          []string // of which the first is the baseline
+	Criteria       result.Criteria
 }
 
 // New plans the report on one run or more.
-func New(runs []*digest.Run, options Options) *Report {
+func New(runs []*digest.Run, options Options) (*Report, error) {
 	s := newStudy(runs, options)
 	r := &Report{
-		Title: s.title(), Subtitle: s.subtitle(), Headlines: s.headlines(),
-		Warnings: append(slices.Clone(options.Warnings), s.warnings()...),
-		Setup:    s.listFacts(&s.measurements[0].Run.Run, true),
+		Title: s.title(), Subtitle: s.subtitle(), Warnings: slices.Clone(options.Warnings),
+		Setup: s.listFacts(&s.measurements[0].Run.Run, true),
 	}
+	if i := slices.IndexFunc(runs, func(run *digest.Run) bool { return !run.IsDated() }); i >= 0 && options.Clock {
+		return nil, fmt.Errorf("--clock needs the time of day, which %s does not give", runs[i].File)
+	}
+	var histories []history
+	var err error
+	if slices.Contains(options.Kinds, Trend) || options.Kinds == nil && options.Compared == "" && s.spansDays() {
+		if histories, err = s.histories(); err != nil {
+			return nil, err
+		}
+	}
+	if len(histories) > 0 {
+		r.addTrends(s, histories)
+	}
+	if len(histories) == 0 || len(options.Kinds) > 1 || options.Compared != "" {
+		if err := r.addRuns(s, options); err != nil {
+			return nil, err
+		}
+	}
+	r.adjustCharts(options)
+	return r, nil
+}
+
+// addTrends leaves out what was wrong with old runs, which would drown the newest.
+func (r *Report) addTrends(s *study, histories []history) {
+	var newest []*measurement
+	for _, h := range histories {
+		r.Overview, r.Verdicts, newest = append(r.Overview, h.section(s.givenTitle)), append(r.Verdicts, h.answers()...), append(newest, h.newest)
+	}
+	if r.Verdicts = firstAnswers(r.Verdicts, mostVerdicts, "change"); len(histories) == 1 {
+		r.Headlines = histories[0].headlines()
+	}
+	r.Answers, r.Warnings = s.outageAnswers(), append(r.Warnings, s.warnings(newest)...)
+}
+
+func (r *Report) addRuns(s *study, options Options) error {
+	verdicts, warnings, err := s.verdicts(options)
+	r.Verdicts, r.Answers = append(r.Verdicts, verdicts...), append(s.answers(), s.noteAnswers(s.measurements)...)
+	r.Headlines, r.Warnings = s.headlines(), slices.Concat(options.Warnings, warnings, s.warnings(s.measurements))
 	for _, g := range s.groups {
 		if len(g.configurations) == 1 && g.mostRepeats() == 1 { // there is nothing to compare
 			only := g.detail(g.configurations[0])
-			only.Title, only.Charts = g.name, append(only.Charts, g.loadPlan())
+			only.Title, only.Charts, only.Tables = g.name, append(only.Charts, g.loadPlan()), append(only.Tables, filled(g.storageTable())...)
 			if len(g.model().Windows.Starts) == 0 { // bench-agg's totals
 				only.Charts = slices.Insert(only.Charts, 0, g.barsPlan())
 			}
 			r.Overview = append(r.Overview, only)
 			continue
 		}
-		r.Overview = append(r.Overview, Section{Title: g.name, Charts: g.plans(), Tables: []Table{g.table()}})
+		section := Section{Title: g.name, Charts: g.plans(), Tables: filled(g.storageTable(), errorsTable(g.rowNames(), g.configurations...))}
+		if section.Lead = filled(g.table(), g.decisiveTable(), g.differencesTable()); g.searches != nil {
+			section.Lead, section.Tables = nil, slices.Concat(filled(g.trialsTable(), g.table()), section.Tables)
+		}
+		r.Overview = append(r.Overview, section)
 		for _, c := range g.configurations {
 			r.Details = append(r.Details, g.detail(c))
 		}
 	}
+	return err
+}
+
+// adjustCharts applies the options that concern every chart.
+func (r *Report) adjustCharts(options Options) {
 	for _, sections := range [][]Section{r.Overview, r.Details} {
 		if options.Kinds != nil {
 			keepKinds(sections, options.Kinds)
 		}
+		if options.Clock {
+			adjust(sections, onClock)
+		}
 		if options.Incomplete {
-			addRemark(sections, "incomplete input")
+			adjust(sections, func(c *chart.Chart) { c.Subtitle = join(" · ", c.Subtitle, "incomplete input") })
 		}
 	}
-	return r
 }
 
 // Has reports whether the input has the data for some chart of a kind.
@@ -179,7 +178,9 @@ func (r *Report) Has(kind Kind) bool {
 // detail shows one configuration, and over time its median repeat.
 func (g *group) detail(c *configuration) Section {
 	subject := g.subjectOf(c)
-	ofRun, ofAll, tables := subject, subject, []Table{c.partsTable(), c.typical.eventsTable(), c.typical.lagTable()}
+	ofRun, ofAll, tables := subject, subject, []Table{
+		c.partsTable(), errorsTable([]string{""}, c), c.typical.statementsTable(), c.typical.eventsTable(), c.typical.lagTable(),
+	}
 	if len(c.repeats) > 1 {
 		ofRun = join(", ", subject, repeatName(c.Typical())+" (the median by throughput)")
 		ofAll, tables = join(" · ", subject, rowMethod), slices.Insert(tables, 0, c.table())
@@ -189,7 +190,7 @@ func (g *group) detail(c *configuration) Section {
 	}
 	m := c.typical
 	return Section{
-		Title: g.nameOf(c, g.varying), Setup: g.listFacts(result.Pool(c.Runs...), false), Tables: slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 }),
+		Title: g.nameOf(c, g.varying), Setup: g.listFacts(result.Pool(c.Runs...), false), Tables: filled(tables...),
 		Charts: []Plan{
 			plan(Throughput, Essential, m.throughputChart, ofRun), plan(Latency, Essential, m.latencyChart, ofRun),
 			plan(Heatmap, Major, m.heatmapChart, ofRun), plan(Spectrum, Major, m.spectrumChart, ofRun),
@@ -198,14 +199,14 @@ func (g *group) detail(c *configuration) Section {
 	}
 }
 
-// addRemark adds to the subtitle of every chart.
-func addRemark(sections []Section, remark string) {
+// adjust changes every chart once it is built.
+func adjust(sections []Section, change func(*chart.Chart)) {
 	for _, section := range sections {
 		for i, plan := range section.Charts {
 			section.Charts[i].Build = func() *chart.Chart {
 				c := plan.Build()
 				if c != nil {
-					c.Subtitle = join(" · ", c.Subtitle, remark)
+					change(c)
 				}
 				return c
 			}

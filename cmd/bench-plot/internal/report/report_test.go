@@ -24,7 +24,11 @@ func reportOn(t *testing.T, log *streamtest.Log, metrics ...string) *Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return New(set.Runs, options)
+	r, err := New(set.Runs, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
 }
 
 // chartOf returns the first chart of a kind in the overview.
@@ -106,7 +110,7 @@ func TestTheLastSliverOfARunIsNeitherDipNorSpike(t *testing.T) {
 		}
 		if inSliver > 0 {
 			latency := chartOf(t, r, Latency).Panels[0].Series
-			want(t, []float64{latency[0].Points[1].Y, latency[len(latency)-1].Points[1].Y}, "[0.001 0.05]")
+			want(t, []string{chart.Duration.Format(latency[0].Points[1].Y), chart.Duration.Format(latency[len(latency)-1].Points[1].Y)}, "[1 ms 50 ms]")
 		}
 		heatmap := chartOf(t, r, Heatmap).Panels[0].Heatmap
 		var counted int64
@@ -227,7 +231,7 @@ func TestRepeatsAreAMedianWithItsSpread(t *testing.T) {
 	want(t, bars.Rows, "[badger, 4 threads badger, 1 thread pebble, 4 threads pebble, 1 thread]")
 	want(t, values(bars), "badger: 0=80[40..360] 1=20[10..90]; pebble: 2=80[40..360] 3=20[10..90]")
 	want(t, values(chartOf(t, r, Load).Panels[0]), "badger: 0=0 1=3 2=6; pebble: 0=0 1=3 2=6")
-	want(t, r.Overview[0].Tables[0].Rows[0], "[badger, 4 threads 80 40 to 360 4 ms 4 ms 4 ms 4 ms 4 ms]")
+	want(t, r.Overview[0].Lead[0].Rows[0], "[badger, 4 threads 80 40 to 360 4 ms 4 ms 4 ms 4 ms to 4 ms 4 ms 4 ms]")
 	want(t, r.Details[0].Charts[0].Build().Subtitle, "cart, badger, 4 threads, repeat 3 (the median by throughput) · windows of 1 s")
 	want(t, []any{r.Setup[1], r.Details[0].Setup}, "[{Host [{cpus 8}]} [{Settings [{seed 2 or 3 or 4}]}]]")
 }

@@ -29,7 +29,7 @@ func stack(parts []chart.Series) []chart.Series {
 	var layers []chart.Series
 	floor := make([]float64, len(whole))
 	for i := range min(len(parts), mostLayers+1) {
-		layer, members := chart.Series{Name: parts[i].Name, Shape: chart.Layer, Style: chart.Nth(i)}, parts[i:i+1]
+		layer, members := chart.Series{Name: parts[i].Name, Shape: chart.Layer, Thinned: parts[i].Thinned, Style: chart.Nth(i)}, parts[i:i+1]
 		if i == mostLayers && len(parts) > i+1 {
 			layer.Name, layer.Style, members = plural(len(parts)-i, "other"), chart.Grey.Solid(), parts[i:]
 		}

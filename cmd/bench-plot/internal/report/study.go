@@ -16,6 +16,8 @@ import (
 // A study is all the runs of the input, sorted into groups.
 type study struct {
 	givenTitle   string // the user's
+	clock        bool
+	criteria     result.Criteria
 	measurements []*measurement
 	byRun        map[*result.Run]*measurement
 	groups       []*group
@@ -49,7 +51,10 @@ type measurement struct {
 }
 
 func newStudy(runs []*digest.Run, options Options) *study {
-	s := &study{givenTitle: options.Title, measurements: measurementsOf(runs, options.Metrics), byRun: map[*result.Run]*measurement{}}
+	s := &study{
+		givenTitle: options.Title, clock: options.Clock, criteria: options.Criteria,
+		measurements: measurementsOf(runs, options.Metrics), byRun: map[*result.Run]*measurement{},
+	}
 	configurations := s.configure()
 	tellApart(configurations)
 	s.varying, s.common = varyingLabels(labelsOf(configurations)), commonFacts(s.measurements)
@@ -67,13 +72,17 @@ func newStudy(runs []*digest.Run, options Options) *study {
 			loads[workload] = append(loads[workload], run)
 		}
 	}
-	groups := partition(configurations, func(c *configuration) string { return fmt.Sprint(c.labels[trialLabel] != "", c.labels[workloadLabel]) })
+	groups := partition(configurations, func(c *configuration) string {
+		return fmt.Sprint(c.labels[trialLabel] != "", c.Phase == stream.PhaseBackground, c.labels[workloadLabel])
+	})
 	for _, members := range groups {
 		g := &group{study: s, configurations: members, loads: loads[members[0].labels[workloadLabel]]}
 		if g.findSearches(); len(groups) > 1 {
 			g.name = cmp.Or(members[0].labels[workloadLabel], commonScripts(members), members[0].labels.without(g.varyingWithin()...)[scriptsLabel], members[0].typical.Tool)
 			if g.searches != nil {
 				g.name = "capacity of " + g.name
+			} else if members[0].Phase == stream.PhaseBackground {
+				g.name += " in the background"
 			}
 		}
 		s.groups = append(s.groups, g)
@@ -90,7 +99,7 @@ func (s *study) configure() []*configuration {
 		runs, s.byRun[&m.Run.Run] = append(runs, &m.Run.Run), m
 	}
 	var all []*configuration
-	for _, found := range result.Group(runs) {
+	for _, found := range result.Group(runs, s.criteria.Ignore...) {
 		sets := partition(found.Runs, s.fileOf)
 		if !slices.ContainsFunc(partition(found.Runs, repeatName), func(same []*result.Run) bool { return len(distinct(same, s.fileOf)) > 1 }) {
 			sets = [][]*result.Run{found.Runs}
@@ -117,7 +126,7 @@ func measurementsOf(runs []*digest.Run, metrics MetricChoice) []*measurement {
 	var warmups []*digest.Run
 	for _, run := range runs {
 		m := &measurement{Run: run, metrics: metrics}
-		if run.Phase != stream.PhaseRun {
+		if !m.isMeasured() {
 			others = append(others, m)
 			if run.Phase == stream.PhaseWarmup {
 				warmups = append(warmups, run)
@@ -134,6 +143,10 @@ func measurementsOf(runs []*digest.Run, metrics MetricChoice) []*measurement {
 		return others
 	}
 	return measured
+}
+
+func (m *measurement) isMeasured() bool {
+	return m.Phase == stream.PhaseRun || m.Phase == stream.PhaseBackground
 }
 
 const longestPause = 10 // seconds from a warm-up to its run

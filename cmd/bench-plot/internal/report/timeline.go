@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 const (
@@ -42,24 +43,67 @@ func (m *measurement) phases() []*digest.Run {
 	return []*digest.Run{m.warmup, m.Run}
 }
 
-// overTime returns a figure of each window, and a count as a rate. The warm-up
-// lies before time zero.
-func (m *measurement) overTime(name string) []chart.Point {
-	var points []chart.Point
+// A reading gives a value for each of the windows of a run.
+type reading func(run *digest.Run, windows *digest.Windows) func(i int) float64
+
+// figureReading reads a figure, and a count as a rate.
+func figureReading(name string) reading {
 	isCount, unit := slices.Contains([]string{"failed", "skipped", "retries"}, name), divisor(name)
+	return func(_ *digest.Run, windows *digest.Windows) func(int) float64 {
+		column := windows.Column(name)
+		if isCount {
+			return func(i int) float64 { return column(i) / windows.Seconds(i) }
+		}
+		return func(i int) float64 { return column(i) / unit }
+	}
+}
+
+// offeredReading reads the rate at which transactions were due.
+func offeredReading(run *digest.Run, windows *digest.Windows) func(int) float64 {
+	given := windows.Column(result.Offered) // bench-agg's JSON has it in place of the shape
+	return func(i int) float64 {
+		start := run.StartMicros + int64(math.Round(windows.Starts[i]*1e6))
+		if rate, paced := result.OfferedRate(&run.Run.Run, start, int64(math.Round(windows.Seconds(i)*1e6))); paced {
+			return rate
+		}
+		return given(i)
+	}
+}
+
+func (m *measurement) isPaced() bool {
+	return len(m.Windows.Starts) > 0 && !math.IsNaN(offeredReading(m.Run, &m.Windows)(0))
+}
+
+// follow gives a series a point for each window. The warm-up lies before time zero.
+func (m *measurement) follow(series chart.Series, read reading) chart.Series {
+	trace := func(points []chart.Point, run *digest.Run, windows *digest.Windows) []chart.Point {
+		at, seconds := read(run, windows), windows.Column(result.Seconds)
+		points = slices.Grow(points, len(windows.Starts))
+		for i, start := range windows.Starts {
+			start += m.At(run.StartMicros)
+			if m.warmup == nil && len(windows.Starts) == 1 && seconds(i) > 0 { // a dot would have no style to know it by
+				return []chart.Point{chart.At(start, at(i)), chart.At(start+seconds(i), at(i))}
+			}
+			points = append(points, chart.At(start+seconds(i)/2, at(i)))
+		}
+		return points
+	}
+	fine := !slices.ContainsFunc(m.phases(), func(run *digest.Run) bool { return run.Fine.Starts == nil })
 	for _, run := range m.phases() {
-		for i, start := range run.Windows.Starts {
-			y, seconds := run.Windows.Value(i, name)/unit, run.Windows.Seconds(i)
-			if isCount {
-				y /= seconds
-			}
-			if m.warmup == nil && len(run.Windows.Starts) == 1 && seconds > 0 { // a dot would have no style to know it by
-				return []chart.Point{chart.At(start, y), chart.At(start+seconds, y)}
-			}
-			points = append(points, chart.At(m.At(run.StartMicros)+start+seconds/2, y))
+		if series.Points = trace(series.Points, run, &run.Windows); fine {
+			series.Fine = trace(series.Fine, run, &run.Fine)
 		}
 	}
-	return points
+	return series
+}
+
+// overTime gives a series a figure of each window.
+func (m *measurement) overTime(series chart.Series, figure string) chart.Series {
+	return m.follow(series, figureReading(figure))
+}
+
+func (m *measurement) offered() chart.Series {
+	return m.follow(chart.Series{Name: "offered", Style: chart.Style{Color: chart.Charcoal.Color(), Dash: 1, Thin: true}}, offeredReading)
 }
 
 func timeAxis(from, to float64) chart.Axis {
@@ -67,7 +111,9 @@ func timeAxis(from, to float64) chart.Axis {
 }
 
 func (m *measurement) timeAxis() chart.Axis {
-	return timeAxis(m.At(m.phases()[0].StartMicros), m.End())
+	axis := timeAxis(m.At(m.phases()[0].StartMicros)+m.phases()[0].Begin, m.End())
+	axis.Epoch = m.epoch()
+	return axis
 }
 
 // timeChart puts panels on the run's time axis, with its events.
@@ -75,7 +121,11 @@ func (m *measurement) timeChart(title, subject, method string, panels ...chart.P
 	for i := range panels {
 		panels[i].X = m.timeAxis()
 	}
-	return &chart.Chart{Title: title, Subtitle: join(" · ", subject, method), Panels: panels, Notes: m.notes()}
+	return &chart.Chart{Title: title, Subtitle: join(" · ", subject, method), Panels: panels, Notes: m.notes(), Fine: fineWindowing()}
+}
+
+func fineWindowing() string {
+	return "windows of " + chart.Duration.Format(digest.FineInterval.Seconds())
 }
 
 func (m *measurement) windowing() string {
@@ -92,19 +142,15 @@ func (m *measurement) throughputChart(subject string) *chart.Chart {
 	}
 	words := wordsFor(m.Run)
 	main := chart.Panel{Y: chart.Axis{Label: words.perSecond()}, Empty: "Nothing was measured", Series: []chart.Series{
-		{Name: "successful", Style: chart.Blue.Solid(), Points: m.overTime("tps")},
+		m.overTime(chart.Series{Name: "successful", Style: chart.Blue.Solid()}, "tps"),
 	}}
-	if rate := labels(m.Labels).number(rateLabel); rate > 0 {
-		offered := chart.Series{Name: "offered", Style: guideStyle()}
-		for _, p := range main.Series[0].Points {
-			offered.Points = append(offered.Points, chart.At(p.X, rate))
-		}
-		main.Series = append(main.Series, offered)
+	if m.isPaced() {
+		main.Series = append(main.Series, m.offered())
 	}
 	panels := []chart.Panel{main}
 	if countsOps(m.Run) {
 		panels = append(panels, chart.Panel{Y: chart.Axis{Label: opsPerSecond}, Short: true, Series: []chart.Series{
-			{Style: chart.Blue.Solid(), Points: m.overTime("ops_per_sec")},
+			m.overTime(chart.Series{Style: chart.Blue.Solid()}, "ops_per_sec"),
 		}})
 	}
 	if troubles := m.troubles(); troubles != nil {
@@ -121,8 +167,8 @@ func guideStyle() chart.Style { return chart.Style{Color: chart.Grey.Color(), Da
 func (m *measurement) troubles() []chart.Series {
 	var series []chart.Series
 	add := func(name string, color chart.RGB, count string) {
-		if points := m.overTime(count); anyAboveZero(points) {
-			series = append(series, chart.Series{Name: name, Style: color.Solid(), Points: points})
+		if s := m.overTime(chart.Series{Name: name, Style: color.Solid()}, count); anyAboveZero(s.Points) {
+			series = append(series, s)
 		}
 	}
 	add("failures", chart.Vermillion, "failed")
@@ -142,27 +188,30 @@ func (m *measurement) latencyChart(subject string) *chart.Chart {
 		return nil
 	}
 	names := ladder(m.Run)
-	base := m.overTime(names[0])
-	main := chart.Panel{Y: latencyAxis("Latency"), Empty: noSuccess, Series: []chart.Series{
-		{Name: names[0], Style: chart.RGB(0x08306B).Solid(), Points: base},
-	}}
+	base := m.overTime(chart.Series{Name: names[0], Style: chart.RGB(0x08306B).Solid()}, names[0])
+	main := chart.Panel{Y: latencyAxis("Latency"), Empty: noSuccess, Series: []chart.Series{base}}
 	for i, name := range names[1:] {
-		band := m.overTime(name)
-		for j := range band {
-			band[j].Low = base[j].Y
-		}
 		strength := 0.72 * math.Pow(0.3, float64(i)/float64(max(len(names)-2, 1)))
-		main.Series = append(main.Series, chart.Series{
-			Name: name, Shape: chart.Band, Style: chart.Style{Color: chart.Tint(chart.Blue.Color(), strength)}, Points: band, Ceiling: true,
-		})
+		band := m.overTime(chart.Series{Name: name, Shape: chart.Band, Style: chart.Style{Color: chart.Tint(chart.Blue.Color(), strength)}, Ceiling: true}, name)
+		for j := range band.Points {
+			band.Points[j].Low = base.Points[j].Y
+		}
+		for j := range band.Fine {
+			band.Fine[j].Low = base.Fine[j].Y
+		}
+		main.Series = append(main.Series, band)
 	}
-	main.Series = append(main.Series, chart.Series{Name: "max", Style: maximumStyle(), Points: m.overTime("max"), Ceiling: true})
-	panels := []chart.Panel{main}
-	if lag := m.overTime("lag_mean"); anyAboveZero(lag) {
-		panels = append(panels, chart.Panel{
-			Y:     chart.Axis{Label: "Mean wait to start, included above", Unit: chart.Duration},
-			Short: true, Series: []chart.Series{{Style: chart.Purple.Solid(), Points: lag}},
-		})
+	if slices.Contains(latencies(m.Run), "max") {
+		main.Series = append(main.Series, m.overTime(chart.Series{Name: "max", Style: maximumStyle(), Ceiling: true}, "max"))
 	}
-	return m.timeChart("Latency over time", subject, m.windowing(), panels...)
+	lag := m.overTime(chart.Series{Style: chart.Purple.Solid()}, "lag_mean")
+	if !anyAboveZero(lag.Points) {
+		return m.timeChart("Latency over time", subject, m.windowing(), main)
+	}
+	c := m.timeChart("Latency over time", subject, m.windowing(), main, chart.Panel{
+		Y: chart.Axis{Label: "Waiting to start, mean", Unit: chart.Duration}, Short: true, Series: []chart.Series{lag},
+	})
+	c.Remarks = []string{"Waiting to start is the time from when a " + wordsFor(m.Run).noun +
+		" was due until a client was free to begin it. It is part of the latency, and grows when the offered rate is not met."}
+	return c
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -32,7 +33,7 @@ func (m *measurement) metricsChart(subject string) *chart.Chart {
 		return nil
 	}
 	reference := func(axis chart.Axis, figure string) chart.Panel {
-		return chart.Panel{Y: axis, Short: true, Empty: noSuccess, Series: []chart.Series{{Style: chart.Charcoal.Solid(), Points: m.overTime(figure)}}}
+		return chart.Panel{Y: axis, Short: true, Empty: noSuccess, Series: []chart.Series{m.overTime(chart.Series{Style: chart.Charcoal.Solid()}, figure)}}
 	}
 	shown := tail(m.Run)
 	return m.timeChart("What the system was doing", subject, m.windowing(), slices.Insert(panels, 0,
@@ -84,11 +85,15 @@ func (m *measurement) traces() []trace {
 // tracesOf returns the curves of one phase. They are thinned one by one, since
 // a day has too many readings to hold all as points.
 func (m *measurement) tracesOf(run *digest.Run) []trace {
-	const curveColumns, stackColumns = 1280, 240
+	const columns = 4000 // enough to zoom into
+	outages := outagesOf(run)
 	x := chart.Scale{Axis: m.timeAxis()}
 	x.Max = max(x.Max, x.Min+1e-6)
 	points := func(metric *digest.Metric) []chart.Point {
-		curve := metric.Curve()
+		curve := metric.Curve(func(from, to float64) bool {
+			i, _ := slices.BinarySearchFunc(outages, from, func(o result.Outage, at float64) int { return cmp.Compare(run.At(o.EndMicros), at) })
+			return metric.Source == stream.SourceServer && i < len(outages) && run.At(outages[i].StartMicros) < to
+		})
 		points := make([]chart.Point, len(curve))
 		for i, reading := range curve {
 			points[i] = chart.At(m.At(run.StartMicros)+reading.Time, reading.Value)
@@ -103,15 +108,16 @@ func (m *measurement) tracesOf(run *digest.Run) []trace {
 			addTo(whole, points(metric))
 		}
 	}
-	for _, p := range chart.Peaks(pointsOf(whole), x, stackColumns) {
+	for _, p := range chart.Peaks(pointsOf(whole), x, columns) {
 		kept[p.X] = true
 	}
 	traces := make([]trace, len(shown))
 	for i, metric := range shown {
-		if traces[i] = m.describe(metric); metric.IsPart() {
+		traces[i] = m.describe(metric)
+		if traces[i].series.Thinned = len(metric.Readings) > columns; metric.IsPart() {
 			traces[i].series.Points = slices.Clone(slices.DeleteFunc(points(metric), func(p chart.Point) bool { return !kept[p.X] }))
 		} else {
-			traces[i].series.Points = chart.Thin(points(metric), x, curveColumns)
+			traces[i].series.Points = chart.Thin(points(metric), x, columns)
 		}
 	}
 	return traces

@@ -32,7 +32,9 @@ func (t Terminal) Write(w io.Writer, charts []*chart.Chart) error {
 	var lines []string
 	for _, c := range charts {
 		lines = append(lines, t.clip(c.Title))
-		lines = append(lines, flow(strings.Fields(chart.Printable(c.Subtitle)), " ", t.Columns)...)
+		for _, text := range append([]string{c.Subtitle}, c.Remarks...) {
+			lines = append(lines, flow(strings.Fields(chart.Printable(text)), " ", t.Columns)...)
+		}
 		for i := range c.Panels {
 			lines = append(append(lines, ""), t.panel(&c.Panels[i], c.Notes)...)
 		}

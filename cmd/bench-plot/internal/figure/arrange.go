@@ -1,0 +1,76 @@
+package figure
+
+import (
+	"math"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+)
+
+// Stack returns one figure that shows the given ones from top to bottom.
+func Stack(title string, figures []*Figure) *Figure { return arrange(title, figures, math.Inf(1)) }
+
+// Tile is Stack for an image, which cannot be scrolled like a page: a stack
+// that is too tall for one is broken into columns, as near to a square as can be.
+func Tile(title string, figures []*Figure) *Figure {
+	best := Stack(title, figures)
+	if best.height <= longestPNGSide/pngDensity {
+		return best
+	}
+	bestLimit, bestSide, limit := math.Inf(1), best.height, 0.0
+	for _, f := range figures {
+		limit += f.height
+		if _, size := place(figures, limit); max(size.x, size.y) < bestSide {
+			bestLimit, bestSide = limit, max(size.x, size.y)
+		}
+	}
+	return arrange(title, figures, bestLimit)
+}
+
+// place returns the corner of each figure in columns of at most a height, and the size of all.
+func place(figures []*Figure, height float64) (corners []point, size point) {
+	var at point
+	for _, f := range figures {
+		if at.y > 0 && at.y+f.height > height {
+			at = point{size.x, 0}
+		}
+		corners, at.y = append(corners, at), at.y+f.height
+		size = point{max(size.x, at.x+f.width), max(size.y, at.y)}
+	}
+	return corners, size
+}
+
+func arrange(title string, figures []*Figure, height float64) *Figure {
+	corners, size := place(figures, height)
+	whole := &Figure{title: chart.Printable(title), width: size.x, height: size.y}
+	for i, f := range figures {
+		for _, l := range f.layers {
+			whole.layers = append(whole.layers, l.moved(corners[i]))
+		}
+	}
+	return whole
+}
+
+func (p point) plus(other point) point { return point{p.x + other.x, p.y + other.y} }
+
+func (l *layer) moved(by point) *layer {
+	moved := &layer{role: l.role, index: l.index}
+	for _, s := range l.shapes {
+		paths := make([][]point, len(s.paths))
+		for i, path := range s.paths {
+			for _, p := range path {
+				paths[i] = append(paths[i], p.plus(by))
+			}
+		}
+		s.paths = paths
+		moved.shapes = append(moved.shapes, s)
+	}
+	for _, d := range l.dots {
+		d.at = d.at.plus(by)
+		moved.dots = append(moved.dots, d)
+	}
+	for _, text := range l.labels {
+		text.at = text.at.plus(by)
+		moved.labels = append(moved.labels, text)
+	}
+	return moved
+}
