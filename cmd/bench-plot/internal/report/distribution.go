@@ -29,17 +29,19 @@ func (m *measurement) heatmapChart(subject string) *chart.Chart {
 	}
 	end := 0.0
 	for _, run := range m.heatPhases() {
-		width := float64(run.Heat.Span) * run.Interval
+		width, lastStart := float64(run.Heat.Span)*run.Interval, run.Windows.Starts[len(run.Windows.Starts)-1]
 		for i, bands := range run.Heat.Columns {
 			// The few transactions of a last sliver join the column before it.
-			if from := run.Heat.From + float64(i)*width; i == 0 || from <= run.Windows.Starts[len(run.Windows.Starts)-1] {
+			if from := run.Heat.From + float64(i)*width; i == 0 || from <= lastStart+width*1e-6 {
 				heatmap.XEdges = append(heatmap.XEdges, m.At(run.StartMicros)+max(from, run.Begin))
 				heatmap.Counts = append(heatmap.Counts, make([]int64, rows))
 			}
 			for j, count := range bands.Counts {
 				heatmap.Counts[len(heatmap.Counts)-1][(bands.First+j-lowest)/bandsPerRow] += count
 			}
-			end = min(run.Heat.From+float64(i+1)*width, run.End())
+			if end = run.Heat.From + float64(i+1)*width; end > lastStart+width*1e-6 {
+				end = run.End()
+			}
 		}
 	}
 	heatmap.XEdges = append(heatmap.XEdges, end)
