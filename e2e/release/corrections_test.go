@@ -20,8 +20,11 @@ func corrections() []correction {
 		oneRepeat   = "a configuration's details gave one repeat's figures, where other tools give the median"
 		ownSeeds    = "repeats used the same keys, where each after the first now has its own seed"
 		trialsApart = "two trials at one rate were taken for repeats, though each has its own verdict"
+		assignments = `\set commands, which send nothing, crowded out the statements`
 	)
 	return []correction{
+		{"631d56c", "run.html", `\d: \\set `, nil, assignments},
+		{"631d56c", "archive.html", `\d: \\set `, nil, assignments},
 		{"631d56c", "sweep.html", `^(Highest|Lowest) `, []string{"tps => 3,517 to 3,937", "p99 latency => 596 µs to 4.22 ms"}, noWinner},
 		{"631d56c", "sweep.html", `^bars/.*/max =>`, []string{"bars/1/1 client/max => 1.42 ms (422 µs to 1.42 ms)"}, medianMax},
 		{"631d56c", "sweep.html", `/Totals/.*/(p9[\d.]+|max) =>`, []string{
