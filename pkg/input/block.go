@@ -41,6 +41,7 @@ type item struct {
 	record       stream.Record
 	text         []byte
 	summary      *stats.Summary
+	outline      *outline // of the captured run that the item opens
 	err          error
 	unfinished   bool // the line has no newline
 }

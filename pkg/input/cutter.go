@@ -212,12 +212,6 @@ func (c *Cutter) refuseInterval(run *Run, reason string) error {
 		c.cut.Interval, reason, grain, run.ID)
 }
 
-// Span returns the part of a run that counts, for the rates of totals.
-func (c *Cutter) Span(run *Run) (fromMicros, toMicros int64) {
-	fromMicros = max(run.beginMicros(), c.from)
-	return fromMicros, max(min(run.measuredMicros(), c.to), fromMicros)
-}
-
 func (c *Cutter) advance() error {
 	if c.interval == 0 || c.finished {
 		return nil
@@ -239,14 +233,22 @@ func (c *Cutter) advance() error {
 
 // Finish emits the windows that are left. Call it at the end of the input.
 func (c *Cutter) Finish() error {
+	err := c.finishWindows()
+	if c.takesPrintedTotals() {
+		c.Totals = Groups{}
+		for _, run := range c.runs {
+			c.Totals.Of(Key{}).Merge(run.outline.total)
+		}
+	}
+	return err
+}
+
+func (c *Cutter) finishWindows() error {
 	if c.interval == 0 || c.finished {
 		return nil
 	}
 	c.finished = true
-	var end int64
-	for _, run := range c.runs {
-		end = max(end, min(run.EndMicros(), c.to))
-	}
+	_, end := c.windowed()
 	last := c.number(end - 1)
 	if end < c.from || end == c.from && len(c.open) == 0 {
 		last = c.next - 1
@@ -286,12 +288,19 @@ func (c *Cutter) emitBefore(number, end int64) error {
 		return fmt.Errorf("run %s jumps ahead to the timestamp %d, which would make %d empty windows of %v; check that line, or use a longer interval",
 			first.ID, first.latest, number-c.next, c.cut.Interval)
 	}
+	from, to := max(c.from, first.StartMicros), end
+	if first.Captured() {
+		from, to = c.windowed()
+	}
 	for ; c.next < number; c.next++ {
 		edge := c.origin + c.next*c.interval
-		start := max(edge, c.from, first.StartMicros)
-		stop := max(min(edge+c.interval, end), start)
+		start := max(edge, from)
+		stop := max(min(edge+c.interval, to), start)
 		if c.finished && c.next == number-1 {
 			stop = max(end, start)
+		}
+		if stop == start && first.Captured() { // nothing is known of it
+			continue
 		}
 		groups := c.window(c.next)
 		window := Window{start, stop - start, max(stop-max(start, first.beginMicros()), 0), groups}

@@ -1,5 +1,6 @@
 // Package input reads what bench-agg and bench-plot are given: benchpipe
-// streams and pgbench logs, plain or compressed, from files or a pipe. A Reader
+// streams, pgbench logs and the captured output of pgbench and sysbench, plain
+// or compressed, from files or a pipe. A Reader
 // turns them all into the stream's records, merged by time, and notes whether
 // each run is whole. A Cutter cuts a run into windows.
 //
@@ -54,6 +55,7 @@ type Reader struct {
 	runs       []*Run
 	byID       map[string][]*Run
 	current    *Run // of the last entry
+	printed    []stats.Figure
 	warnings   []string
 	problems   []string
 	violations []string
@@ -72,6 +74,11 @@ func NewReader(files []*File, options Options) *Reader {
 func (r *Reader) Close() {
 	close(r.stop)
 	r.idle.Stop()
+	for _, s := range slices.Concat(r.waiting, r.ready) {
+		if s.stopPulling != nil {
+			s.stopPulling()
+		}
+	}
 	Close(r.files)
 }
 
@@ -111,6 +118,10 @@ func (r *Reader) Err() error { return r.err }
 // Runs returns the runs so far, in the order in which they opened.
 func (r *Reader) Runs() []*Run { return r.runs }
 
+// PrintedPercentiles returns, from the start, those that any captured output
+// among the files has. No others can be had of it.
+func (r *Reader) PrintedPercentiles() []stats.Figure { return r.printed }
+
 // Warnings returns what the user should know about the input. The producers'
 // own warnings are events, and not among these.
 func (r *Reader) Warnings() []string { return r.warnings }
@@ -138,6 +149,9 @@ func (r *Reader) warn(message string) {
 // if the source had nothing to give for a while.
 func (r *Reader) refill() bool {
 	s := r.waiting[len(r.waiting)-1]
+	if len(s.pending) == 0 && s.capture != nil {
+		s.nextCaptured()
+	}
 	if len(s.pending) == 0 && s.block.err == nil {
 		return s.nextBlock(r.idle.C)
 	}

@@ -17,6 +17,7 @@ import (
 type layout struct {
 	format   format
 	columns  int
+	sheet    *sheet        // of a pgbench log that went through a spreadsheet
 	start    int64         // the time of the earliest record
 	active   int64         // when the earliest transaction was due
 	interval time.Duration // of an aggregated log; 0 if it has a single line
@@ -32,26 +33,50 @@ const (
 	formatStream
 	formatTransactionLog
 	formatAggregatedLog
+	formatCaptured
 )
 
 func (l layout) isPgbench() bool {
 	return l.format == formatTransactionLog || l.format == formatAggregatedLog
 }
 
-// recognize goes by the first line that fits any format, so that a damaged
-// first line is reported as such.
-func recognize(file *File) layout {
+// recognize waits for more lines as long as those that have come say nothing.
+func recognize(file *File, skipBad bool) layout {
 	lines := file.head(1)
-	if len(lines) == 0 {
-		return layout{}
+	for len(lines) > 0 {
+		if found := recognizeLines(file, lines, skipBad); found.format != formatUnknown {
+			return found
+		}
+		count := len(lines)
+		if lines = file.head(count + 1); len(lines) > count {
+			continue
+		}
+		if !slices.ContainsFunc(lines, func(line []byte) bool { return line[0] != '#' }) {
+			return layout{format: formatStream} // so far it has only lines to skip
+		}
+		return layout{format: formatUnknown}
 	}
+	return layout{}
+}
+
+// recognizeLines goes by the first line that fits any format, so that a damaged
+// first line is reported as such. Captured output may hold a line of numbers,
+// and a stream may have its producer's messages mixed in.
+func recognizeLines(file *File, lines [][]byte, skipBad bool) layout {
+	captured := false
 	for i, line := range lines {
 		record, _ := new(stream.Parser).Parse(line, new(stream.Transaction))
 		if _, unknown := record.(*stream.Unknown); record != nil && !unknown || bytes.HasPrefix(line, []byte("#run")) {
 			return layout{format: formatStream, start: firstTime(lines[0])}
 		}
+		if captured = captured || isCapturedLine(line); captured && !skipBad {
+			continue
+		}
 		columns := len(splitColumns(line, new([maxColumns + 1][]byte)))
 		if found, ok := recognizeTransactionLog(lines[i:], columns); ok {
+			if headed, ok := recognizeSheet(lines[:i+1]); ok {
+				found.sheet = headed.sheet
+			}
 			return found
 		}
 		if _, ok := recognizeAggregatedLog(lines[i:], columns); ok {
@@ -59,8 +84,11 @@ func recognize(file *File) layout {
 			return found
 		}
 	}
-	if !slices.ContainsFunc(lines, func(line []byte) bool { return line[0] != '#' }) {
-		return layout{format: formatStream} // so far it has only lines to skip
+	if captured {
+		return layout{format: formatCaptured}
+	}
+	if found, ok := recognizeSheet(lines); ok {
+		return found
 	}
 	return layout{format: formatUnknown}
 }
@@ -170,6 +198,14 @@ func findProcesses(names []string, layouts []layout) map[string]*process {
 	return processes
 }
 
+// seventh returns what a seventh and last column is, if anybody has said.
+func (p *process) seventh(options *Options) string {
+	if options.SeventhColumn == "" && p.sheet != nil {
+		return p.sheet.seventh
+	}
+	return options.SeventhColumn
+}
+
 // header returns the #run line that the process would have written.
 func (p *process) header(options *Options) *stream.Run {
 	run := &stream.Run{
@@ -184,7 +220,7 @@ func (p *process) header(options *Options) *stream.Run {
 		if options.SamplingRate < 1 {
 			run.SamplingRate = options.SamplingRate
 		}
-		if p.columns == 7 && options.SeventhColumn == "" {
+		if p.columns == 7 && p.seventh(options) == "" {
 			run.Unrecorded = append(run.Unrecorded, stream.FieldLag, stream.FieldRetries)
 		}
 	}
@@ -197,7 +233,7 @@ func (p *process) caveat(options *Options) string {
 	case p.format == formatAggregatedLog:
 		return p.name + " is an aggregated log: it has no percentiles, and no failures without --failures-detailed; " +
 			"pgbench starts its first interval up to 1 s early, which lowers that rate, and never writes its last"
-	case p.columns == 7 && options.SeventhColumn == "":
+	case p.columns == 7 && p.seventh(options) == "":
 		return p.name + " has a seventh column that may be lag (-R) or retries (--max-tries), so neither is reported; " +
 			"say which with --seventh-column=lag or --seventh-column=retries"
 	}
@@ -208,7 +244,7 @@ func (p *process) caveat(options *Options) string {
 func (p *process) parserFor(run string, options *Options) (func() lineParser, error) {
 	if p.format == formatTransactionLog {
 		return func() lineParser {
-			return &transactionLog{run: run, columns: p.columns, seventh: options.SeventhColumn}
+			return &transactionLog{run: run, columns: p.columns, seventh: p.seventh(options)}
 		}, nil
 	}
 	interval := cmp.Or(p.interval, options.AggregateInterval)

@@ -12,7 +12,7 @@ import (
 // It returns neither a run nor an error for a sample or an event of no known run.
 func (r *Reader) register(s *source, it *item) (*Run, error) {
 	if header, opens := it.record.(*stream.Run); opens {
-		return r.open(s, header)
+		return r.open(s, header, it.outline)
 	}
 	run := s.runs[it.run]
 	if namesakes := r.byID[it.run]; run == nil && len(namesakes) > 0 {
@@ -85,7 +85,7 @@ func (r *Reader) count(s *source, run *Run, it *item) (int64, error) {
 }
 
 // open starts a run, or another shard of one.
-func (r *Reader) open(s *source, header *stream.Run) (*Run, error) {
+func (r *Reader) open(s *source, header *stream.Run, captured *outline) (*Run, error) {
 	if header.StartMicros < 0 || header.StartMicros > maxEpoch*1e6 {
 		return nil, fmt.Errorf("start_us %d is not a Unix time in microseconds", header.StartMicros)
 	}
@@ -96,6 +96,11 @@ func (r *Reader) open(s *source, header *stream.Run) (*Run, error) {
 		r.byID[header.ID], r.runs = namesakes, append(r.runs, namesakes[i])
 	}
 	run := namesakes[i]
+	if len(run.openers) == 0 {
+		run.outline = captured
+	} else if captured != nil || run.Captured() {
+		return nil, run.readTwice(s)
+	}
 	if slices.ContainsFunc(run.openers, s.repeats) || header.Shard != nil && slices.Contains(run.shards, *header.Shard) {
 		return nil, run.readTwice(s)
 	}

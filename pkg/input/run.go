@@ -23,6 +23,7 @@ type Run struct {
 	stream.Run        // the first #run line
 	File       string // the name of the file that holds it
 
+	outline  *outline       // nil unless it is captured output
 	shards   []stream.Shard // as declared
 	openers  []*source      // of each #run line
 	ends     []stream.End
@@ -93,6 +94,18 @@ func (r *Run) SettledMicros() int64 { return r.clock - DisorderMicros }
 // Closed reports whether every producer has ended, or else the input has.
 func (r *Run) Closed() bool {
 	return r.eof || len(r.ends) >= len(r.openers) && len(r.ends) >= r.shardCount()
+}
+
+// Captured reports whether the run is known only by what a program printed: it
+// has figures, perhaps for windows too, and neither transactions nor histograms.
+func (r *Run) Captured() bool { return r.outline != nil }
+
+// windowed returns the span for which there can be windows.
+func (r *Run) windowed() (fromMicros, toMicros int64) {
+	if o := r.outline; o != nil {
+		return r.StartMicros + o.from, r.StartMicros + o.to
+	}
+	return r.StartMicros, r.EndMicros()
 }
 
 // Scale returns the factor that turns the counts of a sampled log into

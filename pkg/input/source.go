@@ -2,8 +2,8 @@ package input
 
 import (
 	"cmp"
-	"fmt"
 	"io"
+	"iter"
 	"math"
 	"runtime"
 	"time"
@@ -20,14 +20,17 @@ const (
 
 // A source is a file on its way into the merge.
 type source struct {
-	name      string
-	index     int          // among the files; it breaks ties
-	startFeed func() *feed // called once the merge has reached the file
-	feed      *feed
-	block     *block
-	pending   []item // of the block; the first is the source's head
-	lineCount int    // before the block
-	runs      map[string]*Run
+	name        string
+	index       int          // among the files; it breaks ties
+	startFeed   func() *feed // called once the merge has reached the file
+	feed        *feed
+	capture     *capture // takes the place of a feed
+	pull        func() (item, bool)
+	stopPulling func()
+	block       *block
+	pending     []item // of the block; the first is the source's head
+	lineCount   int    // before the block
+	runs        map[string]*Run
 	// pgbenchLog is the name of such a log, as it was before any compression.
 	pgbenchLog string
 	// end is the #end line that a pgbench log lacks, kept up to date as it is
@@ -39,24 +42,32 @@ type source struct {
 func (r *Reader) openSources(files []*File) error {
 	layouts := make([]layout, len(files))
 	for i, file := range files {
-		layouts[i] = recognize(file)
+		layouts[i] = recognize(file, r.options.SkipBad)
 		file.rest()
 	}
 	names := processNames(files)
 	processes := findProcesses(names, layouts)
 	workers := min(max(runtime.GOMAXPROCS(0)/len(files), 1), maxWorkers)
 	blockSize := max(min(2*maxBlockSize/len(files), maxBlockSize), minBlockSize)
+	var captures []*capture
 	for i, file := range files {
 		s := &source{name: file.Name, index: i, block: &block{}, runs: map[string]*Run{}}
 		newParser := func() lineParser { return new(streamLog) }
 		switch p := processes[names[i]]; {
-		case layouts[i].format == formatUnknown && !r.options.SkipBad:
-			return fmt.Errorf("%s:1: this is neither a benchpipe stream nor a pgbench log; it starts with %.60q", file.Name, file.FirstLine())
+		case layouts[i].format == formatCaptured || layouts[i].format == formatUnknown && !r.options.SkipBad:
+			var err error
+			if s.capture, err = r.openCapture(file); err != nil {
+				return err
+			}
+			captures = append(captures, s.capture)
 		case p != nil && (layouts[i].isPgbench() || layouts[i].format == formatEmpty): // a thread may have logged nothing
 			header := p.header(&r.options)
 			var err error
 			if newParser, err = p.parserFor(header.ID, &r.options); err != nil {
 				return err
+			}
+			if form, ofLog := layouts[i].sheet, newParser; form != nil {
+				newParser = func() lineParser { return sheetLog{form, ofLog()} }
 			}
 			s.pgbenchLog = plainName(file)
 			s.pending = []item{{run: header.ID, micros: header.StartMicros, record: header}}
@@ -70,7 +81,20 @@ func (r *Reader) openSources(files []*File) error {
 		s.startFeed = func() *feed { return startFeed(file, newParser, workers, blockSize, r.stop) }
 		r.waiting = append(r.waiting, s)
 	}
+	r.placeInTime(captures)
 	return nil
+}
+
+// nextCaptured gives the source its next head, or else ends it.
+func (s *source) nextCaptured() {
+	if s.pull == nil {
+		s.pull, s.stopPulling = iter.Pull(s.capture.items)
+	}
+	if next, more := s.pull(); more {
+		s.pending = []item{next}
+	} else {
+		s.block.err = io.EOF
+	}
 }
 
 // nextBlock waits for the next block, and returns false if idle fires first.

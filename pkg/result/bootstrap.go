@@ -30,6 +30,12 @@ func (c *Change) bootstrap(before, after []slice) {
 		c.Undecidable = fmt.Sprintf("a single run of %d windows can never reach significance; make it last %d windows, or make 4 repeats on each side", n, minWindows)
 		return
 	}
+	for _, run := range [][]slice{before, after} {
+		if IsDuration(c.Figure) && !(reader(c.Figure, run)(slices.Repeat([]float64{1}, len(run))) > 0) {
+			c.Undecidable = "the windows of a single run do not show its noise; make 4 repeats on each side"
+			return
+		}
+	}
 	oldNoise, newNoise := c.gauge(before), c.gauge(after)
 	variance := oldNoise.variance + newNoise.variance
 	shift := c.scale(c.New) - c.scale(c.Old)

@@ -34,7 +34,7 @@ const tailSamples = 10
 // up, and what the run did not record is left out.
 func Measure(run *stream.Run, summary *stats.Summary, elapsed time.Duration, percentiles ...stats.Figure) Figures {
 	f := Figures{Seconds: float64(elapsed.Microseconds()) / 1e6, Samples: float64(summary.Latency.Count())}
-	for _, figure := range append(stats.Figures(), percentiles...) {
+	for _, figure := range slices.Concat(stats.Figures(), percentiles, summary.PrintedPercentiles()) {
 		if value, known := MeasureOne(run, summary, elapsed, figure); known {
 			f[figure.String()] = value
 		}

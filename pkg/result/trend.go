@@ -11,6 +11,7 @@ import (
 	morestats "github.com/aclements/go-moremath/stats"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // MaxPoints is the most points of a History. Finding levels takes their square.
@@ -114,6 +115,12 @@ func invocations(runs []*Run) (points []*Configuration) {
 		}
 		point := points[len(points)-1]
 		point.Runs, previous = append(point.Runs, run), round
+	}
+	if len(points) == 1 && slices.Contains(runs[0].Unrecorded, stream.FieldHistogram) {
+		points = nil // captured output that one file has collected, night after night
+		for _, run := range runs {
+			points = append(points, &Configuration{Runs: []*Run{run}})
+		}
 	}
 	return points
 }

@@ -123,6 +123,9 @@ func (f Figure) Percentile() (float64, bool) { return percentileNamed(f.name) }
 // Read returns the figure for the transactions that ended within elapsed, or
 // false if they do not yield it.
 func (f Figure) Read(s *Summary, elapsed time.Duration) (float64, bool) {
+	if s.printed != nil {
+		return s.printed.read(f, elapsed.Seconds())
+	}
 	return f.read(s, elapsed.Seconds())
 }
 

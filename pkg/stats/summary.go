@@ -24,6 +24,8 @@ type Summary struct {
 	Ops          int64
 	Latency, Lag Histogram
 	Hits, Misses int64 // of key lookups
+
+	printed printed // see FromFigures
 }
 
 // Add adds one transaction.
@@ -103,6 +105,9 @@ func (s *Summary) Only(status stream.Status) *Summary {
 
 // Merge adds everything in other.
 func (s *Summary) Merge(other *Summary) {
+	if s.printed != nil || other.printed != nil {
+		s.printed = mergePrinted(s, other)
+	}
 	for status, count := range other.Counts {
 		s.Counts[status] += count
 	}

@@ -81,6 +81,9 @@ const (
 	FieldLag     = "lag"
 	FieldRetries = "retries"
 	FieldOps     = "ops"
+	// These two are for the runs that readers make of captured output.
+	FieldHistogram = "histogram" // there are only the figures that a program printed
+	FieldTime      = "time"      // StartMicros orders the run, and is no reading of a clock
 )
 
 // A Shard is one of the producers of a run that has several.

@@ -84,7 +84,7 @@ func (a *Analysis) Add(entry *input.Entry) error {
 	case *stream.Event:
 		m.subject.journal.add(entry.Run, record)
 	case *stream.Window:
-		m.subject.folded = m.subject.folded || record.Step == ""
+		m.subject.folded = m.subject.folded || record.Step == "" && !entry.Run.Captured()
 	}
 	for i := 0; a.options.Slowest > 0 && i < len(entry.Transactions); i++ {
 		if t := &entry.Transactions[i]; t.EndMicros >= m.cut.FromMicros && (m.cut.ToMicros == 0 || t.EndMicros < m.cut.ToMicros) {
@@ -129,6 +129,12 @@ func (a *Analysis) admit(run *input.Run) (member, error) {
 	s.Runs, s.Unrecorded = append(s.Runs, run), append(s.Unrecorded, run.Unrecorded...)
 	if first := s.Runs[0]; first.Scale() != run.Scale() {
 		return m, fmt.Errorf("runs %s and %s cannot be pooled, because they are not sampled alike", first.ID, run.ID)
+	}
+	if first := s.Runs[0]; first.Captured() != run.Captured() {
+		return m, fmt.Errorf("runs %s and %s cannot be pooled, because only one is captured output", first.ID, run.ID)
+	}
+	if by := a.options.Cut.By; run.Captured() && (a.options.partial || by.Client || by.Status) {
+		return m, fmt.Errorf("run %s is captured output, which cannot be split by name, step, client or status", run.ID)
 	}
 	if last := len(s.cutters) - 1; last >= 0 && s.cutters[last].Join(run) {
 		m.cutter = s.cutters[last]

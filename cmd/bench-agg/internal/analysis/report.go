@@ -167,6 +167,11 @@ func (a *Analysis) notes(total *Total) []string {
 	if note := result.ConnectingNote(&s.Runs[0].Run); note != "" {
 		notes = append(notes, "latencies are "+note+"; --by step shows what connecting took")
 	}
+	if slices.Contains(s.Unrecorded, stream.FieldTime) {
+		notes = append(notes, "captured output has only the figures that were printed, and this has no time of day")
+	} else if s.Runs[0].Captured() {
+		notes = append(notes, "captured output has only the figures that were printed")
+	}
 	if rate := s.Runs[0].SamplingRate; rate > 0 {
 		notes = append(notes, fmt.Sprintf("counts and rates are estimated from a sample of %g of the transactions", rate))
 	}
@@ -195,6 +200,10 @@ func (a *Analysis) warnings(total *Total) []string {
 	}
 	warnIf(s.folded && a.options.Cut.By.Client, "some transactions are summed up in #window lines, which name no client; they have rows without one")
 	warnIf(s.folded && a.options.Slowest > 0, "some transactions are summed up in #window lines, and cannot be among the slowest")
+	captured := s.Runs[0].Captured()
+	warnIf(captured && a.options.Slowest > 0, "captured output has no transactions to list as the slowest")
+	warnIf(captured && a.options.Cut.Interval > 0 && !a.options.Series && s.windows == 0,
+		"the output has no whole window; pgbench prints them under -P, and sysbench under --report-interval")
 	warnIf(a.options.Cut.By.Step && !slices.ContainsFunc(total.Rows, func(row Row) bool { return row.Key.Step != "" }),
 		"there are no such steps; bench-kv reports steps, and so does bench-run -r")
 	warnIf(!a.options.WholeRuns() && !slices.ContainsFunc(total.Rows, func(row Row) bool { return row.Summary.Total() > 0 }),

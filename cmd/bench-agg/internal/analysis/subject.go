@@ -31,6 +31,9 @@ type Subject struct {
 	thinWindows map[string]int
 }
 
+// Records reports whether the input has a field of transactions, such as stream.FieldLag.
+func (s *Subject) Records(field string) bool { return !slices.Contains(s.Unrecorded, field) }
+
 // rows returns a row for each key seen so far, and at least one row.
 func (s *Subject) rows(groups input.Groups, startMicros, durationMicros int64) []Row {
 	for key := range groups {
@@ -59,7 +62,10 @@ func (s *Subject) conclude(rows []Row, whole bool) []result.Outage {
 		members[i] = &result.Run{Run: run.Run, Outcome: run.Outcome(), EndMicros: run.EndMicros(), Events: s.journal.connections[run]}
 		s.Details.Add(new(run.Details()))
 	}
-	pool := result.Pool(members...)
+	pool := members[0]
+	if len(members) > 1 {
+		pool = result.Pool(members...)
+	}
 	s.Settings, s.Versions, s.Host, s.Outcome, s.EndMicros = pool.Settings, pool.Versions, pool.Host, pool.Outcome, pool.EndMicros
 	if !whole {
 		s.Details = stream.Details{}

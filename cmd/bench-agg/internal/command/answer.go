@@ -79,6 +79,9 @@ func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 	}
 	criteria := j.criteria(report)
 	criteria.Figures = j.options.judgedFigures() // each further one is a further chance of a false change
+	for _, percentile := range j.options.printed {
+		criteria.Figures = append(criteria.Figures, percentile.String())
+	}
 	histories, err := result.Histories(report.Runs(), criteria)
 	if err != nil {
 		return err

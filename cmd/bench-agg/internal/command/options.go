@@ -25,10 +25,12 @@ type options struct {
 	input    input.Options
 	analysis analysis.Options
 
-	format    output.Format
-	path      string
-	histogram bool
-	quiet     bool
+	format         output.Format
+	path           string
+	histogram      bool
+	ownPercentiles bool           // the user has chosen them
+	printed        []stats.Figure // the percentiles of captured output
+	quiet          bool
 
 	asserts, windowAsserts []stats.Condition
 	baseline               []string
@@ -40,9 +42,7 @@ type options struct {
 }
 
 func newOptions() *options {
-	o := new(options)
-	o.analysis.Percentiles = stats.Percentiles(50, 90, 99, 99.9)
-	return o
+	return new(options)
 }
 
 // appended returns a Set function that adds to a list at each occurrence.
@@ -191,12 +191,10 @@ func (o *options) resolve(files []string) error {
 	}
 	o.format = cmp.Or(o.format, formatOf(o.path))
 	a.Cut.By.Step = a.Cut.By.Step || a.BySteps()
-	slices.SortFunc(a.Percentiles, func(x, y stats.Figure) int {
-		p, _ := x.Percentile()
-		q, _ := y.Percentile()
-		return cmp.Compare(p, q)
-	})
-	a.Percentiles = slices.CompactFunc(a.Percentiles, func(x, y stats.Figure) bool { return x.String() == y.String() })
+	if o.ownPercentiles = a.Percentiles != nil; !o.ownPercentiles {
+		a.Percentiles = stats.Percentiles(50, 90, 99, 99.9)
+	}
+	a.Percentiles = inOrder(a.Percentiles)
 
 	for _, name := range o.judgedFigures() {
 		figure, _ := stats.ParseFigure(name) // the gates' parsers have checked it

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/fold"
@@ -69,20 +70,20 @@ func (j *job) writer(out *bufio.Writer) output.Writer {
 }
 
 func (j *job) summarize(ctx context.Context, out *bufio.Writer) error {
-	writer := j.writer(out)
+	writer := sync.OnceValue(func() output.Writer { return j.writer(out) }) // the input may add a percentile
 	a := analysis.New(&j.options.analysis, func(window *analysis.Window) error {
 		j.gate.Window(window)
 		if j.withholds() {
 			return nil
 		}
-		return writer.Window(window)
+		return writer().Window(window)
 	})
 	report, err := j.analyze(ctx, j.files, a, func(*input.Entry) error { return out.Flush() })
 	if err != nil {
 		return err
 	}
 	j.judge(report)
-	return writer.Report(report)
+	return writer().Report(report)
 }
 
 func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
@@ -119,6 +120,7 @@ func (j *job) analyze(ctx context.Context, names []string, a *analysis.Analysis,
 	}
 	reader := input.NewReader(files, j.options.input)
 	defer reader.Close()
+	j.options.showPrinted(reader.PrintedPercentiles())
 	for reader.Scan() {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)

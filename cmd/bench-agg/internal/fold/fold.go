@@ -55,6 +55,9 @@ func (f *Folder) Add(entry *input.Entry) error {
 		f.addUnknown(entry)
 		return f.err
 	}
+	if entry.Run.Captured() {
+		return fmt.Errorf("%s is captured output, which has no transactions to archive; keep it as it is, or compress it", entry.Run.File)
+	}
 	r := f.runs[entry.Run]
 	if r == nil {
 		r = f.open(entry.Run)

@@ -2,6 +2,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // listedWindows is how many failing windows are named for each condition.
@@ -24,6 +26,7 @@ type Gate struct {
 	judged   int
 	failures [][]string // for each of onWindows, the first few
 	failed   []int
+	missing  []string // for each of onWindows, the first obstacle
 }
 
 type group struct {
@@ -43,7 +46,7 @@ type recent struct {
 func New(onTotals, onWindows []stats.Condition) *Gate {
 	return &Gate{
 		onTotals: onTotals, onWindows: onWindows, recent: map[group]*recent{},
-		failures: make([][]string, len(onWindows)), failed: make([]int, len(onWindows)),
+		failures: make([][]string, len(onWindows)), failed: make([]int, len(onWindows)), missing: make([]string, len(onWindows)),
 	}
 }
 
@@ -77,13 +80,23 @@ func (g *Gate) judgeWindow(row analysis.Row) {
 	g.judged++
 	row.Measure()
 	for i, condition := range g.onWindows {
-		if finding, holds := check(condition, row); !holds {
+		if lacks(row, condition) {
+			g.missing[i] = cmp.Or(g.missing[i], fmt.Sprintf("--assert-window %s cannot be judged for %s: its captured output has no %s for windows of this length",
+				condition, row, condition.Figure()))
+		} else if finding, holds := check(condition, row); !holds {
 			if g.failed[i]++; g.failed[i] <= listedWindows {
 				g.failures[i] = append(g.failures[i], fmt.Sprintf("--assert-window %s failed for %s in the window at %g s: %s",
 					condition, row, float64(row.StartMicros-row.Subject.StartMicros)/1e6, finding))
 			}
 		}
 	}
+}
+
+// lacks reports whether a condition is on a figure that captured output does not
+// have. A latency is another matter where nothing succeeded: that fails.
+func lacks(row analysis.Row, condition stats.Condition) bool {
+	_, known := row.Figures[condition.Figure()]
+	return !known && !row.Subject.Records(stream.FieldHistogram) && (row.Figures["ok"] > 0 || !result.IsDuration(condition.Figure()))
 }
 
 func check(condition stats.Condition, row analysis.Row) (finding string, holds bool) {
@@ -104,6 +117,10 @@ func (g *Gate) Rule(report *analysis.Report) (rulings []result.Ruling, warnings 
 		}
 		for _, total := range report.Totals {
 			for _, row := range total.Rows {
+				if lacks(row, condition) {
+					r.Obstacles = append(r.Obstacles, fmt.Sprintf("%s cannot be judged for %s: its captured output has no %s", r.Gate, row, condition.Figure()))
+					continue
+				}
 				finding, holds := check(condition, row)
 				if holds && row.Figures.Count() == 0 {
 					finding, holds = "there are no transactions to judge", false
@@ -126,12 +143,14 @@ func (g *Gate) ruleOnWindows(report *analysis.Report) (rulings []result.Ruling) 
 			g.judgeWindow(last.row)
 		}
 	}
-	var common []string
+	var common, obstacles []string
 	if len(report.Totals) == 0 {
 		common = append(common, "--assert-window failed: there is no run to judge")
 	}
 	for _, total := range report.Totals {
 		switch {
+		case !total.Subject.Records(stream.FieldHistogram) && g.recent[group{subject: total.Subject}] == nil:
+			obstacles = append(obstacles, fmt.Sprintf("--assert-window cannot be judged for run %s: its captured output has no progress lines", total.Subject.ID))
 		case total.Late > 0:
 			common = append(common, fmt.Sprintf("--assert-window failed for run %s: its windows lack transactions that came too late", total.Subject.ID))
 		case !slices.ContainsFunc(total.Rows, func(row analysis.Row) bool { return row.Figures.Count() > 0 }):
@@ -143,7 +162,10 @@ func (g *Gate) ruleOnWindows(report *analysis.Report) (rulings []result.Ruling) 
 		if g.failed[i] > listedWindows {
 			r.Failures = append(r.Failures, fmt.Sprintf("%s failed in %d of %d windows in all", r.Gate, g.failed[i], g.judged))
 		}
-		r.Failures = append(r.Failures, common...)
+		r.Failures, r.Obstacles = append(r.Failures, common...), slices.Clone(obstacles)
+		if g.missing[i] != "" {
+			r.Obstacles = append(r.Obstacles, g.missing[i])
+		}
 		rulings = append(rulings, r)
 	}
 	return rulings

@@ -65,7 +65,7 @@ func (h *hlog) rows(rows []analysis.Row) error {
 func encodeLatencies(row analysis.Row) ([]byte, error) {
 	latency := &row.Summary.Latency
 	if latency.Count() > 0 && !latency.HasPercentiles() {
-		return nil, errors.New("--format hlog needs histograms, and an aggregated pgbench log has none")
+		return nil, errors.New("--format hlog needs histograms, and an aggregated pgbench log or captured output has none")
 	}
 	packed := hdrhistogram.NewPacked(1, int64(max(latency.Max(), 24*time.Hour)), 3)
 	for value, count := range latency.Buckets() {

@@ -9,6 +9,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // An object is a JSON object whose keys keep their order.
@@ -172,7 +173,7 @@ func circumstances(total *analysis.Total) object {
 	for _, t := range total.Slowest {
 		slowest = append(slowest, object{
 			{"end_us", t.EndMicros}, {"client", t.Client}, {"name", t.Name}, {"status", t.Status.String()},
-			{"latency_ms", float64(t.Latency) / 1e6}, {"lag_ms", float64(t.Lag) / 1e6},
+			{"latency_ms", float64(t.Latency) / 1e6}, {"lag_ms", nullable(float64(t.Lag)/1e6, total.Subject.Records(stream.FieldLag))},
 		})
 	}
 	if slowest != nil {

@@ -65,8 +65,9 @@ func (p *prometheus) row(row analysis.Row, labels []string) {
 	}
 	with := func(name, value string) []string { return append(slices.Clone(labels), promLabel(name, value)) }
 	for _, c := range p.options.columnsNamed("ok", "failed", "skipped") {
-		count, _ := c.of(row.Figures)
-		p.gauge(prefix+"transactions", "Transactions, by outcome.").add("", with("outcome", string(c)), count)
+		if count, known := c.of(row.Figures); known {
+			p.gauge(prefix+"transactions", "Transactions, by outcome.").add("", with("outcome", string(c)), count)
+		}
 	}
 	p.gauge(prefix+"start_timestamp_seconds", "When the run began.").add("", labels, seconds(row.StartMicros))
 	for _, metric := range []struct {
@@ -96,7 +97,9 @@ func (p *prometheus) row(row analysis.Row, labels []string) {
 		}
 	}
 	ok := row.Figures["ok"]
-	latency.add("_sum", labels, row.Summary.Latency.Mean()*ok/1e9)
+	if _, known := row.Figures["mean"]; known || ok == 0 {
+		latency.add("_sum", labels, row.Summary.Latency.Mean()*ok/1e9)
+	}
 	latency.add("_count", labels, ok)
 }
 

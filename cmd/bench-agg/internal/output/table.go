@@ -168,7 +168,11 @@ func (t *table) slowest(total *analysis.Total) {
 	const layout = "%12s %10s %12s  %-27s %6s  %-13s %s"
 	t.comment(layout, "slowest_ms", "lag_ms", "time", "ended", "client", "status", "name")
 	for _, tx := range total.Slowest {
-		t.comment(layout, milliseconds(float64(tx.Latency)/1e6), milliseconds(float64(tx.Lag)/1e6),
+		lag := "-"
+		if total.Subject.Records(stream.FieldLag) {
+			lag = milliseconds(float64(tx.Lag) / 1e6)
+		}
+		t.comment(layout, milliseconds(float64(tx.Latency)/1e6), lag,
 			number(seconds(tx.EndMicros-total.Subject.StartMicros)), analysis.Timestamp(tx.EndMicros), strconv.Itoa(tx.Client), tx.Status, result.Quote(tx.Name))
 	}
 }
