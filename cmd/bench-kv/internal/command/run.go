@@ -10,7 +10,6 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
-	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/report"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
@@ -32,14 +31,14 @@ func benchmark(ctx context.Context, env *cli.Env, c *config.Config) (err error) 
 	if runner.Setups, err = c.Setups(); err != nil {
 		return err
 	}
-	workloads, err := grid.Interruptible(ctx, func() ([]*workload.Workload, error) { return openWorkloads(env, c.Workloads) })
+	workloads, err := grid.Interruptible(ctx, func() ([]*workload.Workload, error) { return openWorkloads(env, c.Scripts()) })
 	if err != nil {
 		return err
 	}
 	if runner.Plan, err = grid.NewPlan(c, workloads); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(c.Engines, func(driver engine.Driver) bool { return driver.Persistent }) {
+	if c.Persistent() {
 		if runner.Dir, err = datadir.Create(c.DataDir); err != nil {
 			return fmt.Errorf("cannot use --data-dir: %w", err)
 		}
@@ -55,8 +54,11 @@ func benchmark(ctx context.Context, env *cli.Env, c *config.Config) (err error) 
 	if runner.Dir != nil && !runner.Dir.OnDisk() {
 		reporter.Warn(c.DataDir + " is on a RAM filesystem, so no disk is measured; give --data-dir a folder on the disk that you will use")
 	}
+	if announcement := runner.Plan.Announcement; announcement != "" {
+		env.Infof("%s", announcement)
+	}
 	runner.Producer = load.NewProducer(ctx, env, "bench-kv", c.Load)
-	return measure(env, runner, reporter, func() []string { return workload.Unread(c.Defines, workloads) })
+	return measure(env, runner, reporter, func() []string { return workload.Unread(c.GivenDefines(), workloads) })
 }
 
 func openWorkloads(env *cli.Env, names []string) (workloads []*workload.Workload, err error) {

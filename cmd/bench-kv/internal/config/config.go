@@ -2,7 +2,7 @@
 // INI file, and writes them back as such a file.
 //
 // Every key of the file's [bench] section is a long option with underscores for
-// its dashes. Any other section is named after an engine and belongs to it.
+// its dashes. Any other section is named after an engine, or a variant of one.
 package config
 
 import (
@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
@@ -23,12 +24,14 @@ import (
 
 // A Config says what to measure and where to report it.
 type Config struct {
-	Workloads []string
-	Engines   []engine.Driver
-	Threads   []int
-	Batches   []int     // nil unless the user chose them
-	Rates     []float64 // nil for a closed loop
-	Repeat    int
+	Workloads  []string
+	Engines    []engine.Driver // those of the Backends, each once
+	Backends   []Backend
+	Threads    []int
+	Batches    []int     // nil unless the user chose them
+	Rates      []float64 // nil for a closed loop
+	Repeat     int
+	Background *Background // nil unless the user chose one
 
 	Ops      int
 	Duration time.Duration // replaces Ops unless it is 0
@@ -42,6 +45,11 @@ type Config struct {
 	DataDir     string
 	Tuning      engine.Tuning
 
+	Settle, Cold, Keep bool
+	SettleLimit        time.Duration
+	From               string
+	Stores             []datadir.Kept // under From, of the Engines
+
 	Reports   []Report
 	Interval  time.Duration // between samples
 	Probes    Probes
@@ -53,10 +61,13 @@ type Config struct {
 	// Warnings are about the settings themselves.
 	Warnings []string
 
-	file     string
-	sections sections
-	options  []cli.Option        // those that the file may set
-	chosen   map[string][]string // by option: the values that it was set to, in order
+	file       string
+	sections   sections
+	backends   []string // as in --backend
+	variations []variation
+	adopted    []string            // the Defines that come from the Stores
+	options    []cli.Option        // those that the file may set
+	chosen     map[string][]string // by option: the values that it was set to, in order
 }
 
 // Probes says what is recorded besides the measurement.
@@ -80,9 +91,6 @@ const (
 
 // Resolve completes the settings once the command line has been read.
 func (c *Config) Resolve(operands []string, stdin io.Reader) error {
-	if c.has("ops") && c.has("secs") {
-		return errors.New("--ops and --secs cannot be used together; choose one")
-	}
 	if c.file != "" {
 		if err := c.merge(stdin); err != nil {
 			return err
@@ -90,6 +98,22 @@ func (c *Config) Resolve(operands []string, stdin io.Reader) error {
 	}
 	if len(operands) > 0 {
 		c.Workloads = operands
+	}
+	if c.has("ops") && c.has("secs") {
+		c.Warnings = append(c.Warnings, "both ops and secs are set; secs decides")
+	}
+	if c.has("pin") {
+		c.Warnings = append(c.Warnings, "--pin has no effect, since tying threads to processors would slow down the engines that are written in Go; "+
+			"confine the whole process instead, as in: taskset -c 0-3 bench-kv")
+	}
+	c.Settle = c.Settle || c.has("settle-limit") && !c.Keep
+	if c.From != "" {
+		if err := c.findStores(); err != nil {
+			return err
+		}
+	}
+	if err := c.findBackends(); err != nil {
+		return err
 	}
 	if c.Load.Objective != nil && !c.has("ops") && !c.has("secs") {
 		c.Duration = defaultTrial
@@ -124,9 +148,6 @@ func (c *Config) merge(stdin io.Reader) error {
 			return setting.Reject(err)
 		}
 	}
-	if c.has("ops") && c.has("secs") {
-		c.Warnings = append(c.Warnings, c.file+" sets both ops and secs; secs decides")
-	}
 	for _, option := range c.options {
 		if byName(option.Long) {
 			// Again, so that a flag wins over the same name in the file.
@@ -139,7 +160,7 @@ func (c *Config) merge(stdin io.Reader) error {
 	}
 	delete(parsed, benchSection)
 	for name, options := range parsed {
-		c.sections[name] = append(options, c.sections[name]...)
+		c.sections[name] = append(options, c.sections[name]...) // -O wins
 	}
 	return err
 }
@@ -147,7 +168,9 @@ func (c *Config) merge(stdin io.Reader) error {
 // byName reports whether an option's values are NAME=VALUE pairs.
 func byName(option string) bool { return option == "define" || option == "label" }
 
-func repeatable(option string) bool { return byName(option) || option == "find-rate" }
+func repeatable(option string) bool {
+	return byName(option) || option == "find-rate" || option == "vary"
+}
 
 func (c *Config) take(setting engine.Option, flags map[string][]string) error {
 	name, value := optionOf(setting.Key), setting.Value
@@ -165,6 +188,12 @@ func (c *Config) take(setting engine.Option, flags map[string][]string) error {
 	}
 	if overruled(name, flags) || meansUnset(name, value) {
 		return nil
+	}
+	if name == "background" {
+		if b, err := parseBackground(value); err == nil {
+			b.Workload = c.locate(b.Workload)
+			value = b.String()
+		}
 	}
 	if c.options[i].Arg == "" {
 		if on, err := engine.ParseBool(value); !on {
@@ -225,6 +254,10 @@ func (c *Config) validate() error {
 		return errors.New("no workload; name a Lua file or a bundled one, as in: bench-kv mixed")
 	case c.AutoPlot && c.ReportDir == "":
 		return errors.New("--auto-plot needs --report-dir")
+	case (c.Keep || c.Cold) && !c.Persistent():
+		return errors.New("--keep and --cold need an engine that keeps its data on disk, as in --backend pebble")
+	case c.Cold && !datadir.CanEvict:
+		return errors.New("--cold works only on Linux")
 	case c.tablesOnStdout() > 1:
 		return errors.New("only one TSV report can go to standard output; give the other a path, as in timeline:FILE")
 	case c.TableOnStdout() && c.Load.Detail != "" && c.Load.Detail != load.DetailNone:
@@ -252,21 +285,4 @@ func (c *Config) validate() error {
 		}
 	}
 	return nil
-}
-
-// Setups configures the engines of this build that are chosen or have a
-// section, and returns them by name.
-func (c *Config) Setups() (map[string]engine.Setup, error) {
-	setups := map[string]engine.Setup{}
-	for _, driver := range engine.Drivers() {
-		chosen := slices.ContainsFunc(c.Engines, func(d engine.Driver) bool { return d.Name == driver.Name })
-		if options := c.sections[driver.Name]; driver.Missing() == nil && (chosen || options != nil) {
-			setup, err := driver.Configure(c.Tuning, options)
-			if err != nil {
-				return nil, fmt.Errorf("engine %s: %w", driver.Name, err)
-			}
-			setups[driver.Name] = setup
-		}
-	}
-	return setups, nil
 }

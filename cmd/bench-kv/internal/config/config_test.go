@@ -138,7 +138,7 @@ func TestSavedFileGivesTheSameSettings(t *testing.T) {
 			t.Errorf("%q was saved as\n%s\nand then as\n%s", args, saved(first), saved(second))
 		}
 		for _, c := range []*Config{first, second} {
-			c.Engines, c.Load.Objective, c.file, c.sections, c.options, c.chosen = nil, nil, "", nil, nil, nil // they hold functions or origins
+			c.Engines, c.Backends, c.Load.Objective, c.file, c.sections, c.options, c.chosen = nil, nil, nil, "", nil, nil, nil // they hold functions or origins
 		}
 		if !reflect.DeepEqual(first, second) {
 			t.Errorf("%q gave\n%+v\nand its file\n%+v", args, first, second)
@@ -181,7 +181,6 @@ func TestBadFileIsRefusedWithItsLine(t *testing.T) {
 func TestBadOptionsAreRefused(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                                     "no workload",
-		"mixed --ops 1 --secs 1":               "choose one",
 		"mixed --threads 2,2":                  "there twice",
 		"mixed --threads 2,02":                 "there twice",
 		"mixed --rate 1000,1e3":                "there twice",

@@ -35,12 +35,16 @@ func readFile(path string, stdin io.Reader) (sections, error) {
 		if name == "" && len(section.Settings) > 0 {
 			return nil, fmt.Errorf("%s: this key is in no section; put [bench] above it", section.Settings[0].Origin)
 		}
-		if _, err := engine.Lookup(name); err != nil && name != benchSection {
-			return nil, fmt.Errorf("%s: a section is [bench] or names an engine: %w", section.Origin, err)
+		if name != benchSection {
+			if name, err = parseSectionName(name); err != nil {
+				return nil, fmt.Errorf("%s: a section is [bench] or names an engine: %w", section.Origin, err)
+			}
 		}
+		options := parsed[name] // a variant needs none
 		for _, setting := range section.Settings {
-			parsed[name] = append(parsed[name], engine.Option{Key: setting.Key, Value: setting.Value, Origin: setting.Origin})
+			options = append(options, engine.Option{Key: setting.Key, Value: setting.Value, Origin: setting.Origin})
 		}
+		parsed[name] = options
 	}
 	return parsed, nil
 }

@@ -25,13 +25,13 @@ const (
 func New() (*Config, []cli.Group) {
 	skiplist, _ := engine.Lookup("skiplist") // it is in every build
 	c := &Config{
-		Engines: []engine.Driver{skiplist}, Threads: []int{1}, Repeat: 1,
+		Engines: []engine.Driver{skiplist}, backends: []string{skiplist.Name}, Threads: []int{1}, Repeat: 1,
 		Ops: 200_000, Users: 10_000, Items: 100_000, Seed: 1, Defines: map[string]string{},
-		Tuning:  engine.DefaultTuning(),
+		Tuning: engine.DefaultTuning(), SettleLimit: 10 * time.Minute,
 		Reports: []Report{{Kind: Console}}, Interval: time.Second, Probes: Probes{System: true, Build: true},
 		sections: sections{}, chosen: map[string][]string{},
 	}
-	groups := append([]cli.Group{c.gridOptions(), c.workloadOptions(), c.engineOptions(), c.reportOptions()}, c.Load.Groups()...)
+	groups := append([]cli.Group{c.gridOptions(), c.workloadOptions(), c.engineOptions(), c.storeOptions(), c.reportOptions()}, c.Load.Groups()...)
 	// These belong to one invocation, and have no key.
 	flagsOnly := []string{"engine-option", "config", "save-config", "shard", "run-id", "start-at"}
 	for _, group := range groups {
@@ -69,8 +69,8 @@ func (c *Config) track(option *cli.Option) {
 
 func (c *Config) gridOptions() cli.Group {
 	return cli.Group{Title: "Benchmark options", Options: []cli.Option{
-		{Long: "backend", Arg: "LIST", Set: cli.Parsed(&c.Engines, distinct(engine.Lookup)),
-			Help: "engines to measure; see --list (default: skiplist)"},
+		{Long: "backend", Arg: "LIST", Set: c.chooseBackends,
+			Help: "engines, or variants such as pebble:big, to measure; see --list (default: skiplist)"},
 		{Long: "threads", Arg: "LIST", Set: cli.Parsed(&c.Threads, distinct(cli.IntIn(1, maxThreads))),
 			Help: "numbers of threads to measure with (default: 1)"},
 		{Long: "batch", Arg: "LIST", Set: cli.Parsed(&c.Batches, distinct(cli.IntIn(1, maxBatch))),
@@ -79,10 +79,15 @@ func (c *Config) gridOptions() cli.Group {
 			Help: "offer this many units a second, however fast they finish (default: one after another)"},
 		{Long: "repeat", Arg: "NUM", Set: cli.Parsed(&c.Repeat, cli.IntIn(1, 10_000)),
 			Help: "measure each point this many times, and report the median (default: 1)"},
+		{Long: "vary", Arg: "ENGINE.KEY=LIST", Set: c.addVariation,
+			Help: "measure an engine with each value of one of its options (repeatable)"},
+		{Long: "background", Arg: "WORKLOAD:THREADS[@RATE]", Set: cli.Parsed(&c.Background, parseBackground),
+			Help: "meanwhile run a second workload on the same store, and report it apart"},
 		{Long: "ops", Arg: "NUM", Set: cli.Parsed(&c.Ops, cli.IntIn(1, maxCount)),
 			Help: "run this many units, shared among the threads (default: 200000)"},
 		{Long: "secs", Short: 'T', Arg: "DURATION", Set: cli.Parsed(&c.Duration, cli.ParsePositiveDuration),
 			Help: "run for this long instead, as in 30 or 2m"},
+		{Long: "pin", Set: func(string) error { return nil }, Help: "accepted for keybench's sake, with a warning; use taskset"},
 	}}
 }
 
@@ -95,8 +100,8 @@ func (c *Config) workloadOptions() cli.Group {
 			Help: "thread t seeds math.random with this plus t; later repeats derive their own (default: 1)"},
 		{Long: "define", Short: 'D', Arg: "NAME=VALUE", Set: c.define,
 			Help: "set ctx.NAME, or list the values of a sweep over NAME (repeatable)"},
-		{Long: "seed-threads", Arg: "NUM", Set: cli.Parsed(&c.SeedThreads, cli.IntIn(1, maxThreads)),
-			Help: "threads that load a store (default: as many as measure it)"},
+		{Long: "seed-threads", Arg: "NUM", Set: cli.Parsed(&c.SeedThreads, cli.IntIn(0, maxThreads)),
+			Help: "threads that load a store (default: 0, for as many as measure it)"},
 		{Long: "seed-once", Set: cli.Switch(&c.SeedOnce),
 			Help: "load one store per engine and swept value, not one per measurement"},
 	}}
@@ -116,6 +121,18 @@ func (c *Config) engineOptions() cli.Group {
 			Help: "block compression of each engine (default: snappy)"},
 		{Long: "engine-option", Short: 'O', Arg: "ENGINE.KEY=VALUE", Set: c.addEngineOption,
 			Help: "set a key of an engine's section, which overrides the four options above (repeatable)"},
+	}}
+}
+
+func (c *Config) storeOptions() cli.Group {
+	return cli.Group{Title: "Store options", Options: []cli.Option{
+		{Long: "settle", Set: cli.Switch(&c.Settle),
+			Help: "wait for flushes and compactions before a run, and after it before reading the size"},
+		{Long: "settle-limit", Arg: "DURATION", Set: cli.Parsed(&c.SettleLimit, cli.ParsePositiveDuration),
+			Help: "the longest that each such wait may take (default: 10m)"},
+		{Long: "cold", Set: cli.Switch(&c.Cold), Help: "start each measurement with the store's files out of all caches"},
+		{Long: "keep", Set: cli.Switch(&c.Keep), Help: "load each store once, leave it in the data directory, and measure copies"},
+		{Long: "from", Arg: "DIR", Set: cli.Text(&c.From), Help: "instead of loading, copy this kept store, or one of those in this folder"},
 	}}
 }
 
@@ -195,17 +212,4 @@ func (c *Config) define(text string) error {
 	}
 	c.Defines[name] = strings.TrimSpace(value)
 	return nil
-}
-
-func (c *Config) addEngineOption(text string) error {
-	fullKey, value, hasValue := strings.Cut(text, "=")
-	name, key, _ := strings.Cut(fullKey, ".")
-	if !hasValue || key == "" {
-		return errors.New("want ENGINE.KEY=VALUE, as in pebble.block_size=16K")
-	}
-	driver, err := engine.Lookup(name)
-	if err == nil {
-		c.sections[driver.Name] = append(c.sections[driver.Name], engine.Option{Key: key, Value: value, Origin: "--engine-option"})
-	}
-	return err
 }

@@ -25,6 +25,11 @@ func (c *Config) Settings() map[string]string {
 	} else {
 		settings["ops"] = strconv.Itoa(c.Ops)
 	}
+	for key, on := range map[string]bool{"settle": c.Settle, "cold": c.Cold, "keep": c.Keep} {
+		if on {
+			settings[key] = "true"
+		}
+	}
 	if c.Load.Warmup > 0 {
 		settings["warmup"] = c.Load.Warmup.String()
 	}
@@ -39,11 +44,11 @@ func (c *Config) Settings() map[string]string {
 }
 
 // INI returns a configuration file that repeats this invocation on the given
-// workloads. It spells out the defaults that shape a measurement, and leaves
+// names for its Scripts. It spells out the defaults that shape a measurement, and leaves
 // out the keys in omit.
-func (c *Config) INI(workloads []string, omit ...string) []byte {
+func (c *Config) INI(scripts []string, omit ...string) []byte {
 	text := []byte("# Run with: bench-kv --config FILE\n[bench]\n")
-	for _, workload := range workloads {
+	for _, workload := range scripts[:len(c.Workloads)] {
 		text = appendSetting(text, "workload", workload)
 	}
 	settings := c.Settings()
@@ -55,6 +60,8 @@ func (c *Config) INI(workloads []string, omit ...string) []byte {
 		values := c.chosen[option.Long]
 		if value, always := settings[key]; always {
 			values = []string{value}
+		} else if b := c.Background; key == "background" && b != nil {
+			values = []string{Background{scripts[len(c.Workloads)], b.Threads, b.Rate}.String()}
 		} else if len(values) > 0 && !repeatable(option.Long) {
 			values = values[len(values)-1:]
 		}

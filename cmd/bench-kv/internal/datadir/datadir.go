@@ -1,10 +1,11 @@
 // Package datadir gives stores folders under the user's data directory, and
-// sees to it that they are removed. All of them are inside one new folder, and
-// nothing else is ever touched.
+// sees to it that they are removed. All of them are inside one new folder, but
+// for those that are kept, and nothing else is ever touched.
 package datadir
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,7 +15,6 @@ import (
 	"syscall"
 
 	"github.com/shirou/gopsutil/v4/disk"
-	"golang.org/x/sys/unix"
 )
 
 // A Dir is this process's folder in the data directory.
@@ -24,13 +24,16 @@ type Dir struct {
 	lifeline io.Closer // the janitor's standard input
 }
 
-// Create makes a new folder in parent, and parent itself if need be.
+// Create makes a new folder in parent, and parent itself if need be. If more than
+// that is missing, the path is taken for a mistake, which could fill the wrong disk.
 func Create(parent string) (*Dir, error) {
 	parent, err := filepath.Abs(parent)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(parent, 0o777); err != nil {
+	if err := os.Mkdir(parent, 0o777); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s does not exist; check the path, and that its disk is mounted", filepath.Dir(parent))
+	} else if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
 	d := &Dir{}
@@ -107,35 +110,4 @@ func InMemory(file *os.File) bool {
 	var filesystem syscall.Statfs_t
 	err := syscall.Fstatfs(int(file.Fd()), &filesystem)
 	return err == nil && (uint32(filesystem.Type) == tmpfs || uint32(filesystem.Type) == ramfs)
-}
-
-// Usage returns the bytes of data in a folder's files. Neither the holes of a
-// sparse file count, nor space that is reserved but not yet written.
-func Usage(folder string) (total int64) {
-	// The engine is at work, so a file may be gone by the time it is looked at.
-	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			total += dataSize(path)
-		}
-		return nil
-	})
-	return total
-}
-
-func dataSize(path string) (size int64) {
-	file, err := os.Open(path)
-	if err != nil {
-		return 0
-	}
-	defer file.Close()
-	for end := int64(0); ; {
-		start, err := file.Seek(end, unix.SEEK_DATA)
-		if err == nil {
-			end, err = file.Seek(start, unix.SEEK_HOLE)
-		}
-		if err != nil { // there is no more data
-			return size
-		}
-		size += end - start
-	}
 }

@@ -15,7 +15,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestRemoveTakesOnlyItsOwn(t *testing.T) {
-	parent := filepath.Join(t.TempDir(), "new", "-a 'dir' $x")
+	parent := filepath.Join(t.TempDir(), "-a 'dir' $x")
 	mine, err := Create(parent)
 	must(t, err)
 	other, err := Create(parent)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
-	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
@@ -42,16 +41,16 @@ func layOut(t *testing.T, c config.Config, fields string) string {
 
 func TestPlan(t *testing.T) {
 	const sizes, shared = `sweep = {param = "size", values = {7, 9}}`, `sweep = {param = "size", values = {7, 9}, seed_per_value = false}`
-	one, two := []engine.Driver{{Name: "a"}}, []engine.Driver{{Name: "a"}, {Name: "b"}}
+	one, two := []config.Backend{{Name: "a"}}, []config.Backend{{Name: "a"}, {Name: "b"}}
 	for name, test := range map[string]struct {
 		config       config.Config
 		fields, want string
 	}{
-		"rounds mirror each other": {config.Config{Engines: two, Threads: []int{1, 2}, Repeat: 2}, "",
+		"rounds mirror each other": {config.Config{Backends: two, Threads: []int{1, 2}, Repeat: 2}, "",
 			"a/1/1//1 | b/1/1//1 | a/2/1//1 | b/2/1//1 b/2/2//1 | a/2/2//1 | b/1/2//1 | a/1/2//1"},
-		"a store for each value": {config.Config{Engines: one, Threads: []int{1, 2}, SeedOnce: true}, sizes,
+		"a store for each value": {config.Config{Backends: one, Threads: []int{1, 2}, SeedOnce: true}, sizes,
 			"a/1/1/7/1 a/2/1/7/1 | a/1/1/9/1 a/2/1/9/1"},
-		"a store for all values": {config.Config{Engines: two, SeedOnce: true}, shared, "a/1/1/7/1 a/1/1/9/1 | b/1/1/7/1 b/1/1/9/1"},
+		"a store for all values": {config.Config{Backends: two, SeedOnce: true}, shared, "a/1/1/7/1 a/1/1/9/1 | b/1/1/7/1 b/1/1/9/1"},
 		"batched":                {config.Config{Batches: []int{4, 8}}, "batched = true", "a/1/1//4 | a/1/1//8"},
 		"not batched":            {config.Config{Batches: []int{4, 8}}, "", "a/1/1//1"},
 		"--batch wins":           {config.Config{Batches: []int{4}}, `sweep = {param = "batch", values = {1, 2}}`, "a/1/1//4"},
@@ -62,8 +61,8 @@ func TestPlan(t *testing.T) {
 		"too large": {config.Config{Repeat: maxMeasurements}, sizes, "the grid has more than 100000 measurements; split it up"},
 	} {
 		c := test.config
-		if c.Repeat = max(c.Repeat, 1); c.Engines == nil {
-			c.Engines = one
+		if c.Repeat = max(c.Repeat, 1); c.Backends == nil {
+			c.Backends = one
 		}
 		if c.Threads == nil {
 			c.Threads = []int{1}

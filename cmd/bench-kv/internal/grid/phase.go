@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"sync/atomic"
 	"time"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/internal/scripthash"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -37,6 +39,10 @@ type phase struct {
 	// total and first place them among all shards' threads.
 	total, first int
 	overran      atomic.Bool
+
+	background *background // nil without one
+	meter      *meter
+	aftermath  error // of the work on the store after the threads have ended
 }
 
 // runPhase returns an error unless the phase was completed.
@@ -47,6 +53,12 @@ func (r *Runner) runPhase(t task, kind stream.Phase, threads int) (*load.Result,
 	} else if err != nil {
 		return nil, p.blame(err)
 	}
+	if kind != stream.PhaseLoad { // what happens until an agreed start is no part of the run
+		const lead = 50 * time.Millisecond
+		load.Pause(r.Producer.Context(), time.Until(r.Plan.config.Load.StartAt.Add(-lead)))
+	}
+	p.meter = r.startMeter()
+	p.background.start(r.Producer, p.allThreads())
 	result := r.Producer.Run(p.spec, p.work)
 	if kind != stream.PhaseLoad {
 		r.store.passes++
@@ -63,12 +75,8 @@ func (p *phase) prepare() error {
 	if p.kind != stream.PhaseLoad { // each shard loads all of its own store
 		p.first, count = c.Load.Share(p.total)
 	}
-	fields := maps.Clone(p.task.fields)
-	fields["seed"] = workload.Number(p.store.seed) // a run may work out from it what the load wrote
 	for i := range count {
-		params := workload.Params{Phase: p.kind, Thread: p.first + i, Threads: p.total, Seed: p.task.seed,
-			Turn: p.store.uses[p.task.seed], Pass: p.store.passes, Fields: fields, Admit: p.store.admit}
-		thread, err := p.task.workload.NewThread(p.store.Store, params)
+		thread, err := p.task.workload.NewThread(p.store.Store, p.params(p.first+i, p.total))
 		if err != nil {
 			return err
 		}
@@ -86,7 +94,25 @@ func (p *phase) prepare() error {
 		p.spec.Duration = c.Load.Warmup
 	}
 	p.addProbes()
+	if p.kind != stream.PhaseLoad && p.task.background != nil {
+		return p.prepareBackground()
+	}
 	return nil
+}
+
+func (p *phase) params(thread, threads int) workload.Params {
+	fields := maps.Clone(p.task.fields)
+	fields["seed"] = workload.Number(p.store.seed) // a run may work out from it what the load wrote
+	return workload.Params{Phase: p.kind, Thread: thread, Threads: threads, Seed: p.task.seed,
+		Turn: p.store.uses[p.task.seed], Pass: p.store.passes, Fields: fields, Admit: p.store.admit, Stalled: p.store.slowWrite}
+}
+
+// allThreads counts the background's too.
+func (p *phase) allThreads() int {
+	if p.background == nil {
+		return len(p.threads)
+	}
+	return len(p.threads) + len(p.background.threads)
 }
 
 func (p *phase) settings() map[string]string {
@@ -97,8 +123,20 @@ func (p *phase) settings() map[string]string {
 	for name := range c.Defines {
 		settings["define."+name] = cli.HideSecret(name, p.task.fields[name].String())
 	}
-	for key, value := range p.Setups[p.task.Engine].Settings {
-		settings[p.task.Engine+"."+key] = value
+	for key, value := range p.store.setup.Settings {
+		settings[p.task.backend.Driver.Name+"."+key] = value
+	}
+	for topic, caveat := range p.store.setup.Caveats {
+		settings[p.task.backend.Driver.Name+".differs."+topic] = caveat
+	}
+	if original := p.task.original; original != nil {
+		settings["from"] = filepath.Base(original.Path)
+	}
+	if b := p.task.background; b != nil && p.kind != stream.PhaseLoad {
+		settings["background"] = b.asBackground()
+		if b.Workload != p.task.Workload {
+			scripthash.Record(settings, b.Workload, b.workload.Source)
+		}
 	}
 	settings["batch"] = p.task.fields["batch"].String()
 	if p.task.Param != "" {
@@ -114,8 +152,8 @@ func (p *phase) settings() map[string]string {
 func (p *phase) versions() map[string]string {
 	versions := maps.Clone(p.results.Versions)
 	maps.DeleteFunc(versions, func(name, _ string) bool {
-		_, isEngine := p.Setups[name]
-		return isEngine && name != p.task.Engine
+		_, err := engine.Lookup(name)
+		return err == nil && name != p.task.backend.Driver.Name
 	})
 	return versions
 }
@@ -130,14 +168,14 @@ func (p *phase) work(worker *load.Worker) error {
 		return thread.Load(worker)
 	}
 	budget := workload.Budget{Units: math.MaxInt, Until: p.spec.Duration}
-	budget.Yield = p.task.driver.CallsC && len(p.threads) <= runtime.GOMAXPROCS(0)
+	budget.Yield = p.task.backend.Driver.CallsC && p.allThreads() <= runtime.GOMAXPROCS(0)
 	if budget.Until == 0 {
 		_, budget.Units = load.Split(p.Plan.config.Ops, p.total, p.first+worker.Index)
 	}
 	return thread.Run(worker, budget)
 }
 
-// supervise aborts the run if the engine fails or a unit outlasts the grace.
+// supervise aborts the run if the engine or the background fails, or a unit outlasts the grace.
 func (p *phase) supervise(healthy context.Context, run *load.Run) {
 	var overdue <-chan time.Time
 	if p.spec.Duration > 0 {
@@ -147,6 +185,7 @@ func (p *phase) supervise(healthy context.Context, run *load.Run) {
 	case <-run.Context().Done():
 		return
 	case <-healthy.Done():
+	case <-p.background.failed():
 	case <-overdue:
 		p.overran.Store(true)
 	}
@@ -156,49 +195,20 @@ func (p *phase) supervise(healthy context.Context, run *load.Run) {
 
 // fault returns what aborted the run, or nil.
 func (p *phase) fault(result *load.Result) error {
-	switch background := context.Cause(p.store.healthy); {
-	case background != nil:
-		return &workload.EngineError{Err: fmt.Errorf("the engine failed: %w", background)}
+	switch cause := context.Cause(p.store.healthy); {
+	case cause != nil:
+		return &workload.EngineError{Err: fmt.Errorf("the engine failed: %w", cause)}
 	case result.Err != nil:
 		return result.Err
 	case p.overran.Load():
-		return fmt.Errorf("a unit was still running %s after the end; is there an endless loop, or has the engine stalled?", grace)
+		return errOverran
+	case p.aftermath != nil && !errors.Is(p.aftermath, errStopped):
+		return &workload.EngineError{Err: fmt.Errorf("the engine failed: %w", p.aftermath)}
 	}
-	return nil
+	return p.background.fault()
 }
 
-// finish adds the last records to the run, and keeps the measurement.
-func (p *phase) finish(run *load.Run, result *load.Result) {
-	stalls := p.store.attach(nil)
-	fault := p.fault(result)
-	if fault != nil {
-		result.Outcome = stream.Aborted
-		run.Event(stream.EventClientAborted, fault.Error(), 0)
-	}
-	_, engineFailed := errors.AsType[*workload.EngineError](fault)
-	var footprint map[string]float64
-	var usage workload.Usage
-	if p.store.wedged = engineFailed || result.Stuck > 0; !p.store.wedged {
-		usage = workload.TotalUsage(p.threads)
-		p.store.userBytes += usage.Written
-		if footprint = p.footprint(p.store); footprint != nil {
-			run.Sample(stream.SourceEngine, footprint)
-			p.toTimeline(run.Now(), stream.SourceEngine, footprint)
-		}
-	}
-	if p.kind == stream.PhaseRun {
-		m := newMeasurement(p.task.Point, result, usage)
-		m.Total()[Stalls] = float64(stalls)
-		maps.Copy(m.Total(), footprint)
-		m.inMemtable = p.store.userBytes < p.Setups[p.task.Engine].MemtableSize/2
-		result.Saturated = m.saturated
-		for _, warning := range m.warnings(len(p.threads)) {
-			run.Warn(warning)
-		}
-		p.results.Measurements = append(p.results.Measurements, m)
-		p.Progress.done(&m, p.task.repeat)
-	}
-}
+var errOverran = fmt.Errorf("a unit was still running %s after the end; is there an endless loop, or has the engine stalled?", grace)
 
 func (p *phase) verdict(result *load.Result) error {
 	if fault := p.fault(result); fault != nil {

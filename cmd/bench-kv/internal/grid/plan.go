@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
-	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/internal/plan"
 )
@@ -21,6 +21,7 @@ import (
 // A Point is one cell of the grid.
 type Point struct {
 	Workload, Engine string
+	Varied           string // the engine's options that --vary has set, as NAME=VALUE words
 	Threads          int
 	Param, Value     string  // of the sweep; "" without one
 	Rate             float64 // 0 for a closed loop
@@ -38,6 +39,9 @@ func (p Point) RateText() string {
 
 func (p Point) String() string {
 	text := fmt.Sprintf("%s on %s, threads=%d", p.Workload, p.Engine, p.Threads)
+	if p.Varied != "" {
+		text += ", " + p.Varied
+	}
 	if p.Param != "" {
 		text += ", " + p.Param + "=" + p.Value
 	}
@@ -54,29 +58,42 @@ func (p Point) String() string {
 type task struct {
 	Point
 	workload *workload.Workload
-	driver   engine.Driver
+	backend  config.Backend
 	fields   map[string]workload.Value // of ctx
 	// store is the same for consecutive tasks that share one under --seed-once.
-	store storeKey
+	store       storeKey
+	lastOnStore bool
+	original    *datadir.Kept // the store that --from gives it, or nil
+	background  *task         // that runs beside it, or nil
 
 	labels       map[string]string
 	repeat, seed int
 	warmUp       bool
 	minDuration  time.Duration // of a trial
+
+	// These are known once it has its store.
+	indebted bool     // the engine is busy with earlier writes
+	doubts   []string // warnings
 }
 
-type storeKey struct{ workload, engine, value string }
+type storeKey struct{ workload, backend, value string }
 
 // A Plan is the measurements of a grid, in the order of their making.
 type Plan struct {
 	config *config.Config
 	tasks  []task
+	// Announcement says how many runs there are, and about how long they take.
+	Announcement string
 }
 
 const maxMeasurements = 100_000
 
-// NewPlan lays out the grid.
+// NewPlan lays out the grid. The workloads are those of c.Scripts.
 func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
+	var background *workload.Workload
+	if last := len(workloads) - 1; c.Background != nil {
+		workloads, background = workloads[:last], workloads[last]
+	}
 	layout := plan.Plan[task]{Rounds: c.Repeat, Seed: uint64(c.Seed), LabelSoleRound: true}
 	if c.Load.Warmup > 0 {
 		layout.Warmup = plan.WarmEach
@@ -92,7 +109,10 @@ func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		size := max(len(sweep.Values), 1) * len(c.Engines) * len(c.Threads) * max(len(c.Rates), 1)
+		if c.Keep && !w.HasLoad {
+			return nil, fmt.Errorf("workload %s has no load function, so there is no loaded store for --keep to keep", w.Name)
+		}
+		size := max(len(sweep.Values), 1) * len(c.Backends) * len(c.Threads) * max(len(c.Rates), 1)
 		if (len(layout.Configurations)+size)*c.Repeat > maxMeasurements {
 			return nil, fmt.Errorf("the grid has more than %d measurements; split it up", maxMeasurements)
 		}
@@ -103,9 +123,19 @@ func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
 		}
 		layout.Configurations = append(layout.Configurations, configurations(c, w, name, sweep)...)
 	}
+	for i := range layout.Configurations {
+		if err := complete(&layout.Configurations[i].Values, c, background); err != nil {
+			return nil, err
+		}
+	}
+	runs := layout.Runs()
 	p := &Plan{config: c}
-	for _, run := range layout.Runs() {
+	if len(runs) > 1 && c.Duration > 0 && c.Load.Objective == nil {
+		p.Announcement = plan.Announce(runs, c.Duration, c.Load.Warmup) + ", and the time to load"
+	}
+	for i, run := range runs {
 		t := run.Values
+		t.lastOnStore = c.Load.Objective == nil && (i == len(runs)-1 || runs[i+1].Values.store != t.store)
 		t.labels, t.repeat, t.seed, t.warmUp = run.Labels, run.Round, int(run.Seed), run.WarmUp
 		p.tasks = append(p.tasks, t)
 	}
@@ -113,6 +143,14 @@ func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
 		return nil, fmt.Errorf("--shard needs a single measurement, since shards cannot wait for each other's loading; this grid has %d", len(p.tasks))
 	}
 	return p, nil
+}
+
+// complete gives a point's task its background and the store that it starts from.
+func complete(t *task, c *config.Config, background *workload.Workload) (err error) {
+	if t.background = backgroundOf(*t, c.Background, background); c.Stores != nil {
+		t.original, err = chooseStore(*t, c.Stores)
+	}
+	return err
 }
 
 // sweepOf returns a workload's axis. Without one, it has no values.
@@ -142,11 +180,6 @@ func sweepOf(c *config.Config, w *workload.Workload) (workload.Sweep, error) {
 
 // configurations returns the points of one workload.
 func configurations(c *config.Config, w *workload.Workload, name string, sweep workload.Sweep) []plan.Configuration[task] {
-	engines := make([]string, len(c.Engines))
-	drivers := map[string]engine.Driver{}
-	for i, driver := range c.Engines {
-		engines[i], drivers[driver.Name] = driver.Name, driver
-	}
 	return plan.Cross(task{Point: Point{Rate: c.Load.ShapeRate(), Shaped: c.Load.Shape != nil}, workload: w, fields: contextFields(c, w)},
 		plan.Over("workload", []string{name}, func(t *task, name string) { t.Workload, t.store.workload = name, name }),
 		plan.Over(sweep.Param, sweep.Values, func(t *task, value workload.Value) {
@@ -157,7 +190,21 @@ func configurations(c *config.Config, w *workload.Workload, name string, sweep w
 		}),
 		plan.Over("threads", c.Threads, func(t *task, threads int) { t.Threads = threads }),
 		plan.Over("rate", c.Rates, func(t *task, rate float64) { t.Rate = rate }),
-		plan.Over("engine", engines, func(t *task, name string) { t.Engine, t.store.engine, t.driver = name, name, drivers[name] }))
+		overBackends(c.Backends))
+}
+
+// overBackends labels each with its engine, and with its varied options.
+func overBackends(backends []config.Backend) plan.Dimension[task] {
+	return func(base plan.Configuration[task]) (all []plan.Configuration[task]) {
+		for _, b := range backends {
+			variant := plan.Over("engine", []string{b.Name}, func(t *task, name string) {
+				t.Engine, t.Varied, t.store.backend, t.backend = name, b.Varied(), b.String(), b
+			})(base)[0]
+			maps.Copy(variant.Labels, b.Labels)
+			all = append(all, variant)
+		}
+		return all
+	}
 }
 
 func contextFields(c *config.Config, w *workload.Workload) map[string]workload.Value {

@@ -10,9 +10,13 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
+// SourceStorage is the source of the sample that has a measurement's storage figures.
+const SourceStorage = "storage"
+
 // A Sample is one source's readings at one moment of a phase.
 type Sample struct {
 	Point   Point
+	Repeat  int
 	Phase   stream.Phase
 	Elapsed time.Duration
 	Source  string
@@ -26,7 +30,10 @@ func (p *phase) addProbes() {
 		p.spec.Probes = []load.Probe{p.copied(probe.Host()), p.copied(probe.Process()), p.copied(p.engineProbe())}
 	}
 	if p.Timeline != nil || p.Progress.live {
-		p.spec.Probes = append(p.spec.Probes, p.rateProbe())
+		p.spec.Probes = append(p.spec.Probes, rateProbe(func(now time.Duration, units int64, rates map[string]float64) {
+			p.toTimeline(now, stream.SourceGenerator, rates)
+			p.Progress.show(p, now, units, rates["ops_per_s"])
+		}))
 	}
 }
 
@@ -41,7 +48,7 @@ func (p *phase) copied(original load.Probe) load.Probe {
 
 func (p *phase) toTimeline(elapsed time.Duration, source string, metrics map[string]float64) {
 	if p.Timeline != nil {
-		p.Timeline(Sample{Point: p.task.Point, Phase: p.kind, Elapsed: elapsed, Source: source, Metrics: metrics})
+		p.Timeline(Sample{Point: p.task.Point, Repeat: p.task.repeat, Phase: p.kind, Elapsed: elapsed, Source: source, Metrics: metrics})
 	}
 }
 
@@ -58,16 +65,16 @@ func (p *phase) engineProbe() load.Probe {
 	}}
 }
 
-// rateProbe feeds the timeline and the progress line. The stream needs no
-// rates, as it has the transactions themselves.
-func (p *phase) rateProbe() load.Probe {
+// rateProbe passes on the units so far and the rates. The stream needs no rates,
+// as it has the transactions themselves.
+func rateProbe(report func(now time.Duration, units int64, rates map[string]float64)) load.Probe {
 	var started bool
 	var then time.Duration
 	var unitsThen, opsThen int64
 	return load.Probe{Read: func(_ context.Context, run *load.Run) map[string]float64 {
 		if !started { // the first reading comes too early for a rate
 			started = true
-			p.Progress.show(p, 0, 0, 0)
+			report(0, 0, nil)
 			return nil
 		}
 		now := run.Now()
@@ -75,8 +82,7 @@ func (p *phase) rateProbe() load.Probe {
 		perSecond := func(count int64) float64 { return math.Round(float64(count)/(now-then).Seconds()*100) / 100 }
 		rates := map[string]float64{"wu_per_s": perSecond(units - unitsThen), "ops_per_s": perSecond(ops - opsThen)}
 		then, unitsThen, opsThen = now, units, ops
-		p.toTimeline(now, stream.SourceGenerator, rates)
-		p.Progress.show(p, now, units, rates["ops_per_s"])
+		report(now, units, rates)
 		return nil
 	}}
 }

@@ -51,7 +51,17 @@ func (p *Progress) show(phase *phase, elapsed time.Duration, units int64, opsPer
 	} else if phase.kind == stream.PhaseRun {
 		done = fmt.Sprintf("%d%%", 100*units/int64(phase.Plan.config.Ops))
 	}
-	line := fmt.Sprintf("%s %s %s, %.0f ops/s: %s", p.position, phase.kind, done, opsPerSecond, phase.task.Point)
+	p.redraw(fmt.Sprintf("%s %s %s, %.0f ops/s: %s", p.position, phase.kind, done, opsPerSecond, phase.task.Point))
+}
+
+// wait says what takes time between runs.
+func (p *Progress) wait(activity string, point Point) {
+	if p.live {
+		p.redraw(fmt.Sprintf("%s %s: %s", p.position, activity, point))
+	}
+}
+
+func (p *Progress) redraw(line string) {
 	// A line that wraps could not be erased.
 	width, _, err := term.GetSize(int(p.env.Stderr.(*os.File).Fd()))
 	if err != nil || width == 0 {

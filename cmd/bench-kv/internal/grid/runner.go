@@ -7,12 +7,10 @@ import (
 	"maps"
 	"os"
 	"runtime"
-	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/internal/plan"
-	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -21,7 +19,7 @@ import (
 // A Runner makes the measurements of a plan.
 type Runner struct {
 	Plan     *Plan
-	Setups   map[string]engine.Setup
+	Setups   map[string]engine.Setup // by backend
 	Producer *load.Producer
 	Dir      *datadir.Dir // nil if no engine is persistent
 	Progress *Progress
@@ -33,6 +31,7 @@ type Runner struct {
 
 	results Results
 	store   *store // the one that is open, or nil
+	kept    map[storeKey]datadir.Kept
 }
 
 // Results are what a grid has measured, even if it ended early.
@@ -42,6 +41,7 @@ type Results struct {
 	Measurements []Measurement
 	Searches     []Search
 	Warnings     []Warning
+	Kept         []string // the folders that --keep has left
 }
 
 // A Warning says why a point's figures may be suspect.
@@ -69,6 +69,7 @@ var errStopped = errors.New("stopped")
 // Run makes the measurements, until the first fault.
 func (r *Runner) Run() (*Results, error) {
 	r.describeMachine()
+	r.kept = map[storeKey]datadir.Kept{}
 	var err error
 	for i := 0; i < len(r.Plan.tasks) && err == nil; i++ {
 		r.Progress.begin(i+1, len(r.Plan.tasks))
@@ -97,66 +98,23 @@ func (r *Runner) describeMachine() {
 	}
 }
 
-// measure loads a store if need be, warms it up, and makes one measurement.
+func (r *Runner) setup(t task) engine.Setup { return r.Setups[t.store.backend] }
+
+// measure gets a store, warms it up, and makes one measurement.
 func (r *Runner) measure(t task) (*load.Result, error) {
-	c := r.Plan.config
-	if !c.SeedOnce || r.store == nil || r.store.key != t.store {
-		if err := r.replaceStore(t); err != nil {
-			return nil, err
-		}
+	if r.Producer.Context().Err() != nil {
+		return nil, errStopped
+	} else if err := r.supplyStore(&t); err != nil {
+		return nil, err
 	}
 	defer func() { r.store.uses[t.seed]++ }()
 	if t.warmUp {
 		if _, err := r.runPhase(t, stream.PhaseWarmup, t.Threads); err != nil {
 			return nil, err
 		}
+		t.indebted = t.indebted && engine.Busy(r.store.Store)
 	}
 	return r.runPhase(t, stream.PhaseRun, t.Threads)
-}
-
-func (r *Runner) replaceStore(t task) error {
-	if err := r.closeStore(); err != nil {
-		return err
-	} else if r.Producer.Context().Err() != nil {
-		return errStopped
-	}
-	var err error
-	if r.store, err = r.openStore(t); err != nil {
-		status := cli.ExitIncomplete
-		if len(r.results.Measurements) == 0 {
-			status = cli.ExitUsage
-		}
-		return cli.Errorf(status, "could not open a %s store: %w", t.Engine, err)
-	}
-	if versioner, ok := r.store.Store.(engine.Versioner); ok && r.results.Versions != nil {
-		r.results.Versions[t.Engine] = versioner.Version()
-	}
-	if !t.workload.HasLoad {
-		return nil
-	}
-	c := r.Plan.config
-	threads := c.SeedThreads
-	if threads == 0 {
-		if threads = t.Threads; c.SeedOnce {
-			threads = slices.Max(c.Threads)
-		}
-	}
-	_, err = r.runPhase(t, stream.PhaseLoad, threads)
-	runtime.GC() // the measurement does not pay for the load's garbage
-	return err
-}
-
-func (r *Runner) closeStore() error {
-	if r.store == nil {
-		return nil
-	}
-	s := r.store
-	r.store = nil
-	err := await(r.Producer.Context(), s.discard)
-	if err != nil && r.Producer.Context().Err() == nil {
-		return cli.Errorf(cli.ExitIncomplete, "could not close the %s store: %w", s.key.engine, err)
-	}
-	return nil
 }
 
 // search finds the highest rate at which a point meets the objective.

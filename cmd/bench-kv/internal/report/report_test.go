@@ -24,7 +24,7 @@ func measured(engine string, units float64, p50 time.Duration) grid.Measurement 
 		return result.Figures{"ok": count, result.Samples: count, "p50": ms, "p99": 2 * ms, "p99.9": 3 * ms, "max": 4 * ms}
 	}
 	total := latency(units)
-	maps.Copy(total, result.Figures{"tps": units, "ops_per_sec": 2 * units, grid.HarnessShare: 0.1, grid.DiskBytes: 3 << 19, grid.WriteAmplification: 2.5})
+	maps.Copy(total, result.Figures{"tps": units, "ops_per_sec": 2 * units, grid.HarnessShare: 0.1, grid.DiskBytes: 3 << 19, grid.WriteAmp: 2.5})
 	run := &result.Run{Outcome: stream.Complete, Parts: map[input.Key]result.Figures{{}: total}}
 	if run.Labels = map[string]string{"engine": engine, "repeat": "4"}; units > 0 {
 		total[grid.HitRate], run.Parts[input.Key{Step: "get"}] = 25, latency(2*units)
@@ -54,7 +54,8 @@ func TestConsoleReport(t *testing.T) {
                 count        p50        p99      p99.9        max
   get           4,000    1.00 µs    2.00 µs   *3.00 µs    28.0 µs
   unit          2,000    1.00 µs    2.00 µs   *3.00 µs    28.0 µs
-  hit rate 25.0%, 1.50 MiB on disk, write amplification 2.50, harness 10% of the time
+  hit rate 25.0%, harness 10% of the time
+  1.50 MiB on disk (at rest), write amplification 2.50
   left out: repeat 4, interrupted at 2 wu/s
 
 a\tb on y, threads=2
@@ -63,11 +64,13 @@ a\tb on y, threads=2
                 count        p50        p99      p99.9        max
   get             800    1.00 ms   *2.00 ms   *3.00 ms    4.00 ms
   unit            400    1.00 ms   *2.00 ms   *3.00 ms    4.00 ms
-  hit rate 25.0%, 1.50 MiB on disk, write amplification 2.50, harness 10% of the time
+  hit rate 25.0%, harness 10% of the time
+  1.50 MiB on disk (at rest), write amplification 2.50
 
 a\tb on z, threads=2 (interrupted: these figures are incomplete)
   0 ops/s
-  1.50 MiB on disk, write amplification 2.50, no unit finished
+  no unit finished
+  1.50 MiB on disk (at rest), write amplification 2.50
 
   workload  threads  engine   wu/s    min    max  of best  ops/s  unit p99   on disk  write amp
       a\tb        2       x  2,000  1,000  9,000     100%  4,000   2.00 µs  1.50 MiB       2.50
@@ -84,17 +87,17 @@ func TestPointsTable(t *testing.T) {
 	const want = "workload|engine|threads|sweep_param|sweep_value|op|count|p50_ns|p99_ns|p999_ns|max_ns|hit_rate|wu_per_s|ops_per_s\n" +
 		`a\tb|x|2||1|get|4000|1000|2000|3000|28000|25.00|2000.00|4000.00` + "\n" +
 		`a\tb|y|2||1|get|800|1000000|2000000|3000000|4000000|25.00|400.00|800.00` + "\n"
-	if got := strings.ReplaceAll(string(pointsTable(sample(), false)), "\t", "|"); got != want {
+	if got := strings.ReplaceAll(string(pointsTable(sample(), layout{})), "\t", "|"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 
 func TestTimelineTable(t *testing.T) {
-	table, point := newTimeline(true), grid.Point{Workload: "w", Engine: "x", Threads: 1, Param: "batch", Value: "8", Rate: 0.5}
-	table.add(grid.Sample{Point: point, Phase: stream.PhaseLoad, Elapsed: time.Millisecond, Source: stream.SourceHost, Metrics: map[string]float64{"cpu_percent": 1.5}})
-	table.add(grid.Sample{Point: point, Phase: stream.PhaseRun, Elapsed: time.Second, Source: stream.SourceEngine, Metrics: map[string]float64{"disk_bytes": 1e12}})
-	const want = "workload|engine|threads|sweep_param|sweep_value|phase|elapsed_s|metric|value|rate\n" +
-		"w|x|1|batch|8|seed|0.001|host_cpu_percent|1.5|0.5\nw|x|1|batch|8|run|1.000|disk_bytes|1000000000000|0.5\n"
+	table, point := newTimeline(layout{rate: true}), grid.Point{Workload: "w", Engine: "x", Threads: 1, Param: "batch", Value: "8", Rate: 0.5}
+	table.add(grid.Sample{Point: point, Repeat: 2, Phase: stream.PhaseLoad, Elapsed: time.Millisecond, Source: stream.SourceHost, Metrics: map[string]float64{"cpu_percent": 1.5}})
+	table.add(grid.Sample{Point: point, Repeat: 2, Phase: stream.PhaseRun, Elapsed: time.Second, Source: stream.SourceEngine, Metrics: map[string]float64{"disk_bytes": 1e12}})
+	const want = "workload|engine|threads|sweep_param|sweep_value|phase|elapsed_s|metric|value|rate|repeat\n" +
+		"w|x|1|batch|8|seed|0.001|host_cpu_percent|1.5|0.5|2\nw|x|1|batch|8|run|1.000|disk_bytes|1000000000000|0.5|2\n"
 	if got := strings.ReplaceAll(table.text.String(), "\t", "|"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -44,7 +43,7 @@ func Start(env *cli.Env, c *config.Config, setups map[string]engine.Setup, workl
 		}
 	}
 	if c.ReportDir != "" || slices.ContainsFunc(c.Reports, func(report config.Report) bool { return report.Kind == config.Timeline }) {
-		r.timeline = newTimeline(r.withRate())
+		r.timeline = newTimeline(layoutOf(c))
 	}
 	if c.AutoPlot {
 		if r.plotter, err = findPlotter(); err != nil {
@@ -63,8 +62,6 @@ func Start(env *cli.Env, c *config.Config, setups map[string]engine.Setup, workl
 	}
 	return r, nil
 }
-
-func (r *Reporter) withRate() bool { return r.config.Rates != nil || r.config.Load.Objective != nil }
 
 func checkWritable(path string) error {
 	switch info, err := os.Stat(path); {
@@ -104,8 +101,10 @@ func (r *Reporter) Timeline() func(grid.Sample) {
 
 // Warn tells the user now, and keeps the warning for the reports in files.
 func (r *Reporter) Warn(warning string) {
-	r.env.Warnf("%s", warning)
-	r.warnings = append(r.warnings, warning)
+	if !slices.Contains(r.warnings, warning) {
+		r.env.Warnf("%s", warning)
+		r.warnings = append(r.warnings, warning)
+	}
 }
 
 // Finish writes the reports, after the stream has ended. console is where text
@@ -117,7 +116,7 @@ func (r *Reporter) Finish(results *grid.Results, console io.Writer) (err error) 
 	summaries := summarize(results.Measurements)
 	texts := map[config.ReportKind][]byte{
 		config.Console: consoleReport(r.config, r.setups, results, summaries),
-		config.Points:  pointsTable(summaries, r.withRate()),
+		config.Points:  pointsTable(summaries, layoutOf(r.config)),
 	}
 	if r.timeline != nil {
 		texts[config.Timeline] = r.timeline.text.Bytes()
@@ -135,6 +134,9 @@ func (r *Reporter) Finish(results *grid.Results, console io.Writer) (err error) 
 		for _, warning := range gather(slices.Concat(results.Warnings, unsteady(summaries))) {
 			r.Warn(warning)
 		}
+	}
+	for _, path := range results.Kept {
+		r.env.Infof("the loaded store is kept in %s", path)
 	}
 	return cmp.Or(r.writeFiles(texts), err)
 }
@@ -178,29 +180,6 @@ func (r *Reporter) Plot() error {
 	}
 	r.env.Infof("the charts are in %s", r.Folder.file(plotFile))
 	return nil
-}
-
-// gather gives each distinct warning once, with the points that it concerns.
-func gather(warnings []grid.Warning) []string {
-	const named = 2
-	var texts []string
-	points := map[string][]string{}
-	for _, warning := range warnings {
-		if points[warning.Text] == nil {
-			texts = append(texts, warning.Text)
-		}
-		if point := escaper.Replace(warning.Point.String()); !slices.Contains(points[warning.Text], point) {
-			points[warning.Text] = append(points[warning.Text], point)
-		}
-	}
-	for i, text := range texts {
-		concerned := points[text]
-		if len(concerned) > named+1 {
-			concerned = append(concerned[:named], fmt.Sprintf("and %d more points", len(concerned)-named))
-		}
-		texts[i] = fmt.Sprintf("%s (%s)", text, strings.Join(concerned, "; "))
-	}
-	return texts
 }
 
 func writeFile(path string, text []byte) error {

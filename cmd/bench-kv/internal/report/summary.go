@@ -3,7 +3,6 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -19,16 +18,27 @@ type summary struct {
 	grid.Point
 	result.Summary
 	configuration *result.Configuration
+	background    *summary // of the load beside it, or nil
 }
 
 func summarize(measurements []grid.Measurement) (summaries []*summary) {
 	var runs []*result.Run
-	points := map[*result.Run]grid.Point{}
+	byRun := map[*result.Run]grid.Measurement{}
 	for _, m := range measurements {
-		runs, points[m.Run] = append(runs, m.Run), m.Point
+		runs, byRun[m.Run] = append(runs, m.Run), m
 	}
 	for _, c := range result.Group(runs) {
-		summaries = append(summaries, &summary{points[c.Runs[0]], c.Summarize(input.Key{}), c})
+		s := &summary{Point: byRun[c.Runs[0]].Point, Summary: c.Summarize(input.Key{}), configuration: c}
+		var backgrounds []grid.Measurement
+		for _, run := range c.Counted() {
+			if b := byRun[run].Background; b != nil {
+				backgrounds = append(backgrounds, *b)
+			}
+		}
+		if backgrounds != nil {
+			s.background = summarize(backgrounds)[0]
+		}
+		summaries = append(summaries, s)
 	}
 	return summaries
 }
@@ -60,16 +70,3 @@ func (s *summary) verbs() (rows []row) {
 }
 
 func (s *summary) units() row { return row{"unit", s.Row()} }
-
-// unsteady warns of the points whose repeats are too far apart to compare.
-func unsteady(summaries []*summary) (warnings []grid.Warning) {
-	const tolerated = 0.2
-	text := fmt.Sprintf("the repeats differ by over %.0f%% of their median, so small differences between points mean nothing; "+
-		"run for longer, on a machine that is otherwise idle", 100*tolerated)
-	for _, s := range summaries {
-		if s.Max["tps"]-s.Min["tps"] > tolerated*s.Median["tps"] {
-			warnings = append(warnings, grid.Warning{Point: s.Point, Text: text})
-		}
-	}
-	return warnings
-}

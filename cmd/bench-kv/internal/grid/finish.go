@@ -1,0 +1,89 @@
+package grid
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// finish adds the last records to the run, and keeps the measurement.
+func (p *phase) finish(run *load.Run, r *load.Result) {
+	p.background.stop()
+	stalls, peakMemory := p.store.attach(nil), p.meter.peakMemory()
+	if p.fault(r) != nil {
+		r.Outcome = stream.Aborted
+	}
+	_, engineFailed := errors.AsType[*workload.EngineError](p.fault(r))
+	figures := result.Figures{}
+	var usage workload.Usage
+	if p.store.wedged = engineFailed || r.Stuck > 0 || p.background.stuck(); !p.store.wedged {
+		usage = p.background.addTraffic(workload.TotalUsage(p.threads))
+		if figures, p.aftermath = p.account(run, r, usage); errors.Is(p.aftermath, errStopped) {
+			r.Outcome = stream.Interrupted
+		}
+		p.sampleSize(run, figures)
+	}
+	if fault := p.fault(r); fault != nil {
+		r.Outcome = stream.Aborted
+		run.Event(stream.EventClientAborted, fault.Error(), 0)
+	}
+	switch p.kind {
+	case stream.PhaseLoad:
+		p.store.loadRate = float64(r.Total.Ops) / r.Elapsed.Seconds()
+	case stream.PhaseRun:
+		figures[Stalls], figures[StallSeconds] = float64(stalls.count), stalls.length.Seconds()
+		if peakMemory > 0 {
+			figures[PeakMemory] = float64(peakMemory)
+		}
+		if rate := p.store.loadRate; rate > 0 { // once, or it would pass for several equal measurements
+			figures[LoadRate], p.store.loadRate = rate, 0
+		}
+		p.keepMeasurement(run, r, usage, figures)
+	}
+}
+
+// sampleSize adds the last reading of a persistent store.
+func (p *phase) sampleSize(run *load.Run, figures result.Figures) {
+	metrics := map[string]float64{}
+	for metric, figure := range map[string]string{DiskBytes: DiskBytes, Compacting: Compacting, "write_amplification": WriteAmp} {
+		if value, known := figures[figure]; known {
+			metrics[metric] = value
+		}
+	}
+	if len(metrics) > 0 {
+		run.Sample(stream.SourceEngine, metrics)
+		p.toTimeline(run.Now(), stream.SourceEngine, metrics)
+	}
+}
+
+func (p *phase) keepMeasurement(run *load.Run, r *load.Result, usage workload.Usage, figures result.Figures) {
+	m := newMeasurement(p.task.Point, r, usage)
+	maps.Copy(m.Total(), figures)
+	r.Details.Storage = map[string]float64{}
+	for _, name := range stats.StorageFigures() {
+		if value, known := figures[name]; known {
+			r.Details.Storage[name] = value
+		}
+	}
+	p.toTimeline(run.Now(), SourceStorage, r.Details.Storage)
+	m.inMemtable, m.liveBytes, m.indebted = p.store.userBytes < p.store.setup.MemtableSize/2, p.store.liveBytes, p.task.indebted
+	r.Saturated = m.saturated
+	if b := p.background; b != nil {
+		m.Background = b.measurement()
+		if m.Complete() && b.result.MissedRate() {
+			run.Warn(fmt.Sprintf("the background did not keep up its rate of %s units a second, so the store had less load than was asked for; "+
+				"lower that rate, or give it more threads", b.task.RateText()))
+		}
+	}
+	for _, warning := range append(m.warnings(p.allThreads()), p.task.doubts...) {
+		run.Warn(warning)
+	}
+	p.results.Measurements = append(p.results.Measurements, m)
+	p.Progress.done(&m, p.task.repeat)
+}
