@@ -59,8 +59,14 @@ func TestTargetsGetTheSameDrawsInARound(t *testing.T) {
 	for _, db := range []*pgtest.DB{a, b} {
 		db.Exec("create table drawn (key bigint primary key)")
 	}
-	scripted(t, a, "\\set key random(1, 1000000000000)\ninsert into drawn values (:key);",
-		"-c 2 -t 3 --repeat 3 --vary @side=x,y --target a="+a.Name+" --target b="+b.Name).MustRun()
+	// Each run's sessions must also begin with the variables of -D.
+	const script = `\if :fresh
+		create temporary view mine as table drawn;
+		\set fresh 0
+		\endif
+		\set key random(1, 1000000000000)
+		insert into mine values (:key);`
+	scripted(t, a, script, "-D fresh=1 -c 2 -t 3 --repeat 3 --vary @side=x,y --target a="+a.Name+" --target b="+b.Name).MustRun()
 	const keys = "select count(*), sum(key) from drawn"
 	if got := a.Text(keys); got != b.Text(keys) || !strings.HasPrefix(got, "36|") {
 		t.Errorf("got %s and %s", got, b.Text(keys))
@@ -121,6 +127,25 @@ func TestBeforeEachMayReplaceTheDatabase(t *testing.T) {
 	result.WantStderr("for x y/1/j\n", "for $z/1/j\n")
 	if got := order(t, result.Stdout, "a.b"); got != "run:x y run:$z" {
 		t.Error(got)
+	}
+}
+
+func TestSettingsAreReadBackOnceTheDatabaseExists(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	result := scripted(t, db, "select 1;", "-t 1 --vary work_mem=4MB,lots", "--before-each", "createdb "+db.Name+"_late", db.Name+"_late").Env(withPsql(t)).Run()
+	if result.WantStatus(1).WantStderr(`"work_mem": "lots"`).Stdout != "" {
+		t.Error(result)
+	}
+}
+
+func TestADataSetServesEveryProtocol(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	db.Exec("create table seen (n int)")
+	scripted(t, db, "select 7 as n \\dataset d\n\\pick d\ninsert into seen values (:n);", "-t 1 -M simple,extended,prepared").MustRun()
+	if sum := db.Int("select sum(n) from seen"); sum != 21 {
+		t.Errorf("got %d, want 21", sum)
 	}
 }
 

@@ -43,7 +43,9 @@ func (s *session) try(ctx context.Context, at point) error {
 	s.aim(at)
 	conn, err := pgconnect.Connect(ctx, s.ownConnection)
 	if err != nil && s.options.BeforeEach != "" {
-		return context.Cause(ctx) // the command may yet create the database, or start its server
+		// The command may yet create the database, or start its server.
+		at.target.untried = append(at.target.untried, at.settings)
+		return context.Cause(ctx)
 	} else if err != nil {
 		return err
 	}
@@ -56,7 +58,7 @@ func (s *session) try(ctx context.Context, at point) error {
 }
 
 // enter gets everything ready for a point's run, or for all runs of a sweep.
-func (s *session) enter(at point) (err error) {
+func (s *session) enter(at point) error {
 	ctx := s.producer.Context()
 	if err := s.beforeEach(ctx, at); err != nil {
 		return err
@@ -65,12 +67,19 @@ func (s *session) enter(at point) (err error) {
 	if err := s.prepare(ctx, at); err != nil {
 		return at.target.blame(err)
 	}
-	if at.target.pool == nil {
-		if at.target.pool, err = newPool(s.options, s.setup, &s.workloads[s.options.Mode].Symbols); err != nil {
-			return err
+	for _, settings := range at.target.untried {
+		if err := server.VerifySettings(ctx, at.target.config, settings, s.setupEnv); err != nil {
+			return at.target.blame(err)
 		}
 	}
-	s.pool = at.target.pool
+	at.target.untried = nil
+	// Variables start afresh with the sessions, whose state a script may keep in them.
+	fresh, err := newPool(s.options, s.setup, &s.workloads[s.options.Mode].Symbols)
+	if err != nil {
+		return err
+	}
+	fresh.resume(s.options, at.target.pool)
+	s.pool, at.target.pool = fresh, fresh
 	if err := s.pool.define(s.options, s.dataset.Scale, at.variables); err != nil {
 		return err
 	}

@@ -40,6 +40,7 @@ func (s *session) perform(targets []*target) (err error) {
 		s.print(s.verdict.String() + "\n")
 	}
 	s.print(s.checksPassed())
+	s.reportSamplingCost(targets)
 	return err
 }
 
@@ -112,7 +113,7 @@ func (s *session) sweep(points []point) error {
 func (s *session) searchEach(all []point) (unmet error) {
 	for i, first := range all {
 		if len(all) > 1 {
-			s.env.Infof("search %d of %d: %s", i+1, len(all), describe(first.labels))
+			s.print(fmt.Sprintf("search %d of %d: %s\n", i+1, len(all), describe(first.labels)))
 		}
 		err := s.search(first)
 		if err != nil && err.Error() != "" { // it did not merely end without an answer
@@ -169,14 +170,14 @@ func (s *session) exitsOnAbort(m *report.Measurement) bool {
 // conclude prints a run's warnings and returns what is wrong with it.
 func (s *session) conclude(m *report.Measurement) error {
 	for _, warning := range m.Warnings {
-		if !s.told[warning] && s.producer.Console() != io.Discard {
+		if warning = s.target.prefix() + warning; !s.told[warning] && s.producer.Console() != io.Discard {
 			s.told[warning] = true
 			s.options.Advise("%s", warning)
 		}
 	}
 	switch {
 	case s.verdict != nil && len(s.verdict.Violations) > 0:
-		return cli.Errorf(cli.ExitFailed, "%s", s.verdict)
+		return cli.Errorf(cli.ExitFailed, "%s%s", s.target.prefix(), s.verdict)
 	case s.checkErr != nil:
 		return &cli.Error{Status: cli.ExitIncomplete, Err: s.checkErr}
 	case s.exitsOnAbort(m):

@@ -54,6 +54,18 @@ func newPool(o *options.Options, setup *client.Setup, symbols *expr.Symbols) (*p
 	return p, nil
 }
 
+// resume goes on with the random numbers and sequences of an earlier pool, if any.
+func (p *pool) resume(o *options.Options, earlier *pool) {
+	if earlier == nil {
+		return
+	}
+	p.reseed(o, earlier.seed)
+	p.threads = earlier.threads
+	for i, variables := range p.variables {
+		variables.Random, variables.Sequence = earlier.variables[i].Random, earlier.variables[i].Sequence
+	}
+}
+
 // define sets the variables that may differ from run to run.
 func (p *pool) define(o *options.Options, scale int, varied []options.Variable) error {
 	for _, variables := range p.variables {

@@ -19,8 +19,9 @@ import (
 type target struct {
 	name   string // empty without --target
 	config *pgconnect.Config
-	// Each has its own clients, so that all get the same draws. Nil until its first run.
-	pool *pool
+	// Each has its own clients, so that all get the same draws.
+	pool    *pool               // of its latest run, or nil
+	untried []map[string]string // settings that could not be read back before the first run
 
 	profiler     *server.Profiler    // nil unless one is connected
 	samplingCost server.SamplingCost // of all its runs
