@@ -20,6 +20,9 @@ func TestStarvedClientsDoNotDiluteTheRate(t *testing.T) {
 	const starved = "3 of 4 clients never got an answer"
 	for _, plan := range []string{"", "--repeat 2"} {
 		result := scripted(t, db, "select pg_sleep(0.01);", "-c 4 -T 1 --grace 2 "+plan, pooler).Run().WantStatus(2)
+		if table := harness.Command(t, "bench-agg", "--by", "client").Stdin(result.Stdout).Run().WantStdout("# also: timeout=3"); strings.Count(table.Stdout, "# also") != 1 {
+			t.Errorf("want the time-outs named once: %s", table)
+		}
 		archive := harness.Command(t, "bench-agg", "--format", "stream").Stdin(result.Stdout).Run().Stdout
 		for _, log := range []string{result.Stdout, archive} {
 			summary := harness.Command(t, "bench-agg", "--format", "json").Stdin(log).Run().WantStatus(2)
@@ -42,7 +45,7 @@ func TestConnectingIsAStepAndThePercentilesSaySo(t *testing.T) {
 	db := emptyDB(t)
 	for line, note := range map[string]string{"-C": "without connection time", "-C -r -R 1000": "including connection time"} {
 		result := scripted(t, db, "select 1;", "-t 3 "+line).MustRun().WantStderr(" ms ("+note+")", "\nconnection time p50 = ")
-		steps := harness.Command(t, "bench-agg", "--by", "step").Stdin(result.Stdout).MustRun().WantStdout("latencies are " + note)
+		steps := harness.Command(t, "bench-agg", "--by", "step").Stdin(result.Stdout).MustRun().WantStdout("latencies " + note)
 		if !regexp.MustCompile(`(?m)total +\S+ +3 .* connect$`).MatchString(steps.Stdout) {
 			t.Errorf("want three samples of connecting: %s", steps)
 		}

@@ -69,7 +69,7 @@ var (
 	hostAndPort = regexp.MustCompile(`^(?:\[([^\]]+)\]|([^:\[\]]*))(?::(\d*))?$`)
 
 	errBadURL = errors.New("invalid connection URL: want postgresql://user:password@host:port/database?keyword=value, " +
-		"with any @ : / ? & or % inside a part percent-encoded")
+		"with any at sign or : / ? & % inside a part percent-encoded")
 )
 
 // parseURL reads what follows the scheme. net/url cannot: libpq's URLs may list

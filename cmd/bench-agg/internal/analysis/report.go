@@ -165,7 +165,7 @@ func (a *Analysis) notes(total *Total) []string {
 		notes = append(notes, "too few samples for "+strings.Join(findings, ", "))
 	}
 	if note := result.ConnectingNote(&s.Runs[0].Run); note != "" {
-		notes = append(notes, "latencies are "+note+"; --by step shows what connecting took")
+		notes = append(notes, "these are latencies "+note+"; --by step shows what connecting took")
 	}
 	if slices.Contains(s.Unrecorded, stream.FieldTime) {
 		notes = append(notes, "captured output has only the figures that were printed, and this has no time of day")

@@ -52,7 +52,7 @@ func (j *job) perform(ctx context.Context) error {
 		work = j.fold
 	}
 	withheld, err := j.deliver(func(out *bufio.Writer) error { return work(ctx, out) })
-	if err != nil {
+	if judged := j.report != nil; err != nil && (!judged || !cli.IsClosedPipe(err)) {
 		return err
 	}
 	return j.conclude(withheld)

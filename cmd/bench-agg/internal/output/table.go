@@ -102,6 +102,9 @@ func (t *table) total(total *analysis.Total) {
 	for _, row := range total.Rows {
 		t.line(lead, "total", row.Key, row.Figures)
 	}
+	if t.options.By.Client {
+		t.failuresOfAllClients(total.Rows)
+	}
 	for _, row := range total.Rows {
 		t.details(row)
 	}
@@ -133,10 +136,8 @@ func describeErrors(code string, errors stream.Errors) string {
 // details writes the figures that have no column, unless they are all 0.
 func (t *table) details(row analysis.Row) {
 	var words []string
-	for status, count := range row.Summary.Counts {
-		if stream.Status(status).Failed() && count > 0 && !t.options.By.Status {
-			words = append(words, fmt.Sprintf("%s=%.0f", stream.Status(status), float64(count)*row.Subject.Runs[0].Scale()))
-		}
+	if !t.options.By.Client {
+		words = t.failures(row.Summary, row.Subject)
 	}
 	for _, c := range t.options.columnsNamed("retries", "lag_mean", "lag_max") {
 		if value, known := c.of(row.Figures); known && value > 0 {

@@ -52,7 +52,7 @@ func (s *session) finish(run *load.Run, result *load.Result, at point, m *report
 func saturation(result *load.Result, m *report.Measurement, cpus float64) string {
 	const shortest, busyShare, idleShare = 500 * time.Millisecond, 0.9, 0.05
 	used := result.CPU.Seconds() / result.Elapsed.Seconds() / min(float64(m.Threads), cpus)
-	idle := (m.Round.Totals().LeastIdle - result.Overtime).Seconds() / result.Elapsed.Seconds()
+	idle := m.Round.Totals().LeastIdle.Seconds() / result.Elapsed.Seconds()
 	if result.Elapsed < shortest || used < busyShare && idle > idleShare {
 		return ""
 	}
