@@ -42,8 +42,8 @@ func (id identity) load() (*tls.Certificate, error) {
 	if err != nil {
 		return nil, fmt.Errorf("could not load private key file %q: %w", id.key, err)
 	}
-	public, comparable := chain[0].PublicKey.(interface{ Equal(crypto.PublicKey) bool })
-	if signer, signs := key.(crypto.Signer); !comparable || !signs || !public.Equal(signer.Public()) {
+	public, known := chain[0].PublicKey.(interface{ Equal(crypto.PublicKey) bool })
+	if signer, signs := key.(crypto.Signer); !known || !signs || !public.Equal(signer.Public()) {
 		return nil, fmt.Errorf("certificate does not match private key file %q", id.key)
 	}
 	loaded := &tls.Certificate{PrivateKey: key, Leaf: chain[0]}

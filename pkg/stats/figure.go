@@ -133,7 +133,8 @@ func (u unit) format(value float64) string {
 	// Three decimals, or as many as four significant digits need.
 	rounded := func(value float64) string {
 		scale := 1e3
-		for ; scale < 1e6 && math.Abs(value)*scale < 1000; scale *= 10 {
+		for scale < 1e6 && math.Abs(value)*scale < 1000 {
+			scale *= 10
 		}
 		return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64)
 	}
