@@ -8,7 +8,7 @@
 # make install   tools, manual pages and completion, under DESTDIR and PREFIX
 # make dist      release archives, Debian packages and checksums, into dist/
 
-TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot
+TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot bench-capture
 MODULES ?= pkg internal $(addprefix cmd/,$(TOOLS)) e2e
 ENGINES ?=
 BIN     ?= $(CURDIR)/bin
@@ -27,8 +27,9 @@ PKG     := github.com/benchpipe/benchpipe/pkg
 # The compiler needs a sixth less processor time when it collects less garbage.
 ROOMY   := GOGC=400
 # The race detector compiles every dependency a second time, so it is spared
-# where it could find nothing: bench-plot has one thread, and e2e runs built tools.
-RACED    = $(patsubst %,./%/...,$(filter-out cmd/bench-plot e2e,$(MODULES)))
+# where it could find nothing: two tools have one thread, and e2e runs built tools.
+UNRACED  = $(filter cmd/bench-plot cmd/bench-capture,$(MODULES))
+RACED    = $(patsubst %,./%/...,$(filter-out $(UNRACED) e2e,$(MODULES)))
 RACE     = -race -tags '$(ENGINES)' $(RACED)
 E2E      = $(filter e2e,$(MODULES))
 POSTGRES = go run ./e2e/cmd/with-postgres
@@ -50,7 +51,7 @@ demo: build
 test: test-needs
 	$(if $(E2E),@$(MAKE) --no-print-directory -j2 test-e2e test-compile)
 	$(if $(RACED),go test -vet=off $(RACE))
-	$(if $(filter cmd/bench-plot,$(MODULES)),go test -vet=off ./cmd/bench-plot/...)
+	$(if $(UNRACED),go test -vet=off $(UNRACED:%=./%/...))
 
 # Go's test cache cannot see that the tools which e2e runs have changed. The
 # tests run make themselves, and must not inherit this one's options.

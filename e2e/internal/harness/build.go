@@ -23,7 +23,7 @@ import (
 
 // Tools returns the names of all the tools.
 func Tools() []string {
-	return []string{"bench-init", "bench-run", "bench-kv", "bench-agg", "bench-plot"}
+	return []string{"bench-init", "bench-run", "bench-kv", "bench-agg", "bench-plot", "bench-capture"}
 }
 
 // Root returns the top folder of the repository.

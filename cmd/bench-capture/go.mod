@@ -1,0 +1,24 @@
+module github.com/benchpipe/benchpipe/cmd/bench-capture
+
+go 1.26.0
+
+require (
+	github.com/benchpipe/benchpipe/internal v0.0.0
+	github.com/benchpipe/benchpipe/pkg v0.0.0
+	golang.org/x/text v0.44.0
+)
+
+require (
+	github.com/HdrHistogram/hdrhistogram-go v1.4.0 // indirect
+	github.com/cpuguy83/go-md2man/v2 v2.0.7 // indirect
+	github.com/klauspost/compress v1.20.5 // indirect
+	github.com/russross/blackfriday/v2 v2.1.0 // indirect
+	github.com/urfave/cli/v2 v2.27.7 // indirect
+	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/term v0.48.0 // indirect
+)
+
+replace github.com/benchpipe/benchpipe/internal => ../../internal
+
+replace github.com/benchpipe/benchpipe/pkg => ../../pkg

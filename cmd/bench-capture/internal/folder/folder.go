@@ -1,0 +1,121 @@
+// Package folder writes a suite.
+package folder
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/shape"
+	"github.com/benchpipe/benchpipe/internal/ini"
+	"github.com/benchpipe/benchpipe/internal/suite"
+)
+
+// MaxScripts is as many as bench-run takes.
+const MaxScripts = 128
+
+const (
+	public  fs.FileMode = 0o666
+	private fs.FileMode = 0o600 // for what holds logged values
+)
+
+// A Suite is what goes into the folder.
+type Suite struct {
+	Shapes   []*shape.Shape
+	Names    []string // for each of them
+	Setup    []string // statements
+	Protocol string
+	Report   string
+}
+
+// Names returns a name for each shape, numbered where it would not be unique.
+func Names(shapes []*shape.Shape) (names []string) {
+	taken := map[string]bool{}
+	for _, s := range shapes {
+		base := strings.ReplaceAll(s.Name(), "_loop", "loop") // which ends the name of a loop's data set
+		name := base
+		for n := 2; taken[shape.SetName(name)]; n++ {
+			name = fmt.Sprint(base, "-", n)
+		}
+		names, taken[shape.SetName(name)] = append(names, name), true
+	}
+	return names
+}
+
+// Check says, before a long read, why the folder could not be made.
+func Check(path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists, and is not overwritten; name a new folder", path)
+	}
+	if _, err := os.Stat(filepath.Dir(filepath.Clean(path)) + "/."); err != nil {
+		return fmt.Errorf("cannot make %s: %w", path, errors.Unwrap(err))
+	}
+	return nil
+}
+
+// Write makes the folder, all of it or none.
+func (s *Suite) Write(ctx context.Context, path string) (err error) {
+	if err := os.Mkdir(path, 0o777); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = os.RemoveAll(path) // the first error is the one to tell
+		}
+	}()
+	write := func(name string, mode fs.FileMode, content func(io.Writer) error) {
+		if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+			err = writeFile(filepath.Join(path, name), mode, content)
+		}
+	}
+	text := func(text string) func(io.Writer) error {
+		return func(w io.Writer) error { _, err := io.WriteString(w, text); return err }
+	}
+	for i, name := range s.Names {
+		script, tables := s.Shapes[i].Script(name, "../data")
+		write("scripts/"+name+".sql", public, text(script))
+		for _, table := range tables {
+			write("data/"+table.Name+".csv", private, table.WriteCSV)
+		}
+	}
+	if len(s.Setup) > 0 {
+		write(suite.SessionFile, private, text(strings.Join(s.Setup, ";\n")+";\n"))
+	}
+	write("capture.txt", public, text(s.Report))
+	write(suite.ManifestFile, public, text(s.manifest()))
+	return err
+}
+
+func (s *Suite) manifest() string {
+	text := ini.AppendSetting([]byte("[suite]\n"), "format", strconv.Itoa(suite.Format))
+	text = ini.AppendSetting(text, "description", "Captured from a server's log")
+	text = append(text, "\n[run]\n# Replayed inserts collide with the rows that they made the first time.\n"...)
+	text = ini.AppendSetting(text, "continue_on_error", "true")
+	text = ini.AppendSetting(text, "protocol", s.Protocol)
+	text = append(text, "\n# Each script weighs as much as it was seen.\n[mix captured]\n"...)
+	divisor := s.Shapes[0].Transactions>>30 + 1 // a weight has 31 bits
+	for i, name := range s.Names {
+		text = ini.AppendSetting(text, name, strconv.FormatInt(max(s.Shapes[i].Transactions/divisor, 1), 10))
+	}
+	return string(text)
+}
+
+func writeFile(path string, mode fs.FileMode, content func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	return cmp.Or(content(buffered), buffered.Flush(), file.Close())
+}

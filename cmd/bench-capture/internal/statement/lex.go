@@ -1,0 +1,231 @@
+package statement
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/script"
+)
+
+type tokenKind uint8
+
+const (
+	punctuation tokenKind = iota
+	operator
+	word
+	name     // in double quotes
+	constant // a literal, or a parameter
+	verbatim // a bit string
+)
+
+type token struct {
+	kind  tokenKind
+	text  string // as a script is to hold it; empty for a constant
+	lower string // of a word, or else the text
+	space string // before it
+	value Value  // of a constant
+	bound bool   // it was a parameter
+
+	// Where it stands: in which clause, and within which bracket, by index or -1.
+	clause string
+	opener int
+}
+
+// A lexer cuts a query into statements, and those into tokens. It drops comments,
+// which often name the request or the user.
+type lexer struct {
+	rest       string
+	parameters []Value
+	tokens     []token
+	fault      Reason
+}
+
+// statement returns the tokens up to the next semicolon, valid until the next call.
+func (l *lexer) statement() ([]token, Reason) {
+	l.tokens, l.fault = l.tokens[:0], ""
+	depth, space := 0, ""
+	for l.rest != "" {
+		if n := expr.Span(l.rest, 0, expr.IsSpace); n > 0 {
+			space, l.rest = l.rest[:n], l.rest[n:]
+			continue
+		}
+		kind, length := script.Token(l.rest)
+		if kind == script.Comment {
+			if l.rest = l.rest[length:]; space == "" {
+				space = " "
+			}
+			continue
+		}
+		t, length := l.token(kind, length)
+		if l.rest = l.rest[length:]; t.text == ";" && depth == 0 {
+			break
+		}
+		switch t.text {
+		case "(", "[":
+			depth++
+		case ")", "]":
+			depth--
+		}
+		if depth < 0 || t.text == ";" || t.text == `\` || t.text == "$" || strings.Contains(string(t.value)+t.text, "\x00") {
+			l.fault, depth = Unreadable, max(depth, 0)
+		}
+		if t.lower, t.space = t.text, space; t.kind == word {
+			t.lower = expr.Lower(t.text)
+		}
+		l.add(t)
+		space = ""
+	}
+	if depth != 0 {
+		l.fault = Unreadable
+	}
+	return l.tokens, l.fault
+}
+
+// add joins a number to its sign, and a string to the one that it continues.
+func (l *lexer) add(t token) {
+	n := len(l.tokens)
+	switch {
+	case t.kind != constant || t.bound || n == 0:
+	case t.value.isNumber() && n > 1 && l.tokens[n-1].text == "-" && l.tokens[n-2].opensExpression() && !strings.HasPrefix(l.rest, "::"):
+		t.value, t.space, l.tokens = Number("-"+t.value.String()), l.tokens[n-1].space, l.tokens[:n-1]
+	case l.tokens[n-1].kind == constant && !t.value.isNumber() && !l.tokens[n-1].bound:
+		l.tokens[n-1].value += Value(t.value.String())
+		return
+	}
+	l.tokens = append(l.tokens, t)
+}
+
+func (l *lexer) token(kind script.TokenKind, length int) (token, int) {
+	text := l.rest[:length]
+	switch {
+	case kind == script.Word:
+		return l.word(text)
+	case kind == script.Quoted:
+		return l.quoted(text)
+	case kind == script.Number && text[0] == '$':
+		number, err := strconv.Atoi(text[1:])
+		if err != nil || number < 1 || number > len(l.parameters) {
+			l.fault = NoParameters
+			return token{kind: constant, value: Null, bound: true}, length
+		}
+		return token{kind: constant, value: l.parameters[number-1], bound: true}, length
+	case kind == script.Number || text == "." && len(l.rest) > 1 && expr.IsDigit(l.rest[1]):
+		if text == "." {
+			_, length = script.Token(l.rest[1:])
+			length++
+		}
+		if last := l.rest[length-1]; (last == 'e' || last == 'E') && !strings.HasPrefix(expr.Lower(text), "0x") && len(l.rest) > length+1 && strings.Contains("+-", l.rest[length:length+1]) {
+			length = expr.Span(l.rest, length+1, expr.IsDigit)
+		}
+		if last := l.rest[length-1]; last == '-' || last == '+' || strings.Contains(l.rest[:length], "$") {
+			l.fault = Unreadable
+		}
+		return token{kind: constant, value: Number(l.rest[:length])}, length
+	case strings.HasPrefix(l.rest, "::") || strings.HasPrefix(l.rest, ":="):
+		return token{text: l.rest[:2]}, 2
+	case isOperatorByte(text[0]):
+		length = operatorLength(l.rest)
+		return token{kind: operator, text: l.rest[:length]}, length
+	}
+	return token{text: text}, length
+}
+
+func (l *lexer) word(text string) (token, int) {
+	after := l.rest[len(text):]
+	switch lower := expr.Lower(text); {
+	case (lower == "b" || lower == "x") && strings.HasPrefix(after, "'"):
+		bits, length := Unquote(after)
+		if length == 0 || strings.Trim(expr.Lower(bits), "0123456789abcdef") != "" {
+			l.fault = Unreadable
+		}
+		return token{kind: verbatim, text: l.rest[:1+length]}, 1 + length
+	case lower == "u" && (strings.HasPrefix(after, "&'") || strings.HasPrefix(after, `&"`)):
+		l.fault = Unreadable
+	}
+	return token{kind: word, text: text}, len(text)
+}
+
+func (l *lexer) quoted(text string) (token, int) {
+	value, length, closed := "", len(text), false
+	switch text[0] {
+	case '"':
+		for strings.HasPrefix(l.rest[length:], `"`) {
+			_, more := script.Token(l.rest[length:])
+			length += more
+		}
+		if strings.Count(l.rest[:length], `"`)%2 != 0 {
+			l.fault = Unreadable
+		}
+		return token{kind: name, text: identifier(l.rest[:length])}, length
+	case '\'':
+		if value, length = Unquote(l.rest); length == 0 {
+			length = len(l.rest)
+		} else {
+			closed = true
+		}
+	case '$':
+		tag := text[:strings.IndexByte(text[1:], '$')+2]
+		value, closed = strings.CutSuffix(text[len(tag):], tag)
+	default:
+		value, closed = unescape(text)
+	}
+	if !closed {
+		l.fault = Unreadable
+	}
+	return token{kind: constant, value: Text(value)}, length
+}
+
+func isOperatorByte(c byte) bool { return strings.IndexByte("+-*/<>=~!@#%^&|`?", c) >= 0 }
+
+// operatorLength follows the server: an operator ends where a comment begins,
+// and ends in a sign only if it has a character that standard SQL lacks.
+func operatorLength(text string) int {
+	const longest = 64
+	end := 1
+	for end < min(len(text), longest) && isOperatorByte(text[end]) && !strings.HasPrefix(text[end:], "--") && !strings.HasPrefix(text[end:], "/*") {
+		end++
+	}
+	if strings.ContainsAny(text[:end], "~!@#%^&|`?") {
+		return end
+	}
+	return max(len(strings.TrimRight(text[:end], "+-")), 1)
+}
+
+// oneOf reports whether a word is in a list that has a blank around each.
+func oneOf(word, list string) bool {
+	for at := 0; word != ""; at++ {
+		i := strings.Index(list[at:], word)
+		if i < 0 {
+			return false
+		}
+		if at += i; at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
+			return true
+		}
+	}
+	return false
+}
+
+// opensExpression reports whether a value can follow the token. Behind any
+// other word, a string is a literal of the type that the word names.
+func (t *token) opensExpression() bool {
+	switch t.kind {
+	case word:
+		return oneOf(t.lower, " select where and or not like ilike to escape when then else case between symmetric in from for zone by on having distinct all "+
+			"returning limit offset placing both leading trailing default variadic similar using first next passing value rows range groups ")
+	case punctuation:
+		return t.text != ")" && t.text != "]"
+	default:
+		return t.kind == operator
+	}
+}
+
+// unquoted returns the name that a word or a quoted name stands for.
+func (t *token) unquoted() string {
+	if t.kind == name && t.text[0] == '"' {
+		return strings.ReplaceAll(t.text[1:len(t.text)-1], `""`, `"`)
+	}
+	return t.lower
+}
+
+func (t *token) isName() bool { return t.kind == word || t.kind == name }

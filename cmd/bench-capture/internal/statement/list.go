@@ -1,0 +1,130 @@
+package statement
+
+import (
+	"slices"
+	"strings"
+)
+
+// item reads a value that makes up a whole item of a list, with any simple cast.
+// It returns the end, or i if there is no such value.
+func (e *extractor) item(i int) (value Value, cast string, end int) {
+	q, t := e.q, e.q.at(i)
+	if value, end = t.value, i+1; q.is(i, " null true false ") {
+		value = t.keywordValue()
+	} else if t.kind != constant || e.grouped[e.signature(i)] {
+		return "", "", i
+	}
+	if q.at(end).text == "::" && q.at(end+1).isName() {
+		cast, end = "::"+q[end+1].text, end+2
+	}
+	if !q.is(end, " , ) ] ") {
+		return "", "", i
+	}
+	return value, cast, end
+}
+
+// takeList takes [NOT] IN (...) or ARRAY[...] if it holds only values, however many.
+func (e *extractor) takeList(i int) int {
+	q, open := e.q, i+1
+	slot := Slot{form: inList, hint: e.hint(i), lead: q[i].text + " ", detail: q[i].lower}
+	if q[i].lower == "not" {
+		slot.lead, open = slot.lead+q[open].text+" ", open+1
+	} else if q[i].lower == "array" {
+		slot.form, slot.lead = array, q[i].text
+	}
+	if !q.is(open, " ( [ ") || (q[open].text == "[") != (slot.form == array) {
+		return i
+	}
+	var items []Value
+	end := open
+	for len(items) == 0 || q[end].text == "," {
+		value, cast, next := e.item(end + 1)
+		if value == "" || len(items) > 0 && cast != slot.cast {
+			return i
+		}
+		items, slot.cast, end = append(items, value), cast, next
+	}
+	slot.typedByPlace = q.at(end+1).text == "::" || q.at(i-1).kind == operator && q[i-1].text != "||" || q.is(i-2, " any all some ")
+	return e.slot(i, end+1, slot, list(items))
+}
+
+// takeRows takes the rows of INSERT ... VALUES, however many, if in each column
+// they have values, or else the same expression.
+func (e *extractor) takeRows(i int) int {
+	q := e.q
+	rows := e.insertTarget(i)
+	if rows == nil {
+		return i
+	}
+	var values []Value
+	end := i
+	for first := true; first || q.at(end).text == ","; first, end = false, end+1 {
+		if end++; q.at(end).text != "(" {
+			return i
+		}
+		var row []column
+		for open := end; row == nil || q[end].text == ","; {
+			value, cast, next := e.item(end + 1)
+			c := column{cast: cast}
+			if value != "" {
+				values = append(values, value)
+			} else if c.expression, next = e.expression(end+1, open); c.expression == "" {
+				return i
+			}
+			row, end = append(row, c), next
+		}
+		if first {
+			rows.columns = row
+		} else if !slices.EqualFunc(row, rows.columns, func(a, b column) bool { return a.expression == b.expression }) {
+			return i
+		}
+	}
+	expressions := make([]string, len(rows.columns))
+	for c := range rows.columns {
+		expressions[c] = rows.columns[c].expression
+	}
+	single := len(values) <= len(rows.columns)
+	// Without names, or with DEFAULT, only VALUES can say what the rows are.
+	rows.fixed = slices.ContainsFunc(expressions, func(x string) bool { return strings.EqualFold(x, "default") || rows.names == nil && x != "" })
+	if values == nil || rows.names != nil && len(rows.names) != len(rows.columns) || rows.fixed && !single || q.is(end, " union except intersect order limit ") {
+		return i
+	}
+	return e.slot(i, end, Slot{form: rowList, lead: q[i].text + " ", detail: strings.Join(expressions, ","), rows: rows}, list(values))
+}
+
+// insertTarget reads INSERT INTO table [(columns)] before the VALUES at i.
+func (e *extractor) insertTarget(i int) *rows {
+	q, r, at := e.q, new(rows), 2
+	if !q.is(0, " insert ") || q[i].opener >= 0 {
+		return nil
+	}
+	for r.table = q.at(at).text; q.at(at+1).text == "." && q.at(at+2).isName(); at += 2 {
+		r.table += "." + q[at+2].text
+	}
+	if at++; q.is(at, " as ") {
+		at += 2
+	}
+	for q.is(at, " ( , ") && q.at(at+1).isName() {
+		r.names, at = append(r.names, q[at+1]), at+2
+	}
+	if r.names != nil {
+		at++
+	}
+	if at != i || !q.at(2).isName() {
+		return nil
+	}
+	return r
+}
+
+// expression returns the text of an item that holds no constant, and its end.
+func (e *extractor) expression(from, open int) (text string, end int) {
+	q := e.q
+	for end = from; end < len(q) && (q[end].text != "," || q[end].opener != open) && q[end].opener >= open; end++ {
+		if q[end].kind == constant {
+			return "", from
+		}
+	}
+	part := extractor{q: q[from:end]}
+	part.copy(0, end-from)
+	return strings.TrimSpace(part.text.String()), end
+}

@@ -1,0 +1,237 @@
+package statement
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A form is how a slot's value reaches the server with the type that it had.
+type form uint8
+
+const (
+	inferred   form = iota // the server infers the type from the place
+	structural             // likewise, but it stays in the script if it never changes: a key, a unit, a format
+	bound                  // a number that limits a column, which may be an integer where it is not
+	count                  // of rows
+	addend                 // a number that is added to a column
+	number                 // one that needs its own type
+	table
+	inList
+	array
+	rowList
+)
+
+// A Slot is the place of a value, or of a list of them.
+type Slot struct {
+	form          form
+	hint          string // for the name of its variable
+	lead          string // the SQL that it replaces begins with this
+	cast          string
+	detail        string // what else tells it from others of its form
+	afterOperator bool   // which a minus sign would become part of
+	typedByPlace  bool   // of an array
+	rows          *rows
+}
+
+type rows struct {
+	table   string
+	names   []token // nil if the statement has none
+	columns []column
+	fixed   bool
+}
+
+type column struct{ cast, expression string }
+
+// A Variable gives a value for each observation a name in the script.
+type Variable func(hint string, values []Value) string
+
+// longestSpelt is the most values that a list of constant length is written out with.
+const longestSpelt = 100
+
+// Render returns the SQL for the slot, given the values that it had.
+func (s *Slot) Render(observed []Value, variable Variable) string {
+	length := observed[0].length()
+	even := !slices.ContainsFunc(observed, func(v Value) bool { return v.length() != length })
+	switch s.form {
+	case rowList:
+		return s.renderRows(observed, even, variable)
+	case inList, array:
+		if !even || length > longestSpelt {
+			return s.renderArray(observed, variable)
+		}
+		items, item := make([]string, length), Slot{hint: s.hint, cast: s.cast}
+		for i, values := range transpose(observed) {
+			if s.form == array && s.cast == "" && values[0].isNumber() {
+				item.form = number
+			}
+			items[i] = item.Render(values, variable)
+		}
+		if s.form == array {
+			return s.lead + "[" + strings.Join(items, ", ") + "]"
+		}
+		return s.lead + "(" + strings.Join(items, ", ") + ")"
+	default:
+		return s.renderValue(observed, variable)
+	}
+}
+
+func (s *Slot) renderValue(observed []Value, variable Variable) string {
+	const small = 4 // characters of a number that is taken for part of the statement, such as the 1 of n + 1
+	first, gap, cast := observed[0], "", s.cast
+	constant := !slices.ContainsFunc(observed, func(v Value) bool { return v != first })
+	if s.afterOperator {
+		gap = " "
+	}
+	switch {
+	case s.form == table && constant:
+		return s.lead
+	case s.form == table:
+		return `:"` + variable(s.hint, observed) + `"`
+	case s.form == structural && constant:
+		return s.lead + first.literal()
+	case s.form >= count && constant && len(first.String()) <= small:
+		if strings.HasPrefix(first.String(), "-") {
+			return gap + first.literal()
+		}
+		return first.literal()
+	case s.form == addend && numberType(observed) != "numeric":
+		return gap + ":" + variable(s.hint, observed)
+	case s.form >= addend, s.form == bound && numberType(observed) == "numeric":
+		cast = "::" + numberType(observed)
+	}
+	return ":'" + variable(s.hint, observed) + "'" + cast
+}
+
+// numberType returns the type that the server gives the widest of some literals.
+func numberType(values []Value) string {
+	widest := "int"
+	for _, list := range values {
+		for _, v := range list.items() {
+			if n, err := strconv.ParseInt(v.String(), 10, 64); err != nil && v != Null {
+				return "numeric"
+			} else if n != int64(int32(n)) {
+				widest = "bigint"
+			}
+		}
+	}
+	return widest
+}
+
+// transpose turns lists of one length into the values of each position.
+func transpose(lists []Value) [][]Value {
+	positions := make([][]Value, lists[0].length())
+	for _, list := range lists {
+		for i, item := range list.items() {
+			positions[i] = append(positions[i], item)
+		}
+	}
+	return positions
+}
+
+// composite writes values as the text of an array or a row.
+func composite(items []Value, brackets, null string) string {
+	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	texts := make([]string, len(items))
+	for i, item := range items {
+		if texts[i] = item.String(); item == Null {
+			texts[i] = null
+		} else if !item.isNumber() {
+			texts[i] = `"` + escaper.Replace(texts[i]) + `"`
+		}
+	}
+	return brackets[:1] + strings.Join(texts, ",") + brackets[1:]
+}
+
+// renderArray passes lists of any length as one array.
+func (s *Slot) renderArray(observed []Value, variable Variable) string {
+	arrays := make([]Value, len(observed))
+	for i, list := range observed {
+		arrays[i] = Text(composite(list.items(), "{}", "NULL"))
+	}
+	sql := ":'" + variable(s.hint, arrays) + "'"
+	switch {
+	case s.cast != "":
+		sql += s.cast + "[]"
+	case s.form == inList || s.typedByPlace:
+	case observed[0].isNumber():
+		sql += "::" + numberType(observed) + "[]"
+	default:
+		sql += "::text[]"
+	}
+	return map[string]string{"in": "= ANY(", "not": "<> ALL(", "array": "("}[s.detail] + sql + ")"
+}
+
+func (s *Slot) renderRows(observed []Value, even bool, variable Variable) string {
+	r := s.rows
+	var valued []int // the columns that have values
+	for i, c := range r.columns {
+		if c.expression == "" {
+			valued = append(valued, i)
+		}
+	}
+	if length := observed[0].length(); !even || length > max(longestSpelt, len(valued)) {
+		return r.selection(observed, valued, variable)
+	}
+	var all []string
+	for positions := range slices.Chunk(transpose(observed), len(valued)) {
+		row := make([]string, len(r.columns))
+		for i, c := range r.columns {
+			if row[i] = c.expression; c.expression == "" {
+				item := Slot{hint: "value", cast: c.cast}
+				if r.names != nil {
+					item.hint = r.names[i].unquoted()
+				}
+				row[i], positions = item.renderValue(positions[0], variable), positions[1:]
+			}
+		}
+		all = append(all, "("+strings.Join(row, ", ")+")")
+	}
+	return s.lead + strings.Join(all, ", ")
+}
+
+// selection passes any number of rows as one value, which the table's own row type takes apart.
+func (r *rows) selection(observed []Value, valued []int, variable Variable) string {
+	packed := make([]Value, len(observed))
+	for i, list := range observed {
+		var rows []Value
+		var objects []string
+		for row := range slices.Chunk(list.items(), len(valued)) {
+			if r.names == nil {
+				rows = append(rows, Text(composite(row, "()", "")))
+			} else {
+				objects = append(objects, r.object(row, valued))
+			}
+		}
+		if packed[i] = Text("[" + strings.Join(objects, ",") + "]"); r.names == nil {
+			packed[i] = Text(composite(rows, "{}", ""))
+		}
+	}
+	parameter := ":'" + variable("rows", packed) + "'"
+	if r.names == nil {
+		return "SELECT * FROM unnest(" + parameter + "::" + r.table + "[])"
+	}
+	selected := make([]string, len(r.columns))
+	for i, c := range r.columns {
+		if selected[i] = c.expression; c.expression == "" {
+			selected[i] = r.names[i].text
+		}
+	}
+	return "SELECT " + strings.Join(selected, ", ") + " FROM json_populate_recordset(NULL::" + r.table + ", " + parameter + ")"
+}
+
+func (r *rows) object(row []Value, valued []int) string {
+	members := make([]string, len(row))
+	for i, value := range row {
+		key, _ := json.Marshal(r.names[valued[i]].unquoted()) // a string always can be
+		text, _ := json.Marshal(value.String())
+		if raw := value.String(); value == Null {
+			text = []byte("null")
+		} else if raw != "{}" && (strings.HasPrefix(raw, "{") || strings.HasPrefix(raw, "[")) && json.Valid([]byte(raw)) {
+			text = []byte(raw) // as a string, a json column would get a string
+		}
+		members[i] = string(key) + ":" + string(text)
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}

@@ -1,0 +1,85 @@
+package traffic
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Filter picks traffic. Each list holds alternatives, and an empty one picks all.
+type Filter struct {
+	Databases, Users, Applications []string
+	From, To                       Moment
+	ReadOnly                       bool
+}
+
+// A Moment is a time on the server's clock or, with a zone, anywhere.
+type Moment struct {
+	at    time.Time
+	zoned bool
+}
+
+// ParseMoment reads a date, with or without a time and a zone.
+func ParseMoment(text string) (Moment, error) {
+	text = strings.Replace(strings.Replace(strings.ToUpper(text), " UTC", "Z", 1), " ", "T", 1)
+	for i, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return Moment{at, i == 0}, nil
+		}
+	}
+	return Moment{}, errors.New("want a time as the log has it, such as '2030-01-31 09:00', or one like 2030-01-31T09:00:00Z")
+}
+
+// compare orders the log's time before or after the moment.
+func (m Moment) compare(at time.Time, zoned bool) (int, error) {
+	switch {
+	case at.IsZero():
+		return 0, errors.New("--from and --to need times, which this log does not have")
+	case m.zoned && !zoned:
+		return 0, errors.New("the log names its time zone by an abbreviation; give --from and --to as on its clock, without a zone")
+	case !m.zoned:
+		_, offset := at.Zone()
+		at = at.Add(time.Duration(offset) * time.Second)
+	}
+	return at.Compare(m.at), nil
+}
+
+func (f *Filter) takesTime(at time.Time, zoned bool) (bool, error) {
+	if f.From != (Moment{}) {
+		if order, err := f.From.compare(at, zoned); err != nil || order < 0 {
+			return false, err
+		}
+	}
+	if f.To != (Moment{}) {
+		order, err := f.To.compare(at, zoned)
+		return order < 0, err
+	}
+	return true, nil
+}
+
+// An identity is a session's database, user and application.
+type identity [3]string
+
+func (f *Filter) wanted() [3][]string { return [3][]string{f.Databases, f.Users, f.Applications} }
+
+func (f *Filter) takes(who identity) bool {
+	for i, wanted := range f.wanted() {
+		if wanted != nil && !slices.Contains(wanted, who[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// check refuses a filter on a name that the log never gave.
+func (f *Filter) check(named identity) error {
+	for i, wanted := range f.wanted() {
+		if wanted != nil && named[i] == "" {
+			return fmt.Errorf("--%s cannot be used, as the log names none; that takes %%%c in log_line_prefix, log_connections, or csvlog or jsonlog",
+				[]string{"database", "user", "application"}[i], "dua"[i])
+		}
+	}
+	return nil
+}
