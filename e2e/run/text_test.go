@@ -135,8 +135,8 @@ func TestGeneratedKeysAreValidAndNeverRepeat(t *testing.T) {
 		INSERT INTO keys VALUES (:n, :'a', :'b', :'at');`
 	for _, result := range harness.RunShards(t, func() (shards []*harness.Cmd) {
 		db.Exec("truncate keys")
-		for _, shard := range []string{"1/2", "2/2"} {
-			shards = append(shards, scripted(t, db, script, "-c5 -j2 -t20 --random-seed 1 --shard", shard).Env("TZ=Asia/Tokyo", "PGTZ=America/Lima"))
+		for _, shard := range []string{"0/2", "1/2"} {
+			shards = append(shards, scripted(t, db, script, "-c5 -j2 -t20 --random-seed 1 --run-id keys --shard", shard).Env("TZ=Asia/Tokyo", "PGTZ=America/Lima"))
 		}
 		return shards
 	}) {
