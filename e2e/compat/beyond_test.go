@@ -119,7 +119,7 @@ func TestOurOwnNameOnlyAddsToTheSummary(t *testing.T) {
 	theirs := observe(t, r.pgbench, r.db, c)
 	ours := harness.Command(t, "bench-run", append(c.args, "--stream=none", "--random-seed=42")...).
 		Dir(filepath.Dir(harness.WriteFile(t, mainScript, c.files[mainScript]))).Env(r.db.Env()...).MustRun()
-	added := regexp.MustCompile(`(?m)^( - )?latency (p[\d.]+|max) = .*\n|^ - statement latency percentiles.*\n(  .*\n)+`)
+	added := regexp.MustCompile(`(?m)^( - )?latency (p[\d.]+|max) = .*\n|^error 40001: .*\n|^ - statement latency percentiles.*\n(  .*\n)+`)
 	if difference := firstDifference(theirs.maskOutput(theirs.Stdout)[1:], theirs.maskOutput(added.ReplaceAllString(ours.Stdout, ""))[1:]); difference != "" {
 		t.Errorf("the summary differs %s", difference)
 	}

@@ -40,6 +40,8 @@ type scanner struct {
 	separator     byte // 0 until one has been seen
 	line, rowLine int
 	ended         bool
+	// A header like "id, name" shows that spaces before a field are only for looks.
+	skipSpaces, skipped bool
 
 	text   []byte // of the current row
 	spans  []span
@@ -90,7 +92,10 @@ func (s *scanner) header() ([][]byte, error) {
 		s.separator = line[4]
 		_, _ = s.input.Discard(5) // they are buffered
 	}
-	return s.row()
+	s.skipSpaces = true
+	header, err := s.row()
+	s.skipSpaces = s.skipped
+	return header, err
 }
 
 // row returns the next row that is not blank, or nil.
@@ -137,6 +142,8 @@ func (s *scanner) scanRow() error {
 			field = span{start: len(s.text)}
 		case field.quoted:
 			return errors.New(`text follows a closing quote; inside quotes, write a quote as ""`)
+		case c == ' ' && s.skipSpaces && field.start == len(s.text) && len(s.spans) > 0:
+			s.skipped = true
 		case c == '"' && field.start == len(s.text):
 			if field.quoted, err = true, s.scanQuoted(); err != nil {
 				return err

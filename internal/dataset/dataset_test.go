@@ -33,6 +33,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 	for text, want := range map[string]string{
 		"id,name\n1,\"a \"\"b\"\"\"\n2,\n3,\"\"\n":                        clean,
 		"\uFEFF\"id\";\"name\"\r\n1;a \"b\"\r\n2;\r\n;\r\n3;\"\"\r\n\r\n": clean,
+		"\"id\", \"name\"\n1, \"a \"\"b\"\"\"\n2, \n3, \"\"":              clean,
 		"\nid\t name \r1\ta \"b\"\r2\t\r  \r3\t\"\"":                      clean,
 		"sep=|\r\nid|name\n1|a \"b\"\n2|\n3|\"\"":                         clean,
 		"a,b,\n\"x\r\ny\", z;,\n":                                         `a|b| "x\r\ny" " z;" NULL`,

@@ -58,3 +58,22 @@ func (e *Env) compare(a, b Value, operation binaryOperation, onDoubles func(x, y
 }
 
 func (v Value) isNumber() bool { return v.kind == integer || v.kind == double }
+
+// withIntegerShortcut speeds up a comparison of two variables that both hold
+// integers, whether or not those came as text.
+func withIntegerShortcut(comparison node, operator string, x, y *Slot) node {
+	if x == nil || y == nil {
+		return comparison
+	}
+	if operator[0] == '>' {
+		operator, x, y = "<"+operator[1:], y, x
+	}
+	general, apply, left, right := comparison.eval, operation(operator), *x, *y
+	comparison.eval = func(e *Env) Value {
+		if a, b := e.variables[left].value, e.variables[right].value; integers(a, b) {
+			return apply(e, a, b)
+		}
+		return general(e)
+	}
+	return comparison
+}

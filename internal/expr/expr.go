@@ -78,11 +78,21 @@ func (p *parser) result(root node) evaluator {
 	case p.beyond:
 		return root.verbatim
 	}
-	return func(e *Env) Value {
+	general := func(e *Env) Value {
 		v := root.verbatim(e)
 		if v.kind == given && e.variables[v.bits].origin == fromText {
 			return e.typedIfPossible(v)
 		}
 		return v
+	}
+	if root.slot == nil {
+		return general
+	}
+	slot := *root.slot
+	return func(e *Env) Value {
+		if v := &e.variables[slot]; v.value.kind >= null && v.origin != fromRow {
+			return v.value
+		}
+		return general(e)
 	}
 }

@@ -128,7 +128,7 @@ func (p *parser) operation(left node) node {
 		return p.unexpected()
 	}
 	if level == levelComparison && left.literal.absent() && right.literal.absent() {
-		left, right = p.maybeText(left), p.maybeText(right)
+		return withIntegerShortcut(infix(operator, p.maybeText(left), p.maybeText(right)), operator, left.slot, right.slot)
 	}
 	p.beyond = p.beyond || operator == "||"
 	return infix(operator, left, right)
