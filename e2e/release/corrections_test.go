@@ -41,6 +41,8 @@ func corrections() []correction {
 		{"631d56c", "search.html", `183(/s offered|/)|/0/1.019 s to 1.02 s/`, []string{
 			"rate/0/183/p50 => 24.6 ms to 33.9 ms", "183/s offered/Totals/all transactions/p99 => 66.8 ms",
 		}, trialsApart},
+		{"631d56c", "search.html", `/latency/0/[\d.]+ s/(p[\d.]+|mean) =>`, []string{"200/s offered/latency/0/0 s/p90 => 67.4 ms"},
+			"the percentiles of a window that took in a sliver left out the sliver's transactions"},
 		{"631d56c", "replay.tsv", `/(count|hit_rate) =>`, []string{"mine/count => 164", "mixed/count => 137"}, ownSeeds},
 	}
 }

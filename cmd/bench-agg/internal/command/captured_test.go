@@ -38,7 +38,7 @@ func TestCapturedPgbenchHasWhatWasPrinted(t *testing.T) {
 	equal(t, "skips, failures and retries", []int64{totals[1].Skipped, totals[6].Failed, *totals[6].Retries, windows[10].Failed}, []int64{397, 219, 294, 111})
 	equal(t, "the mean of all scripts", totals[2].Latency["mean"], 7.675)
 	equal(t, "--progress-timestamp", windows[3].StartMicros, 1798328516929000)
-	r.prints(`"latency_ms":{"min":null,"mean":14.035,"stddev":15.045,"p50":null,"p90":null,"p99":null,"p99.9":null,"max":null}`)
+	r.prints(`"latency_ms":{"mean":14.035,"stddev":15.045}`)
 
 	old := agg(t, "", asJSON, pgbench13).exits(2, "as it counts under -C, pgbench gave 19.6").wantOK("total", 620, 179, 100, 20, 53, 2).lines("total")
 	equal(t, "tps without connecting", old[0].TPS, 209.968934)
@@ -50,7 +50,7 @@ func TestCapturedSysbenchHasWhatWasPrinted(t *testing.T) {
 	r := agg(t, "", asJSON, "-i1", sysbench).exits(0).wantOK("total", 149, 100, 39, 43, 2) // the last has a checkpoint
 	equal(t, "windows", ratesOf(r.lines("window")), []float64{48.94, 46.03, 53.83, 17.98, 20.94, 0, 1, 1})
 	r.prints(`"ok":149,"failed":null,"skipped":null,"retries":1,"tps":49.34,"ops_per_sec":992.79`,
-		`{"min":1.37,"mean":4.74,"stddev":null,"p50":null,"p90":null,"p95":null,"p99":16.12,"p99.9":null,"max":20.24}`, `"p95":2.61`)
+		`{"min":1.37,"mean":4.74,"p99":16.12,"max":20.24}`, `"p95":2.61`)
 }
 
 func TestCapturedWindowsJoinWithoutGuessing(t *testing.T) {
@@ -63,7 +63,7 @@ func TestCapturedWindowsJoinWithoutGuessing(t *testing.T) {
 	equal(t, "pooled latency", []float64{windows[0].Latency["mean"], windows[0].Latency["stddev"]}, []float64{4, 1.732051})
 	equal(t, "a slice", agg(t, text, asJSON, "--from=1", "--to=3").exits(0).total().TPS, 155)
 	equal(t, "without a summary", agg(t, progress, asJSON).exits(2, "lacks its summary").total().TPS, 102)
-	agg(t, "", asJSON, "-i3", "--where=rate=50", sysbench).exits(0).prints(`"p99":null`)
+	agg(t, "", asJSON, "-i3", "--where=rate=50", sysbench).exits(0).prints(`"latency_ms":null`) // percentiles do not add up
 	agg(t, "pgbench (18.6)\nconnection refused\n"+"pgbench (18.6)\n"+text).exits(2, "standard input:1: pgbench began a run here")
 	agg(t, text, "--format=stream").exits(1, "no transactions to archive")
 }
