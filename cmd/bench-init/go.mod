@@ -9,6 +9,7 @@ require (
 )
 
 require (
+	github.com/benchpipe/benchpipe/internal v0.0.0
 	github.com/cpuguy83/go-md2man/v2 v2.0.7 // indirect
 	github.com/jackc/pgpassfile v1.0.0 // indirect
 	github.com/jackc/pgservicefile v0.0.0-20240606120523-5a60cdf6a761 // indirect
@@ -22,3 +23,5 @@ require (
 )
 
 replace github.com/benchpipe/benchpipe/pkg => ../../pkg
+
+replace github.com/benchpipe/benchpipe/internal => ../../internal

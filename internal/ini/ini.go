@@ -26,6 +26,7 @@ type Section struct {
 // A Setting is one line of key = value.
 type Setting struct {
 	Key, Value string
+	Written    string // the value with any quotes that it had
 	Comment    string // what follows on its line
 	Origin     string
 }
@@ -61,7 +62,7 @@ func Read(path string, input io.Reader) ([]Section, error) {
 			}
 			setting, last := Setting{Key: strings.TrimSpace(key), Origin: origin}, &sections[len(sections)-1]
 			_, rest, _ := strings.Cut(line, "=")
-			setting.Value, setting.Comment = readValue(rest)
+			setting.Value, setting.Written, setting.Comment = readValue(rest)
 			last.Settings = append(last.Settings, setting)
 		}
 	}
@@ -77,16 +78,17 @@ func cutComment(text string) (before, remark string) {
 
 // readValue takes what is inside double quotes, if they enclose the whole value
 // but for a comment, and otherwise the plain value.
-func readValue(text string) (value, remark string) {
+func readValue(text string) (value, written, remark string) {
 	trimmed := strings.TrimSpace(text)
 	if quoted, err := strconv.QuotedPrefix(trimmed); err == nil && trimmed[0] == '"' {
 		rest, remark := cutComment(trimmed[len(quoted):])
 		if value, err := strconv.Unquote(quoted); err == nil && rest == "" {
-			return value, remark
+			return value, quoted, remark
 		}
 	}
 	value, remark = cutComment("=" + text) // a ; or # right after the = is part of the value
-	return strings.TrimSpace(value[1:]), remark
+	value = strings.TrimSpace(value[1:])
+	return value, value, remark
 }
 
 // AppendSetting writes a line that Read reads back exactly.

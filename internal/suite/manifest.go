@@ -152,7 +152,7 @@ func (s *Suite) readTable(name string, section ini.Section) (err error) {
 	}
 	err = keys{
 		"rows": formula(&t.rows), "parts": formula(&t.parts), "copies": formula(&t.copies), "partition_max": formula(&t.partitionMax),
-		"partition_by": func(setting ini.Setting) (err error) { t.partitionBy, err = parseColumn(setting.Value); return err },
+		"partition_by": func(setting ini.Setting) (err error) { t.partitionBy, err = parseColumn(setting.Written); return err },
 	}.read(section)
 	if err != nil {
 		return err
@@ -171,7 +171,7 @@ func (s *Suite) readTable(name string, section ini.Section) (err error) {
 }
 
 func (s *Suite) setScaleTable(setting ini.Setting) (err error) {
-	if s.scaleTable, err = parseName(setting.Value); err != nil {
+	if s.scaleTable, err = parseName(setting.Written); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(s.tables, func(t tableSection) bool {

@@ -64,7 +64,7 @@ func (in *Instance) Rows(t Table) (*Rows, error) {
 // compile lets an expression read only what has a value by then. Anything else
 // would be left over from whichever row was made before.
 func (r *Rows) compile(formulas []formula) error {
-	const given = -1
+	const given, ambiguous = -1, -2
 	setBy := map[string]int{scaleName: given, seedName: given, rowName: given, copyName: given}
 	for _, v := range r.instance.values {
 		setBy[v.Name] = given
@@ -73,6 +73,8 @@ func (r *Rows) compile(formulas []formula) error {
 		for _, slot := range x.Reads() {
 			if at, set := setBy[r.symbols.Name(slot)]; !set {
 				return fmt.Errorf("%s: :%s is neither a variable nor set on an earlier line", origin, r.symbols.Name(slot))
+			} else if at == ambiguous {
+				return fmt.Errorf(`%s: :%s could be the variable or the column; write the column as "%[2]s"`, origin, r.symbols.Name(slot))
 			} else if at != given {
 				r.fields[at].isRead = true
 			}
@@ -97,7 +99,7 @@ func (r *Rows) compile(formulas []formula) error {
 			return fmt.Errorf("%s: %w", f.origin, err)
 		}
 		if _, taken := setBy[f.name]; taken {
-			return fmt.Errorf(`%s: :%s already has a value; for a column of that name, write "%[2]s"`, f.origin, f.name)
+			i = ambiguous
 		}
 		setBy[f.name] = i
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -25,6 +26,7 @@ type fault struct {
 	messages []string // the errors to print if the client aborts
 	cause    string   // what the server or the system said
 	silent   bool     // the server said nothing
+	expected bool     // the rules say to retry it
 
 	reason    string          // an SQLSTATE or AssertReason, if there is one
 	message   string          // the server's primary message
@@ -39,7 +41,7 @@ const backendDied = "perhaps the backend died while processing"
 func (f *fault) Error() string { return strings.Join(f.messages, "\n") }
 
 func (f *fault) retryable() bool {
-	return f.status == stream.Serialization || f.status == stream.Deadlock
+	return f.status == stream.Serialization || f.status == stream.Deadlock || f.expected
 }
 
 // survives reports whether the client goes on after a fault.
@@ -48,7 +50,7 @@ func (c *Client) survives(f *fault) bool {
 	case stream.Serialization, stream.Deadlock, stream.Timeout:
 		return true
 	case stream.Error:
-		return c.ContinueOnError
+		return c.ContinueOnError || f.expected
 	case stream.Connection:
 		return c.Reconnect
 	default:
@@ -90,6 +92,8 @@ func (c *Client) serverFault(e *pgconn.PgError, query int, sql string) *fault {
 		f.status = stream.Serialization
 	case e.Code == deadlockDetected:
 		f.status = stream.Deadlock
+	default:
+		f.expected = slices.Contains(c.RetryOn, e.Code)
 	}
 	return f
 }

@@ -32,17 +32,26 @@ func (c *Client) runMeta(command *script.Command, seeking bool) (next int, still
 		f = c.runSleep(command)
 	case script.Shell, script.SetShell:
 		f = c.runShell(command)
-	case script.StartPipeline:
-		f = c.startPipeline()
-	case script.SyncPipeline:
-		f = c.syncPipeline("syncpipeline")
-	case script.EndPipeline:
-		f = c.endPipeline()
+	case script.StartPipeline, script.SyncPipeline, script.EndPipeline:
+		f = c.runPipeline(command.Kind)
 	}
 	if err != nil {
 		f = c.metaFault(err)
 	}
 	return next, seeking, f
+}
+
+func (c *Client) runPipeline(kind script.Kind) *fault {
+	switch {
+	case c.OptionalPipelines && c.Mode == script.Simple:
+		return nil
+	case kind == script.StartPipeline:
+		return c.startPipeline()
+	case kind == script.SyncPipeline:
+		return c.syncPipeline("syncpipeline")
+	default:
+		return c.endPipeline()
+	}
 }
 
 // betweenIterations keeps a loop that never waits from holding up the other

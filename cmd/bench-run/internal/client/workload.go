@@ -30,6 +30,9 @@ type Rules struct {
 	Debug           bool
 	Reconnect       bool
 	Timeout         time.Duration // of one transaction
+	RetryOn         []string      // SQLSTATEs to treat like deadlocks
+	// OptionalPipelines leaves pipelines out in the simple protocol, which has none.
+	OptionalPipelines bool
 	// Grace is how long transactions may stay open after the end of a timed
 	// round, or sched.Never.
 	Grace time.Duration

@@ -39,6 +39,7 @@ string or a URL. bench-init creates the tables of the built-in scripts.`,
 			{Purpose: "Keep the stream of a script at a fixed rate", Line: "bench-run -n -f orders.sql -c 64 -R 5000 -T 600 mydb | zstd > run.log.zst"},
 			{Purpose: "Chart throughput and latency against clients", Line: "bench-run -S -c 1,8,32 -T 30 --warmup 10 mydb | bench-plot -o sweep.html"},
 			{Purpose: "Learn whether a setting helps, and why", Line: "bench-run -n -f report.sql -T 10 --repeat 8 --vary work_mem=4MB,64MB --probe statements mydb | bench-agg --compare work_mem"},
+			{Purpose: "Run the TPC-C-like suite, then check its data", Line: "bench-run --suite tpcc-like -c 32 -T 60 --check mydb | bench-agg --by name"},
 			{Purpose: "Find the capacity", Line: "bench-run -c 64 -T 20 --find-rate 'p99<10ms' mydb"},
 		},
 	}

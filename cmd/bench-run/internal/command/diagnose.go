@@ -32,6 +32,9 @@ func (s *session) finish(run *load.Run, result *load.Result, at point, m *report
 		run.Warn(fmt.Sprintf("%d clients outnumber the scale of %d, so they queue for the rows of pgbench_branches and the result measures "+
 			"that contention; load a larger scale (bench-init -s %d) or use -N", at.clients, s.dataset.Scale, at.clients))
 	}
+	for _, warning := range s.suite.warnings {
+		run.Warn(warning)
+	}
 	if s.dataset.Unindexed {
 		run.Warn("pgbench_accounts has no index, so every transaction scans it; if its load was cut short, finish it with bench-init -I p")
 	}
@@ -41,7 +44,7 @@ func (s *session) finish(run *load.Run, result *load.Result, at point, m *report
 			run.Warn("the server had not come back when the run ended")
 		}
 	}
-	if s.ledger != nil && result.Outcome != stream.Interrupted {
+	if s.options.Check && result.Outcome != stream.Interrupted {
 		s.check(run)
 	}
 }
@@ -64,7 +67,7 @@ func saturation(result *load.Result, m *report.Measurement, cpus float64) string
 }
 
 func (s *session) check(run *load.Run) {
-	verdict, err := s.ledger.Check(s.producer.Context(), s.ownConnection)
+	verdict, err := s.runChecks()
 	if s.checkErr = err; err != nil {
 		s.verdict = nil
 		return

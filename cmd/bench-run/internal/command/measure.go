@@ -113,6 +113,7 @@ func (s *session) settings(at point, m *report.Measurement) map[string]string {
 	}
 	maps.DeleteFunc(optional, func(_, value string) bool { return value == "" || value == "0" || value == "0s" || value == "false" })
 	maps.Copy(settings, optional)
+	s.recordSuite(settings)
 	for _, script := range s.setup.Workload.Scripts {
 		scripthash.Record(settings, script.Label, script.Source)
 	}

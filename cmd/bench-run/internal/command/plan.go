@@ -93,7 +93,7 @@ func (s *session) single(at point) error {
 		return err
 	}
 	if !s.exitsOnAbort(m) {
-		s.print(report.Summary(s.options, s.persona.extras, s.setup.Workload, s.dataset, m))
+		s.print(report.Summary(s.options, s.persona.extras, s.setup.Workload, s.dataset, m) + s.perMinute(m))
 	}
 	return s.conclude(m)
 }
@@ -156,7 +156,7 @@ func (s *session) tabulate(at point, table *report.Table) (*load.Result, error) 
 		return nil, err
 	}
 	table.Add(m.Result)
-	s.print(report.Incidents(m))
+	s.print(s.perMinute(m) + report.Incidents(m))
 	if err := s.conclude(m); err != nil {
 		return nil, err
 	}

@@ -42,6 +42,7 @@ type session struct {
 	probes        []load.Probe
 	serverProbe   *server.Probe  // may be nil
 	ledger        *server.Ledger // may be nil
+	suite         suiteState
 
 	measured bool            // a run has been made
 	started  bool            // the first run has had its connections
@@ -109,12 +110,16 @@ func (s *session) prepare(ctx context.Context, at point) error {
 	if err := s.inspect(ctx, conn); err != nil {
 		return err
 	}
-	if !o.NoVacuum && o.Load.Shard.Index == 0 {
+	if o.Suite != nil {
+		if err := s.prepareSuite(ctx, conn, at); err != nil {
+			return err
+		}
+	} else if !o.NoVacuum && o.Load.Shard.Index == 0 {
 		if err := server.Vacuum(ctx, conn, s.setupEnv, o.VacuumAll); err != nil {
 			return err
 		}
 	}
-	if o.Check {
+	if o.Check && o.Suite == nil {
 		if s.ledger, err = server.NewLedger(ctx, conn, &s.workloads[o.Mode].Symbols); err != nil {
 			return err
 		}
@@ -157,6 +162,9 @@ func (s *session) database() string {
 func (s *session) inspect(ctx context.Context, conn *pgconn.PgConn) (err error) {
 	o := s.options
 	s.dataset.Scale = o.Scale
+	if o.Suite != nil {
+		return s.inspectSuite(ctx, conn)
+	}
 	if !slices.ContainsFunc(s.setup.Workload.Scripts, func(script *client.Script) bool { return script.Builtin }) {
 		return nil
 	}

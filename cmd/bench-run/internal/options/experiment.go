@@ -156,7 +156,7 @@ func (o *Options) setModes(text string) error {
 	if len(slices.Compact(slices.Sorted(slices.Values(modes)))) < len(modes) {
 		return errors.New("a protocol is given twice")
 	}
-	if o.Mode, o.Modes = modes[0], modes; len(modes) == 1 {
+	if o.Mode, o.Modes, o.modeGiven = modes[0], modes, true; len(modes) == 1 {
 		o.Modes = nil
 	}
 	return nil

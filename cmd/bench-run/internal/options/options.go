@@ -41,6 +41,7 @@ type Options struct {
 	ScaleGiven   bool
 	Variables    []Variable
 	Seed         uint64
+	Suite        *ChosenSuite // may be nil
 
 	NoVacuum, VacuumAll bool
 	Logging             bool
@@ -59,7 +60,10 @@ type Options struct {
 	seeds       []string // each --random-seed
 	initOptions bool     // some that only -i takes were given
 	prefixGiven bool
-	sessionInit string // a file
+
+	suiteChoice              string
+	modeGiven, maxTriesGiven bool   // and so not the suite's to choose
+	sessionInit              string // a file
 }
 
 // A Dialect is what the command line offers beyond pgbench's, and its defaults.
@@ -169,7 +173,7 @@ func (o *Options) loadOptions() []cli.Option {
 
 func (o *Options) errorOptions() []cli.Option {
 	return []cli.Option{
-		{Long: "max-tries", Arg: "NUM", Set: cli.Parsed(&o.MaxTries, parseMaxTries),
+		{Long: "max-tries", Arg: "NUM", Set: o.setMaxTries,
 			Help: "tries after serialization failures and deadlocks; 0 is unlimited (default: 1)"},
 		{Long: "continue-on-error", Set: cli.Switch(&o.ContinueOnError), Help: "count other SQL errors as failures instead of aborting the client"},
 		{Long: "exit-on-abort", Set: cli.Switch(&o.ExitOnAbort), Help: "stop as soon as any client aborts"},
@@ -195,13 +199,14 @@ func (o *Options) outputOptions() []cli.Option {
 func (o *Options) ownGroups() []cli.Group {
 	const mostRepeats = 10000
 	own := []cli.Option{
+		o.suiteOption(),
 		{Long: "repeat", Arg: "NUM", Set: cli.Parsed(&o.Repeat, cli.IntIn(1, mostRepeats)), Help: "do the run or the sweep this many times"},
 		{Long: "session-init", Arg: "FILE", Set: cli.Text(&o.sessionInit), Help: "run this script on every new connection, outside the measurement"},
 		{Long: "grace", Arg: "DURATION", Set: cli.Parsed(&o.Grace, cli.ParseDuration),
 			Help: "cancel transactions that are still open this long after -T (default: 10s)"},
 		{Long: "timeout", Arg: "DURATION", Set: cli.Parsed(&o.Timeout, cli.ParseDuration), Help: "cancel a transaction that has run this long"},
 		{Long: "reconnect", Set: cli.Switch(&o.Reconnect), Help: "count a lost connection as a failure, and connect again"},
-		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost"},
+		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost, or run a suite's checks"},
 		{Long: "probe", Arg: "server|host|statements|all|none", Set: o.setProbes, Help: "record these in the stream; a list is allowed (default: none)"},
 	}
 	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.group()}, o.Load.Groups()...)

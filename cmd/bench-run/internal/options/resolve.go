@@ -37,7 +37,7 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 		o.Transactions = defaultTransactions
 	}
 	o.Log.Lag, o.Log.Retries = len(o.Rates) > 0 || o.Load.Shape != nil, o.MaxTries != 1
-	o.Log.FailuresDetailed, o.Log.OtherFailures = o.FailuresDetailed, o.ContinueOnError
+	o.Log.FailuresDetailed, o.Log.OtherFailures = o.FailuresDetailed, o.ContinueOnError || o.RetryOn != nil
 	return workload, o.Load.Validate()
 }
 
@@ -81,8 +81,9 @@ func (o *Options) ownRules(workload *client.Workload) []rule {
 			"--find-rate cannot be combined with a sweep or --repeat; a single -R is the rate that it starts from"},
 		{(len(o.Clients) > 1 || len(o.Rates) > 1) && o.Duration == 0 && o.Transactions == 0, "a sweep needs -T or -t, the length of each run"},
 		{o.Sweeping() && o.Logging, "pgbench's log files (-l) cannot tell several runs apart; keep the stream instead"},
-		{o.Check && !checkable, "--check needs the built-in tpcb-like script, alone or with select-only"},
-		{o.Check && shards > 1, "--check cannot be used with --shard: no shard knows what the others committed"},
+		{o.Check && o.Suite == nil && !checkable, "--check needs the built-in tpcb-like script, alone or with select-only"},
+		{o.Check && o.Suite != nil && !o.Suite.HasChecks(), "--check needs a suite with files in checks/, and this one has none"},
+		{o.Check && o.Suite == nil && shards > 1, "--check cannot be used with --shard: no shard knows what the others committed"},
 		{shards > o.Clients[0], fmt.Sprintf("-c is the total for all shards, so it must be at least %d", shards)},
 		{shards > 1 && len(o.Clients) > 1, "--shard cannot be used with a sweep of -c"},
 		{shards > 1 && o.Sweeping() && o.Duration == 0, "--shard with a sweep or --repeat needs -T, so that the shards stay together"},

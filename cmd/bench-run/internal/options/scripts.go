@@ -31,6 +31,7 @@ const (
 type scriptChoice struct {
 	builtin *script.Builtin // or else:
 	file    string
+	inSuite string // the path of a suite's script, whose name is in file
 	weight  int64
 }
 
@@ -93,12 +94,15 @@ func splitWeight(text string) (name string, weight int64, err error) {
 // loadWorkload reads the scripts, and parses them for each protocol. It returns
 // the workload of the first, whose Symbols serve them all.
 func (o *Options) loadWorkload() (*client.Workload, error) {
+	first := &client.Workload{Symbols: expr.Symbols{PgbenchOnly: o.dialect.PgbenchScripts}}
+	if err := o.openSuite(&first.Symbols); err != nil {
+		return nil, err
+	}
 	if len(o.scripts) == 0 {
 		if err := o.addBuiltin(TPCB); err != nil {
 			return nil, err
 		}
 	}
-	first := &client.Workload{Symbols: expr.Symbols{PgbenchOnly: o.dialect.PgbenchScripts}}
 	o.workloads = map[script.Mode]*client.Workload{}
 	for _, mode := range o.Modes {
 		o.workloads[mode] = &client.Workload{}
@@ -128,7 +132,10 @@ func (o *Options) loadWorkload() (*client.Workload, error) {
 
 // link adds --session-init to the workloads, and completes them.
 func (o *Options) link(symbols *expr.Symbols) error {
-	var sessionInit *script.Script
+	sessionInit, err := o.Suite.sessionInit(symbols)
+	if err != nil {
+		return err
+	}
 	if o.sessionInit != "" {
 		source, err := o.readScript(o.sessionInit)
 		if err != nil {
@@ -153,6 +160,11 @@ func (o *Options) Workloads() map[script.Mode]*client.Workload { return o.worklo
 func (o *Options) parser(choice scriptChoice) (func(script.Mode, *expr.Symbols) (*script.Script, error), error) {
 	if choice.builtin != nil {
 		return choice.builtin.Parse, nil
+	}
+	if choice.inSuite != "" {
+		return func(mode script.Mode, symbols *expr.Symbols) (*script.Script, error) {
+			return o.Suite.parse(choice.inSuite, mode, symbols)
+		}, nil
 	}
 	source, err := o.readScript(choice.file)
 	return func(mode script.Mode, symbols *expr.Symbols) (*script.Script, error) {

@@ -96,10 +96,14 @@ type Verdict struct {
 	Commits           int64 // acknowledged
 	Unanswered, Found int64 // commits without an answer, and those of them that are there
 	Violations        []string
+	Rules             int // that were checked instead, for a suite
 }
 
 func (v Verdict) String() string {
 	text := fmt.Sprintf("check passed: the balances agree with the history, and all %d acknowledged commits are there", v.Commits)
+	if v.Rules > 0 {
+		text = fmt.Sprintf("check passed: no row breaks a rule of the suite, of which there are %d", v.Rules)
+	}
 	if len(v.Violations) > 0 {
 		text = "check failed: " + strings.Join(v.Violations, "; ")
 	}

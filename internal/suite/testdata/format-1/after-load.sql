@@ -1,0 +1,1 @@
+SELECT setval('library.readers_id_seq', 3 * :scale);

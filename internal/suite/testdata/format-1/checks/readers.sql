@@ -1,0 +1,2 @@
+-- only readers visit
+SELECT reader FROM visits WHERE reader NOT IN (SELECT id FROM library.readers);

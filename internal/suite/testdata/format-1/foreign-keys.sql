@@ -1,0 +1,1 @@
+ALTER TABLE "Loan Lines" ADD FOREIGN KEY ("Reader Id") REFERENCES library.readers;

@@ -1,0 +1,2 @@
+ALTER TABLE library.readers ADD PRIMARY KEY (id);
+CREATE UNIQUE INDEX ON "Loan Lines" ("Reader Id", line);
