@@ -29,6 +29,21 @@ func (b *boxes) Number(x float64) glua.LValue {
 	return repointed(glua.LNumber(0), place(&b.numbers, glua.LNumber(x)))
 }
 
+// Integer is Number for a whole number. The small ones are made only once.
+func (b *boxes) Integer(n int) glua.LValue {
+	if uint(n) < uint(len(smallIntegers)) {
+		return repointed(glua.LNumber(0), unsafe.Pointer(&smallIntegers[n]))
+	}
+	return b.Number(float64(n))
+}
+
+var smallIntegers = func() (numbers [1024]glua.LNumber) {
+	for n := range numbers {
+		numbers[n] = glua.LNumber(n)
+	}
+	return numbers
+}()
+
 // Bytes returns a Lua string with a copy of data.
 func (b *boxes) Bytes(data []byte) glua.LValue {
 	if len(data) == 0 || len(data) > longestBoxedText {
@@ -84,8 +99,10 @@ func CheckBytes(L *glua.LState, n int) []byte {
 }
 
 func checkString(L *glua.LState, n int) string {
-	data := CheckBytes(L, n)
-	return unsafe.String(unsafe.SliceData(data), len(data))
+	if text, ok := L.Get(n).(glua.LString); ok {
+		return string(text)
+	}
+	return string(CheckBytes(L, n))
 }
 
 // optString is checkString for an argument that is empty if it is missing.

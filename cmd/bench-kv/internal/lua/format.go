@@ -19,26 +19,64 @@ type directive struct {
 	conversion byte
 }
 
+// A template is a parsed format: text and directives in turn.
+type template struct {
+	format string
+	pieces []piece
+}
+
+// A piece without a directive has no text in that.
+type piece struct {
+	literal string
+	directive
+}
+
+func parseTemplate(format string) *template {
+	t := &template{format: format}
+	for format != "" {
+		p := piece{literal: format}
+		if at := strings.IndexByte(format, '%'); at < 0 {
+			format = ""
+		} else if strings.HasPrefix(format[at:], "%%") {
+			p.literal, format = format[:at+1], format[at+2:]
+		} else {
+			p.parse(format[at:])
+			p.literal, format = format[:at], format[at+len(p.text):]
+		}
+		t.pieces = append(t.pieces, p)
+	}
+	return t
+}
+
+// templates are the formats that were parsed last.
+type templates struct {
+	kept   [8]*template
+	oldest int
+}
+
+func (ts *templates) find(format string) *template {
+	for _, t := range &ts.kept {
+		if t != nil && t.format == format {
+			return t
+		}
+	}
+	t := parseTemplate(format)
+	ts.kept[ts.oldest], ts.oldest = t, (ts.oldest+1)%len(ts.kept)
+	return t
+}
+
 // format is string.format. Most workloads call it for every key.
 func (s *State) format(L *glua.LState) int {
-	format := checkString(L, 1)
-	text := s.takeScratch()
-	for i, argument := 0, 1; i < len(format); {
-		if format[i] != '%' {
-			text = append(text, format[i])
-			i++
-			continue
-		}
-		var d directive
-		d.parse(format[i:])
-		if i += len(d.text); d.text == "%%" {
-			text = append(text, '%')
+	pieces, text, argument := s.templates.find(checkString(L, 1)).pieces, s.takeScratch(), 1
+	for i := range pieces {
+		p := &pieces[i]
+		if text = append(text, p.literal...); p.text == "" {
 			continue
 		}
 		if argument++; argument > L.GetTop() {
 			L.ArgError(argument, "no value")
 		}
-		text = d.append(text, L, argument)
+		text = p.append(text, L, argument)
 	}
 	s.scratch = text
 	L.Push(s.Bytes(text))
@@ -111,12 +149,14 @@ func (d *directive) appendSigned(text []byte, n int64) []byte {
 	const zeros = "00000000000000000000"
 	var room [len(zeros)]byte
 	copy(room[:], zeros)
-	first := len(room) - 1
-	for rest := uint64(n); ; first-- {
-		room[first] += byte(rest % 10)
-		if rest /= 10; rest == 0 {
-			break
-		}
+	first, rest := len(room)-1, uint64(n)
+	for ; rest >= 100; first, rest = first-2, rest/100 {
+		pair := byte(rest % 100)
+		room[first-1], room[first] = '0'+pair/10, '0'+pair%10
+	}
+	if room[first] += byte(rest) % 10; rest >= 10 {
+		first--
+		room[first] += byte(rest) / 10
 	}
 	filler := byte(' ')
 	if d.zero {

@@ -62,10 +62,10 @@ func (s *State) find(L *glua.LState) int {
 	from := startOffset(L, subject)
 	if glua.LVAsBool(L.Get(4)) || !strings.ContainsAny(text, "^$*+?.([%-") {
 		if at := strings.Index(subject[min(from, len(subject)):], text); at >= 0 && from <= len(subject) {
-			return results(L, s.Number(float64(from+at+1)), s.Number(float64(from+at+len(text))))
+			return results(L, s.Integer(from+at+1), s.Integer(from+at+len(text)))
 		}
 	} else if m := s.newMatch(L, true); m.search(from, -1) {
-		return results(L, s.Number(float64(m.start+1)), s.Number(float64(m.end))) + m.pushCaptures(L, 0)
+		return results(L, s.Integer(m.start+1), s.Integer(m.end)) + m.pushCaptures(L, 0)
 	}
 	return results(L, glua.LNil)
 }
@@ -105,7 +105,7 @@ func (s *State) substitute(L *glua.LState) int {
 		checkLength(L, float64(len(text)))
 	}
 	s.scratch = append(text, m.subject[copied:]...)
-	return results(L, s.Bytes(s.scratch), s.Number(float64(count)))
+	return results(L, s.Bytes(s.scratch), s.Integer(count))
 }
 
 func (m *match) appendReplacement(text []byte, L *glua.LState, replacement glua.LValue) []byte {

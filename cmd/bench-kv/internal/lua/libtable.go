@@ -30,11 +30,11 @@ func (l list) get(i int) glua.LValue {
 	if value := l.table.RawGetInt(i); value != glua.LNil {
 		return value
 	}
-	return l.L.GetTable(l.table, l.state.Number(float64(i)))
+	return l.L.GetTable(l.table, l.state.Integer(i))
 }
 
 func (l list) set(i int, value glua.LValue) {
-	l.state.set(l.L, l.table, l.state.Number(float64(i)), value)
+	l.state.set(l.L, l.table, l.state.Integer(i), value)
 }
 
 // move copies count items to another list, or to a place that may overlap them.

@@ -56,6 +56,9 @@ func CheckNumber(L *glua.LState, n int) float64 {
 
 // CheckInteger returns argument n of a Go function, which must be whole.
 func CheckInteger(L *glua.LState, n int) int {
+	if number, ok := L.Get(n).(glua.LNumber); ok && isInteger(float64(number)) {
+		return int(number)
+	}
 	number := CheckNumber(L, n)
 	if !isInteger(number) {
 		L.ArgError(n, "number has no integer representation")

@@ -58,7 +58,7 @@ func (s *State) random(L *glua.LState) int {
 	if low > high {
 		L.ArgError(L.GetTop(), "interval is empty")
 	}
-	L.Push(s.Number(float64(low + int(s.Random.upTo(uint64(high-low))))))
+	L.Push(s.Integer(low + int(s.Random.upTo(uint64(high-low)))))
 	return 1
 }
 

@@ -19,6 +19,7 @@ type State struct {
 	intrinsics *glua.LTable
 	scratch    []byte
 	fatal      error
+	templates  templates
 	patterns   map[patternKey]*pattern
 
 	plainStandIn *glua.LTable // for a sparse table without a metatable

@@ -42,7 +42,7 @@ func (t *Thread) newContext(w *Workload) *glua.LTable {
 		ctx.Metatable = L.SetFuncs(L.NewTable(), lua.Functions{"__index": func(L *glua.LState) int {
 			name, _ := L.Get(2).(glua.LString)
 			if name == "iter" {
-				L.Push(t.state.Number(float64(t.iter)))
+				L.Push(t.state.Integer(t.iter))
 				return 1
 			} else if _, defined := unread[string(name)]; defined {
 				reveal(string(name))

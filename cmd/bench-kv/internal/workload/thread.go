@@ -137,14 +137,16 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 	}
 	next := t.awaiter(worker, budget)
 	start := worker.Now()
+	unit.End = start
 	// One protected call around the loop costs less than one for each unit.
 	err := t.protect(worker, func() {
 		for yielded := start; t.iter <= budget.Units && next(&unit); t.iter++ {
 			t.call(run)
 			record(stream.OK)
 			if budget.Yield && unit.End-yielded > yieldInterval {
-				yielded = unit.End
 				runtime.Gosched()
+				unit.End = worker.Now() // the wait is no part of the next unit
+				yielded = unit.End
 			}
 		}
 	})
@@ -164,9 +166,10 @@ func (t *Thread) awaiter(worker *load.Worker, budget Budget) func(*load.Transact
 	arrivals := t.random(forArrivals)
 	pacer := worker.Pacer(arrivals.Float)
 	if pacer == nil {
+		// One reading of the clock ends a unit and starts the next, which so includes
+		// the recording between them. Verbs have readings of their own.
 		return func(unit *load.Transaction) bool {
-			unit.Start = worker.Now()
-			unit.Due = unit.Start
+			unit.Due, unit.Start = unit.End, unit.End
 			return !worker.Over(unit.Start)
 		}
 	}

@@ -115,7 +115,7 @@ func (v *verbs) mdel(L *glua.LState) int {
 		count, err = engine.DeleteAll(v.store, v.keys)
 		return err
 	})
-	L.Push(v.state.Number(float64(count)))
+	L.Push(v.state.Integer(count))
 	return 1
 }
 
@@ -268,6 +268,6 @@ func (v *verbs) scan(L *glua.LState) int {
 		}
 		return err
 	})
-	L.Push(v.state.Number(float64(visited)))
+	L.Push(v.state.Integer(visited))
 	return 1
 }
