@@ -100,16 +100,16 @@ func TestAMistakeStopsAnExperimentBeforeItsFirstRun(t *testing.T) {
 	db := emptyDB(t)
 	pooler := db.StartPgBouncer(harness.Require(t, "pgbouncer", "pgbouncer"))
 	for want, args := range map[string][]string{
-		`unrecognized configuration parameter "wrok_mem"`: {"--set", "wrok_mem=4MB"},
-		`"work_mem": "lots"`:                              {"--vary", "work_mem=4MB,lots", "--before-each", "true"},
-		"apply it with --before-each":                     {"--vary", "shared_buffers=16MB,32MB"},
-		"transaction_isolation":                           {"--set", "transaction_isolation=serializable"},
-		"A pooler passes on few settings":                 {"--vary", "work_mem=4MB,8MB", pooler},
-		`target b: connection to server at`:               {"--target", "a=" + db.Name, "--target", "b=dbname=absent password=hush"},
-		"--target wants NAME=CONNECTION":                  {"--target", "postgres://u:hush@/db?sslmode=disable"},
-		"no script uses that variable":                    {"--vary", ":absent=1,2"},
-		"would put a secret in the labels":                {"--vary", ":password=hush,hush2"},
-		`label "clients", which is already in`:            {"--vary", "@clients=1,2"},
+		`unrecognized configuration parameter "workmem"`: {"--set", "workmem=4MB"},
+		`"work_mem": "lots"`:                             {"--vary", "work_mem=4MB,lots", "--before-each", "true"},
+		"apply it with --before-each":                    {"--vary", "shared_buffers=16MB,32MB"},
+		"transaction_isolation":                          {"--set", "transaction_isolation=serializable"},
+		"A pooler passes on few settings":                {"--vary", "work_mem=4MB,8MB", pooler},
+		`target b: connection to server at`:              {"--target", "a=" + db.Name, "--target", "b=dbname=absent password=hush"},
+		"--target wants NAME=CONNECTION":                 {"--target", "postgres://u:hush@/db?sslmode=disable"},
+		"no script uses that variable":                   {"--vary", ":absent=1,2"},
+		"would put a secret in the labels":               {"--vary", ":password=hush,hush2"},
+		`label "clients", which is already in`:           {"--vary", "@clients=1,2"},
 	} {
 		if result := scripted(t, db, "select 1;", "-t 1", args...).Run().WantStatus(1).WantStderr(want); result.Stdout != "" || strings.Contains(result.Stderr, "hush") {
 			t.Error(result)

@@ -52,7 +52,7 @@ func (c *SamplingCost) Add(more SamplingCost) {
 }
 
 func (c *SamplingCost) String() string {
-	return fmt.Sprintf("cost of sampling waits: %d queries of %.2f ms, which kept one session busy for %.2f%% of the time",
+	return fmt.Sprintf("cost of sampling waits: %d queries of %.2f ms, which kept one session busy for at most %.2f%% of the time",
 		c.Samples, 1000*c.Busy.Seconds()/float64(c.Samples), 100*c.Busy.Seconds()/c.Elapsed.Seconds())
 }
 
