@@ -62,9 +62,9 @@ func TestASweepIsLabelledRunsOnTheSameConnections(t *testing.T) {
 			t.Errorf("steps %q on %d sessions", steps, sessions)
 		}
 		var counted int64
-		for _, row := range regexp.MustCompile(`(?m)^ +[13] +- +(?:\S+ +){3}2 +(\d+) `).FindAllStringSubmatch(result.Stderr, -1) {
-			ok, _ := strconv.ParseInt(row[1], 10, 64)
-			counted += ok
+		for _, row := range regexp.MustCompile(`(?m)^ +[13] +- +(?:\S+ +){3}2 +([\d.]+) `).FindAllStringSubmatch(result.Stderr, -1) {
+			median, _ := strconv.ParseFloat(row[1], 64)
+			counted += int64(2 * median) // of two runs
 		}
 		if rows := db.Int("select count(*) from sessions"); counted != rows {
 			t.Errorf("the table has %d transactions, the server %d: %s", counted, rows, result)
