@@ -138,6 +138,7 @@ func TestErrorsNameTheFileAndLine(t *testing.T) {
 		{"suite.ini", "visit = 3", "visit = 75%", "suite.ini:33: visit = 75%: want a whole number"},
 		{"suite.ini", "1..9", "3..9", "suite.ini:13: shelves = 3..9: want LOW..HIGH"},
 		{"suite.ini", "genre = poetry\n", "scale = 1\n", "suite.ini:10: scale = 1: the tools set this variable"},
+		{"suite.ini", "genre = poetry\n", "genre = 'poetry'\n", "suite.ini:10: genre = 'poetry': a default is a value"},
 		{"suite.ini", "scale_table = library.readers", "scale_table = shelf", "suite.ini:5: scale_table = shelf: want a [table]"},
 		{"functions.txt", ":n / 2", "half(:n)", "functions.txt:2: half(n): unexpected function name (half)"},
 		{"rows/shelf.txt", "id = :row", "id = :price", "rows/shelf.txt:1: :price is neither a variable nor set on an earlier line"},

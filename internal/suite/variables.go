@@ -29,6 +29,9 @@ func (s *Suite) declare(setting ini.Setting) error {
 	if slices.Contains([]string{scaleName, seedName, timeName, rowName, partName, copyName, "client_id", "random_seed"}, setting.Key) {
 		return errors.New("the tools set this variable themselves")
 	}
+	if strings.HasPrefix(setting.Written, "'") {
+		return errors.New("a default is a value and no expression: write it bare, or in double quotes")
+	}
 	s.Variables = append(s.Variables, Variable{Name: setting.Key, Default: setting.Value, About: setting.Comment})
 	return nil
 }

@@ -48,6 +48,3 @@ func readFile(path string, stdin io.Reader) (sections, error) {
 	}
 	return parsed, nil
 }
-
-// appendSetting writes a line that readFile reads back exactly.
-func appendSetting(text []byte, key, value string) []byte { return ini.AppendSetting(text, key, value) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/internal/ini"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
@@ -49,7 +50,7 @@ func (c *Config) Settings() map[string]string {
 func (c *Config) INI(scripts []string, omit ...string) []byte {
 	text := []byte("# Run with: bench-kv --config FILE\n[bench]\n")
 	for _, workload := range scripts[:len(c.Workloads)] {
-		text = appendSetting(text, "workload", workload)
+		text = ini.AppendSetting(text, "workload", workload)
 	}
 	settings := c.Settings()
 	for _, option := range c.options {
@@ -77,7 +78,7 @@ func (c *Config) INI(scripts []string, omit ...string) []byte {
 	for _, name := range slices.Sorted(maps.Keys(c.sections)) {
 		text = fmt.Appendf(text, "\n[%s]\n", name)
 		for _, option := range c.sections[name] {
-			text = appendSetting(text, option.Key, option.Value)
+			text = ini.AppendSetting(text, option.Key, option.Value)
 		}
 	}
 	return text
@@ -94,7 +95,7 @@ func appendChosen(text []byte, key, value string) []byte {
 	case "label", "note":
 		value = cli.HidePasswords(value)
 	}
-	return appendSetting(text, key, value)
+	return ini.AppendSetting(text, key, value)
 }
 
 // ShownDefines returns the values of -D as reports may show them.
