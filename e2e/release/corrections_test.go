@@ -43,6 +43,8 @@ func corrections() []correction {
 		}, trialsApart},
 		{"631d56c", "search.html", `/latency/0/[\d.]+ s/(p[\d.]+|mean) =>`, []string{"200/s offered/latency/0/0 s/p90 => 67.4 ms"},
 			"the percentiles of a window that took in a sliver left out the sliver's transactions"},
+		{"631d56c", "run.prom", `^benchpipe_complete 1`, []string{`benchpipe_complete{phase="run",clients="2",note="fixture",rate="40"} 1`},
+			"without labels, the series was the same in every job's file"},
 		{"631d56c", "replay.tsv", `/(count|hit_rate) =>`, []string{"mine/count => 164", "mixed/count => 137"}, ownSeeds},
 	}
 }
