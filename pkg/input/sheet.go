@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -129,11 +130,23 @@ func (s *sheet) row(line []byte) ([]byte, error) {
 		if cell == "" || strings.Contains(cell, " ") {
 			return nil, fmt.Errorf("column %d of this pgbench log must be a plain number, not %.40q", i+1, cell)
 		}
-		for _, decimals := range []string{".0", ",0", ".00", ",00"} { // three might be thousands
-			cells[i] = strings.TrimSuffix(cells[i], decimals)
-		}
+		cells[i] = wholeNumber(cell)
 	}
 	return []byte(strings.Join(cells, " ")), nil
+}
+
+// wholeNumber undoes a cell's format, if that has kept every digit.
+func wholeNumber(cell string) string {
+	mantissa, exponent, scientific := strings.Cut(strings.ToUpper(cell), "E+")
+	whole, decimals, _ := strings.Cut(strings.Replace(mantissa, ",", ".", 1), ".")
+	places, _ := strconv.Atoi(exponent)
+	switch {
+	case scientific && 0 <= places && places <= len(decimals) && strings.Trim(decimals[places:], "0") == "":
+		return whole + decimals[:places]
+	case !scientific && (decimals == "0" || decimals == "00"): // three might be thousands
+		return whole
+	}
+	return cell
 }
 
 // A sheetLog parses a sheet with the parser of the log that it was.

@@ -20,6 +20,7 @@ func TestALogThatWentThroughASpreadsheet(t *testing.T) {
 		"commas":             commas,
 		"semicolons, a mark": "\ufeff" + strings.ReplaceAll(commas, ",", ";"),
 		"tabs":               strings.ReplaceAll(commas, ",", "\t"),
+		"exponents":          strings.ReplaceAll(commas, "1689", "1.689E+03"),
 		"blanks":             header + plainLog,
 		"CR":                 strings.ReplaceAll(commas, "\n", "\r"),
 		"title, empty rows":  "Friday's run,,\n,,,\n" + strings.ReplaceAll(commas, "\n", ",,\r\n") + ",,,,\n",
