@@ -130,7 +130,7 @@ func TestFullDisk(t *testing.T) {
 		bench-kv --backend "$2" --data-dir "$1" --threads 2 --secs 600 --stream none "$3" >&2
 		echo $? $(ls -A "$1")' sh "$@"`
 	filler := unit(t, `kv.put(ctx.thread .. ":" .. ctx.iter, gen.value(50000))`)
-	for _, engine := range persistentEngines() {
+	for _, engine := range append(persistentEngines(), "pebble2", "bbolt") {
 		result := harness.Shell(t, script, t.TempDir(), engine, filler).MustRun().WantStderr("RAM filesystem", "unit.lua:2: kv.put failed: the disk under --data-dir is nearly full")
 		wantEqual(t, engine+": status and files", result.Stdout, "2 file\n")
 	}
@@ -138,8 +138,10 @@ func TestFullDisk(t *testing.T) {
 
 func TestFailedWriteCannotBeCaught(t *testing.T) {
 	t.Parallel()
-	dir, _ := sharedDataDir(t)
-	const script = `ulimit -f 100; bench-kv --backend pebble --data-dir "$1" --threads 2 --secs 600 --stream window "$2"`
-	result := harness.Shell(t, script, dir, unit(t, `pcall(kv.put, ctx.iter, gen.value(1000))`)).Run().WantStatus(2).WantStderr("file too large")
-	wantEqual(t, "outcome", lastOutcome(t, result.Stdout), stream.Aborted)
+	const script = `ulimit -f 100; bench-kv --backend "$1" --data-dir "$2" --threads 2 --secs 600 --stream window "$3"`
+	for _, engine := range []string{"pebble", "pebble2", "bbolt"} {
+		dir, _ := sharedDataDir(t)
+		result := harness.Shell(t, script, engine, dir, unit(t, `pcall(kv.put, ctx.iter, gen.value(1000))`)).Run().WantStatus(2).WantStderr("file too large")
+		wantEqual(t, engine+": outcome", lastOutcome(t, result.Stdout), stream.Aborted)
+	}
 }

@@ -10,7 +10,7 @@ func (s *State) openMath() {
 	library := s.Library("math", Functions{
 		"random": s.random, "randomseed": s.randomSeed,
 		"floor": s.unary(math.Floor), "ceil": s.unary(math.Ceil),
-		"log": logarithm, "atan": arcTangent, "tointeger": toInteger, "type": numberType,
+		"modf": splitNumber, "log": logarithm, "atan": arcTangent, "tointeger": toInteger, "type": numberType,
 		"ult": func(L *glua.LState) int {
 			return results(L, glua.LBool(uint64(CheckInteger(L, 1)) < uint64(CheckInteger(L, 2))))
 		},
@@ -25,6 +25,14 @@ func (s *State) unary(function func(float64) float64) glua.LGFunction {
 		L.Push(s.Number(function(CheckNumber(L, 1))))
 		return 1
 	}
+}
+
+func splitNumber(L *glua.LState) int {
+	whole, fraction := math.Modf(CheckNumber(L, 1))
+	if math.IsInf(whole, 0) {
+		fraction = 0
+	}
+	return results(L, glua.LNumber(whole), glua.LNumber(fraction))
 }
 
 func logarithm(L *glua.LState) int {

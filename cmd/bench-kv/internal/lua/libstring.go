@@ -2,8 +2,8 @@ package lua
 
 import (
 	"math"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	glua "github.com/yuin/gopher-lua"
 )
@@ -16,6 +16,7 @@ func (s *State) openString() {
 	library := s.Library("string", Functions{
 		"format": s.format, "rep": repeat, "byte": byteValues, "char": s.characters,
 		"upper": s.shiftLetters('a', 'A'), "lower": s.shiftLetters('A', 'a'),
+		"sub": s.substring, "len": s.stringLength, "reverse": s.reverse,
 		"find": s.find, "match": s.firstMatch, "gmatch": s.eachMatch, "gfind": s.eachMatch, "gsub": s.substitute,
 		"pack": s.pack, "unpack": unpackBinary, "packsize": packSize,
 	})
@@ -114,23 +115,44 @@ func repeat(L *glua.LState) int {
 	return results(L, glua.LString(strings.TrimSuffix(strings.Repeat(string(text)+separator, count), separator)))
 }
 
-// span reads the optional positions i and j of text from arguments n and n+1,
-// and returns the offsets of text[start:end]. A missing j means i.
-func span(L *glua.LState, text []byte, n int) (start, end int) {
+// span returns the offsets of text[start:end] for Lua's positions.
+func span(text []byte, first, last int) (start, end int) {
 	fromStart := func(position int) int {
 		if position < 0 {
 			return position + len(text) + 1
 		}
 		return position
 	}
-	first := OptInteger(L, n, 1)
-	end = max(min(fromStart(OptInteger(L, n+1, first)), len(text)), 0)
+	end = max(min(fromStart(last), len(text)), 0)
 	return min(max(fromStart(first), 1)-1, end), end
+}
+
+// optSpan is span for the optional arguments n and n+1. A missing last means first.
+func optSpan(L *glua.LState, text []byte, n int) (start, end int) {
+	first := OptInteger(L, n, 1)
+	return span(text, first, OptInteger(L, n+1, first))
+}
+
+func (s *State) substring(L *glua.LState) int {
+	text := CheckBytes(L, 1)
+	start, end := span(text, CheckInteger(L, 2), OptInteger(L, 3, -1))
+	if end-start > longestBoxedText {
+		return results(L, glua.LString(checkString(L, 1)[start:end]))
+	}
+	return results(L, s.Bytes(text[start:end]))
+}
+
+func (s *State) stringLength(L *glua.LState) int { return results(L, s.Integer(len(CheckBytes(L, 1)))) }
+
+func (s *State) reverse(L *glua.LState) int {
+	s.scratch = append(s.scratch[:0], CheckBytes(L, 1)...)
+	slices.Reverse(s.scratch)
+	return results(L, s.Bytes(s.scratch))
 }
 
 func byteValues(L *glua.LState) int {
 	text := CheckBytes(L, 1)
-	start, end := span(L, text, 2)
+	start, end := optSpan(L, text, 2)
 	for _, b := range text[start:end] {
 		L.Push(glua.LNumber(b))
 	}
@@ -161,52 +183,4 @@ func (s *State) shiftLetters(from, to byte) glua.LGFunction {
 		}
 		return results(L, s.Bytes(s.scratch))
 	}
-}
-
-func utf8Functions() Functions {
-	return Functions{
-		"char": func(L *glua.LState) int {
-			var text []byte
-			for i := range L.GetTop() {
-				code := CheckInteger(L, i+1)
-				if code > utf8.MaxRune || !utf8.ValidRune(rune(max(code, -1))) {
-					L.ArgError(i+1, "value out of range")
-				}
-				text = utf8.AppendRune(text, rune(code))
-			}
-			return results(L, glua.LString(text))
-		},
-		"codepoint": func(L *glua.LState) int {
-			text := CheckBytes(L, 1)
-			codes, bad := decode(L, text)
-			if bad >= 0 {
-				L.RaiseError("invalid UTF-8 code")
-			}
-			return results(L, codes...)
-		},
-		"len": func(L *glua.LState) int {
-			text := CheckBytes(L, 1)
-			last := OptInteger(L, 3, -1)
-			L.SetTop(2)
-			L.Push(glua.LNumber(last))
-			codes, bad := decode(L, text)
-			if bad >= 0 {
-				return results(L, glua.LNil, glua.LNumber(bad+1))
-			}
-			return results(L, glua.LNumber(len(codes)))
-		},
-	}
-}
-
-// decode returns the characters that start in the span that arguments 2 and 3
-// give, and the offset of an invalid one or else -1.
-func decode(L *glua.LState, text []byte) (codes []glua.LValue, bad int) {
-	for at, end := span(L, text, 2); at < end; {
-		code, size := utf8.DecodeRune(text[at:])
-		if code == utf8.RuneError && size == 1 {
-			return nil, at
-		}
-		codes, at = append(codes, glua.LNumber(code)), at+size
-	}
-	return codes, -1
 }

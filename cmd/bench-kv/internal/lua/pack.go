@@ -132,7 +132,7 @@ func packSize(L *glua.LState) int {
 func unpackBinary(L *glua.LState) int {
 	items, data := packItems(L), CheckBytes(L, 2)
 	L.SetTop(3)
-	at, _ := span(L, data, 3)
+	at, _ := optSpan(L, data, 3)
 	take := func(size int) []byte {
 		if size < 0 || size > len(data)-at {
 			L.ArgError(2, "data string too short")

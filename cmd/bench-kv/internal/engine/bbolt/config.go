@@ -3,8 +3,10 @@ package bbolt
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -59,7 +61,9 @@ func configure(tuning engine.Tuning, section []engine.Option) (engine.Setup, err
 
 func (c *config) open(host engine.Host) (engine.Store, error) {
 	db, err := bbolt.Open(filepath.Join(host.Dir, "store.db"), 0o666, &c.options)
-	if err != nil {
+	if errors.Is(err, syscall.ENOMEM) {
+		return nil, fmt.Errorf("%w; lower -O bbolt.max_size, all of which is mapped", err)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := db.Update(func(tx *bbolt.Tx) error {

@@ -5,6 +5,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebbles"
@@ -62,6 +63,9 @@ func (c *config) open(host engine.Host) (engine.Store, error) {
 		WALCreated:      func(pebble.WALCreateInfo) { room.Vacate() },
 		FlushEnd:        func(pebble.FlushInfo) { room.Review() },
 	}
+
+	options.FS = guardedLogs{vfs.Default, listener}
+	options.WithFSDefaults()
 
 	level := &options.Levels[0]
 	level.IndexBlockSize, level.Compression = level.BlockSize, func() *sstable.CompressionProfile { return c.compression }

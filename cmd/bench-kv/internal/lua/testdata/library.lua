@@ -48,3 +48,6 @@ print(table.concat(table.move({1, 2, 3}, 1, 3, 2), " "), table.concat(table.move
 print(math.tointeger(3), math.tointeger(3.5), math.type(1), math.type(1.5), math.type("1"), math.floor(-2.5), math.ceil(2.1), math.ult(1, -1))
 print(math.log(8, 2) == 3, math.log(1000, 10) == 3, math.log(2), math.log(10, 3), math.atan(1, -1), math.fmod(-7, 3), math.max(1, 5))
 print(load("return '\\x41' .. x", "chunk", "t", {x = 0.1 + 0.2})(), (load("return +")))
+for first = -4, 4 do print(("abc"):sub(first), ("abc"):sub(first, -2), ("abc"):sub(2, first), #("x"):rep(300):sub(first)) end
+print(string.len(0.1 + 0.2), string.sub(12345, "2", 3), string.reverse(120), select(2, math.modf(math.huge)) == 0, select(2, math.modf(-3.5)))
+try(string.sub, "abc", 1.5); try(string.sub, "abc")
