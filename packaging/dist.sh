@@ -34,7 +34,7 @@ debian() {
 		Section: database
 		Priority: optional
 		Description: benchmarks for PostgreSQL and key-value engines
-		 Five Unix tools, joined by one text stream, that load a database, run
+		 Six Unix tools, joined by one text stream, that load a database, run
 		 workloads, aggregate and compare the results, and draw them.
 	END
 	dpkg-deb --root-owner-group -Zgzip --build "$package" "$work/dist/benchpipe_${version}_$2.deb" >/dev/null

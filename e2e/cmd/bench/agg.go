@@ -4,7 +4,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -68,13 +67,10 @@ func pipeReader(l *lab, format logFormat, lines int) side {
 	}
 }
 
-// measureReader has time(1) read the peak memory, because the kernel's figure
-// for a child of ours starts at our own.
 func measureReader(l *lab, stdin io.Reader, line string, lines int) (reading, error) {
-	r, err := l.feed(stdin, fmt.Sprintf("command time -f 'peak %%M KiB' %s", line))
+	r, measured, err := l.time(stdin, line)
 	if err != nil {
 		return nil, err
 	}
-	peak, err := r.number(`^peak `, ` KiB$`)
-	return reading{wallTime: r.elapsed.Seconds(), peakMemory: peak * 1024 / 1e6}, errors.Join(err, r.wantTotal(float64(lines)))
+	return measured, r.wantTotal(float64(lines))
 }

@@ -46,6 +46,17 @@ func (l *lab) feed(stdin io.Reader, line string, env ...string) (result, error) 
 	return result{line, string(output), time.Since(started), cmd.ProcessState.UserTime(), cmd.ProcessState.SystemTime()}, nil
 }
 
+// time has time(1) read the peak memory, because the kernel's figure for a
+// child of ours starts at our own.
+func (l *lab) time(stdin io.Reader, line string) (result, reading, error) {
+	r, err := l.feed(stdin, "command time -f 'peak %M KiB' "+line)
+	if err != nil {
+		return r, nil, err
+	}
+	peak, err := r.number(`^peak `, ` KiB$`)
+	return r, reading{wallTime: r.elapsed.Seconds(), peakMemory: peak * 1024 / 1e6}, err
+}
+
 // number returns the first number that stands between two patterns, in which
 // ^ and $ match at every line.
 func (r result) number(before, after string) (float64, error) {

@@ -27,15 +27,12 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 		return err
 	}
 	coverage := &follower.Coverage
-	suite := &folder.Suite{Shapes: catalogue.Commonest(folder.MaxScripts), Protocol: "simple"}
+	suite := &folder.Suite{Shapes: catalogue.Commonest(folder.MaxScripts), Protocol: coverage.Protocol()}
 	if catalogue.Rare.Transactions > 0 {
 		coverage.LeaveOut(traffic.Rare, catalogue.Rare)
 	}
 	if len(suite.Shapes) == 0 {
 		return nothingCaptured(coverage)
-	}
-	if 2*coverage.Extended > coverage.Queries {
-		suite.Protocol = "prepared"
 	}
 	var disputed []string
 	if suite.Setup, disputed = follower.Settings.Commonest(); o.filter.ReadOnly {

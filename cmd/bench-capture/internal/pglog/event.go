@@ -16,8 +16,7 @@ type Kind int
 // The kinds of event.
 const (
 	Other     Kind = iota
-	Query          // SQL in the simple protocol
-	Execute        // or in the extended one
+	Query          // SQL that is run
 	Preparing      // time for the statement to come: its parsing or binding
 	Finishing      // time for the one before, or for an unnamed part of the next
 	Failure
@@ -30,6 +29,7 @@ type Event struct {
 	Kind       Kind
 	SQL        string
 	Parameters []statement.Value
+	Protocol   string // as bench-run's -M names it
 	Millis     float64
 	Timed      bool // Millis is known, and so what was timed has succeeded
 }
@@ -56,13 +56,16 @@ func (e *Entry) Event() Event {
 	head, sql, _ := strings.Cut(message, ": ")
 	switch word, _, _ := strings.Cut(head, " "); {
 	case head == "statement":
-		event.Kind, event.SQL = Query, sql
+		event.Kind, event.SQL, event.Protocol = Query, sql, "simple"
 	case event.Timed && (message == "" || strings.HasPrefix(head, "execute fetch from ")):
 		event.Kind = Finishing
 	case event.Timed && (word == "parse" || word == "bind"):
 		event.Kind = Preparing
 	case word == "execute" && !strings.HasPrefix(head, "execute fetch from "):
-		event.Kind, event.SQL, event.Parameters = Execute, sql, parameters(e.Detail)
+		event.Kind, event.SQL, event.Parameters, event.Protocol = Query, sql, parameters(e.Detail), "prepared"
+		if strings.HasPrefix(head, "execute <unnamed>") {
+			event.Protocol = "extended"
+		}
 	case head == "disconnection":
 		event.Kind = Disconnection
 	case head == "connection authorized":

@@ -70,7 +70,7 @@ func (e *extractor) numberForm(i int) form {
 		return inferred
 	case q.is(i-1, " < > <= >= <> != between ") || before.lower == "and" && q.is(i-3, " between "):
 		return bound
-	case q.is(i-1, " + - ") && left.isName() && !dateName.MatchString(left.lower):
+	case q.is(i-1, " + - ") && left.isName() && q.is(i-3, " = ") && q.at(i-4).lower == left.lower && !dateName.MatchString(left.lower):
 		return addend
 	}
 	return number
@@ -87,8 +87,15 @@ func (e *extractor) takeTypedLiteral(i int) int {
 	}
 	t := q.at(end)
 	if t.kind != constant || t.bound || t.value.isNumber() || q[i].opensExpression() || !q.at(i-1).opensExpression() || q.is(i-1, " . :: ") ||
-		q.is(i, " path uescape ") || q.is(end+1, " year month day hour minute second ") || e.grouped[e.signature(end)] {
+		q.is(i, " path uescape ") || e.grouped[e.signature(end)] {
 		return i
+	}
+	value, after := t.value, end+1
+	if q.is(after, " year month day hour minute second ") { // the unit of an interval
+		if q.is(after+1, " to ( ") || strings.Trim(value.String(), "-0123456789") != "" {
+			return i
+		}
+		value, after = value+Value(" "+q[after].lower), after+1
 	}
 	var words []string
 	for j := i; j < end; j++ {
@@ -100,5 +107,5 @@ func (e *extractor) takeTypedLiteral(i int) int {
 	} else if q[i].lower == "interval" {
 		slot.form = structural
 	}
-	return e.slot(i, end+1, slot, t.value)
+	return e.slot(i, after, slot, value)
 }

@@ -15,7 +15,7 @@ const (
 	structural             // likewise, but it stays in the script if it never changes: a key, a unit, a format
 	bound                  // a number that limits a column, which may be an integer where it is not
 	count                  // of rows
-	addend                 // a number that is added to a column
+	addend                 // a number that a column is raised or lowered by
 	number                 // one that needs its own type
 	table
 	inList

@@ -141,7 +141,7 @@ func (s *Statement) inspect(q sql) {
 			s.Writes = true
 		case t.lower == "into" && !q.is(i-1, " insert merge "):
 			s.LeftOut = DDL
-		case t.lower == "from" && read == "":
+		case t.lower == "from" && read == "" && !q.is(i-2, " ( distinct "): // as in extract(year from at)
 			read = q.tableAt(i + 1)
 		case strings.Contains(t.lower, "passw") && (inserts || q.is(i+1, " = ")):
 			s.LeftOut = Credentials

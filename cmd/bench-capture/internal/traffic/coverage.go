@@ -1,6 +1,8 @@
 package traffic
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/statement"
@@ -36,9 +38,10 @@ type Coverage struct {
 	Occupied    time.Duration // the time within transactions, of all sessions together
 	Databases   map[string]bool
 
-	Queries, Extended int64   // messages of either protocol, and of the extended one
-	Untimed           int64   // those that were logged on arrival, as log_statement does
-	QuickestMillis    float64 // of the others
+	Queries        int64            // messages that ran SQL
+	Protocols      map[string]int64 // the same, by protocol
+	Untimed        int64            // those that were logged on arrival, as log_statement does
+	QuickestMillis float64          // of the others
 }
 
 // LeaveOut notes traffic that the suite does not have.
@@ -47,6 +50,11 @@ func (c *Coverage) LeaveOut(reason statement.Reason, amount Amount) {
 		c.LeftOut[reason] = new(Amount)
 	}
 	c.LeftOut[reason].Add(amount)
+}
+
+// Protocol returns the one that most queries came in.
+func (c *Coverage) Protocol() string {
+	return slices.MaxFunc([]string{"simple", "extended", "prepared"}, func(a, b string) int { return cmp.Compare(c.Protocols[a], c.Protocols[b]) })
 }
 
 // OnlySlow reports whether the log seems to have had a threshold of duration.

@@ -63,7 +63,7 @@ type transaction struct {
 // NewFollower returns a Follower that calls keep with each transaction for the suite.
 func NewFollower(filter Filter, keep func(*Transaction)) *Follower {
 	return &Follower{filter: filter, keep: keep, sessions: map[string]*session{}, Settings: Settings{},
-		Coverage: Coverage{LeftOut: map[statement.Reason]*Amount{}, Databases: map[string]bool{}}}
+		Coverage: Coverage{LeftOut: map[statement.Reason]*Amount{}, Databases: map[string]bool{}, Protocols: map[string]int64{}}}
 }
 
 // Add takes the next entry.
@@ -77,7 +77,7 @@ func (f *Follower) Add(entry *pglog.Entry) error {
 	}
 	s := f.session(entry)
 	switch event.Kind {
-	case pglog.Query, pglog.Execute, pglog.Failure:
+	case pglog.Query, pglog.Failure:
 		at, zoned := f.clock.Read(entry.Time)
 		picked, err := f.filter.takesTime(at, zoned)
 		if err != nil {
@@ -165,9 +165,7 @@ func (f *Follower) count(s *session, event pglog.Event) {
 	if !s.counted {
 		s.counted, c.Sessions = true, c.Sessions+1
 	}
-	if event.Kind == pglog.Execute {
-		c.Extended++
-	}
+	c.Protocols[event.Protocol]++
 	if c.Queries++; !event.Timed {
 		c.Untimed++
 	} else if c.Queries == 1 || event.Millis < c.QuickestMillis {
