@@ -18,6 +18,21 @@ func (x *Expr) Eval(e *Env) (Value, error) {
 	return v, nil
 }
 
+// Assign is [Expr.Eval] and [Env.Set] in one call, as most commands need them.
+func (x *Expr) Assign(e *Env, slot Slot) error {
+	e.arena = e.arena[:0]
+	switch value := x.value(e); {
+	case value.kind == failed:
+		return e.err
+	case value.kind >= text:
+		e.keepText(slot, value)
+	default:
+		v := &e.variables[slot]
+		v.value, v.origin = value, computed
+	}
+	return nil
+}
+
 // Test computes the expression as a condition, which holds unless it is NULL,
 // false or zero.
 func (x *Expr) Test(e *Env) (bool, error) {

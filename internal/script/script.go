@@ -156,17 +156,19 @@ func (c *Command) executionError(format string, args ...any) error {
 // Assign runs \set. An error is a [*RunError], as from every method that runs
 // a meta command.
 func (c *Command) Assign(env *expr.Env) error {
-	value, err := c.expression.Eval(env)
-	if err != nil || !c.target.variable {
-		return c.assignmentError(err)
+	if !c.target.variable {
+		return c.badAssignment(env)
 	}
-	env.Set(c.target.slot, value)
+	if err := c.expression.Assign(env, c.target.slot); err != nil {
+		return c.evaluationError(err)
+	}
 	return nil
 }
 
-func (c *Command) assignmentError(evaluation error) error {
-	if evaluation != nil {
-		return c.evaluationError(evaluation)
+// badAssignment fails for the name only once the expression has not, as pgbench does.
+func (c *Command) badAssignment(env *expr.Env) error {
+	if _, err := c.expression.Eval(env); err != nil {
+		return c.evaluationError(err)
 	}
 	return &RunError{fmt.Errorf(`%s: invalid variable name: "%s"`, c.name, c.target.text), "set", "assignment"}
 }
