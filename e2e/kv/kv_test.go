@@ -2,6 +2,7 @@
 package kv
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,41 +57,46 @@ func columns(table string, names ...string) (rows []string) {
 type run struct {
 	*stream.Run
 	lines   []stream.Transaction
-	folded  int64            // transactions in windows
-	calls   map[string]int64 // by verb
-	engine  map[string]float64
+	folded  int64              // transactions in windows
+	calls   map[string]int64   // by verb
+	engine  map[string]float64 // the last reading of each metric
+	storage map[string]float64
 	outcome stream.Outcome
 }
 
-// parse returns a stream's runs, and requires that each adds up to its #end.
+// parse returns a stream's runs as they end, and requires that each adds up to its #end.
 func parse(t *testing.T, text string) (runs []*run) {
 	t.Helper()
 	reader := stream.NewReader(strings.NewReader(text))
-	var current *run
+	open := map[string]*run{}
 	for reader.Scan() {
 		switch record := reader.Record().(type) {
 		case *stream.Run:
-			current = &run{Run: record, calls: map[string]int64{}}
+			open[record.ID] = &run{Run: record, calls: map[string]int64{}, engine: map[string]float64{}}
 		case *stream.Transaction:
-			current.lines = append(current.lines, *record)
+			open[record.Run].lines = append(open[record.Run].lines, *record)
 		case *stream.Window:
 			if record.Step == "" {
-				current.folded += record.Total()
+				open[record.Run].folded += record.Total()
 			} else {
-				current.calls[record.Step] += record.Total()
+				open[record.Run].calls[record.Step] += record.Total()
 			}
 		case *stream.Sample:
 			if record.Source == stream.SourceEngine {
-				current.engine = record.Metrics
+				maps.Copy(open[record.Run].engine, record.Metrics)
 			}
 		case *stream.End:
-			if current.units() != record.Transactions {
-				t.Errorf("run %s has %d transactions, but its end says %d", current.ID, current.units(), record.Transactions)
+			r := open[record.Run]
+			if r.units() != record.Transactions {
+				t.Errorf("run %s has %d transactions, but its end says %d", r.ID, r.units(), record.Transactions)
 			}
-			current.outcome, runs, current = record.Outcome, append(runs, current), nil
+			if r.outcome, runs = record.Outcome, append(runs, r); record.Details != nil {
+				r.storage = record.Details.Storage
+			}
+			delete(open, r.ID)
 		}
 	}
-	if reader.Err() != nil || current != nil {
+	if reader.Err() != nil || len(open) > 0 {
 		t.Fatalf("the stream is cut off or malformed: %v", reader.Err())
 	}
 	return runs

@@ -56,7 +56,7 @@ func appended[T any](list *[]T, parse func(string) ([]T, error)) func(string) er
 
 func (o *options) sliceGroup() cli.Group {
 	a := &o.analysis
-	phases := cli.OneOf(stream.PhaseLoad, stream.PhaseWarmup, stream.PhaseRun, analysis.AllPhases)
+	phases := cli.OneOf(stream.PhaseLoad, stream.PhaseWarmup, stream.PhaseRun, stream.PhaseBackground, analysis.AllPhases)
 	return cli.Group{Title: "Slicing options", Options: []cli.Option{
 		{Long: "interval", Short: 'i', Arg: "DURATION", Help: "print windows of this length, such as 5, 500ms or 1m",
 			Set: cli.Parsed(&a.Cut.Interval, parseInterval)},
@@ -69,7 +69,7 @@ func (o *options) sliceGroup() cli.Group {
 		{Long: "by", Arg: "LIST", Help: "a row for each name, step, client or status; for a label, pool the runs that agree on it", Set: o.setBy},
 		{Long: "merge", Help: "pool all runs", Set: cli.Switch(&a.Merge)},
 		{Long: "where", Arg: "KEY=VALUE", Help: "keep only this name, step, client, status, run or label value (repeatable)", Set: a.Where},
-		{Long: "phase", Arg: "LIST", Help: "show and count load, warmup, run or all (default: show all, count run)",
+		{Long: "phase", Arg: "LIST", Help: "show and count load, warmup, run, background or all (default: show all, count run)",
 			Set: appended(&a.Phases, cli.List(phases))},
 		{Long: "from", Arg: "TIME", Help: "skip what ended before this time from the run's start, or this RFC 3339 time",
 			Set: cli.Parsed(&a.From, input.ParseMoment)},

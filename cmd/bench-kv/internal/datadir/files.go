@@ -54,17 +54,24 @@ func dataSize(path string) (size int64) {
 	}
 }
 
+// Sync writes a folder's dirty pages to the disk.
+func Sync(folder string) error { return eachOpenFile(folder, (*os.File).Sync) }
+
 // Evict drops a folder's files from the page cache, but for pages that are mapped.
 func Evict(folder string) error {
+	if err := Sync(folder); err != nil { // a dirty page would stay
+		return err
+	}
+	return eachOpenFile(folder, dropPages)
+}
+
+func eachOpenFile(folder string, do func(*os.File) error) error {
 	return eachFile(folder, func(name string, _ fs.FileInfo) error {
 		file, err := os.Open(filepath.Join(folder, name))
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		if err := file.Sync(); err != nil { // a dirty page would stay
-			return err
-		}
-		return dropPages(file)
+		return do(file)
 	})
 }

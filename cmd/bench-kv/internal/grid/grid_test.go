@@ -3,7 +3,6 @@ package grid
 import (
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -97,7 +97,7 @@ func TestHarnessShare(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	processors := runtime.GOMAXPROCS(0)
+	processors := int(probe.CPUs())
 	for _, test := range []struct {
 		m       Measurement
 		total   result.Figures

@@ -94,8 +94,10 @@ func (s *store) settle(ctx context.Context, limit time.Duration) (bool, error) {
 	defer cancel()
 	var settled bool
 	if err := s.attend(ctx, func() (err error) {
-		settled, err = engine.Settle(limited, s.Store)
-		return err
+		if settled, err = engine.Settle(limited, s.Store); err != nil || s.folder == "" {
+			return err
+		}
+		return datadir.Sync(s.folder)
 	}); err != nil {
 		return false, err
 	}

@@ -2,11 +2,11 @@ package grid
 
 import (
 	"fmt"
-	"runtime"
 
 	"github.com/shirou/gopsutil/v4/mem"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/null"
+	"github.com/benchpipe/benchpipe/pkg/probe"
 )
 
 const (
@@ -31,8 +31,8 @@ func (m *Measurement) warnings(localThreads int) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("the harness took over %.0f%% of the time, which makes engines look more alike than they are; "+
 			"compare the verbs' latencies, or do less in Lua", 100*blurringShare))
 	}
-	if processors := runtime.GOMAXPROCS(0); localThreads > processors {
-		warnings = append(warnings, fmt.Sprintf("there are more threads than the %d processors, so latencies may include waiting for one; "+
+	if processors := probe.CPUs(); float64(localThreads) > processors {
+		warnings = append(warnings, fmt.Sprintf("there are more threads than the %g processors, so latencies may include waiting for one; "+
 			"use fewer threads unless the engine waits for the disk", processors))
 	}
 	if rate, known := m.Total()[HitRate]; known && rate == 0 {
