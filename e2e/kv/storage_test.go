@@ -93,11 +93,11 @@ func TestStorageFiguresAreOfTheRunAlone(t *testing.T) {
 
 		// Were the load's writes counted, 3 MB would be set against 100 kB. Were its
 		// dirty pages still there, a B-tree would seem to write nothing.
-		write := "put(ctx.items + ctx.iter)" // which overlaps no table, and so is not compacted
+		settle, write := "--settle", "put(ctx.items + ctx.iter)" // which overlaps no table, and so is not compacted
 		if engine == "bbolt" {
-			write = "put(ctx.iter)"
+			settle, write = "", "put(ctx.iter)"
 		}
-		result = benchKV(t, "--settle --items 3000 --ops 100 --backend", engine, "--data-dir", onDisk(t), script(t, "put(i)", write)).MustRun()
+		result = benchKV(t, settle+" --items 3000 --ops 100 --backend", engine, "--data-dir", onDisk(t), script(t, "put(i)", write)).MustRun()
 		if factor := measured(t, result).storage["write_amp"]; factor < 1 || factor > 28 {
 			t.Errorf("write_amp is %g", factor)
 		}

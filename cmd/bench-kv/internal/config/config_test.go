@@ -3,6 +3,7 @@ package config
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -118,6 +119,18 @@ func TestOptionsWinOverTheFile(t *testing.T) {
 	}
 }
 
+func TestWhatAnEngineStandsFor(t *testing.T) {
+	const one, two = "[null:b]\n", "[null:b]\n[null:a]\n"
+	for _, test := range []struct{ file, list, want string }{
+		{one, "null", "[null null:b]"}, {two, "skiplist,null", "[skiplist null:a null:b]"},
+		{two, "null:B", "[null:b]"}, {two, "null:b,null", "[null:b null]"}, {two, "skiplist", "[skiplist]"},
+	} {
+		if got := fmt.Sprint(mustResolve(t, test.file, "mixed", "--backend", test.list).Backends); got != test.want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
+
 func TestKeyThatIsSetTwiceIsWarnedOf(t *testing.T) {
 	c := mustResolve(t, "[bench]\nthreads = 1\nThreads = 2", "mixed")
 	if want := []string{"-:3: Threads replaces the value at -:2"}; !reflect.DeepEqual(c.Warnings, want) || c.Threads[0] != 2 {
@@ -130,6 +143,7 @@ func TestSavedFileGivesTheSameSettings(t *testing.T) {
 		{"mixed"},
 		{"--sync", "--cache-size=1.5G", "--compression=zstd", "--rate=0.5,10", "--warmup=2m", "--seed=-3", "--batch=1,8", "--repeat=3", "a b ;c.lua"},
 		{"-D", `text=a "b" #c \d`, "--label", "note= x\ty", "--data-dir", "/é ;x", "--report-dir", "/r", "--auto-plot", "--probe=none", "mixed"},
+		{"--backend=pebble", "--data-dir=/d", "--settle", "--settle-limit=1m", "--keep", "--vary", "pebble.sync=on,off", "--vary", "pebble.block_size=1K,2K", "--background", "a:b.lua:2@0.5", "mixed"},
 		{"--find-rate", "p99<10ms", "--find-rate", "p50<1ms", "--seed-threads=2", "--timeline=0.1", "-O", "pebble.block_size=16K", "mixed"},
 	} {
 		first := mustResolve(t, "", args...)
@@ -180,20 +194,26 @@ func TestBadFileIsRefusedWithItsLine(t *testing.T) {
 
 func TestBadOptionsAreRefused(t *testing.T) {
 	for args, want := range map[string]string{
-		"":                                     "no workload",
-		"mixed --threads 2,2":                  "there twice",
-		"mixed --threads 2,02":                 "there twice",
-		"mixed --rate 1000,1e3":                "there twice",
-		"mixed --rate nan":                     "above zero",
-		"mixed --backend pebble":               "give --data-dir",
-		"mixed --auto-plot":                    "needs --report-dir",
-		"mixed --report tsv,timeline":          "only one TSV report",
-		"mixed --report tsv:a,timeline:./a":    "two reports",
-		"mixed --report tsv --stream txn":      "cannot share standard output",
-		"mixed --find-rate p99<1ms --ops 5":    "use --secs",
-		"mixed --find-rate p99<1ms --repeat 2": "drop --repeat",
-		"mixed --shard 0/2":                    "at least their number",
-		"mixed -D items=5":                     "set with --items",
+		"":                                      "no workload",
+		"mixed --background mixed":              "WORKLOAD:THREADS",
+		"mixed --background mixed:1@":           "above zero",
+		"mixed --vary pebble.sync=on,off":       "add pebble to --backend",
+		"mixed --vary sync=on,off":              "ENGINE.KEY",
+		"mixed --vary null.a=1 --vary null.A=2": "varied twice",
+		"mixed --backend null:big":              "needs a section [null:big]",
+		"mixed --threads 2,2":                   "there twice",
+		"mixed --threads 2,02":                  "there twice",
+		"mixed --rate 1000,1e3":                 "there twice",
+		"mixed --rate nan":                      "above zero",
+		"mixed --backend pebble":                "give --data-dir",
+		"mixed --auto-plot":                     "needs --report-dir",
+		"mixed --report tsv,timeline":           "only one TSV report",
+		"mixed --report tsv:a,timeline:./a":     "two reports",
+		"mixed --report tsv --stream txn":       "cannot share standard output",
+		"mixed --find-rate p99<1ms --ops 5":     "use --secs",
+		"mixed --find-rate p99<1ms --repeat 2":  "drop --repeat",
+		"mixed --shard 0/2":                     "at least their number",
+		"mixed -D items=5":                      "set with --items",
 	} {
 		if _, err := resolve("", strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", args, err, want)

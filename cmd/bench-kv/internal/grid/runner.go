@@ -114,9 +114,9 @@ func (r *Runner) measure(t task) (*load.Result, error) {
 		}
 		t.indebted = t.indebted && engine.Busy(r.store.Store)
 	}
-	// The kernel counts a page as it turns dirty. An engine that overwrites pages
-	// in place would seem to write nothing while they are dirty from before.
-	if _, appends := r.store.Store.(engine.Settler); !appends && r.store.folder != "" {
+	// The kernel counts a page as it turns dirty. An engine without a memtable
+	// overwrites pages, and would seem to write nothing while they are still dirty.
+	if r.store.folder != "" && r.store.setup.MemtableSize == 0 {
 		if err := r.store.attend(r.Producer.Context(), func() error { return datadir.Sync(r.store.folder) }); err != nil {
 			return nil, r.unable("sync", t, err)
 		}
