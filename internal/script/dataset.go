@@ -81,7 +81,8 @@ func LinkDatasets(scripts []*Script) ([]*Dataset, error) {
 	}
 	for _, s := range scripts {
 		for i := range s.Commands {
-			if c, declared := &s.Commands[i], false; c.Kind == Pick {
+			if c := &s.Commands[i]; c.Kind == Pick {
+				var declared bool
 				if c.pick.set, declared = index[c.target.text]; !declared {
 					return nil, s.errorIn(c.Line, fmt.Sprintf(`no \dataset declares "%s"`, c.target.text))
 				}
@@ -166,7 +167,8 @@ func (r *Rows) countName() string { return r.name + "_rows" }
 // Pick runs \pick, given the rows of each set from [LinkDatasets].
 func (c *Command) Pick(env *expr.Env, sets []*Rows) (err error) {
 	rows := sets[c.pick.set]
-	number, count := int64(0), int64(rows.table.Len())
+	count := int64(rows.table.Len())
+	var number int64
 	if !c.pick.numbered {
 		number = env.Random.Uniform(1, count)
 	} else if number, err = c.integer(&c.expression, env); err != nil {

@@ -67,14 +67,14 @@ func isEscape(text string) bool {
 // token returns what to send for the first token of rest, and its length there.
 func (s *splitter) token(rest string) (text string, length int) {
 	length = 1
-	switch c := rest[0]; {
-	case c == '\\':
+	switch rest[0] {
+	case '\\':
 		return rest[1:2], 2
-	case c == ':':
+	case ':':
 		return colonToken(rest)
-	case c == '(':
+	case '(':
 		s.parens++
-	case c == ')':
+	case ')':
 		s.parens = max(s.parens-1, 0)
 	default:
 		var kind TokenKind

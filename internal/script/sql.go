@@ -60,8 +60,10 @@ func findBare(sql string, symbols *expr.Symbols) []reference {
 		if name != start+1 || !expr.ValidName(sql[name:pos]) {
 			continue
 		}
-		for length := 0; lexed <= start; lexed += length {
+		for lexed <= start {
+			var length int
 			kind, length = Token(sql[lexed:])
+			lexed += length
 		}
 		r := reference{start: start, end: pos, slot: symbols.Slot(sql[name:pos]), within: kind}
 		if start > 0 {
@@ -92,7 +94,8 @@ func (c *Command) addQuoted(symbols *expr.Symbols) {
 func (c *Command) AppendSQL(dst []byte, env *expr.Env) []byte {
 	done := 0
 	for i := range c.references {
-		r, set := &c.references[i], false
+		r := &c.references[i]
+		var set bool
 		if dst = append(dst, c.Text[done:r.start]...); r.quote == 0 {
 			dst, set = env.AppendText(dst, r.slot)
 		} else if set = env.IsSet(r.slot); set {
