@@ -84,6 +84,10 @@ func (p plotter) band(points []chart.Point) []point {
 
 func (p plotter) markers(series chart.Series) {
 	var whiskers [][]point
+	radius := markerRadius
+	if series.Shape == chart.Dots { // which have no curve to lead the eye to them
+		radius += 1.4
+	}
 	for _, value := range series.Points {
 		if value.IsGap() {
 			continue
@@ -92,7 +96,7 @@ func (p plotter) markers(series chart.Series) {
 			whiskers = append(whiskers, []point{low, high},
 				[]point{{low.x - 4, low.y}, {low.x + 4, low.y}}, []point{{high.x - 4, high.y}, {high.x + 4, high.y}})
 		}
-		p.marker(series.Style, p.at(value.X, value.Y), markerRadius)
+		p.marker(series.Style, p.at(value.X, value.Y), radius)
 	}
 	p.stroke(series.Style.Color, 1.1, nil, whiskers...)
 }

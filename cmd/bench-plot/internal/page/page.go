@@ -67,7 +67,8 @@ func Write(w io.Writer, r *report.Report, width float64) error {
 	}
 	page := document{
 		Report: r, Width: width, Version: cli.Version(), Styles: template.CSS(joinAssets("page.css")),
-		Script: template.JS(joinAssets("script/units.js", "script/scale.js", "script/model.js", "script/draw.js", "script/tip.js", "script/download.js", "script/page.js")),
+		Script: template.JS(joinAssets("script/units.js", "script/scale.js", "script/model.js", "script/draw.js",
+			"script/tip.js", "script/download.js", "script/tables.js", "script/page.js")),
 	}
 	drawer := drawer{width: width, colors: palette{}}
 	for i, s := range r.Overview {

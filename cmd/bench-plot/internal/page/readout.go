@@ -147,8 +147,7 @@ func heatReadout(heatmap *chart.Heatmap, x, y chart.Scale) readout {
 // attachNotes gives each stop the first few notes that it is nearest to.
 func attachNotes(stops []stop, notes []chart.Note, x chart.Scale) {
 	const most = 3
-	nearest := func(value float64) int {
-		at := x.Position(value)
+	nearest := func(at float64) int {
 		i, _ := slices.BinarySearchFunc(stops[:len(stops)-1], at, func(s stop, at float64) int { return int(math.Copysign(1, s.At-at)) })
 		if i > 0 && at-stops[i-1].At < stops[i].At-at {
 			return i - 1
@@ -159,7 +158,9 @@ func attachNotes(stops []stop, notes []chart.Note, x chart.Scale) {
 		if len(stops) == 0 || note.Detail == "" {
 			continue
 		}
-		for i, last := nearest(note.From), nearest(note.To); i <= last; i++ {
+		from, to := x.Position(note.From), x.Position(note.To)
+		inward := min(to-from, 1e-6) / 2 // a period that ends midway between two stops reaches only the inner one
+		for i, last := nearest(from+inward), nearest(to-inward); i <= last; i++ {
 			if len(stops[i].Notes) < most {
 				stops[i].Notes = append(stops[i].Notes, chart.Printable(note.Detail))
 			}

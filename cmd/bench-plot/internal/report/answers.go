@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
@@ -11,6 +14,7 @@ import (
 // An Answer is one of the sentences that a report opens with.
 type Answer struct {
 	Subject, Text string
+	Detail        string
 	Mood          Mood
 	Tables        []Table // the evidence
 }
@@ -24,7 +28,7 @@ const (
 	Bad  Mood = "bad"
 )
 
-func (a Answer) String() string { return join(": ", a.Subject, a.Text) }
+func (a Answer) String() string { return join(" ", join(": ", a.Subject, a.Text), a.Detail) }
 
 // firstAnswers keeps a list of answers short enough to be read.
 func firstAnswers(answers []Answer, most int, noun string) []Answer {
@@ -35,11 +39,13 @@ func firstAnswers(answers []Answer, most int, noun string) []Answer {
 }
 
 // answers returns what there is to say besides verdicts and trends.
-func (s *study) answers() (answers []Answer) {
+func (s *study) answers(hasVerdicts bool) (answers []Answer) {
 	for _, g := range s.groups {
 		answers = append(answers, g.capacityAnswers()...)
 		if len(g.configurations) == 1 && g.searches == nil {
 			answers = append(answers, Answer{Subject: g.name, Text: g.configurations[0].sentence()})
+		} else if g.searches == nil && !hasVerdicts {
+			answers = append(answers, Answer{Subject: g.name, Text: g.sentence()})
 		}
 	}
 	return append(firstAnswers(answers, mostVerdicts, "result"), s.outageAnswers()...)
@@ -60,6 +66,18 @@ func (c *configuration) sentence() string {
 		text += ", as the median of " + plural(c.summary.Runs, "run")
 	}
 	return text + "."
+}
+
+// sentence gives the range of a group that has no verdict, and names no winner.
+func (g *group) sentence() string {
+	figure, what := "tps", wordsFor(g.model()).perSecond()
+	if g.unitsDiffer() {
+		figure, what = "ops_per_sec", opsPerSecond
+	}
+	byFigure := func(a, b tableRow) int { return cmp.Compare(a.figures[figure], b.figures[figure]) }
+	rows := slices.SortedStableFunc(slices.Values(g.rows()), byFigure)
+	lowest, highest := rows[0], rows[len(rows)-1]
+	return fmt.Sprintf("%s range from %s (%s) to %s (%s).", what, format(lowest.figures, figure), lowest.name, format(highest.figures, figure), highest.name)
 }
 
 // noteAnswers give the text of --note.

@@ -168,6 +168,12 @@ func (s *sweep) rateChart() *chart.Chart {
 		for i, name := range drawn {
 			series := s.panel(latency.Y, name).Series[0]
 			series.Name, series.Style = name, chart.Nth(i)
+			// In a search, the colours are for the verdicts.
+			if s.searches != nil && name == shown {
+				series.Shape, series.Style = chart.Line, chart.Charcoal.Solid()
+			} else if s.searches != nil {
+				series.Shape, series.Style = chart.Line, chart.Style{Color: chart.Tint(chart.Blue.Color(), 0.55), Dash: i, Thin: true}
+			}
 			latency.Series = append(latency.Series, series)
 		}
 		achieved.Series[0].Name, achieved.Series[0].Style = "achieved", chart.Charcoal.Solid()

@@ -100,7 +100,8 @@ func (g *group) decisiveTable() Table {
 	for _, name := range names {
 		columns = append(columns, textColumn(strings.TrimPrefix(name, "server."), func(some []*configuration) string { return factText(name, setting(some[0], name)) }))
 	}
-	if table := tabulate("Settings that decide the result", same, columns...); len(table.Columns) > 1 && len(g.configurations) > 1 {
+	telling := func(title string) bool { return len(same) > 1 || title != "scale" && title != "protocol" }
+	if table := tabulate("Settings that decide the result", same, columns...); len(g.configurations) > 1 && slices.ContainsFunc(table.Columns[1:], telling) {
 		return table
 	}
 	return Table{}

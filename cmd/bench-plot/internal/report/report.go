@@ -129,7 +129,7 @@ func (r *Report) addTrends(s *study, histories []history) {
 
 func (r *Report) addRuns(s *study, options Options) error {
 	verdicts, warnings, err := s.verdicts(options)
-	r.Verdicts, r.Answers = append(r.Verdicts, verdicts...), append(s.answers(), s.noteAnswers(s.measurements)...)
+	r.Verdicts, r.Answers = append(r.Verdicts, verdicts...), append(s.answers(slices.ContainsFunc(verdicts, func(a Answer) bool { return a.Subject != "" })), s.noteAnswers(s.measurements)...)
 	r.Headlines, r.Warnings = s.headlines(), slices.Concat(options.Warnings, warnings, s.warnings(s.measurements))
 	for _, g := range s.groups {
 		if len(g.configurations) == 1 && g.mostRepeats() == 1 { // there is nothing to compare
@@ -143,7 +143,7 @@ func (r *Report) addRuns(s *study, options Options) error {
 		}
 		section := Section{Title: g.name, Charts: g.plans(), Tables: filled(g.storageTable(), errorsTable(g.rowNames(), g.configurations...))}
 		if section.Lead = filled(g.table(), g.decisiveTable(), g.differencesTable()); g.searches != nil {
-			section.Lead, section.Tables = nil, slices.Concat(filled(g.trialsTable(), g.table()), section.Tables)
+			section.Lead, section.Tables = filled(g.trialsTable(), g.decisiveTable(), g.differencesTable()), append(filled(g.table()), section.Tables...)
 		}
 		r.Overview = append(r.Overview, section)
 		for _, c := range g.configurations {

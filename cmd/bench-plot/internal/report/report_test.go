@@ -174,9 +174,9 @@ func TestOneSlowTransactionShowsInTheHeatmapOfALongRun(t *testing.T) {
 	want(t, found, "[1 [768 784]]")
 }
 
-func TestStepsKeepTheOrderOfTheScript(t *testing.T) {
+func TestStepsAreRankedByTimeWithoutAssignments(t *testing.T) {
 	r := reportOn(t, new(streamtest.Log).Open(stream.PhaseRun).Steady(0, 1, 2, 9*ms).
-		Window(0, 1, "UPDATE", 8*ms, 8*ms).Window(0, 1, "END", ms, ms).Close(1))
+		Window(0, 1, `1: \set a 1`, ms, ms).Window(0, 1, "END", ms, ms).Window(0, 1, "UPDATE", 8*ms, 8*ms).Close(1))
 	panel := chartOf(t, r, Steps).Panels[0]
 	panel.Series = panel.Series[:1]
 	want(t, fmt.Sprint(panel.Rows, values(panel)), "[UPDATE END]p50: 0=8 ms 1=1 ms")

@@ -91,6 +91,9 @@ func tabulate[Row any](title string, rows []Row, columns ...column[Row]) Table {
 			table.Rows[j] = append(table.Rows[j], chart.Printable(c.cell(row)))
 		}
 		for _, f := range c.fields {
+			if len(c.fields) > 1 && !slices.ContainsFunc(rows, func(row Row) bool { return f.text(row) != "" }) {
+				continue
+			}
 			table.Sheet[0] = append(table.Sheet[0], f.title)
 			for j, row := range rows {
 				table.Sheet[j+1] = append(table.Sheet[j+1], f.text(row))

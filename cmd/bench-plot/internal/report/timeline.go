@@ -125,7 +125,7 @@ func (m *measurement) timeChart(title, subject, method string, panels ...chart.P
 }
 
 func fineWindowing() string {
-	return "windows of " + chart.Duration.Format(digest.FineInterval.Seconds())
+	return "zoomed to windows of " + chart.Duration.Format(digest.FineInterval.Seconds())
 }
 
 func (m *measurement) windowing() string {

@@ -170,7 +170,7 @@ func (h history) answers() (answers []Answer) {
 			answer.Mood = Bad
 		}
 		if differences := describeDifferences(step[0].Differences); differences != "" {
-			answer.Text += " What differs there: " + differences + "."
+			answer.Detail = "What differs there: " + differences + "."
 		}
 		answers = append(answers, answer)
 	}
@@ -184,7 +184,7 @@ func (h history) headlines() (headlines []Headline) {
 	for _, t := range h.shown() {
 		headlines = append(headlines, Headline{
 			Label: h.heading(t.Figure), Value: formatChanged(t.Figure, t.Levels[len(t.Levels)-1].Median),
-			Detail: "the current level; newest " + formatChanged(t.Figure, t.Values[len(t.Values)-1]),
+			Detail: "current level; newest: " + formatChanged(t.Figure, t.Values[len(t.Values)-1]),
 		})
 	}
 	return headlines

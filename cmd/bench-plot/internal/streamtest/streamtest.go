@@ -20,6 +20,11 @@ type Log struct {
 	micros       int64 // taken by the runs before this one
 	transactions int64
 	settings     map[string]string
+
+	// These go into the lines that are written next.
+	Note    string
+	Shape   stream.Shape
+	Details *stream.Details
 }
 
 // Open starts a run as the one before it ends. Labels are written name=value.
@@ -36,6 +41,7 @@ func (l *Log) Open(phase stream.Phase, labels ...string) *Log {
 		name, value, _ := strings.Cut(label, "=")
 		l.run.Labels[name] = value
 	}
+	l.run.Note, l.run.Shape = l.Note, l.Shape
 	maps.Copy(l.run.Settings, l.settings)
 	if l.run.Labels["engine"] != "" {
 		l.run.Tool, l.run.Settings["sweep"] = "bench-kv", "batch"
@@ -46,6 +52,12 @@ func (l *Log) Open(phase stream.Phase, labels ...string) *Log {
 // Set gives the runs that follow one more setting, in place of the last one set.
 func (l *Log) Set(name, value string) *Log {
 	l.settings = map[string]string{name: value}
+	return l
+}
+
+// Wait lets time pass before the next run.
+func (l *Log) Wait(pause time.Duration) *Log {
+	l.micros += pause.Microseconds()
 	return l
 }
 
@@ -108,7 +120,7 @@ func (l *Log) Close(at float64) *Log { return l.End(at, stream.Complete) }
 // End ends the run.
 func (l *Log) End(at float64, outcome stream.Outcome) *Log {
 	l.micros += l.at(at) - l.at(0)
-	return l.add(&stream.End{Run: l.run.ID, EndMicros: l.at(at), Outcome: outcome, Transactions: l.transactions})
+	return l.add(&stream.End{Run: l.run.ID, EndMicros: l.at(at), Outcome: outcome, Transactions: l.transactions, Details: l.Details})
 }
 
 // Run adds a whole steady run of two seconds.

@@ -112,7 +112,7 @@ class Painter {
     const marks = parts.flat().flatMap(point => {
       const x = this.x(point.x), low = this.y(point.low), high = this.y(point.high);
       const whiskers = low - high > 3.6 ? [[[x, low], [x, high]], [[x - 4, low], [x + 4, low]], [[x - 4, high], [x + 4, high]]] : [];
-      return [stroke(series.color, 1.1, whiskers), marker(series, x, this.y(point.y), 3.6)];
+      return [stroke(series.color, 1.1, whiskers), marker(series, x, this.y(point.y), series.shape === "dots" ? 5 : 3.6)];
     });
     return series.shape === "dots" ? marks : [line, ...marks];
   }

@@ -35,7 +35,8 @@ function readoutOf(scene, original) {
   const stops = [...columns.values()].sort((a, b) => a.from - b.from).map(({ from, to, values, counts }) =>
     ({ at: Math.min(Math.max(position(x, (from + to) / 2), 0), 1), head: between(x, from, to), values, counts, notes: [] }));
   for (const note of scene.notes.filter(note => note.detail && stops.length > 0)) {
-    for (const stop of stops.slice(nearest(stops, position(x, note.from)), nearest(stops, position(x, note.to)) + 1)) {
+    const from = position(x, note.from), to = position(x, note.to), inward = Math.min(to - from, 1e-6) / 2;
+    for (const stop of stops.slice(nearest(stops, from + inward), nearest(stops, to - inward) + 1)) {
       if (stop.notes.length < mostNotes) stop.notes.push(note.detail);
     }
   }
