@@ -6,11 +6,9 @@ import (
 	"io"
 	"math/rand/v2"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -63,10 +61,7 @@ func TestTenMillionTransactionsMakeASmallReportInLittleMemory(t *testing.T) {
 	go writeLongRun(to)
 	path := filepath.Join(t.TempDir(), "report.html")
 	result := harness.Command(t, "bench-plot", "-o", path).StdinFrom(from).Timeout(5 * time.Minute).MustRun()
-	memory := result.State.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" {
-		memory *= 1024
-	}
+	memory := peakMemory(result)
 	r := readReport(t, path)
 	t.Logf("a report of %d bytes, in %d bytes of memory", len(r), memory)
 	if len(r) >= 3e6 || memory >= 200e6 {

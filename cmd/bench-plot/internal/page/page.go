@@ -30,7 +30,7 @@ const (
 	// are no longer added, so that a large grid still fits in a mail.
 	chartBudget = 2 << 20
 	// modelBudget is for the points of all charts, which zooming reveals.
-	modelBudget = 3_800_000
+	modelBudget = 3_600_000
 )
 
 type document struct {

@@ -98,7 +98,7 @@ func (g *group) decisiveTable() Table {
 		return cmp.Or(some[0].labels.only(varying...).without(varyingLabels(labelsOf(some))...).String(), "all")
 	})}
 	for _, name := range names {
-		columns = append(columns, textColumn(strings.TrimPrefix(name, "server."), func(some []*configuration) string { return factText(name, setting(some[0], name)) }))
+		columns = append(columns, textColumn(strings.TrimPrefix(name, "server."), func(some []*configuration) string { return setting(some[0], name) }))
 	}
 	telling := func(title string) bool { return len(same) > 1 || title != "scale" && title != "protocol" }
 	if table := tabulate("Settings that decide the result", same, columns...); len(g.configurations) > 1 && slices.ContainsFunc(table.Columns[1:], telling) {
