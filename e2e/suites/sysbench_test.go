@@ -42,8 +42,8 @@ func TestSysbenchAndWeRunOnEachOthersTables(t *testing.T) {
 		observer.Exec("select pg_stat_statements_reset()")
 		sysbench(t, ours, "oltp_"+mix+" --events=20 run")
 		tool(t, theirs, "bench-run -t 20 --suite sysbench:"+mix+size).MustRun()
-		if real, imitated := seen(ours), seen(theirs); real != imitated || real == "" {
-			t.Errorf("%s: sysbench sent\n%s\nand we sent\n%s", mix, real, imitated)
+		if original, imitated := seen(ours), seen(theirs); original != imitated || original == "" {
+			t.Errorf("%s: sysbench sent\n%s\nand we sent\n%s", mix, original, imitated)
 		}
 	}
 	tool(t, theirs, "bench-run --suite sysbench:read_only").MustRun().WantStderr("but the run draws them up to 10000")

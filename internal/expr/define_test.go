@@ -30,7 +30,7 @@ func TestDefinedFunctions(t *testing.T) {
 		"same(1, 2)":                      "unexpected number of arguments (same)",
 		":a":                              `undefined variable "a"`,
 	} {
-		got := ""
+		var got string
 		if x, bad := Parse(source, symbols, 0); bad != nil {
 			got = bad.Error()
 		} else {

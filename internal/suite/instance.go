@@ -168,7 +168,8 @@ func (in *Instance) ScaleFor(rows int64) (int, error) {
 		n, err := trial.number(section.rows, symbols, 0, 0, math.MaxInt64)
 		if err != nil {
 			return 0, err
-		} else if n <= rows {
+		}
+		if n <= rows {
 			low = trial.scale
 		} else {
 			high = trial.scale - 1
