@@ -14,7 +14,7 @@ import (
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
 )
 
-func peakMemory(result *harness.Result) int64 {
+func peakMemory(result harness.Result) int64 {
 	memory := result.State.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {
 		memory *= 1024
