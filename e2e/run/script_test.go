@@ -168,6 +168,18 @@ func TestSlipsAreExplained(t *testing.T) {
 	})
 }
 
+func TestAnAbortNamesTheFileAndLine(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	for _, script := range []string{
+		"-- a comment\n\nSELECT 1 / 0;",
+		"SELECT 1;\n\n\\set a 1 / 0",
+		"\\startpipeline\nSELECT 1;\nSELECT 1 / 0;\nSELECT 2;\n\\endpipeline",
+	} {
+		scripted(t, db, script, "-Mprepared").Run().WantStatus(2).WantStderr("division by zero", "script.sql:3.")
+	}
+}
+
 func TestPgbenchHasNoneOfThis(t *testing.T) {
 	t.Parallel()
 	db := emptyDB(t)

@@ -204,13 +204,16 @@ func (c *Client) record(status stream.Status, now time.Duration) {
 // abort ends the client for good, and with it the run's claim to be complete.
 func (c *Client) abort(err error) {
 	messages := []string{err.Error()}
-	hint := ""
+	var place, hint string
 	if f, ok := errors.AsType[*fault](err); ok {
-		messages, hint = f.messages, f.hint
+		messages, place, hint = f.messages, f.place, f.hint
 	}
 	var text strings.Builder
 	for _, message := range messages {
 		fmt.Fprintf(&text, "%s: error: %s\n", c.Env.Program, message)
+	}
+	if place != "" {
+		fmt.Fprintf(&text, "%s: detail: The command is at %s.\n", c.Env.Program, place)
 	}
 	if hint != "" {
 		fmt.Fprintf(&text, "%s: hint: %s\n", c.Env.Program, hint)

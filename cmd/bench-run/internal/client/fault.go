@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,7 @@ type fault struct {
 	message   string          // the server's primary message
 	statement *script.Command // that the server refused, if known
 	hint      string
+	place     string // the file and line at which the client aborted
 
 	unstarted bool // the round ended before anything was sent, so nothing counts
 }
@@ -68,6 +70,15 @@ func (c *Client) abortedIn(command, reason string) string {
 // abortedAt words a failure of one query of the current command.
 func (c *Client) abortedAt(query int, cause string) string {
 	return fmt.Sprintf("client %d script %d aborted in command %d query %d: %s", c.id, c.txn.Name, c.command, query, cause)
+}
+
+// locate returns the file and line of the command that a fault arose in, which
+// pgbench's messages only number. It is empty where that would add nothing.
+func (c *Client) locate(f *fault) string {
+	if c.Workload.Symbols.PgbenchOnly || c.script.Builtin || f.reason == AssertReason || f.status == stream.Connection || c.command == len(c.script.Commands) {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", c.script.Name, cmp.Or(f.statement, &c.script.Commands[c.command]).Line)
 }
 
 // metaFault reports the error of a meta command.

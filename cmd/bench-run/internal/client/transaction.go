@@ -33,6 +33,7 @@ func (c *Client) transact() error {
 				c.noteFailure(f, false, c.worker.Now())
 				c.recordFailure(f, c.worker.Now())
 			}
+			f.place = c.locate(f)
 			return f
 		}
 		now := c.worker.Now()
