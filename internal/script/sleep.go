@@ -1,6 +1,7 @@
 package script
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +11,9 @@ import (
 
 // longestSleep is far beyond any run, yet safe to add to a clock reading.
 const longestSleep = 100 * 365 * 24 * time.Hour
+
+// fraction is a time that only \think takes.
+var fraction = regexp.MustCompile(`^\d*\.\d+`)
 
 func (p *parser) parseWait(m *metaLine, c *Command) error {
 	switch {
@@ -22,9 +26,17 @@ func (p *parser) parseWait(m *metaLine, c *Command) error {
 	c.arguments = []argument{{text: amount.text}}
 	if name, found := strings.CutPrefix(amount.text, ":"); found {
 		c.arguments[0] = argument{name, true, p.symbols.Slot(name)}
+	} else if number := fraction.FindString(amount.text); c.Kind == Think && number != "" && (number == amount.text || len(m.words) == 2) {
+		if c.arguments[0].text = number; number != amount.text {
+			m.words = append(m.words, word{amount.text[len(number):], amount.start + len(number)})
+		}
 	} else if _, digits, end := expr.IntegerPrefix(amount.text); end < len(amount.text) {
 		if digits == end || len(m.words) == 3 {
-			return m.pointingError("invalid sleep time, must be an integer ("+amount.text+")", amount.start)
+			complaint := "invalid sleep time, must be an integer"
+			if c.Kind == Think {
+				complaint = "invalid time, must be a number or a variable"
+			}
+			return m.pointingError(complaint+" ("+amount.text+")", amount.start)
 		}
 		m.words = append(m.words, word{amount.text[end:], amount.start + end})
 	}
@@ -61,15 +73,8 @@ func (s *Script) markFinalThinking() {
 // Duration returns how long \sleep or \think waits, which is never negative.
 func (c *Command) Duration(env *expr.Env) (time.Duration, error) {
 	amount := c.arguments[0]
-	if amount.variable && c.Kind == Think {
-		units, err := env.Double(amount.slot)
-		if err != nil {
-			return 0, c.executionError("%s: %w", c.name, err)
-		}
-		if units > 0 {
-			return time.Duration(min(units*float64(c.unit), float64(longestSleep))), nil
-		}
-		return 0, nil
+	if c.Kind == Think && (amount.variable || strings.Contains(amount.text, ".")) {
+		return c.fractionalDuration(amount, env)
 	}
 	count, _ := leadingInteger(amount.text)
 	if amount.variable {
@@ -82,6 +87,19 @@ func (c *Command) Duration(env *expr.Env) (time.Duration, error) {
 		}
 	}
 	return time.Duration(min(max(count, 0), int64(longestSleep/c.unit))) * c.unit, nil
+}
+
+func (c *Command) fractionalDuration(amount argument, env *expr.Env) (_ time.Duration, err error) {
+	var units float64
+	if !amount.variable {
+		units, _ = strconv.ParseFloat(amount.text, 64) // infinite when out of range
+	} else if units, err = env.Double(amount.slot); err != nil {
+		return 0, c.executionError("%s: %w", c.name, err)
+	}
+	if units > 0 {
+		return time.Duration(min(units*float64(c.unit), float64(longestSleep))), nil
+	}
+	return 0, nil
 }
 
 // leadingInteger is C's strtol: without digits, value and length are 0.
