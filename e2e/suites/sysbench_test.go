@@ -46,5 +46,5 @@ func TestSysbenchAndWeRunOnEachOthersTables(t *testing.T) {
 			t.Errorf("%s: sysbench sent\n%s\nand we sent\n%s", mix, original, imitated)
 		}
 	}
-	tool(t, theirs, "bench-run --suite sysbench:read_only").MustRun().WantStderr("but the run draws them up to 10000")
+	tool(t, theirs, "bench-run --suite sysbench:read_only").MustRun().WantStderr("but the run draws them up to 10000", "there is an sbtest2")
 }
