@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
@@ -33,6 +34,19 @@ func TestFormat1LoadsAndRuns(t *testing.T) {
 		WantStdout("check_failed", "the shelves hold other books")
 	write(t, dir, "checks/readers.sql", "set work_mem = '8MB'")
 	tool(t, db, "bench-run --check --suite "+dir+":night").Run().WantStatus(2).WantStderr("readers.sql:1 has no query")
+}
+
+func TestOnlyTheRowsOfADataFileTellRunsApart(t *testing.T) {
+	t.Parallel()
+	db, dir := newDB(t), library(t)
+	tool(t, db, "bench-init --suite "+dir).MustRun()
+	hashes := func(towns string) string {
+		write(t, dir, "data/towns.csv", towns)
+		return strings.Join(regexp.MustCompile(`_hash[^,]*`).FindAllString(tool(t, db, "bench-run -t 1 --suite "+dir).MustRun().Stdout, -1), " ")
+	}
+	if plain, saved, edited := hashes("town\nOslo\n"), hashes("\uFEFFtown\r\n\"Oslo\"\r\n"), hashes("town\nLima\n"); saved != plain || edited == plain {
+		t.Errorf("plain  %s\nsaved  %s\nedited %s", plain, saved, edited)
+	}
 }
 
 func TestRetryOn(t *testing.T) {

@@ -79,30 +79,14 @@ func (s *Suite) fileError(file string, err error) error {
 	return fmt.Errorf("could not read %s: %w", s.Path(file), err)
 }
 
-// Hash identifies the contents of the suite's files and of its data folder.
-// Other files, such as notes and logs, make no difference.
-func (s *Suite) Hash() (string, error) {
+// Hash identifies the contents of the suite's files. Others, such as notes and
+// logs, make no difference, and a run hashes the data sets that it reads itself.
+func (s *Suite) Hash() string {
 	hash := sha256.New()
 	for _, file := range slices.Sorted(maps.Keys(s.texts)) {
 		fmt.Fprintf(hash, "%q %q\n", file, strings.TrimSpace(s.texts[file]))
 	}
-	err := fs.WalkDir(s.Folder, "data", func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || isHidden(entry.Name()) {
-			return err
-		}
-		data, err := s.Folder.Open(file)
-		if err != nil {
-			return err
-		}
-		defer data.Close()
-		size, err := io.Copy(hash, data)
-		fmt.Fprintf(hash, "%q %d\n", file, size)
-		return err
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", s.fileError("data", err)
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:6]), nil
+	return hex.EncodeToString(hash.Sum(nil)[:6])
 }
 
 // UsesScale reports whether any file mentions :scale.

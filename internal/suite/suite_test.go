@@ -26,7 +26,7 @@ func dump(choice string, given ...Assignment) (string, error) {
 	}
 	var out strings.Builder
 	in := s.Bind(1, 0, given)
-	fmt.Fprintf(&out, "%s\n%s\n%q\n%v\n%v\n", must(s.Hash()), s.Description, s.Variables, s.Mixes, s.Run)
+	fmt.Fprintf(&out, "%s\n%s\n%q\n%v\n%v\n", s.Hash(), s.Description, s.Variables, s.Mixes, s.Run)
 	tables, err := in.Tables()
 	for _, t := range tables {
 		fmt.Fprintf(&out, "%s rows=%d by=%s..%d scale=%v\n", t.Name, t.Rows, t.PartitionBy, t.PartitionMax, t.GivesScale)
@@ -104,15 +104,15 @@ func TestFormat1KeepsItsMeaning(t *testing.T) {
 }
 
 func TestEveryFileIsInTheHash(t *testing.T) {
-	original := must(must(Open("./" + fixture)).Hash())
-	for _, changed := range []string{"suite.ini", "schema.sql", "rows/shelf.txt", "functions.txt", "scripts/look.sql", "checks/readers.sql", "data/towns.csv", "session.sql"} {
+	original := must(Open("./" + fixture)).Hash()
+	for _, changed := range []string{"suite.ini", "schema.sql", "rows/shelf.txt", "functions.txt", "scripts/look.sql", "checks/readers.sql", "session.sql"} {
 		dir := edited(t, func(file, text string) string {
 			if file == changed {
 				return text + "x-more = 1\n"
 			}
 			return text
 		})
-		if must(must(Open(dir)).Hash()) == original {
+		if must(Open(dir)).Hash() == original {
 			t.Errorf("%s is not", changed)
 		}
 	}

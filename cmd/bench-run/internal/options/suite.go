@@ -58,10 +58,7 @@ func (o *Options) openSuite(symbols *expr.Symbols) error {
 	} else if s.Mix.Scripts == nil {
 		return fmt.Errorf("suite %s has nothing to run: %s has no [mix]", s.Name, s.Path(suite.ManifestFile))
 	}
-	o.Suite = &ChosenSuite{Suite: s}
-	if o.Suite.Hash, err = s.Hash(); err != nil {
-		return err
-	}
+	o.Suite = &ChosenSuite{Suite: s, Hash: s.Hash()}
 	for _, member := range s.Mix.Scripts {
 		if err := o.addScript(scriptChoice{file: member.Name, inSuite: member.File, weight: member.Weight}); err != nil {
 			return err
