@@ -64,7 +64,7 @@ func (m *Meter) Add(table string, total, rows int64) {
 	case rows < 0:
 	case m.Style == Lines && m.done/rowsPerLine > (m.done-rows)/rowsPerLine:
 		m.show(now, m.line(m.done-m.done%rowsPerLine, now))
-	case m.Style == QuietLines && (now.Sub(m.shown) >= quietInterval || finished && m.total%100 == 0):
+	case m.Style == QuietLines && (now.Sub(m.shown) >= quietInterval || finished && (m.total%100 == 0 || m.total > rowsPerLine)):
 		m.show(now, m.line(m.done, now))
 	case m.Style == Bar && (now.Sub(m.shown) >= barInterval || finished && m.total >= rowsPerLine):
 		m.show(now, m.bar(now))

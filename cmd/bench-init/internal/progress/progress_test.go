@@ -19,6 +19,14 @@ func load(style Style, columns func() int) string {
 	return out.String()
 }
 
+func TestTheEndOfAnyLargeTableIsReported(t *testing.T) {
+	var out strings.Builder
+	meter := Meter{Out: &out, Style: QuietLines, Now: time.Now}
+	if meter.Add("t", 599_987, 599_987); !strings.Contains(out.String(), "(100%) of t done") {
+		t.Errorf("got %q", out.String())
+	}
+}
+
 func TestStyles(t *testing.T) {
 	for name, test := range map[string]struct{ got, want string }{
 		"lines": {load(Lines, nil), "" +
