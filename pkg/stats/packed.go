@@ -23,6 +23,22 @@ func short(b byte) (count int64, buckets int) {
 	return half &^ gap, 1 + int(half&gap)
 }
 
+// eight adds up short for the eight varints at an offset, if each has one byte.
+func (p packed) eight(at int) (count int64, buckets int, ok bool) {
+	const each = 0x0101010101010101
+	if len(p)-at < 8 {
+		return 0, 0, false
+	}
+	word := binary.LittleEndian.Uint64(p[at:])
+	halves, gaps := word>>1&(0x3F*each), word&each*0xFF
+	return int64(sumOfBytes(halves &^ gaps)), 8 + int(sumOfBytes(halves&gaps)), word&(0x80*each) == 0
+}
+
+// sumOfBytes takes bytes that are below 128.
+func sumOfBytes(word uint64) uint64 {
+	return (word + word>>8) & 0x00FF00FF00FF00FF * 0x0001000100010001 >> 48
+}
+
 // long is short for the varint at an offset, and also returns the offset of its
 // last byte. The count is negative if the varint is damaged.
 func (p packed) long(at int) (count int64, buckets, last int) {
@@ -50,6 +66,10 @@ func (p packed) all(yield func(bucket int, count int64) bool) {
 // bucketOfRank returns the bucket of the sample with a rank, counted from 1.
 func (p packed) bucketOfRank(rank int64) (bucket int) {
 	for at := 0; at < len(p); at++ {
+		if count, buckets, ok := p.eight(at); ok && count < rank {
+			rank, bucket, at = rank-count, bucket+buckets, at+7
+			continue
+		}
 		count, buckets := short(p[at])
 		if p[at] >= 0x80 {
 			count, buckets, at = p.long(at)
@@ -66,6 +86,10 @@ func (p packed) bucketOfRank(rank int64) (bucket int) {
 func (p packed) holds(samples int64, lowest, highest int) bool {
 	end := 0
 	for at := 0; at < len(p); at++ {
+		if count, buckets, ok := p.eight(at); ok {
+			samples, end, at = samples-count, end+buckets, at+7
+			continue
+		}
 		count, buckets := short(p[at])
 		if p[at] >= 0x80 {
 			if count, buckets, at = p.long(at); count < 0 || count > samples {

@@ -56,8 +56,14 @@ func (h *Heat) add(window int64, latencies *stats.Histogram) {
 	for len(h.Columns) <= column {
 		h.Columns = append(h.Columns, Bands{})
 	}
+	// The buckets rise, and dozens share a band, so few need a logarithm.
+	band, within := 0, time.Duration(0)
 	for latency, count := range latencies.Buckets() {
-		h.Columns[column].add(bandOf(latency), count)
+		if latency >= within {
+			band = bandOf(latency)
+			within = time.Duration(min(BandEdge(band+1)*1e9*0.9999, 1<<62))
+		}
+		h.Columns[column].add(band, count)
 	}
 }
 
