@@ -17,6 +17,7 @@ type Subject struct {
 	result.Run // "merged" is the id of a pool; the totals come at the end
 	Runs       []*input.Run
 	Counted    bool // its phase counts toward totals
+	Whole      bool // no part of its runs was cut away, so their Details apply
 
 	percentiles []stats.Figure  // to work out
 	cutters     []*input.Cutter // one for each stretch of overlapping runs
@@ -67,7 +68,7 @@ func (s *Subject) conclude(rows []Row, whole bool) []result.Outage {
 		pool = result.Pool(members...)
 	}
 	s.Settings, s.Versions, s.Host, s.Outcome, s.EndMicros = pool.Settings, pool.Versions, pool.Host, pool.Outcome, pool.EndMicros
-	if !whole {
+	if s.Whole = whole; !whole {
 		s.Details = stream.Details{}
 	}
 	s.Events, s.Parts = s.journal.events, map[input.Key]result.Figures{}

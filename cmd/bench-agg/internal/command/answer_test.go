@@ -131,4 +131,5 @@ func TestDetailsOfARunReachItsTotal(t *testing.T) {
 		agg(t, input, "--assert=write_amp<5").exits(3, "write_amp is 6.5").prints(`# error 23505: 12, such as "duplicate key"`, "# storage: write_amp=6.50")
 	}
 	agg(t, text, "--from=1", "--assert=write_amp<9").exits(3, "no data for write_amp") // it is not known of a part
+	agg(t, text, "--from=1", asJSON).exits(0).prints(`"errors":null`)
 }

@@ -81,6 +81,9 @@ func TestBadUsageExits1(t *testing.T) {
 		"--where colour=red":              "no run matches",
 		"--format stream --by name":       "keeps runs whole",
 		"-o testdata/stall.log":           "would replace an input",
+		"-o x.html":                       "to bench-plot",
+		"-o x.XLSX":                       "write a .csv",
+		"-o x.log.xz":                     "compresses as .zst or .gz",
 	} {
 		agg(t, "", append(strings.Fields(args), "testdata/stall.log")...).exits(1, message)
 	}

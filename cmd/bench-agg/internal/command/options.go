@@ -189,6 +189,9 @@ func (o *options) resolve(files []string) error {
 	if o.path == "-" {
 		o.path = ""
 	}
+	if err := o.checkExtension(); err != nil {
+		return err
+	}
 	o.format = cmp.Or(o.format, formatOf(o.path))
 	a.Cut.By.Step = a.Cut.By.Step || a.BySteps()
 	if o.ownPercentiles = a.Percentiles != nil; !o.ownPercentiles {
@@ -210,7 +213,6 @@ func (o *options) resolve(files []string) error {
 	}{
 		{a.Cut.Interval == 0 && len(o.windowAsserts) > 0, "--assert-window needs -i, the length of the windows"},
 		{a.Cut.Interval == 0 && a.Cut.AlignClock, "--align needs -i, the length of the windows"},
-		{slices.Contains([]string{".html", ".htm", ".svg", ".png", ".pdf"}, strings.ToLower(filepath.Ext(o.path))), "bench-agg writes no pages or pictures: give the same files and this -o to bench-plot"},
 		{a.To.NotAfter(a.From), "--to must be later than --from"},
 		{!compares && len(o.limits) > 0, "--max-regression needs --baseline, --compare or --trend"},
 		{!compares && o.tolerance > 0, "--tolerance needs --baseline, --compare or --trend"},
@@ -242,6 +244,19 @@ func (o *options) checkOutput(inputs []string) error {
 				return fmt.Errorf("-o %s would replace an input", o.path)
 			}
 		}
+	}
+	return nil
+}
+
+// checkExtension refuses a name that promises what the file would not hold.
+func (o *options) checkExtension() error {
+	switch extension := strings.ToLower(filepath.Ext(o.path)); extension {
+	case ".html", ".htm", ".svg", ".png", ".pdf":
+		return errors.New("bench-agg writes no pages or pictures: give the same files and this -o to bench-plot")
+	case ".xlsx", ".xls", ".ods":
+		return fmt.Errorf("bench-agg writes no %s files: write a .csv, which spreadsheets open", extension)
+	case ".xz", ".bz2", ".lz4", ".zip":
+		return fmt.Errorf("bench-agg writes no %s files: it compresses as .zst or .gz", extension)
 	}
 	return nil
 }

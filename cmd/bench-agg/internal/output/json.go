@@ -187,7 +187,7 @@ func details(s *analysis.Subject) object {
 	for code, errors := range s.Details.Errors {
 		counts[code], examples[code] = errors.Count, errors.Example
 	}
-	members := object{{"errors", counts}, {"error_examples", examples}, {"note", nullable(s.Note, s.Note != "")}}
+	members := object{{"errors", nullable(counts, s.Whole)}, {"error_examples", nullable(examples, s.Whole)}, {"note", nullable(s.Note, s.Note != "")}}
 	if len(s.Runs) == 1 && len(s.Details.Statements)+len(s.Details.Waits) > 0 {
 		members = append(members, member{"statements", list(s.Details.Statements)}, member{"waits", s.Details.Waits})
 	}
