@@ -42,15 +42,29 @@ func TestTransactionsDoNotAllocate(t *testing.T) {
 		\endif
 		select :n;
 		`
+	const application = `\dataset people people.csv
+		\for i 1, 2
+		\pick people
+		\set text lpad(substr(:name || :i || 1.5, 2), 9, '.') || now() || uuidv4() || uuidv7() || random_pattern('#@')
+		\set table random_choice('a', 'b') || random_string(0, 1, 'é')
+		select :'text', :'born' from :"table";
+		\assert :ROW_COUNT >= 0 and length(:text) > sequence() % 9 and :name < 'z' and :score > 0 and :name <> :born
+		\endfor
+		\think 0`
 	const pipeline = "\\startpipeline\nselect :a;\nselect :b;\n\\endpipeline\n"
 	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
 	runtime.MemProfileRate = 1
 	connInfo := wiretest.Listen(t, func(string) wiretest.Reply { return wiretest.Reply{Row: []string{"42"}} })
 	t.Chdir(t.TempDir())
+	if err := os.WriteFile("people.csv", []byte("name,born,score\nAda,1815-12-10,1.5\nO'Neil,1888-10-16,7\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for options, script := range map[string]string{
 		"-M simple -r":                      statements,
 		"-M extended -l":                    statements + pipeline,
 		"-M prepared --stream window":       statements + pipeline,
+		"-M simple":                         application,
+		"-M prepared":                       application,
 		"-R 20000 --reconnect --timeout 1m": statements,
 	} {
 		if err := os.WriteFile("script", []byte(script), 0o600); err != nil {
