@@ -102,7 +102,7 @@ type Verdict struct {
 func (v Verdict) String() string {
 	text := fmt.Sprintf("check passed: the balances agree with the history, and all %d acknowledged commits are there", v.Commits)
 	if v.Rules > 0 {
-		text = fmt.Sprintf("check passed: no row breaks a rule of the suite, of which there are %d", v.Rules)
+		text = fmt.Sprintf("check passed: no row breaks a rule of the suite (%d checked)", v.Rules)
 	}
 	if len(v.Violations) > 0 {
 		text = "check failed: " + strings.Join(v.Violations, "; ")

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -10,17 +11,22 @@ import (
 // ones, and an immediate one shows only at its end. So this asks where the last
 // checkpoint or restartpoint is, and whether the checkpointer is writing. Only
 // pg_monitor can see the latter.
-const checkpointerSQL = `select checkpoint_lsn, exists (select from pg_stat_activity where backend_type = 'checkpointer'
-	and wait_event in ('CheckpointWriteDelay', 'DataFileWrite', 'DataFileFlush', 'DataFileSync')) from pg_control_checkpoint()`
+const checkpointerSQL = `select name, value from pg_control_checkpoint(), lateral (values ('last', checkpoint_lsn::text),
+	('began', extract(epoch from checkpoint_time)::text), ('now', extract(epoch from clock_timestamp())::text),
+	('writing', exists (select from pg_stat_activity where backend_type = 'checkpointer'
+		and wait_event in ('CheckpointWriteDelay', 'DataFileWrite', 'DataFileFlush', 'DataFileSync'))::text)) v (name, value)`
 
 // A checkpointer is what one reading shows of the server's checkpoints.
 type checkpointer struct {
 	last    string  // the place of the last that was completed
 	buffers float64 // written so far
 	writing bool
+	// By the server's clock, in seconds: when that last one began, and the reading.
+	began, now float64
 
-	settled  bool // none was completed since the reading before
-	underway bool // one has been noticed and is not completed
+	settled  bool    // none was completed since the reading before
+	underway bool    // one has been noticed and is not completed
+	noticed  float64 // when, by the same clock
 }
 
 // follow takes the next reading, and reports whether a checkpoint has started.
@@ -29,19 +35,29 @@ func (c *checkpointer) follow(next checkpointer) (started bool) {
 		// A checkpoint's last buffers are counted just after it is completed.
 		next.underway = c.underway || next.writing || c.settled && next.buffers > c.buffers
 	}
-	started = !c.underway && (next.underway || !next.settled)
+	if next.noticed = next.now; c.underway {
+		// A CHECKPOINT command hurries the one under way, and its own follows at once.
+		next.noticed, started = c.noticed, !next.settled && next.began > c.noticed
+	} else {
+		started = next.underway || !next.settled
+	}
 	*c = next
 	return started
 }
 
 func (p *Probe) watchCheckpoints(ctx context.Context, metrics map[string]float64) {
-	rows := p.read(ctx, reading{"checkpoint events", checkpointerSQL})
-	if len(rows) != 1 {
+	values := map[string]string{}
+	for _, row := range p.read(ctx, reading{"checkpoint events", checkpointerSQL}) {
+		values[row[0]] = row[1]
+	}
+	if values["last"] == "" {
 		return
 	}
-	now := checkpointer{last: rows[0][0], writing: rows[0][1] == "t", buffers: metrics["checkpoint_buffers_total"]}
+	now := checkpointer{last: values["last"], writing: values["writing"] == "true", buffers: metrics["checkpoint_buffers_total"]}
+	now.began, _ = strconv.ParseFloat(values["began"], 64) // 0 is never later than anything
+	now.now, _ = strconv.ParseFloat(values["now"], 64)
 	if p.previous == nil || p.checkpointer.last == "" {
-		now.underway, now.settled = now.writing, true
+		now.underway, now.settled, now.noticed = now.writing, true, now.now
 		p.checkpointer = now
 	} else if p.checkpointer.follow(now) {
 		p.run.Event(stream.EventCheckpoint, "the server started a checkpoint", 0)

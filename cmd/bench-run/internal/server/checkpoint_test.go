@@ -17,6 +17,11 @@ func TestEachCheckpointIsNoticedOnceAndAtItsFirstSign(t *testing.T) {
 		{checkpointer{last: "B", buffers: 12}, true}, // spread, and no privilege to see it write
 		{checkpointer{last: "C", buffers: 20}, false},
 		{checkpointer{last: "D", buffers: 25}, true}, // all between two readings
+		{checkpointer{last: "D", now: 10.5, writing: true}, true},
+		{checkpointer{last: "E", now: 11.5, began: 10}, false},
+		{checkpointer{last: "E", now: 12.5, began: 10, writing: true}, true},
+		{checkpointer{last: "E", now: 13.5, began: 10, writing: true}, false},
+		{checkpointer{last: "G", now: 14.5, began: 13}, true}, // hurried to its end, and another after it
 	} {
 		if got := c.follow(reading.checkpointer); got != reading.started {
 			t.Errorf("reading %d: started = %v", i, got)
