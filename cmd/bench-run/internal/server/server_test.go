@@ -108,7 +108,7 @@ func TestTheProbeWarnsOnceAndZeroesAWaitThatIsOver(t *testing.T) {
 	waiting := true
 	config, err := pgconnect.Target{Database: wiretest.Listen(t, func(sql string) wiretest.Reply {
 		switch {
-		case sql == settingsSQL:
+		case sql == marked(settingsSQL):
 			return row("fsync,off")
 		case strings.Contains(sql, "pg_stat_database"):
 			return wiretest.Reply{Code: "42501"}
