@@ -1,12 +1,14 @@
 # make build     the tools, into bin/; ENGINES="rocksdb tidesdb" adds those to bench-kv
 # make demo      a short tour, on a throwaway PostgreSQL
 # make test      every test, installing what they need; MODULES="pkg e2e" picks modules, here and for lint and tidy
+# make test-cluster  the slow tests of shards under Slurm and Kubernetes, on Linux, installing what they need
 # make lint      gofmt, go vet, golangci-lint, and make api
 # make api       check that pkg keeps the API of the last release; at a release, make api-export records it
 # make tidy      go mod tidy in every module
 # make bench     measure against the peers; BENCH="-rows null -rounds 3" picks
 # make install   tools, manual pages and completion, under DESTDIR and PREFIX
 # make dist      release archives, Debian packages and checksums, into dist/
+# make image     an OCI image of the tools, as the file IMAGE; ARCH=arm64 picks the processor
 
 TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot bench-capture
 MODULES ?= pkg internal $(addprefix cmd/,$(TOOLS)) e2e
@@ -16,6 +18,8 @@ REPORT  ?= $(BIN)/demo.html
 PREFIX  ?= /usr/local
 VERSION ?= $(shell packaging/version.sh)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+IMAGE   ?= $(BIN)/benchpipe-image.tar
+ARCH    ?= $(shell go env GOARCH)
 
 export ENGINES
 
@@ -33,8 +37,12 @@ RACED    = $(patsubst %,./%/...,$(filter-out $(UNRACED) e2e,$(MODULES)))
 RACE     = -race -tags '$(ENGINES)' $(RACED)
 E2E      = $(filter e2e,$(MODULES))
 POSTGRES = go run ./e2e/cmd/with-postgres
+# The image's packer stays out of go.work, so that its dependencies cannot move
+# the tools'. It is linted and tidied with e2e, which tests it.
+PACKER  := packaging/image
+KUBERNETES := bin/.tools/kubernetes
 
-.PHONY: build $(TOOLS) demo test test-e2e test-compile test-needs lint linters api api-export tidy bench install dist clean
+.PHONY: build $(TOOLS) demo test test-cluster test-e2e test-compile test-needs lint linters api api-export tidy bench install dist image clean
 
 build: $(TOOLS)
 
@@ -65,10 +73,21 @@ test-needs:
 	@e2e/setup.sh $(MODULES) $(if $(RACED),race) $(if $(filter cmd/bench-kv e2e,$(MODULES)),$(ENGINES))
 	$(if $(E2E),@for version in 18 15 13; do $(POSTGRES) -version $$version >/dev/null || exit; done)
 
+test-cluster: image $(KUBERNETES)
+	@e2e/setup.sh cluster
+	@$(POSTGRES) -version 18 >/dev/null
+	IMAGE='$(abspath $(IMAGE))' PATH='$(CURDIR)/$(KUBERNETES)/bin':"$$PATH" MAKEFLAGS= go test -count=1 -tags cluster ./e2e/cluster
+
+$(KUBERNETES):
+	@command -v micromamba >/dev/null || { echo "make test-cluster needs micromamba, to install Kubernetes from conda-forge" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix '$(CURDIR)/$@' --override-channels --channel conda-forge \
+		kubernetes-server kubernetes-client etcd || { rm -rf '$@'; exit 1; }
+
 lint: $(LINTER) $(if $(filter pkg,$(MODULES)),api)
-	@unformatted=$$(gofmt -l $(MODULES)); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
-	$(ROOMY) go vet -tags '$(ENGINES)' $(MODULES:%=./%/...)
-	'$(LINTER)' run --build-tags '$(ENGINES)' $(MODULES:%=./%/...)
+	@unformatted=$$(gofmt -l $(MODULES) $(if $(E2E),$(PACKER))); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
+	$(ROOMY) go vet -tags '$(ENGINES) cluster' $(MODULES:%=./%/...)
+	'$(LINTER)' run --build-tags '$(ENGINES) cluster' $(MODULES:%=./%/...)
+	$(if $(E2E),cd $(PACKER) && export GOWORK=off && go vet . && '$(CURDIR)/$(LINTER)' run .)
 
 # apidiff exits with 0 whatever it finds.
 api: $(APIDIFF)
@@ -87,7 +106,7 @@ $(LINTER) $(APIDIFF):
 	@touch '$@'
 
 tidy:
-	for module in $(MODULES); do (cd $$module && GOWORK=off go mod tidy) || exit; done
+	for module in $(MODULES) $(if $(E2E),$(PACKER)); do (cd $$module && GOWORK=off go mod tidy) || exit; done
 
 bench: ENGINES = rocksdb
 bench: build
@@ -98,6 +117,10 @@ install: build
 
 dist: build
 	packaging/dist.sh '$(BIN)' '$(VERSION)' '$(PLATFORMS)' $(TOOLS)
+
+image:
+	GOOS=linux GOARCH=$(ARCH) $(MAKE) --silent build BIN='$(BIN)/.image' ENGINES= VERSION='$(VERSION)' BUILDFLAGS=-trimpath STRIP='-s -w'
+	GOWORK=off go run -C $(PACKER) . '$(abspath $(BIN))/.image' $(ARCH) '$(VERSION)' '$(abspath $(IMAGE))'
 
 clean:
 	rm -rf bin dist

@@ -2,7 +2,7 @@
 # usage: setup.sh USER...
 #
 # Installs what this machine lacks of the things that needs.txt lists for the
-# given users: modules, engines and "race".
+# given users: modules, engines, "race" and "cluster".
 set -eu
 PATH=$PATH:/usr/sbin
 

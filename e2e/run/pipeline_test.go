@@ -93,7 +93,7 @@ func TestBadInputGetsOneMessage(t *testing.T) {
 		"--find-rate needs -T":                   benchRun(t, db, "--find-rate p99<1ms"),
 		`"fast" for option --find-rate`:          benchRun(t, db, "-T 1 --find-rate fast"),
 		"--check needs the built-in tpcb-like":   benchRun(t, db, "-N --check"),
-		"--shard needs --run-id and --start-at":  benchRun(t, db, "-c 2 --shard 0/2"),
+		"--shard needs --run-id, the same":       benchRun(t, db, "-c 2 --shard 0/2"),
 		`"2/2" for option --shard`:               benchRun(t, db, "--shard 2/2"),
 		"--start-at passed":                      benchRun(t, db, "--start-at 2001-01-01T00:00:00Z"),
 		"give Unix seconds, not milliseconds":    benchRun(t, db, "--start-at 1900000000000"),

@@ -101,12 +101,12 @@ func (r *Reader) open(s *source, header *stream.Run, captured *outline) (*Run, e
 	} else if captured != nil || run.Captured() {
 		return nil, run.readTwice(s)
 	}
-	if slices.ContainsFunc(run.openers, s.repeats) || header.Shard != nil && slices.Contains(run.shards, *header.Shard) {
+	if slices.ContainsFunc(run.openers, s.repeats) || header.Shard != nil && run.hasShard(header.Shard.Index) {
 		return nil, run.readTwice(s)
 	}
 	run.openers = append(run.openers, s)
 	if header.Shard != nil {
-		run.shards = append(run.shards, *header.Shard)
+		run.shards = append(run.shards, *header)
 	}
 	run.reach(header.StartMicros, s.block.arrived)
 	s.runs[header.ID], r.current = run, run

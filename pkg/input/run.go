@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -23,9 +21,9 @@ type Run struct {
 	stream.Run        // the first #run line
 	File       string // the name of the file that holds it
 
-	outline  *outline       // nil unless it is captured output
-	shards   []stream.Shard // as declared
-	openers  []*source      // of each #run line
+	outline  *outline     // nil unless it is captured output
+	shards   []stream.Run // the #run lines that declare one
+	openers  []*source    // of each #run line
 	ends     []stream.End
 	seen     int64 // transactions, in lines and windows
 	firstDue int64 // when the first transaction of a pgbench log was due
@@ -112,13 +110,6 @@ func (r *Run) windowed() (fromMicros, toMicros int64) {
 // estimates of the true ones. It is 1 for any other run.
 func (r *Run) Scale() float64 { return 1 / cmp.Or(r.SamplingRate, 1) }
 
-func (r *Run) shardCount() int {
-	if r.Shard == nil {
-		return 1
-	}
-	return r.Shard.Count
-}
-
 // checkTime refuses a time that cannot belong to the run.
 func (r *Run) checkTime(micros int64, mayPrecedeStart bool) error {
 	slack := int64(DisorderMicros)
@@ -176,35 +167,25 @@ func (r *Run) problems() []string {
 	if missing := r.missingShards(); missing != "" {
 		report("lacks shard %s of its %d shards, numbered from 0", missing, r.shardCount())
 	}
+	for _, shard := range r.shards {
+		if shard.LateMicros > 0 {
+			report("began without %s, which was %.1f s late", shard.ShardName(), float64(shard.LateMicros)/1e6)
+		}
+	}
 	var claimed int64
 	var outcomes []stream.Outcome
 	for _, end := range r.ends {
 		claimed += end.Transactions
 		if end.Outcome != stream.Complete && !slices.Contains(outcomes, end.Outcome) {
 			outcomes = append(outcomes, end.Outcome)
-			report("was %s", end.Outcome)
+			report("was %s%s", end.Outcome, r.shardsThatEnded(end.Outcome))
 		}
 	}
 	switch {
 	case len(r.ends) < len(r.openers):
-		report("lacks an #end line: its producer died or the input is cut off")
+		report("lacks an #end line%s: its producer died or the input is cut off", r.shardsThatEnded(""))
 	case claimed != r.seen:
 		report("has %d transactions, but its #end says %d", r.seen, claimed)
 	}
 	return problems
-}
-
-func (r *Run) missingShards() string {
-	const listed = 8
-	var missing []string
-	for index := 0; r.Shard != nil && index < r.Shard.Count; index++ {
-		if slices.ContainsFunc(r.shards, func(shard stream.Shard) bool { return shard.Index == index }) {
-			continue
-		}
-		if len(missing) == listed {
-			return strings.Join(missing, ", ") + " and more"
-		}
-		missing = append(missing, strconv.Itoa(index))
-	}
-	return strings.Join(missing, ", ")
 }

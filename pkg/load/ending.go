@@ -36,7 +36,8 @@ func (p *Producer) Print(text string) {
 
 // Close waits until the stream is written. It returns what stopped the
 // producer early or cost some of its output, if anything: a failed write or a
-// signal. That is a [cli.Error], with no text if a reader has left.
+// signal, or else that this shard was late. That is a [cli.Error], with no text
+// if a reader has left.
 func (p *Producer) Close() error {
 	defer p.stop(nil)
 	var archiveErr error
@@ -49,7 +50,7 @@ func (p *Producer) Close() error {
 	if errors.Is(context.Cause(p.ctx), cli.ErrInterrupted) {
 		interrupted = cli.ErrInterrupted
 	}
-	return cmp.Or(archiveErr, stdoutErr, interrupted, Unwritten("the summary", p.printErr))
+	return cmp.Or(archiveErr, stdoutErr, interrupted, Unwritten("the summary", p.printErr), p.lateErr)
 }
 
 // Unwritten returns how a generator ends that could not write an output, or nil

@@ -36,6 +36,8 @@ type Options struct {
 	Shard     stream.Shard      // Count is 0 if the run has no shards
 	RunID     string
 	StartAt   time.Time
+	// CanMeet is set by a generator whose shards can agree on Spec.Start, and so need no StartAt.
+	CanMeet bool
 	// Grace is how long transactions may stay open after a run's duration, and
 	// how long the stream's reader is awaited after a signal. 0 means cli.Grace.
 	Grace time.Duration
@@ -57,8 +59,8 @@ func (o *Options) Groups() []cli.Group {
 				Help: "search for the highest rate that meets an objective such as 'p99<10ms' (repeatable)"},
 		}},
 		{Title: "Options for several load hosts", Options: []cli.Option{
-			{Long: "shard", Arg: "I/N", Set: cli.Parsed(&o.Shard, parseShard),
-				Help: "be process I, from 0, of N that make one run; needs the next two options"},
+			{Long: "shard", Arg: "I/N|auto", Set: o.setShard,
+				Help: "be process I, from 0, of N that make one run; auto takes I, N and the run's name from Slurm or an indexed Kubernetes Job"},
 			{Long: "run-id", Arg: "ID", Set: cli.Parsed(&o.RunID, parseRunID), Help: "name the run (default: a random name)"},
 			{Long: "start-at", Arg: "TIME", Set: cli.Parsed(&o.StartAt, parseTime),
 				Help: "start at this time, in RFC 3339 or Unix seconds"},
@@ -70,15 +72,26 @@ func (o *Options) Groups() []cli.Group {
 func (o *Options) Validate() error {
 	// A time in whole seconds can be up to a second old when it is computed.
 	const tolerance = 2 * time.Second
+	var missing []string
+	if o.RunID == "" {
+		missing = append(missing, "--run-id")
+	}
+	if o.StartAt.IsZero() && !o.CanMeet {
+		missing = append(missing, "--start-at")
+	}
 	switch late := time.Since(o.StartAt); {
-	case o.Shard.Count > 0 && (o.RunID == "" || o.StartAt.IsZero()):
-		return errors.New("--shard needs --run-id and --start-at, the same for every shard")
+	case o.Shard.Count > 0 && len(missing) > 0:
+		return fmt.Errorf("--shard needs %s, the same for every shard", strings.Join(missing, " and "))
 	case o.Shard.Count > 1 && o.Objective != nil:
 		return errors.New("--find-rate cannot be used with --shard: no shard sees the whole result")
 	case o.Shape != nil && o.Objective != nil:
 		return errors.New("--find-rate chooses its own rates, so it cannot be used with --shape")
 	case !o.StartAt.IsZero() && late > tolerance:
-		return fmt.Errorf("--start-at passed %s ago: give a time that leaves room to connect, and check this host's clock", late.Round(time.Second))
+		err := fmt.Errorf("--start-at passed %s ago: give a time that leaves room to connect, and check this host's clock", late.Round(time.Second))
+		if o.Shard.Count > 1 { // the others may have begun
+			return cli.Errorf(cli.ExitIncomplete, "%s is late: %w", o.name(), err)
+		}
+		return err
 	case !o.StartAt.IsZero() && late < -365*24*time.Hour:
 		return errors.New("--start-at is more than a year away: give Unix seconds, not milliseconds")
 	}
@@ -126,16 +139,6 @@ func (o *Options) addObjective(text string) error {
 	conditions, err := cli.List(stats.ParseCondition)(text)
 	o.Objective = append(o.Objective, conditions...)
 	return err
-}
-
-func parseShard(text string) (stream.Shard, error) {
-	indexText, countText, _ := strings.Cut(text, "/")
-	index, indexErr := strconv.Atoi(indexText)
-	count, countErr := strconv.Atoi(countText)
-	if indexErr != nil || countErr != nil || index < 0 || index >= count {
-		return stream.Shard{}, errors.New("want I/N with I from 0 to N-1, as in 0/4")
-	}
-	return stream.Shard{Index: index, Count: count}, nil
 }
 
 var runIDSyntax = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:+-]{0,63}$`)

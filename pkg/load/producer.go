@@ -34,9 +34,10 @@ type Producer struct {
 	stop      context.CancelCauseFunc
 	signalled context.Context // ends on a signal only
 	printErr  error           // the first
+	lateErr   error           // likewise
 
 	runs      map[stream.Phase]int
-	nextStart time.Time // agreed with the other shards; zero for "now"
+	nextStart time.Time // in the timetable; zero for "now"
 	told      map[string]bool
 	search    *search // in progress, or nil
 }
@@ -96,7 +97,7 @@ func (p *Producer) header(spec *Spec) stream.Run {
 		header.Labels[key] = value
 	}
 	if p.options.Shard.Count > 0 && spec.Phase != stream.PhaseLoad {
-		header.Shard = &p.options.Shard
+		header.Shard, header.Clock = &p.options.Shard, spec.Clock
 	}
 	return header
 }
@@ -115,30 +116,6 @@ func (p *Producer) nextID(phase stream.Phase) string {
 		id += fmt.Sprint("-", p.runs[phase])
 	}
 	return id
-}
-
-// awaitStart returns the moment at which the next run starts, once it has
-// come. Shards have no way to talk, so they follow a timetable: each run
-// starts a fixed pause after the one before it was due to end.
-func (p *Producer) awaitStart(spec *Spec) time.Time {
-	const pauseAfterWarmup, pauseBetweenRuns = 250 * time.Millisecond, 2 * time.Second
-	agreed := p.nextStart
-	if agreed.IsZero() || spec.Phase == stream.PhaseLoad {
-		return time.Now()
-	}
-	switch {
-	case p.options.Shard.Count == 0 || spec.Duration == 0:
-		p.nextStart = time.Time{}
-	case spec.Phase == stream.PhaseWarmup:
-		p.nextStart = agreed.Add(spec.Duration + pauseAfterWarmup)
-	default:
-		p.nextStart = agreed.Add(spec.Duration + pauseBetweenRuns)
-	}
-	if !Pause(p.ctx, time.Until(agreed)) {
-		return time.Now()
-	}
-	now := time.Now()
-	return now.Add(agreed.Sub(now)) // the agreed time, with a monotonic reading
 }
 
 // Pause waits for d, and reports false if ctx ended first.

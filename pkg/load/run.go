@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,6 +24,10 @@ type Spec struct {
 	Workers  int
 	Duration time.Duration // 0 if the workers decide when to end
 	Rate     float64       // transactions a second offered by this process; 0 for a closed loop
+
+	// Start, unless it is zero, is what the shards have agreed on among themselves.
+	Start Start
+	Clock *stream.Clock // of a shard, if it knows
 
 	// Fold keeps the run's transactions out of the stream as lines.
 	Fold bool
@@ -159,12 +162,15 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 }
 
 func (r *Run) open(header *stream.Run) {
-	r.start = r.producer.awaitStart(r.spec)
-	r.startMicros = r.start.UnixMicro()
-	header.StartMicros = r.startMicros
+	start, set := r.producer.awaitStart(r.spec)
+	r.start, r.startMicros, header.StartMicros = start.At, start.Micros, start.Micros
+	var warning string
+	if set {
+		warning = r.producer.judgeStart(header, r.Now())
+	}
 	r.producer.write(header.AppendLine(nil))
-	if late := r.Now(); late > 100*time.Millisecond && !r.producer.options.StartAt.IsZero() {
-		r.Warn(fmt.Sprintf("this process started %.1f s after the agreed time, which lowers the throughput; give a later --start-at", late.Seconds()))
+	if warning != "" {
+		r.Warn(warning)
 	}
 }
 
@@ -241,7 +247,8 @@ func (r *Run) close(result *Result) {
 		}
 	}
 	result.Warnings = r.warnings
-	end := stream.End{Run: r.id, EndMicros: r.stamp(), Outcome: result.Outcome, Transactions: result.Total.Total(), Details: &result.Details}
+	end := stream.End{Run: r.id, EndMicros: r.stamp(), Outcome: result.Outcome, Transactions: result.Total.Total(),
+		Shard: result.Header.Shard, Details: &result.Details}
 	if result.Overtime > 0 {
 		end.MeasuredMicros = r.UnixMicros(result.Elapsed)
 	}

@@ -107,9 +107,7 @@ func decodeRun(o *object) Record {
 		Labels: texts(o, "labels"), Settings: texts(o, "settings"), Versions: texts(o, "versions"), Host: texts(o, "host"),
 		ActiveMicros: optional[int64](o, "active_us"), Unrecorded: optional[[]string](o, "unrecorded"),
 		Note: optional[string](o, "note"), Shape: optional[Shape](o, "shape"),
-	}
-	if shard := optional[Shard](o, "shard"); 0 <= shard.Index && shard.Index < shard.Count {
-		run.Shard = &shard
+		Shard: decodeShard(o), Clock: optional[*Clock](o, "clock"), LateMicros: optional[int64](o, "late_us"),
 	}
 	if rate := optional[float64](o, "sampling_rate"); MinSamplingRate <= rate && rate <= 1 {
 		run.SamplingRate = rate
@@ -169,6 +167,6 @@ func decodeEnd(o *object) Record {
 	return &End{
 		Run: required[string](o, "run"), EndMicros: required[int64](o, "end_us"),
 		Outcome: required[Outcome](o, "status"), Transactions: required[int64](o, "transactions"), Details: decodeDetails(o),
-		MeasuredMicros: optional[int64](o, "measured_until_us"),
+		MeasuredMicros: optional[int64](o, "measured_until_us"), Shard: decodeShard(o),
 	}
 }

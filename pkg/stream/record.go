@@ -66,6 +66,11 @@ type Run struct {
 	Note        string            `json:"note,omitempty"` // the user's, which does not tell runs apart
 	Shape       Shape             `json:"shape,omitempty"`
 
+	// These are of one shard.
+
+	Clock      *Clock `json:"clock,omitempty"`
+	LateMicros int64  `json:"late_us,omitempty"` // by which it missed the start, if that spoils the run
+
 	// The rest describes what a log of another tool lacks.
 
 	ActiveMicros int64    `json:"active_us,omitempty"`     // when the load began, if later than StartMicros
@@ -85,12 +90,6 @@ const (
 	FieldHistogram = "histogram" // there are only the figures that a program printed
 	FieldTime      = "time"      // StartMicros orders the run, and is no reading of a clock
 )
-
-// A Shard is one of the producers of a run that has several.
-type Shard struct {
-	Index int `json:"index"` // from 0
-	Count int `json:"count"`
-}
 
 // A Window sums up samples that are not in the stream as lines: those of one
 // name that ended in one span of time. With a Step it describes a part of the
@@ -216,6 +215,7 @@ type End struct {
 	Transactions int64   `json:"transactions"` // of any status, lines and windows together
 	// MeasuredMicros, unless it is 0, is when the measured period ended. From then
 	// to the end the producer only waited for transactions that were stuck.
-	MeasuredMicros int64 `json:"measured_until_us,omitempty"`
-	*Details             // nil if there are none
+	MeasuredMicros int64  `json:"measured_until_us,omitempty"`
+	Shard          *Shard `json:"shard,omitempty"` // as in its #run line
+	*Details              // nil if there are none
 }

@@ -24,7 +24,9 @@ func RunShards(t testing.TB, prepare func() []*Cmd) []Result {
 		for _, process := range processes {
 			results = append(results, process.Wait())
 		}
-		late := slices.ContainsFunc(results, func(r Result) bool { return strings.Contains(r.Stderr, "--start-at") })
+		late := slices.ContainsFunc(results, func(r Result) bool {
+			return strings.Contains(r.Stderr, "--start-at passed") || strings.Contains(r.Stderr, "after the agreed time")
+		})
 		if !late || lead > 20*time.Second {
 			return results
 		}

@@ -106,6 +106,26 @@ func TestMissingAndDoubledShards(t *testing.T) {
 	agg(t, shard(0, 2)+shard(1, 2)+shard(1, 2), asJSON).exits(1, "counted twice")
 }
 
+func TestALateOrBrokenShardIsNamed(t *testing.T) {
+	part := func(index int, lateMicros int64, outcome stream.Outcome) string {
+		shard := &stream.Shard{Index: index, Count: 2}
+		header := stream.Run{ID: "r", StartMicros: epoch, Phase: stream.PhaseRun, Shard: shard, LateMicros: lateMicros,
+			Host: map[string]string{"hostname": fmt.Sprint("load", index)}}
+		lines := header.AppendLine(nil)
+		if outcome != "" {
+			lines = (&stream.End{Run: "r", EndMicros: epoch + 5*second, Outcome: outcome, Shard: shard}).AppendLine(lines)
+		}
+		return string(lines)
+	}
+	whole := part(0, 0, stream.Complete)
+	agg(t, whole+part(1, 0, stream.Complete)).exits(0)
+	late := whole + part(1, 1.5*second, stream.Complete)
+	agg(t, late).exits(2, "shard 1 on load1, which was 1.5 s late")
+	agg(t, agg(t, late, "--format=stream").stdout).exits(2, "shard 1 on load1, which was 1.5 s late")
+	agg(t, whole+part(1, 0, stream.Aborted)).exits(2, "was aborted (shard 1 on load1)")
+	agg(t, part(1, 0, "")+whole).exits(2, "lacks an #end line (shard 1 on load1)")
+}
+
 func TestOutages(t *testing.T) {
 	lost := func(at float64) stream.Event {
 		return stream.Event{Kind: stream.EventConnectionLost, TimeMicros: int64(at * second)}

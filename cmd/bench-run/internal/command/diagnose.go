@@ -23,6 +23,9 @@ func (s *session) finish(run *load.Run, result *load.Result, at point, m *report
 		result.Saturated = true
 		run.Warn(warning)
 	}
+	if warning := blur(&result.Header, s.meetings != nil); warning != "" {
+		run.Warn(warning)
+	}
 	if starved := m.Round.Totals().Starved; starved > 0 {
 		run.Warn(fmt.Sprintf("%d of %d clients never got an answer, so the figures are those of the others; "+
 			"a pooler may have too few server connections, or a lock may hold them", starved, m.Clients))

@@ -60,10 +60,16 @@ func (s *session) try(ctx context.Context, at point) error {
 // enter gets everything ready for a point's run, or for all runs of a sweep.
 func (s *session) enter(at point) error {
 	ctx := s.producer.Context()
+	if err := s.awaitLastRun(ctx); err != nil {
+		return err
+	}
 	if err := s.beforeEach(ctx, at); err != nil {
 		return err
 	}
 	s.aim(at)
+	if err := s.awaitBeforeEach(ctx); err != nil {
+		return err
+	}
 	if err := s.prepare(ctx, at); err != nil {
 		return at.target.blame(err)
 	}
@@ -100,7 +106,7 @@ func (s *session) leave() {
 }
 
 func (s *session) beforeEach(ctx context.Context, at point) error {
-	if s.options.BeforeEach == "" {
+	if s.options.BeforeEach == "" || !s.leads() {
 		return nil
 	}
 	command := exec.CommandContext(ctx, "/bin/sh", "-c", s.options.BeforeEach)
@@ -118,9 +124,10 @@ func (s *session) beforeEach(ctx context.Context, at point) error {
 }
 
 // cutShort ends an experiment whose next run could not be set up. The stream
-// gets an aborted run, or its reader would take the runs so far for all.
+// gets an aborted run, or its reader would take the runs so far for all. So
+// does a first run that lacks a shard.
 func (s *session) cutShort(at point, err error) error {
-	if !s.measured {
+	if _, missing := errors.AsType[server.AbsentError](err); !s.measured && !missing {
 		return err
 	}
 	s.producer.Run(load.Spec{Phase: stream.PhaseLoad, Labels: shown(at.labels), Workers: 1}, func(worker *load.Worker) error {

@@ -31,7 +31,6 @@ func (s *session) measure(at point) (*report.Measurement, error) {
 	if err := s.connect(m); err != nil {
 		return nil, s.cutShort(at, at.target.blame(err))
 	}
-	s.measured = true
 	// A thread keeps its processor while it waits, so all else needs one more.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), m.Threads+1))
 
@@ -39,7 +38,12 @@ func (s *session) measure(at point) (*report.Measurement, error) {
 	if at.phase == stream.PhaseWarmup {
 		m.Round.Duration, m.Round.Transactions = o.Load.Warmup, 0
 	}
-	m.Result = s.producer.Run(s.profiled(s.spec(at, m)), func(worker *load.Worker) error {
+	spec := s.profiled(s.spec(at, m))
+	if err := s.synchronize(&spec); err != nil { // last, since the start then follows at once
+		return nil, s.cutShort(at, err)
+	}
+	s.measured = true
+	m.Result = s.producer.Run(spec, func(worker *load.Worker) error {
 		return s.pool.threads[worker.Index].Run(m.Round, worker, s.setup.Driver, s.pool.group(m.Clients, m.Threads, worker.Index))
 	})
 	return m, m.Err

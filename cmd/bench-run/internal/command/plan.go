@@ -17,7 +17,7 @@ import (
 func (s *session) perform(targets []*target) (err error) {
 	o := s.options
 	all, announcement := points(o, targets)
-	if o.Experimenting() {
+	if o.Experimenting() && (s.leads() || o.BeforeEach == "") { // or the command may already be at work
 		if err := s.rehearse(s.producer.Context(), all); err != nil {
 			return err
 		}

@@ -21,7 +21,8 @@ type pool struct {
 	threads []*client.Thread
 	logs    []*txlog.File // by thread, with -l
 
-	variables []*expr.Env // by client
+	ids       []int       // by client
+	variables []*expr.Env // likewise
 	seed      uint64
 
 	connecting time.Duration // so far; a warm-up does it for the run that follows
@@ -29,20 +30,19 @@ type pool struct {
 
 // newPool makes this shard's clients and threads.
 func newPool(o *options.Options, setup *client.Setup, symbols *expr.Symbols) (*pool, error) {
-	firstID, count := o.Load.Share(slices.Max(o.Clients))
-	p := &pool{}
-	for range count {
+	p := &pool{ids: o.ClientIDs()}
+	for range p.ids {
 		p.variables = append(p.variables, expr.NewEnv(symbols, random.Source{}, setup.Env.Stderr))
 	}
 	defaultSeed, samplers := p.reseed(o, o.Seed)
 	for i, variables := range p.variables {
-		variables.Sequence, variables.Stride = int64(firstID+i+1), int64(slices.Max(o.Clients))
-		variables.SetInt("client_id", int64(firstID+i))
+		variables.Sequence, variables.Stride = int64(p.ids[i]+1), int64(slices.Max(o.Clients))
+		variables.SetInt("client_id", int64(p.ids[i]))
 		variables.SetInt("default_seed", defaultSeed) // for all rounds, so that the same rows stay hot
 		if err := setVariables(variables, o.Variables); err != nil {
 			return nil, err
 		}
-		p.clients = append(p.clients, client.New(setup, firstID+i, variables))
+		p.clients = append(p.clients, client.New(setup, p.ids[i], variables))
 	}
 	for thread := 0; o.Logging && thread < len(samplers); thread++ {
 		log, err := txlog.Create(o.Log, thread, samplers[thread])
@@ -92,12 +92,13 @@ func setVariables(variables *expr.Env, given []options.Variable) error {
 // pgbench's order: clients, :default_seed, threads.
 func (p *pool) reseed(o *options.Options, seed uint64) (defaultSeed int64, samplers []random.Source) {
 	total, master := slices.Max(o.Clients), random.New(seed)
-	firstID, count := o.Load.Share(total)
+	earlier, count := o.Load.Share(total)
 	p.seed, p.threads = seed, nil
 	for id := range total {
-		if source := random.New(master.Uint64()); id >= firstID && id < firstID+count {
-			if p.variables[id-firstID].Random = source; !o.Defines("random_seed") {
-				p.variables[id-firstID].SetInt("random_seed", int64(seed))
+		source := random.New(master.Uint64())
+		if i, ours := slices.BinarySearch(p.ids, id); ours {
+			if p.variables[i].Random = source; !o.Defines("random_seed") {
+				p.variables[i].SetInt("random_seed", int64(seed))
 			}
 		}
 	}
@@ -105,9 +106,9 @@ func (p *pool) reseed(o *options.Options, seed uint64) (defaultSeed int64, sampl
 		defaultSeed = int64(master.Uint64())
 	}
 	// Earlier shards have at most one thread for each of their clients.
-	for thread := range firstID + min(o.Threads, count) {
+	for thread := range earlier + min(o.Threads, count) {
 		choice, throttle, sampler := random.New(master.Uint64()), random.New(master.Uint64()), random.New(master.Uint64())
-		if thread >= firstID {
+		if thread >= earlier {
 			p.threads, samplers = append(p.threads, client.NewThread(choice, throttle)), append(samplers, sampler)
 		}
 	}

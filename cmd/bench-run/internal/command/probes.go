@@ -21,7 +21,7 @@ func (s *session) startProbes(ctx context.Context) (err error) {
 		s.probes = append(s.probes, load.Probe{Source: stream.SourceServer, Read: s.serverProbe.Read})
 	}
 	// Every shard would see the same.
-	if s.options.ProbeStatements && s.options.Load.Shard.Index == 0 {
+	if s.options.ProbeStatements && s.leads() {
 		if s.target.profiler, err = server.NewProfiler(ctx, s.target.config, s.setupEnv); err != nil {
 			return err
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A session is one invocation: everything that its runs share.
@@ -30,7 +31,8 @@ type session struct {
 	setup     *client.Setup
 	producer  *load.Producer
 	workloads map[script.Mode]*client.Workload
-	setupEnv  *cli.Env // for the messages of prepare
+	setupEnv  *cli.Env         // for the messages of prepare
+	meetings  *server.Meetings // nil unless there are shards that wait for each other
 
 	// These are of the present run. An experiment makes them anew for each.
 	target        *target
@@ -43,6 +45,7 @@ type session struct {
 	serverProbe   *server.Probe  // may be nil
 	ledger        *server.Ledger // may be nil
 	suite         suiteState
+	clock         *stream.Clock // may be nil
 
 	measured bool            // a run has been made
 	started  bool            // the first run has had its connections
@@ -68,7 +71,7 @@ func run(ctx context.Context, env *cli.Env, p persona, o *options.Options, opera
 	if err != nil {
 		return p.setupError(err)
 	}
-	s := &session{env: env, setupEnv: env, persona: p, options: o, workloads: o.Workloads(), told: map[string]bool{}}
+	s := &session{env: env, setupEnv: env, persona: p, options: o, workloads: o.Workloads(), meetings: newMeetings(env, o), told: map[string]bool{}}
 	if o.Experimenting() {
 		s.setupEnv = &cli.Env{Program: env.Program, Stderr: &newLines{env: env, seen: map[string]bool{}}}
 	}
@@ -104,6 +107,7 @@ func (s *session) prepare(ctx context.Context, at point) error {
 	}
 	defer conn.Close(ctx)
 	s.greet(conn)
+	s.compareClock(ctx, conn)
 	if err := server.VerifySettings(ctx, at.target.config, at.settings, s.setupEnv); err != nil {
 		return err
 	}
@@ -114,7 +118,7 @@ func (s *session) prepare(ctx context.Context, at point) error {
 		if err := s.prepareSuite(ctx, conn, at); err != nil {
 			return err
 		}
-	} else if !o.NoVacuum && o.Load.Shard.Index == 0 {
+	} else if !o.NoVacuum && s.leads() {
 		if err := server.Vacuum(ctx, conn, s.setupEnv, o.VacuumAll); err != nil {
 			return err
 		}

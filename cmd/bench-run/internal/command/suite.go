@@ -62,7 +62,7 @@ func (s *session) prepareSuite(ctx context.Context, conn *pgconn.PgConn, at poin
 			o.Advise("%s", warning)
 		}
 	}
-	if o.VacuumAll && !o.NoVacuum && o.Load.Shard.Index == 0 {
+	if o.VacuumAll && !o.NoVacuum && s.leads() {
 		return server.VacuumSuite(ctx, conn, instance, s.suiteHint())
 	}
 	return nil

@@ -168,7 +168,6 @@ func EnvironmentName(label string) string { return "BENCH_" + notInShell.Replace
 func (o *Options) experimentRules(workload *client.Workload) []rule {
 	rules := []rule{
 		{len(o.Targets) > 0 && o.Target.Database != "", "--target names the databases, so there can be no DBNAME or -d"},
-		{o.BeforeEach != "" && o.Load.Shard.Count > 1, "--before-each cannot be used with --shard: the shards keep to a timetable, and cannot wait for it"},
 	}
 	if err := plan.CheckSize(append(o.sizes(), o.Repeat, len(o.Clients), len(o.Rates))...); err != nil {
 		rules = append(rules, rule{true, err.Error()})

@@ -42,6 +42,7 @@ type Options struct {
 	Variables    []Variable
 	Seed         uint64
 	Suite        *ChosenSuite // may be nil
+	ShardWait    time.Duration
 
 	NoVacuum, VacuumAll bool
 	Logging             bool
@@ -94,6 +95,7 @@ type Variable struct{ Name, Value string }
 func New(env *cli.Env, dialect Dialect) *Options {
 	o := &Options{env: env, dialect: dialect, Advise: dialect.Advise, Clients: []int{1}, Threads: 1, Repeat: 1, Scale: 1}
 	o.MaxTries, o.Grace, o.Load.Detail, o.Log.Prefix = 1, dialect.Grace, dialect.Detail, defaultLogPrefix
+	o.Load.CanMeet, o.ShardWait = true, defaultShardWait
 	return o
 }
 
@@ -209,7 +211,7 @@ func (o *Options) ownGroups() []cli.Group {
 		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost, or run a suite's checks"},
 		{Long: "probe", Arg: "server|host|statements|all|none", Set: o.setProbes, Help: "record these in the stream; a list is allowed (default: none)"},
 	}
-	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.group()}, o.Load.Groups()...)
+	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.group()}, o.loadGroups()...)
 }
 
 func (o *Options) setProbes(list string) error {

@@ -82,12 +82,25 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"--set user=postgres":                   "no server setting",
 		"-M simple,simple":                      "given twice",
 		"-l -M simple,prepared":                 "cannot tell several runs apart",
-		"--before-each true -c 2 --shard 0/2":   "cannot be used with --shard",
+		"-c 4,1 -T 1 --shard 0/2":               "must be at least 2",
 		"--shape 1s@5 -T 1":                     "cannot be used with -R, -T or -t",
 		"--shape 1s@5 --find-rate p99<1ms":      "cannot be used with --shape",
 		"--check -N":                            "--check needs the built-in tpcb-like script",
 	} {
 		if _, workload, messages := parse(t, FullDialect, line); workload != nil || !strings.Contains(messages, want) {
+			t.Errorf("%s: got %q, want a refusal with %q", line, messages, want)
+		}
+	}
+}
+
+func TestOnlyShardsThatMeetCanWaitForEachOther(t *testing.T) {
+	for line, want := range map[string]string{"--before-each true": "keep to a timetable", "--repeat 2 -t 5": "needs -T"} {
+		line += " -c 2 --shard 0/2 --run-id both"
+		if _, _, messages := parse(t, FullDialect, line); messages != "" {
+			t.Errorf("%s: %s", line, messages)
+		}
+		line += " --start-at " + time.Now().Add(time.Hour).Format(time.RFC3339)
+		if _, _, messages := parse(t, FullDialect, line); !strings.Contains(messages, want) {
 			t.Errorf("%s: got %q, want a refusal with %q", line, messages, want)
 		}
 	}

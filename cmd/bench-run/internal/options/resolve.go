@@ -28,7 +28,7 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 		}
 		o.Duration = o.Load.ShapeDuration()
 	}
-	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.experimentRules(workload)) {
+	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.shardRules(), o.experimentRules(workload)) {
 		if rule.broken {
 			return nil, errors.New(rule.message)
 		}
@@ -72,7 +72,7 @@ func (o *Options) pgbenchRules() []rule {
 }
 
 func (o *Options) ownRules(workload *client.Workload) []rule {
-	searching, shards := o.Load.Objective != nil, o.Load.Shard.Count
+	searching := o.Load.Objective != nil
 	checkable := slices.ContainsFunc(workload.Scripts, IsTPCB) &&
 		!slices.ContainsFunc(workload.Scripts, func(s *client.Script) bool { return !IsTPCB(s) && !s.ReadOnly })
 	return []rule{
@@ -83,10 +83,6 @@ func (o *Options) ownRules(workload *client.Workload) []rule {
 		{o.Sweeping() && o.Logging, "pgbench's log files (-l) cannot tell several runs apart; keep the stream instead"},
 		{o.Check && o.Suite == nil && !checkable, "--check needs the built-in tpcb-like script, alone or with select-only"},
 		{o.Check && o.Suite != nil && !o.Suite.HasChecks(), "--check needs a suite with files in checks/, and this one has none"},
-		{o.Check && o.Suite == nil && shards > 1, "--check cannot be used with --shard: no shard knows what the others committed"},
-		{shards > o.Clients[0], fmt.Sprintf("-c is the total for all shards, so it must be at least %d", shards)},
-		{shards > 1 && len(o.Clients) > 1, "--shard cannot be used with a sweep of -c"},
-		{shards > 1 && o.Sweeping() && o.Duration == 0, "--shard with a sweep or --repeat needs -T, so that the shards stay together"},
 	}
 }
 

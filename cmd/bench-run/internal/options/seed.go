@@ -2,6 +2,7 @@ package options
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -36,7 +37,10 @@ func (o *Options) chooseSeed() error {
 
 // timeSeed is the same in all shards, so that they agree on :default_seed.
 func (o *Options) timeSeed() uint64 {
-	if o.Load.Shard.Count > 0 {
+	switch {
+	case o.Meeting(): // they have no time in common yet
+		return uint64(crc32.ChecksumIEEE([]byte(o.Load.RunID)))
+	case o.Load.Shard.Count > 0 && !o.Load.StartAt.IsZero():
 		return uint64(o.Load.StartAt.UnixMicro())
 	}
 	return uint64(time.Now().UnixMicro())

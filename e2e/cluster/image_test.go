@@ -1,0 +1,58 @@
+//go:build cluster && linux
+
+package cluster
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/benchpipe/benchpipe/e2e/internal/harness"
+	"github.com/benchpipe/benchpipe/e2e/internal/pgtest"
+)
+
+// A bundle is the image as a container runtime is given it.
+type bundle struct {
+	root    string
+	Process struct {
+		Args, Env []string
+		Cwd       string
+	}
+}
+
+// unpack has two programs that are not ours copy the image, verifying its
+// digests, and turn it into a bundle.
+func unpack(t *testing.T) *bundle {
+	t.Helper()
+	dir := t.TempDir()
+	harness.Shell(t, `skopeo copy --insecure-policy "oci-archive:$1" oci:layout:copy
+		umoci unpack --rootless --image layout:copy bundle`, os.Getenv("IMAGE")).Dir(dir).MustRun()
+	b := &bundle{root: filepath.Join(dir, "bundle", "rootfs")}
+	config, err := os.ReadFile(filepath.Join(dir, "bundle", "config.json"))
+	pgtest.Must(t, err)
+	pgtest.Must(t, json.Unmarshal(config, b))
+	return b
+}
+
+// command runs a program as the image's user, who sees only its files and its environment.
+func (b *bundle) command(t *testing.T, env, args []string) *harness.Cmd {
+	t.Helper()
+	const user = 65534
+	confine := []string{"/usr/bin/unshare", "--root", b.root, "--wd", b.Process.Cwd}
+	if os.Geteuid() == 0 {
+		confine = append(confine, "--setuid", strconv.Itoa(user), "--setgid", strconv.Itoa(user))
+	}
+	return harness.Command(t, "env", slices.Concat([]string{"-i"}, b.Process.Env, env, confine, args)...)
+}
+
+func TestImageHoldsEveryToolAndNeedsNothingElse(t *testing.T) {
+	harness.Command(t, "skopeo", "inspect", "--config", "oci-archive:"+os.Getenv("IMAGE")).MustRun().WantStdout(`"User": "65534:65534"`, `"os": "linux"`)
+	image := unpack(t)
+	for _, tool := range harness.Tools() {
+		image.command(t, nil, []string{tool, "--version"}).MustRun().WantStdout(tool)
+	}
+	image.command(t, nil, []string{"bench-kv", "--backend=pebble", "--data-dir=.", "--ops=100", "--users=10", "--items=10", "mixed"}).MustRun().WantStdout("#end")
+}

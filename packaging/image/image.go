@@ -1,0 +1,68 @@
+package main
+
+import (
+	"archive/tar"
+	"bytes"
+	"io"
+	"os"
+	"time"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/layout"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+)
+
+// repository names no registry that a runtime could pull a stranger's image from.
+const repository = "localhost/benchpipe"
+
+// newImage returns an image of one layer, with the tools in /bin and an empty /tmp.
+func newImage(tools, arch, version string) (v1.Image, error) {
+	files, err := tarOf(tools, "bin/", 0o755,
+		tar.Header{Typeflag: tar.TypeDir, Name: "bin/", Mode: 0o755},
+		tar.Header{Typeflag: tar.TypeDir, Name: "tmp/", Mode: 0o1777})
+	if err != nil {
+		return nil, err
+	}
+	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files)), nil },
+		tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+	if err != nil {
+		return nil, err
+	}
+	base := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
+	base, err = mutate.ConfigFile(base, &v1.ConfigFile{
+		OS: "linux", Architecture: arch, Created: v1.Time{Time: time.Unix(0, 0).UTC()}, RootFS: v1.RootFS{Type: "layers"},
+		Config: v1.Config{
+			Entrypoint: []string{"/bin/bench-run"}, User: "65534:65534", WorkingDir: "/tmp", Env: []string{"PATH=/bin", "HOME=/tmp"},
+			Labels: map[string]string{"org.opencontainers.image.title": "benchpipe", "org.opencontainers.image.version": version},
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mutate.AppendLayers(base, layer)
+}
+
+// writeArchive writes the image as an OCI layout in a tar file.
+func writeArchive(path string, image v1.Image, tag string) error {
+	folder, err := os.MkdirTemp("", "image")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	index, err := layout.Write(folder, empty.Index)
+	if err != nil {
+		return err
+	}
+	names := map[string]string{"org.opencontainers.image.ref.name": tag, "io.containerd.image.name": repository + ":" + tag}
+	if err := index.AppendImage(image, layout.WithAnnotations(names)); err != nil {
+		return err
+	}
+	archive, err := tarOf(folder, "", 0o644)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, archive, 0o644)
+}
