@@ -4,10 +4,12 @@ package cluster
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
@@ -34,6 +36,11 @@ func unpack(t *testing.T) *bundle {
 	config, err := os.ReadFile(filepath.Join(dir, "bundle", "config.json"))
 	pgtest.Must(t, err)
 	pgtest.Must(t, json.Unmarshal(config, b))
+	// Every runtime supplies this device.
+	null := filepath.Join(b.root, os.DevNull)
+	pgtest.Must(t, errors.Join(os.Mkdir(filepath.Dir(null), 0o755), os.WriteFile(null, nil, 0o644)))
+	pgtest.Must(t, syscall.Mount(os.DevNull, null, "", syscall.MS_BIND, ""))
+	t.Cleanup(func() { pgtest.Must(t, syscall.Unmount(null, 0)) })
 	return b
 }
 

@@ -91,7 +91,7 @@ func TestSlurm(t *testing.T) {
 		before := db.Int(payments)
 		result, logs := srun(t, "bench-run --shard auto --suite tpcc-like -c 4 -T 2 --check")
 		result.WantStatus(0)
-		wantServersCount(t, db, fmt.Sprintf("(select from tpcc_history offset %d)", before), 1, totals(t, append(logs, "--name=payment")...))
+		wantServersCount(t, db, fmt.Sprintf("(select from tpcc_history offset %d)", before), 1, totals(t, append(logs, "--where=name=payment")...))
 	})
 
 	t.Run("bench-kv", func(t *testing.T) {
