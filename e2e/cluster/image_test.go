@@ -62,4 +62,7 @@ func TestImageHoldsEveryToolAndNeedsNothingElse(t *testing.T) {
 		image.command(t, nil, []string{tool, "--version"}).MustRun().WantStdout(tool)
 	}
 	image.command(t, nil, []string{"bench-kv", "--backend=pebble", "--data-dir=.", "--ops=100", "--users=10", "--items=10", "mixed"}).MustRun().WantStdout("#end")
+	if left, err := os.ReadDir(filepath.Join(image.root, image.Process.Cwd)); err != nil || len(left) > 0 {
+		t.Errorf("bench-kv left %v behind: %v", left, err)
+	}
 }

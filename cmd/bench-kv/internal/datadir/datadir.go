@@ -40,7 +40,8 @@ func Create(parent string) (*Dir, error) {
 	if d.path, err = os.MkdirTemp(parent, "bench-kv-"); err != nil {
 		return nil, err
 	}
-	if err := d.startJanitor(); err != nil {
+	// An image without a shell has to do without a janitor.
+	if err := d.startJanitor(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.Join(err, os.Remove(d.path))
 	}
 	return d, nil
@@ -71,7 +72,7 @@ func (d *Dir) Remove() (err error) {
 		}
 	}
 	_ = d.lifeline.Close()
-	_ = d.janitor.Wait() // it has nothing left to do
+	_ = d.janitor.Wait() // it has nothing left to do, or never started
 	return err
 }
 
