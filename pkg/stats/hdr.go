@@ -5,6 +5,7 @@ import (
 	"compress/zlib"
 	"encoding/base64"
 	"encoding/binary"
+	"hash/adler32"
 	"io"
 	"math"
 	"slices"
@@ -52,13 +53,29 @@ func (h *Histogram) encodeHDR() string {
 	var prefix [8]byte
 	e.compressed.Reset()
 	e.compressed.Write(prefix[:])
-	e.compressor.Reset(&e.compressed)
-	_, _ = e.compressor.Write(plain) // a bytes.Buffer cannot fail
-	_ = e.compressor.Close()
+	if len(plain) <= maxStored {
+		e.compressed.Write(appendStored(e.compressed.AvailableBuffer(), plain))
+	} else {
+		e.compressor.Reset(&e.compressed)
+		_, _ = e.compressor.Write(plain) // a bytes.Buffer cannot fail
+		_ = e.compressor.Close()
+	}
 	whole := e.compressed.Bytes()
 	order.PutUint32(whole, hdrCompressedCookie)
 	order.PutUint32(whole[4:], uint32(len(whole)-len(prefix)))
 	return base64.StdEncoding.EncodeToString(whole)
+}
+
+// maxStored is the size up to which compressing saves next to nothing, while
+// its code tables would take longer to read than the samples do as lines.
+const maxStored = 256
+
+// appendStored appends a zlib stream of one block that is not compressed.
+func appendStored(dst, plain []byte) []byte {
+	dst = append(dst, 0x78, 0x01, 0x01)
+	dst = binary.LittleEndian.AppendUint16(dst, uint16(len(plain)))
+	dst = binary.LittleEndian.AppendUint16(dst, ^uint16(len(plain)))
+	return binary.BigEndian.AppendUint32(append(dst, plain...), adler32.Checksum(plain))
 }
 
 // maxUsualPayload is more than the counts of all buckets can take.
