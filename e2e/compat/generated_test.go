@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/benchpipe/benchpipe/e2e/internal/harness"
 )
 
 var seeds = flag.Int("seeds", 25, "how many cases of each generated kind to run")
@@ -28,6 +30,24 @@ func TestGenerated(t *testing.T) {
 		}
 	}
 	newRig(t).compareAll(t, cases)
+}
+
+// Under its own name bench-run has a larger language, which must change nothing
+// that a script for pgbench sends.
+func TestOurOwnNameSendsTheSameStatements(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	cases := []testCase{{args: strings.Fields("-t 5 -b tpcb-like -b simple-update -b select-only")}}
+	for seed := range *seeds / 4 {
+		cases = append(cases, generator{rand.New(rand.NewPCG(uint64(seed), 0))}.program())
+	}
+	for _, c := range cases {
+		c.env = []string{"PGAPPNAME=either"}
+		theirs, ours := observe(t, r.pgbench, r.db, c), observe(t, harness.Tool(t, "bench-run"), r.db, c)
+		if difference := firstDifference(theirs.traffic(), ours.traffic()); difference != "" || theirs.Status != 0 || ours.Status != 0 {
+			t.Errorf("with %q, statuses %d and %d, the messages differ %s\n%.600s", c.args, theirs.Status, ours.Status, difference, c.files[mainScript])
+		}
+	}
 }
 
 // A grammar maps each capital letter that follows a % to its productions,

@@ -131,7 +131,7 @@ func observe(t *testing.T, program string, db *pgtest.DB, c testCase) observatio
 		port = startPgBouncer(t, db, c.pool)
 	}
 	proxy := startProxy(t, port, c.cut)
-	result := harness.Command(t, program, c.args...).Argv0("pgbench").Dir(dir).Stdin(c.files["-"]).Env(db.Env()...).
+	result := harness.Command(t, program, c.args...).Argv0(filepath.Base(program)).Dir(dir).Stdin(c.files["-"]).Env(db.Env()...).
 		Env("PGPORT="+strconv.Itoa(proxy.port), "PGSSLMODE=disable", "PGGSSENCMODE=disable", "LC_ALL=C", "PGBENCH_RANDOM_SEED=42").
 		Env(c.env...).Run()
 	return observation{result, proxy.port, readNewFiles(t, dir, c.files), proxy.finish()}
