@@ -130,6 +130,23 @@ func (c *Configuration) Warning() string {
 	return "runs with the same labels are summed up apart, because they differ in " + strings.Join(slices.Sorted(maps.Keys(c.Settings)), ", ")
 }
 
+// ByFile returns the repeats of each file as a configuration, if several files
+// use the same repeat numbers, and otherwise nil. Nothing says whether such files
+// are more of the same or a before and an after, so the tools give the figures
+// of both readings.
+func (c *Configuration) ByFile() (files []*Configuration) {
+	reused := slices.ContainsFunc(partition(c.Runs, func(run *Run) string { return run.Labels[RepeatLabel] }), func(same []*Run) bool {
+		return slices.ContainsFunc(same, func(run *Run) bool { return run.File != same[0].File })
+	})
+	if !reused {
+		return nil
+	}
+	for _, runs := range partition(c.Runs, func(run *Run) string { return run.File }) {
+		files = append(files, &Configuration{Phase: c.Phase, Labels: c.Labels, Settings: c.Settings, Runs: runs})
+	}
+	return files
+}
+
 // Counted returns the runs that its figures come from: the complete ones or,
 // if there is none, all.
 func (c *Configuration) Counted() []*Run {

@@ -25,6 +25,7 @@ import (
 // A Run is what one run measured.
 type Run struct {
 	stream.Run
+	File      string // that it was read from, if any
 	Outcome   stream.Outcome
 	EndMicros int64
 	// Parts holds the run's totals. The zero key stands for all its transactions.

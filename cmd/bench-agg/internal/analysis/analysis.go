@@ -153,6 +153,7 @@ func (a *Analysis) subjectOf(run *input.Run) *Subject {
 	s.Labels, s.Series = map[string]string{}, map[input.Key]*result.Series{}
 	if !a.options.Merge && len(a.options.ByLabels) == 0 {
 		maps.Copy(s.Labels, run.Labels)
+		s.File = run.File
 		s.Note, s.Shape, s.unsplit = run.Note, run.Shape, !a.options.partial
 		a.subjects = append(a.subjects, s)
 		return s

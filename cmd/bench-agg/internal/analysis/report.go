@@ -63,14 +63,23 @@ func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
 		if len(c.Runs) > 1 && c.Counted()[0].Complete() {
 			report.Repeats = append(report.Repeats, c)
 		}
-		if warning := c.Warning(); warning != "" && !a.options.SettingsMayDiffer && !slices.Contains(report.Warnings, warning) {
-			report.Warnings = append(report.Warnings, warning)
+		for _, warning := range []string{c.Warning(), filesWarning(c)} {
+			if warning != "" && !a.options.SettingsMayDiffer && !slices.Contains(report.Warnings, warning) {
+				report.Warnings = append(report.Warnings, warning)
+			}
 		}
 	}
 	for _, total := range report.Totals {
 		total.Settings = telling[&total.Subject.Run]
 	}
 	return report, nil
+}
+
+func filesWarning(c *result.Configuration) string {
+	if c.ByFile() == nil {
+		return ""
+	}
+	return "files that each number their own repeats are summed up together; if they are a before and an after, give the first with --baseline"
 }
 
 // sumUp gives a subject its total, unless it has one.

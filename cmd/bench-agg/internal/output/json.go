@@ -82,12 +82,12 @@ func (w *jsonWriter) Report(report *analysis.Report) error {
 	}
 	for _, c := range report.Repeats {
 		for _, part := range c.Parts() {
-			summary := c.Summarize(part)
-			line := slices.Concat(object{{"type", "repeats"}, {"phase", c.Phase}, {"labels", c.Labels}}, keyMembers(part), object{{"runs", summary.Runs}})
-			for _, statistic := range statistics(summary) {
-				line = append(line, member{statistic.name, w.figures(statistic.figures)})
+			files := []object{}
+			for _, file := range byFile(c, part) {
+				files = append(files, append(object{{"file", file.name}}, w.summary(file.Summary)...))
 			}
-			lines = append(lines, append(line, member{"settings", c.Settings}, member{"left_out", ids(c.LeftOut())}))
+			lines = append(lines, slices.Concat(object{{"type", "repeats"}, {"phase", c.Phase}, {"labels", c.Labels}}, keyMembers(part),
+				w.summary(c.Summarize(part)), object{{"settings", c.Settings}, {"left_out", ids(c.LeftOut())}, {"files", files}}))
 		}
 	}
 	for _, line := range lines {
@@ -96,6 +96,14 @@ func (w *jsonWriter) Report(report *analysis.Report) error {
 		}
 	}
 	return nil
+}
+
+func (w *jsonWriter) summary(s result.Summary) object {
+	members := object{{"runs", s.Runs}}
+	for _, statistic := range statistics(s) {
+		members = append(members, member{statistic.name, w.figures(statistic.figures)})
+	}
+	return members
 }
 
 func (w *jsonWriter) row(kind string, row analysis.Row) object {

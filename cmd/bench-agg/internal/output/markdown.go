@@ -108,6 +108,9 @@ func (m *markdown) Report(report *analysis.Report) error {
 		for _, part := range c.Parts() {
 			summary := c.Summarize(part)
 			add(fmt.Sprintf("median of %d, greatest max", summary.Runs), result.Describe(labelsAndSettings(c), part), summary.Row())
+			for _, file := range byFile(c, part) {
+				add(fmt.Sprintf("of which %d in %s", file.Runs, file.name), result.Describe(labelsAndSettings(c), part), file.Row())
+			}
 		}
 	}
 	m.table("llr", titles, rows)

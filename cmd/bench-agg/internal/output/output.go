@@ -122,6 +122,21 @@ func statistics(s result.Summary) []statistic {
 	return []statistic{{"median", s.Median}, {"min", s.Min}, {"max", s.Max}}
 }
 
+// A fileSummary sums up the repeats that one of several files holds.
+type fileSummary struct {
+	name string
+	result.Summary
+}
+
+func byFile(c *result.Configuration, part input.Key) (files []fileSummary) {
+	for _, own := range c.ByFile() {
+		if summary := own.Summarize(part); summary.Runs > 0 {
+			files = append(files, fileSummary{own.Runs[0].File, summary})
+		}
+	}
+	return files
+}
+
 func seconds(micros int64) float64 { return float64(micros) / 1e6 }
 
 // number writes a value to six decimals at most, and without an exponent.

@@ -68,6 +68,10 @@ func (t *table) Report(report *analysis.Report) error {
 				t.line("#", statistic.name, part, statistic.figures)
 			}
 			t.storage("median storage", summary.Median)
+			for _, file := range byFile(c, part) {
+				t.comment("of which %d in %s", file.Runs, result.Quote(file.name))
+				t.line("#", "file", part, file.Row())
+			}
 		}
 		t.leftOut(c)
 	}

@@ -44,7 +44,7 @@ type workings struct {
 
 func newBuilder(source *input.Run, options *Options, left *allowance) *builder {
 	b := &builder{
-		run:    &Run{Run: result.Run{Run: source.Run, Parts: map[input.Key]result.Figures{}}, File: source.File},
+		run:    &Run{Run: result.Run{Run: source.Run, File: source.File, Parts: map[input.Key]result.Figures{}}},
 		source: source, options: options, left: left,
 		workings: &workings{stepOrder: map[input.Key]int{}, metrics: map[[2]string]*Metric{}},
 	}

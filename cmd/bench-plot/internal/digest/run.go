@@ -28,7 +28,6 @@ const (
 // A Run is one phase of one configuration.
 type Run struct {
 	result.Run
-	File string // the first that mentioned it
 
 	Order       []input.Key  // of its scripts and steps, as they appeared
 	Percentiles []string     // the names of those that it has, in rising order

@@ -152,7 +152,7 @@ func (s *summary) runOf(r *row) *Run {
 	}
 	key := fmt.Sprintf("%s %q", identity(&header), header.Labels)
 	if s.byKey[key] == nil {
-		s.byKey[key] = &Run{Run: result.Run{Run: header, Parts: map[input.Key]result.Figures{}}, File: s.file}
+		s.byKey[key] = &Run{Run: result.Run{Run: header, File: s.file, Parts: map[input.Key]result.Figures{}}}
 		s.runs = append(s.runs, s.byKey[key])
 	}
 	return s.byKey[key]

@@ -141,7 +141,7 @@ func (r *Report) addRuns(s *study, options Options) error {
 			r.Overview = append(r.Overview, only)
 			continue
 		}
-		section := Section{Title: g.name, Charts: g.plans(), Tables: filled(g.storageTable(), errorsTable(g.rowNames(), g.configurations...))}
+		section := Section{Title: g.name, Charts: g.plans(), Tables: filled(g.allFilesTable(), g.storageTable(), errorsTable(g.rowNames(), g.configurations...))}
 		if section.Lead = filled(g.table(), g.decisiveTable(), g.differencesTable()); g.searches != nil {
 			section.Lead, section.Tables = filled(g.trialsTable(), g.decisiveTable(), g.differencesTable()), append(filled(g.table()), section.Tables...)
 		}

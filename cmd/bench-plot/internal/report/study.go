@@ -41,6 +41,8 @@ type configuration struct {
 	repeats []*measurement
 	typical *measurement
 	summary result.Summary // of all its transactions
+	// allFiles is what it and its namesakes in other files were split from. Only the first has it.
+	allFiles *result.Configuration
 }
 
 type measurement struct {
@@ -55,7 +57,7 @@ func newStudy(runs []*digest.Run, options Options) *study {
 		givenTitle: options.Title, clock: options.Clock, criteria: options.Criteria,
 		measurements: measurementsOf(runs, options.Metrics), byRun: map[*result.Run]*measurement{},
 	}
-	configurations := s.configure()
+	configurations := s.configure(options.Compared == "")
 	tellApart(configurations)
 	s.varying, s.common = varyingLabels(labelsOf(configurations)), commonFacts(s.measurements)
 	s.engines = distinct(configurations, func(c *configuration) string { return c.labels[engineLabel] })
@@ -90,25 +92,26 @@ func newStudy(runs []*digest.Run, options Options) *study {
 	return s
 }
 
-// configure has pkg/result find the repeats and sum them up. Files that each
-// have a repeat of the same number stay apart: they are typically a before and
-// an after, and their median would describe neither.
-func (s *study) configure() []*configuration {
+// configure has pkg/result find the repeats and sum them up. Files that reuse
+// repeat numbers are drawn apart, as a before and an after, unless it is a label
+// that is to be compared.
+func (s *study) configure(byFile bool) []*configuration {
 	var runs []*result.Run
 	for _, m := range s.measurements {
 		runs, s.byRun[&m.Run.Run] = append(runs, &m.Run.Run), m
 	}
 	var all []*configuration
 	for _, found := range result.Group(runs, s.criteria.Ignore...) {
-		sets := partition(found.Runs, s.fileOf)
-		if !slices.ContainsFunc(partition(found.Runs, repeatName), func(same []*result.Run) bool { return len(distinct(same, s.fileOf)) > 1 }) {
-			sets = [][]*result.Run{found.Runs}
+		sets := found.ByFile()
+		if sets == nil || !byFile {
+			sets = []*result.Configuration{found}
 		}
-		for _, repeats := range sets {
-			own := *found
-			own.Runs = repeats
-			c := &configuration{Configuration: &own, labels: maps.Clone(own.Labels), typical: s.byRun[own.Typical()], summary: own.Summarize(input.Key{})}
-			for _, run := range repeats {
+		for i, own := range sets {
+			c := &configuration{Configuration: own, labels: maps.Clone(own.Labels), typical: s.byRun[own.Typical()], summary: own.Summarize(input.Key{})}
+			if i == 0 && own != found {
+				c.allFiles = found
+			}
+			for _, run := range own.Runs {
 				c.repeats, s.byRun[run].of = append(c.repeats, s.byRun[run]), c
 			}
 			all = append(all, c)
@@ -116,8 +119,6 @@ func (s *study) configure() []*configuration {
 	}
 	return all
 }
-
-func (s *study) fileOf(run *result.Run) string { return s.byRun[run].File }
 
 // measurementsOf picks the runs that count. An input that ends before any of
 // them began is shown for what it has.

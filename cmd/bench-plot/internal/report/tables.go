@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
+	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -96,6 +97,21 @@ func (g *group) table() Table {
 	if g.mostRepeats() > 1 {
 		table.Note = "Each figure is the " + rowMethod + "."
 	}
+	return table
+}
+
+// allFilesTable gives the medians that bench-agg gives for files which are drawn apart.
+func (g *group) allFilesTable() Table {
+	var rows []tableRow
+	varying := g.varyingWithin()
+	for _, c := range g.configurations {
+		if c.allFiles != nil {
+			summary := c.allFiles.Summarize(input.Key{})
+			rows = append(rows, tableRow{cmp.Or(c.labels.only(varying...).without(fileLabel).String(), "all"), summary.Row(), summary, c})
+		}
+	}
+	table := resultsTable("All files together", "configuration", rows, g.model(), g.countsOps())
+	table.Note = "These hold if the files are more repeats of the same, and not a before and an after."
 	return table
 }
 

@@ -36,7 +36,7 @@ func (s *study) wholeRuns() (runs []*result.Run, measurements map[*result.Run]*m
 
 // verdicts answers the question that was asked or, if it is plain, that the input poses.
 func (s *study) verdicts(options Options) (answers []Answer, warnings []string, err error) {
-	runs, measurements := s.wholeRuns()
+	runs, _ := s.wholeRuns()
 	criteria := s.criteria
 	criteria.Figures = slices.Concat([]string{"tps", "mean"}, ladder(s.measurements[0].Run), []string{"failed", "skipped"}, stats.StorageFigures())
 	var contests []contest
@@ -58,7 +58,7 @@ func (s *study) verdicts(options Options) (answers []Answer, warnings []string, 
 			warnings = compared.Unmatched
 		}
 	case s.measurements[0].of.labels[fileLabel] != "":
-		contests = compareFiles(runs, func(run *result.Run) string { return measurements[run].File }, options.Files, criteria)
+		contests = compareFiles(runs, options.Files, criteria)
 	}
 	for _, c := range contests {
 		answers = append(answers, c.answer(s.varying))
@@ -102,16 +102,16 @@ func (s *study) plainLabel(runs []*result.Run) (label string, candidates []strin
 }
 
 // compareFiles takes the file that was named first for the baseline of the others.
-func compareFiles(runs []*result.Run, fileOf func(*result.Run) string, order []string, criteria result.Criteria) (contests []contest) {
-	sides := partition(runs, fileOf)
+func compareFiles(runs []*result.Run, order []string, criteria result.Criteria) (contests []contest) {
+	sides := partition(runs, func(run *result.Run) string { return run.File })
 	if len(sides) < 2 || len(sides) > mostListed {
 		return nil
 	}
 	slices.SortStableFunc(sides, func(a, b []*result.Run) int {
-		return slices.Index(order, fileOf(a[0])) - slices.Index(order, fileOf(b[0]))
+		return slices.Index(order, a[0].File) - slices.Index(order, b[0].File)
 	})
 	for _, side := range sides[1:] {
-		base, other := inputName(fileOf(sides[0][0])), inputName(fileOf(side[0]))
+		base, other := inputName(sides[0][0].File), inputName(side[0].File)
 		if filepath.Base(base) != filepath.Base(other) {
 			base, other = filepath.Base(base), filepath.Base(other)
 		}
