@@ -21,7 +21,7 @@ func (g *group) findSearches() {
 		runs = append(runs, c.Runs...)
 	}
 	slices.SortStableFunc(runs, func(a, b *result.Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) })
-	for _, ofFile := range partition(runs, g.fileOf) {
+	for _, ofFile := range partition(runs, fileOf) {
 		g.searches = append(g.searches, result.Searches(ofFile)...)
 	}
 	if g.searches != nil {

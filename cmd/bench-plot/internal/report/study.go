@@ -120,6 +120,8 @@ func (s *study) configure(byFile bool) []*configuration {
 	return all
 }
 
+func fileOf(run *result.Run) string { return run.File }
+
 // measurementsOf picks the runs that count. An input that ends before any of
 // them began is shown for what it has.
 func measurementsOf(runs []*digest.Run, metrics MetricChoice) []*measurement {

@@ -103,7 +103,7 @@ func (s *study) plainLabel(runs []*result.Run) (label string, candidates []strin
 
 // compareFiles takes the file that was named first for the baseline of the others.
 func compareFiles(runs []*result.Run, order []string, criteria result.Criteria) (contests []contest) {
-	sides := partition(runs, func(run *result.Run) string { return run.File })
+	sides := partition(runs, fileOf)
 	if len(sides) < 2 || len(sides) > mostListed {
 		return nil
 	}
