@@ -137,6 +137,20 @@ func TestDebtIsWarnedOfOrWaitedFor(t *testing.T) {
 		WantStderr("--settle-limit ran out", "the run began with compaction debt")
 }
 
+func TestPeakMemoryIsNotThatOfAnEarlierEngine(t *testing.T) {
+	t.Parallel()
+	rows := harness.WriteFile(t, "rows.lua", `return {run = function(ctx) kv.put(ctx.iter, gen.value(2000)) end}`)
+	var peaks []float64
+	for _, r := range parse(t, benchKV(t, "--backend null,pebble --repeat 2 --ops 20000 --memtable-size 16M --stream window --data-dir", t.TempDir(), rows).MustRun().Stdout) {
+		if r.Labels["engine"] == "null" {
+			peaks = append(peaks, r.storage["peak_memory_bytes"])
+		}
+	}
+	if t.Log(peaks); len(peaks) != 2 || peaks[1] > peaks[0]+25e6 {
+		t.Errorf("the peaks before and after Pebble are %.0f", peaks)
+	}
+}
+
 func TestRepeatedBytesAreWarnedOf(t *testing.T) {
 	t.Parallel()
 	const options, warning = "--backend badger --settle --items 1000 --ops 10 --stream none --data-dir", "far smaller than the data written"

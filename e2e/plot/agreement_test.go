@@ -195,7 +195,7 @@ func TestAGridOfBenchKVHasTheSameFiguresInEveryTool(t *testing.T) {
 	}
 	wantRows(t, "bench-kv's ranking", ranking, want, "workload", "threads", "engine", "min", "max", "on disk")
 	wantRows(t, "the results", slices.Concat(r.tables("Results")...), want, "configuration", "on disk")
-	wantRows(t, "the storage", slices.Concat(r.tables("Storage")...), want, "configuration")
+	wantRows(t, "the storage", slices.Concat(r.tables("Storage figures")...), want, "configuration")
 
 	points := textTables(string(readReport(t, filepath.Join(dir, "points.tsv"))), `^workload\t`)[0]
 	for i, threads := range []string{"1", "2"} {
@@ -235,5 +235,5 @@ func TestFilesThatReuseRepeatNumbersHaveTheSameFiguresInBothReaders(t *testing.T
 	wantRows(t, "together", slices.Concat(r.tables("All files together")...), want, "configuration")
 	wantRows(t, "apart", slices.Concat(r.tables("Results")...), want[0].Files, "configuration")
 	wantRows(t, "by hand", []row{{"tps": "4.0", "runs": "4"}, {"tps": "2.0"}, {"tps": "6.0"}}, append(want, want[0].Files...))
-	harness.Command(t, "bench-agg", before, after).MustRun().WantStdout("# of which 2 in "+after).WantStderr("give the first with --baseline")
+	harness.Command(t, "bench-agg", before, after).MustRun().WantStdout("# of which 2 in " + after).WantStderr("give the first with --baseline")
 }

@@ -10,6 +10,7 @@ import (
 type Change struct {
 	Figure   string
 	Measured bool    // both sides have the figure, and a change in it can be told
+	FromZero bool    // both have it, but nothing has a ratio to 0: only Old and New are set
 	Old, New float64 // medians, over several runs; percentages, for a share
 	// Percent is the change from Old to New or, of paired runs, the mean of the rounds' changes.
 	Percent float64
@@ -95,7 +96,7 @@ func newChange(name string, before, after []float64) Change {
 	case before == nil || after == nil:
 		c.Undecidable = "a run has no data for it"
 	case slices.Min(before) == 0 && !c.IsShare():
-		c.Undecidable = "it is 0 in the baseline"
+		c.Undecidable, c.FromZero, c.Old, c.New = "it is 0 in the baseline", true, median(before), median(after)
 	default:
 		c.Measured, c.Old, c.New = true, median(before), median(after)
 		c.Percent = c.between(c.Old, c.New)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
 )
@@ -131,7 +132,9 @@ func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label
 				continue
 			}
 			c := compare(before, after, part, criteria, label != "")
-			c.Label, all.List = label, append(all.List, c)
+			if c.Label, all.List = label, append(all.List, c); label == EngineLabel {
+				c.omitOwnSettings()
+			}
 		}
 		for _, part := range before.Parts() {
 			if after.figures(part) == nil {
@@ -144,6 +147,16 @@ func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label
 			lacks(newSide, before, input.Key{})
 		}
 	}
+}
+
+// omitOwnSettings leaves out what goes without saying: that each of two engines
+// has settings and a version that the other lacks.
+func (c *Comparison) omitOwnSettings() {
+	old, current := c.Old.Runs[0].Engine(), c.New.Runs[0].Engine()
+	c.Differences = slices.DeleteFunc(c.Differences, func(d Difference) bool {
+		family, _, _ := strings.Cut(d.Name, ".")
+		return old != current && (family == old || family == current)
+	})
 }
 
 func sameSettings(a, b *Run, ignore []string) bool {

@@ -15,6 +15,7 @@ const (
 	RepeatLabel = "repeat" // numbers the runs of one configuration
 	TrialLabel  = "trial"  // numbers the runs of a capacity search
 	RateLabel   = "rate"
+	EngineLabel = "engine" // bench-kv's, with any variant behind a colon
 )
 
 // A Configuration is a set of runs that measure the same thing: its repeats.

@@ -49,6 +49,13 @@ func NewRun(header stream.Run, outcome stream.Outcome, total *stats.Summary, ela
 // Total returns the figures of all the run's transactions.
 func (r *Run) Total() Figures { return r.Parts[input.Key{}] }
 
+// Engine returns the run's engine without its variant, which is how the names
+// of its own settings begin, or "".
+func (r *Run) Engine() string {
+	engine, _, _ := strings.Cut(r.Labels[EngineLabel], ":")
+	return engine
+}
+
 // Complete reports whether the run was made and read to its end.
 func (r *Run) Complete() bool { return r.Outcome == stream.Complete }
 

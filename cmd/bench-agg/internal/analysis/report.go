@@ -99,6 +99,39 @@ func (a *Analysis) sumUp(s *Subject) error {
 	return nil
 }
 
+// GatheredWarnings gives a warning that several runs share once.
+func (r *Report) GatheredWarnings() (all []string) {
+	type shared struct {
+		text string
+		runs []string
+	}
+	byText, byWarning := map[string]*shared{}, map[string]*shared{}
+	given := map[string]bool{}
+	for _, warning := range r.Warnings {
+		given[warning] = true
+	}
+	for _, total := range r.Totals {
+		for _, warning := range total.Warnings {
+			text := strings.TrimPrefix(warning, "run "+total.Subject.ID+": ")
+			if byText[text] == nil {
+				byText[text] = &shared{text: text}
+			}
+			if s := byText[text]; given[warning] && byWarning[warning] == nil {
+				s.runs, byWarning[warning] = append(s.runs, total.Subject.ID), s
+			}
+		}
+	}
+	for _, warning := range r.Warnings {
+		switch s := byWarning[warning]; {
+		case s == nil || len(s.runs) == 1:
+			all = append(all, warning)
+		case s.runs != nil:
+			all, s.runs = append(all, fmt.Sprintf("run %s and %d more: %s", s.runs[0], len(s.runs)-1, s.text)), nil
+		}
+	}
+	return all
+}
+
 // Runs returns the subjects that have totals.
 func (r *Report) Runs() []*result.Run {
 	runs := make([]*result.Run, len(r.Totals))

@@ -25,7 +25,7 @@ func (j *job) compareWithBaseline(ctx context.Context, out *bufio.Writer) error 
 	if err != nil {
 		return err
 	}
-	for _, warning := range slices.Concat(oldReport.Warnings, oldReport.Violations) {
+	for _, warning := range slices.Concat(oldReport.GatheredWarnings(), oldReport.Violations) {
 		report.Warnings = append(report.Warnings, "in the baseline: "+warning)
 	}
 	for _, problem := range oldReport.Incomplete {
@@ -67,6 +67,7 @@ func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *a
 		}
 		report.Warnings = append(report.Warnings, unmatched...)
 	}
+	report.Warnings = report.GatheredWarnings()
 	j.judge(report, compared.Judge(j.options.limits)...)
 	j.writer(out).(output.AnswerWriter).Comparison(compared, report)
 	return nil
@@ -99,6 +100,7 @@ func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 		}
 	}
 	report.Warnings = slices.DeleteFunc(report.Warnings, func(warning string) bool { return stale[warning] })
+	report.Warnings = report.GatheredWarnings()
 	j.judge(report, result.JudgeNewest(histories, j.options.limits)...)
 	j.writer(out).(output.AnswerWriter).Trends(histories, report)
 	return nil

@@ -43,6 +43,17 @@ func TestCompareGivesAVerdictAndItsCause(t *testing.T) {
 	agg(t, slower, "--compare=target", "--where=target=old").exits(1, "nothing to compare")
 }
 
+func TestEnginesAreComparedWithoutClutter(t *testing.T) {
+	var text string
+	for i, engine := range []string{"a", "b", "a:big", "a", "b", "a:big"} {
+		r := steady(fmt.Sprint("r", i), 1, 10, time.Millisecond).at(int64(2*i), "engine="+engine, fmt.Sprint("repeat=", i/3+1))
+		r.Settings, r.events = map[string]string{engine[:1] + ".cache": fmt.Sprint(len(engine))}, []stream.Event{{Kind: stream.EventWarning, Message: "it fits"}}
+		text += detailed(r, fmt.Sprintf(`"storage":{"read_amp":%d}`, i%3))
+	}
+	result := agg(t, text, "--compare=engine").exits(0).prints("differs: setting a.cache was 1, is 5\n", "read_amp 0.00 2.00 - ", "warning: run r0 and 5 more: it fits")
+	equal(t, "differences and warnings", fmt.Sprint(strings.Count(result.stdout, "differs"), strings.Count(result.stdout+result.stderr, "it fits")), "1 2")
+}
+
 func TestSidesThatDidNotTakeTurnsAreWarnedOf(t *testing.T) {
 	var text string
 	for i := range int64(4) {

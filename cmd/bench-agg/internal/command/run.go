@@ -185,7 +185,7 @@ func (j *job) conclude(withheld []byte) error {
 	if len(withheld) > 0 {
 		_, _ = env.Stdout.Write(withheld) // the verdict matters more than a closed pipe
 	}
-	messages := slices.Concat(j.report.Warnings, j.report.Incomplete)
+	messages := slices.Concat(j.report.GatheredWarnings(), j.report.Incomplete)
 	switch {
 	case o.format == output.Table && o.path == "" && cli.IsTerminal(env.Stdout) && cli.IsTerminal(env.Stderr):
 		messages = nil // they are on the screen already

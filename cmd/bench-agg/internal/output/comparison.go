@@ -14,9 +14,9 @@ import (
 
 // changeValues returns a change's numbers, in the order of changeTitles.
 func changeValues(c result.Change) (values []float64, known []bool) {
-	decided := c.Undecidable == ""
+	sides, decided := c.Measured || c.FromZero, c.Undecidable == ""
 	return []float64{c.Old, c.New, c.Percent, c.Low, c.High, c.P},
-		[]bool{c.Measured, c.Measured, c.Measured, decided, decided, decided}
+		[]bool{sides, sides, c.Measured, decided, decided, decided}
 }
 
 func changeTitles() []string {
@@ -139,8 +139,11 @@ func (t *table) causes(c *result.Comparison) {
 
 func changeCells(change result.Change) [6]string {
 	cells := [6]string{"-", "-", "-", "-", "-", "-"}
+	if change.Measured || change.FromZero {
+		cells[0], cells[1] = formatValue(change.Figure, change.Old), formatValue(change.Figure, change.New)
+	}
 	if change.Measured {
-		cells[0], cells[1], cells[2] = formatValue(change.Figure, change.Old), formatValue(change.Figure, change.New), "~"
+		cells[2] = "~"
 	}
 	if change.Significant {
 		cells[2] = change.Format(change.Percent)

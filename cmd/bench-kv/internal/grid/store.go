@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -144,6 +145,8 @@ func (s *store) discard() error {
 	if s.folder != "" {
 		err = errors.Join(err, os.RemoveAll(s.folder))
 	}
+	runtime.GC() // pools keep their contents through one collection
 	debug.FreeOSMemory()
+	trimCHeap()
 	return err
 }

@@ -75,6 +75,14 @@ func TestEveryScaleHoldsItsDataAndHasDistinctTicks(t *testing.T) {
 	}
 }
 
+func TestAPhoneGetsTwoDatesOrMore(t *testing.T) {
+	for days := 1.0; days < 800; days++ {
+		if ticks := (Scale{Axis{Unit: Clock, Min: 1798e6, Max: 1798e6 + days*day}}).Marks(3); len(ticks) < 2 || len(ticks) > 4 {
+			t.Fatalf("%v days have the ticks %v", days, ticks)
+		}
+	}
+}
+
 func TestThinKeepsEverySpikeDipAndGap(t *testing.T) {
 	const length, columns = 50_000, 100
 	random := rand.New(rand.NewPCG(2, 2))

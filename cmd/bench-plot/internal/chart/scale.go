@@ -172,6 +172,9 @@ func (s Scale) linearTicks(count int) []float64 {
 	for i := range values {
 		values[i] = (first + float64(i)) * spacing
 	}
+	if count < 5 && len(slices.DeleteFunc(slices.Clone(values), func(value float64) bool { return !s.contains(value) })) < 2 {
+		return s.linearTicks(count + 1) // one tick gives no scale
+	}
 	return values
 }
 

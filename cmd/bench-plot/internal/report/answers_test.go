@@ -104,22 +104,23 @@ func TestFailuresAreCountedBySQLSTATEOverAllRepeats(t *testing.T) {
 
 func TestARankingOfEnginesHasItsConditionsBesideIt(t *testing.T) {
 	log := &streamtest.Log{Details: &stream.Details{Storage: map[string]float64{"write_amp": 3.5, "peak_memory_bytes": 2 << 20}}}
-	log.Set("pebble.differs.write_stalls", "it counts pauses").Run(1, ms, "engine=pebble:big")
+	log.Set("pebble.differs.write_stalls", "it counts pauses").Set("memtable_size", "64M").Set("pebble.mem_table_size", "1G").Run(1, ms, "engine=pebble:big")
 	log.Details = nil
 	section := reportOn(t, log.Set("sync", "true").Run(9, ms, "engine=skiplist")).Overview[0]
-	want(t, tableOf(t, section, "Settings that decide the result").Sheet, "[[for data sync] [pebble:big on disk ] [skiplist in memory true]]")
-	want(t, tableOf(t, section, "How the engines differ").Rows, "[[pebble write stalls it counts pauses]]")
-	want(t, tableOf(t, section, "Storage").Rows, "[[pebble:big 3.5 2 MiB] [skiplist – –]]")
+	want(t, tableOf(t, section, "Settings that decide the result").Sheet, "[[for data memtable_size] [pebble:big on disk 1G] [skiplist in memory –]]")
+	want(t, tableOf(t, section, "How the engines differ").Rows, "[[pebble it counts pauses]]")
+	want(t, tableOf(t, section, "Storage figures").Rows, "[[pebble:big 3.5 2 MiB] [skiplist – –]]")
 }
 
 func TestNightlyRunsAreATrend(t *testing.T) {
 	log := new(streamtest.Log)
 	for night := range 12 {
 		log.Note = fmt.Sprint("commit ", night)
-		log.Run(50-night/7*10, ms).Wait(24*time.Hour - 2*time.Second)
+		log.Set("scale", fmt.Sprint(2+night/7)).Run(50-night/7*10, ms, repeat(0)).Wait(24*time.Hour - 2*time.Second)
 	}
 	r := reportOn(t, log)
-	want(t, r.Verdicts, "[From 2026-12-30 04:26:40 UTC, tps went from 50 to 40 (-20.0%). What differs there: note was commit 6 and is commit 7.]")
+	want(t, r.Verdicts, "[From 2026-12-30 04:26:40 UTC, tps went from 50 to 40 (-20.0%). What differs there: scale was 2 and is 3; note was commit 6 and is commit 7.]")
+	want(t, r.Warnings, "[scale=3, repeat 1: too few samples for p90 (needs 100) and above]")
 	levels := chartOf(t, r, Trend).Panels[0].Series[0].Points
 	want(t, []any{len(levels), chart.Clock.Format(levels[7].X), levels[6].Y, levels[7].Y, len(r.Details)}, "[12 2026-12-30 04:26:40 50 40 0]")
 }

@@ -117,8 +117,8 @@ func (m *measurement) eventsTable() Table {
 	table := tabulate("Events", all[:min(len(all), mostTableRows)],
 		textColumn("event", incident.text),
 		numberColumn("at", chart.Elapsed, func(i incident) float64 { return math.Round(i.from*100) / 100 }),
-		numberColumn("clock", chart.Clock, func(i incident) float64 { return m.epoch() + i.from }),
-		numberColumn("lasted", chart.Duration, func(i incident) float64 { return i.to - i.from }).blankAtZero())
+		numberColumn("lasted", chart.Duration, func(i incident) float64 { return i.to - i.from }).blankAtZero(),
+		numberColumn("clock", chart.Clock, func(i incident) float64 { return m.epoch() + i.from }))
 	if len(all) > mostTableRows {
 		table.Note = "The first " + count(mostTableRows) + " of " + count(len(all)) + "."
 	}

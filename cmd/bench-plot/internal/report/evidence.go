@@ -81,7 +81,7 @@ func percentColumn[Row any](title string, of func(Row) (result.Change, float64))
 
 func (c contest) changesTable() Table {
 	changes := slices.DeleteFunc(slices.Clone(c.Changes), func(change result.Change) bool {
-		return !change.Measured || change.Old == 0 && change.New == 0 && change.Percent == 0
+		return change.Old == 0 && change.New == 0 && change.Percent == 0
 	})
 	bound := func(title string, of func(result.Change) float64) column[result.Change] {
 		return percentColumn(title, func(change result.Change) (result.Change, float64) {
@@ -92,7 +92,12 @@ func (c contest) changesTable() Table {
 		})
 	}
 	table := tabulate("Changes", changes, figureNames(func(change result.Change) string { return change.Figure }),
-		percentColumn("change", func(change result.Change) (result.Change, float64) { return change, change.Percent }),
+		percentColumn("change", func(change result.Change) (result.Change, float64) {
+			if change.FromZero {
+				return change, math.NaN()
+			}
+			return change, change.Percent
+		}),
 		bound("low", func(change result.Change) float64 { return change.Low }), bound("high", func(change result.Change) float64 { return change.High }),
 		changedColumn("old", func(change result.Change) (string, float64) { return change.Figure, change.Old }),
 		changedColumn("new", func(change result.Change) (string, float64) { return change.Figure, change.New }))
@@ -108,11 +113,7 @@ func (c contest) changesTable() Table {
 	return table
 }
 
-// differencesTable leaves out what goes without saying: that two engines have other settings.
 func (c contest) differencesTable() Table {
-	if c.Label == engineLabel {
-		return Table{}
-	}
 	return tabulate("What differs", c.Differences,
 		textColumn("name", func(d result.Difference) string { return d.Name }), textColumn("kind", func(d result.Difference) string { return d.Category }),
 		textColumn("old", func(d result.Difference) string { return factText(d.Name, d.Old) }),

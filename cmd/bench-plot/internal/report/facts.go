@@ -54,8 +54,7 @@ func factText(name, text string) string {
 	return cmp.Or(text, chart.Missing)
 }
 
-// decisiveSettings are those that more than any others decide who wins. An
-// engine's own setting of such a name counts too.
+// decisiveSettings are those that more than any others decide who wins.
 func decisiveSettings() []string {
 	return []string{
 		"sync", "cache_size", "memtable_size", "compression", "cold", "settle",
@@ -63,10 +62,25 @@ func decisiveSettings() []string {
 	}
 }
 
-// driver returns the engine without the name of its variant, as settings have it.
-func (c *configuration) driver() string {
-	driver, _, _ := strings.Cut(c.labels[engineLabel], ":")
-	return driver
+// setting returns one that is in effect. Of those that bench-kv has for all
+// engines, that is the engine's own, which may override it or not exist at all.
+func (c *configuration) setting(name string) string {
+	ownNames := map[string][]string{
+		"sync":          {"sync", "sync_writes", "sync_mode"},
+		"cache_size":    {"cache_size", "block_cache_size", "block_based_table_factory.block_cache"},
+		"memtable_size": {"mem_table_size", "write_buffer_size"},
+		"compression":   {"compression"},
+	}[name]
+	run := c.typical
+	if ownNames == nil || run.Engine() == "" {
+		return run.Settings[name]
+	}
+	for _, own := range ownNames {
+		if value, has := run.Settings[run.Engine()+"."+own]; has {
+			return value
+		}
+	}
+	return ""
 }
 
 func (c *configuration) isOnDisk() bool {
@@ -80,7 +94,7 @@ func (g *group) decisiveTable() Table {
 		if name == dataSetting {
 			return map[bool]string{true: "on disk", false: "in memory"}[c.isOnDisk()]
 		}
-		return cmp.Or(c.typical.Settings[c.driver()+"."+name], c.typical.Settings[name])
+		return cmp.Or(c.setting(name), chart.Missing)
 	}
 	names := decisiveSettings()
 	// An engine without a size on disk is in memory, if the input gives sizes at all.
@@ -109,17 +123,19 @@ func (g *group) decisiveTable() Table {
 
 // differencesTable gives what each engine states about the ways in which it cannot be made like the others.
 func (g *group) differencesTable() Table {
-	var rows [][3]string
-	for _, same := range partition(g.configurations, (*configuration).driver) {
-		engine, settings := same[0].driver(), same[0].typical.Settings
+	type statement struct{ engine, text string }
+	var all []statement
+	for _, same := range partition(g.configurations, func(c *configuration) string { return c.typical.Engine() }) {
+		engine, settings := same[0].typical.Engine(), same[0].typical.Settings
 		for _, name := range slices.Sorted(maps.Keys(settings)) {
-			if topic, stated := strings.CutPrefix(name, engine+".differs."); stated {
-				rows = append(rows, [3]string{engine, strings.ReplaceAll(topic, "_", " "), settings[name]})
+			if strings.HasPrefix(name, engine+".differs.") {
+				all = append(all, statement{engine, settings[name]})
 			}
 		}
 	}
-	cell := func(title string, i int) column[[3]string] {
-		return textColumn(title, func(row [3]string) string { return row[i] })
-	}
-	return tabulate("How the engines differ", rows, cell("engine", 0), cell("in", 1), cell("how", 2))
+	return tabulate("How the engines differ", partition(all, func(s statement) string { return s.text }),
+		textColumn("engine", func(same []statement) string {
+			return strings.Join(distinct(same, func(s statement) string { return s.engine }), ", ")
+		}),
+		textColumn("how", func(same []statement) string { return same[0].text }))
 }

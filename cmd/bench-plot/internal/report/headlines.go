@@ -123,7 +123,7 @@ func (s *study) warnings(of []*measurement) []string {
 		}
 	}
 	const most = 20
-	texts := distinct(of, func(m *measurement) string { return chart.Printable(m.of.Warning()) })
+	var texts []string
 	for _, same := range partition(all, func(w warning) string { return w.text }) {
 		who := same[0].run
 		if len(same) > 1 {

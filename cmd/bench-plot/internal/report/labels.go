@@ -16,7 +16,7 @@ import (
 // The labels that have a meaning here. The last four are added by this package.
 const (
 	workloadLabel = "workload"
-	engineLabel   = "engine"
+	engineLabel   = result.EngineLabel
 	threadsLabel  = "threads"
 	clientsLabel  = "clients"
 	rateLabel     = result.RateLabel

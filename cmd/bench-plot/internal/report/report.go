@@ -130,7 +130,8 @@ func (r *Report) addTrends(s *study, histories []history) {
 func (r *Report) addRuns(s *study, options Options) error {
 	verdicts, warnings, err := s.verdicts(options)
 	r.Verdicts, r.Answers = append(r.Verdicts, verdicts...), append(s.answers(slices.ContainsFunc(verdicts, func(a Answer) bool { return a.Subject != "" })), s.noteAnswers(s.measurements)...)
-	r.Headlines, r.Warnings = s.headlines(), slices.Concat(options.Warnings, warnings, s.warnings(s.measurements))
+	apart := distinct(s.measurements, func(m *measurement) string { return chart.Printable(m.of.Warning()) })
+	r.Headlines, r.Warnings = s.headlines(), slices.Concat(options.Warnings, warnings, apart, s.warnings(s.measurements))
 	for _, g := range s.groups {
 		if len(g.configurations) == 1 && g.mostRepeats() == 1 { // there is nothing to compare
 			only := g.detail(g.configurations[0])

@@ -117,7 +117,7 @@ func (g *group) allFilesTable() Table {
 
 // storageTable gives what the engines say of the measured runs.
 func (g *group) storageTable() Table {
-	table := tabulate("Storage", g.rows(), append([]column[tableRow]{nameColumn("configuration")}, figureColumns(stats.StorageFigures()...)...)...)
+	table := tabulate("Storage figures", g.rows(), append([]column[tableRow]{nameColumn("configuration")}, figureColumns(stats.StorageFigures()...)...)...)
 	if len(table.Columns) == 1 {
 		return Table{}
 	}

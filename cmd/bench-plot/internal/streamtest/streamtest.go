@@ -51,7 +51,10 @@ func (l *Log) Open(phase stream.Phase, labels ...string) *Log {
 
 // Set gives the runs that follow one more setting, in place of the last one set.
 func (l *Log) Set(name, value string) *Log {
-	l.settings = map[string]string{name: value}
+	if l.settings == nil {
+		l.settings = map[string]string{}
+	}
+	l.settings[name] = value
 	return l
 }
 

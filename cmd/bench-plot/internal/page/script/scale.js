@@ -60,5 +60,6 @@ function ticks(scale, count) {
   if (scale.ticks) return scale.ticks.filter(value => within(scale, value));
   if (scale.log) return logTicks(scale, count);
   const shift = scale.shift ?? 0, step = spacing(scale.unit, (scale.max - scale.min) / count), first = Math.floor((scale.min + shift) / step);
-  return Array.from({ length: count + 2 }, (_, i) => (first + i) * step - shift).filter(value => within(scale, value));
+  const values = Array.from({ length: count + 2 }, (_, i) => (first + i) * step - shift).filter(value => within(scale, value));
+  return count < 5 && values.length < 2 ? ticks(scale, count + 1) : values;
 }

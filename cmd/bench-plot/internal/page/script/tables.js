@@ -5,7 +5,7 @@ function blankCutNumbers(frame) {
   const [first, ...heads] = [...frame.querySelectorAll("th")].map(head => head.getBoundingClientRect());
   const right = frame.getBoundingClientRect().right + 1, padding = 12;
   const cut = heads.map(head => head.width < right - first.right && (head.right > right || head.left + padding < first.right));
-  for (const cell of frame.querySelectorAll("td:not(.text, :first-child)")) cell.classList.toggle("cut", cut[cell.cellIndex - 1]);
+  for (const cell of frame.querySelectorAll("td:not(.long, :first-child)")) cell.classList.toggle("cut", cut[cell.cellIndex - 1]);
 }
 
 const resizes = new ResizeObserver(entries => entries.forEach(entry => blankCutNumbers(entry.target)));
