@@ -1,6 +1,7 @@
 package kv
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"path/filepath"
@@ -140,14 +141,15 @@ func TestDebtIsWarnedOfOrWaitedFor(t *testing.T) {
 func TestPeakMemoryIsNotThatOfAnEarlierEngine(t *testing.T) {
 	t.Parallel()
 	rows := harness.WriteFile(t, "rows.lua", `return {run = function(ctx) kv.put(ctx.iter, gen.value(2000)) end}`)
+	engine := cmp.Or(append(harness.Engines(), "badger")...) // C's allocator keeps the most
 	var peaks []float64
-	for _, r := range parse(t, benchKV(t, "--backend null,pebble --repeat 2 --ops 20000 --memtable-size 16M --stream window --data-dir", t.TempDir(), rows).MustRun().Stdout) {
+	for _, r := range parse(t, benchKV(t, "--repeat 2 --ops 20000 --stream window --backend null,"+engine, "--data-dir", t.TempDir(), rows).MustRun().Stdout) {
 		if r.Labels["engine"] == "null" {
 			peaks = append(peaks, r.storage["peak_memory_bytes"])
 		}
 	}
-	if t.Log(peaks); len(peaks) != 2 || peaks[1] > peaks[0]+25e6 {
-		t.Errorf("the peaks before and after Pebble are %.0f", peaks)
+	if len(peaks) != 2 || peaks[1] > peaks[0]+20e6 {
+		t.Errorf("the peaks before and after %s are %.0f", engine, peaks)
 	}
 }
 

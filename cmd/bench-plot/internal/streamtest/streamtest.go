@@ -49,7 +49,7 @@ func (l *Log) Open(phase stream.Phase, labels ...string) *Log {
 	return l.add(&l.run)
 }
 
-// Set gives the runs that follow one more setting, in place of the last one set.
+// Set gives the runs that follow one more setting.
 func (l *Log) Set(name, value string) *Log {
 	if l.settings == nil {
 		l.settings = map[string]string{}
