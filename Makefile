@@ -6,6 +6,7 @@
 # make api       check that pkg keeps the API of the last release; at a release, make api-export records it
 # make tidy      go mod tidy in every module
 # make bench     measure against the peers; BENCH="-rows null -rounds 3" picks
+# make profiles  record anew the profiles that guide the compiler; PGO=off builds faster, without them
 # make install   tools, manual pages and completion, under DESTDIR and PREFIX
 # make dist      release archives, Debian packages and checksums, into dist/
 # make image     an OCI image of the tools, as the file IMAGE; ARCH=arm64 picks the processor
@@ -14,6 +15,7 @@ TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot bench-capture
 MODULES ?= pkg internal $(addprefix cmd/,$(TOOLS)) e2e
 ENGINES ?=
 BIN     ?= $(CURDIR)/bin
+PGO     ?= cmd/$@/cpu.pgo
 REPORT  ?= $(BIN)/demo.html
 PREFIX  ?= /usr/local
 VERSION ?= $(shell packaging/version.sh)
@@ -42,16 +44,18 @@ POSTGRES = go run ./e2e/cmd/with-postgres
 PACKER  := packaging/image
 KUBERNETES := bin/.tools/kubernetes
 
-.PHONY: build $(TOOLS) demo test test-cluster test-e2e test-compile test-needs lint linters api api-export tidy bench install dist image clean
+.PHONY: build $(TOOLS) demo test test-cluster test-e2e test-compile test-needs lint linters api api-export tidy bench profiles install dist image clean
 
 build: $(TOOLS)
 
 # Only the optional engines need cgo; without it the binaries are static.
-# Releases set BUILDFLAGS and STRIP.
+# Releases set BUILDFLAGS and STRIP. A profile is not named default.pgo, since
+# go test and the linters would then compile every dependency once for each tool.
 $(TOOLS): CGO = $(if $(and $(filter bench-kv,$@),$(strip $(ENGINES))),1,0)
 $(TOOLS):
-	CGO_ENABLED=$(CGO) $(ROOMY) go build $(BUILDFLAGS) -tags '$(ENGINES)' -ldflags '$(LDFLAGS)' -o '$(BIN)/$@' ./cmd/$@
+	CGO_ENABLED=$(CGO) $(ROOMY) go build $(BUILDFLAGS) -pgo=$(PGO) -tags '$(ENGINES) $(TAGS)' -ldflags '$(LDFLAGS)' -o '$(BIN)/$@' ./cmd/$@
 
+demo: PGO = off
 demo: build
 	@PATH='$(BIN)':"$$PATH" $(POSTGRES) e2e/demo.sh '$(REPORT)'
 
@@ -111,6 +115,10 @@ tidy:
 bench: ENGINES = rocksdb
 bench: build
 	go run ./e2e/cmd/bench -bin '$(BIN)' $(BENCH)
+
+profiles:
+	$(MAKE) build BIN='$(BIN)/.profiling' PGO=off TAGS=profile
+	PATH='$(BIN)/.profiling':"$$PATH" $(POSTGRES) e2e/profile.sh $(TOOLS)
 
 install: build
 	packaging/install.sh '$(BIN)' '$(BIN)' '$(DESTDIR)$(PREFIX)' $(TOOLS)

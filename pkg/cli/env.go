@@ -26,7 +26,10 @@ type Env struct {
 // Main runs the command that build returns as the whole process.
 func Main(build func(*Env) *Command) {
 	env := &Env{Program: filepath.Base(os.Args[0]), Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-	exit(build(env).Execute(watchSignals(), env))
+	stopProfile := startProfile(env.Program)
+	status := build(env).Execute(watchSignals(), env)
+	stopProfile()
+	exit(status)
 }
 
 // Printf writes to standard error. Like the other printing methods it is safe

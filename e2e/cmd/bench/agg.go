@@ -24,7 +24,7 @@ func aggRows() []row {
 	for _, format := range logFormats() {
 		rows = append(rows, row{
 			name: "agg-speed-" + format.name, work: "`bench-agg -i 5`, a " + format.name + " log of 10 million lines", peer: "mawk, count and mean",
-			targets: []target{{wallTime, faster, 6}, {peakMemory, under, memoryLimit}},
+			targets: []target{{wallTime, faster, 12}, {peakMemory, under, memoryLimit}},
 			prepare: func(l *lab) (pair, error) {
 				return pair{logReader(l, benchAgg+" log"), logReader(l, "mawk -f "+format.name+".awk log")}, saveLog(l, format)
 			},

@@ -38,7 +38,7 @@ func rocksDBRow(verb, seeding, benchmark string) row {
 	ours := fmt.Sprintf("--backend rocksdb --data-dir . --items %d --ops %[1]d %s.lua", rocksDBKeys, verb)
 	peer := fmt.Sprintf("db_bench %s --db=db --num=%d --benchmarks=%s%s; rm -r db", likeBenchKV, rocksDBKeys, seeding, benchmark)
 	return row{name: "kv-rocksdb-" + verb, work: "bench-kv, RocksDB, random " + verb + "s", peer: "`db_bench`",
-		targets: []target{{throughput, atLeast, 0.8}},
+		targets: []target{{throughput, atLeast, 0.85}},
 		prepare: func(l *lab) (pair, error) {
 			return pair{benchKV(l, "", ours), opsPerSecond(l, peer, `^`+benchmark+` .* `)}, nil
 		}}

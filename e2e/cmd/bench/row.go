@@ -13,7 +13,6 @@ type quantity string
 
 const (
 	throughput   quantity = "throughput, 1/s"
-	userCPU      quantity = "user CPU per transaction, µs"
 	totalCPU     quantity = "CPU per transaction, µs"
 	statementCPU quantity = "CPU per statement, µs"
 	scheduleLag  quantity = "mean schedule lag, µs"

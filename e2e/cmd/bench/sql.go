@@ -16,21 +16,22 @@ const (
 )
 
 func nullRows(stretch int) []row {
-	const streaming, silent = "bench-run --stream=txn >/dev/null", "bench-run --stream=none"
+	const streaming, silent = "bench-run >stream.log", "bench-run --stream=none"
 	var rows []row
 	add := func(name, work, ours, options string, seconds int, targets ...target) {
 		rows = append(rows, row{name: "null-" + name, work: "Null server, " + work, peer: pgbench, targets: targets,
 			prepare: func(l *lab) (pair, error) { return nullPair(l, ours, options, seconds*stretch) }})
 	}
-	for _, clients := range []int{1, 8, 64, 1000} {
-		seconds, targets := 1, []target{{throughput, atLeast, 1}, {userCPU, atMost, 0.6}}
-		if clients == 1000 {
-			seconds, targets = 2, []target{{throughput, atLeast, 1.3}}
-		}
+	for _, clients := range []int{1, 8, 64} {
 		for _, mode := range []string{"simple", "prepared"} {
 			add(fmt.Sprintf("%s-%d", mode, clients), fmt.Sprintf("one select, %s, `-c %d`", mode, clients),
-				streaming, fmt.Sprintf("-f select.sql -M %s -c %d", mode, clients), seconds, targets...)
+				streaming, fmt.Sprintf("-f select.sql -M %s -c %d", mode, clients), 1, target{throughput, atLeast, 1})
 		}
+	}
+	for _, clients := range []int{8, 64, 1000} {
+		rows = append(rows, row{name: fmt.Sprint("bare-", clients), work: fmt.Sprintf("Null server, one select, simple, `-c %d`", clients),
+			peer: "bare C client", targets: []target{{throughput, atLeast, 0.95}},
+			prepare: func(l *lab) (pair, error) { return barePair(l, clients, stretch) }})
 	}
 	add("rate-1000", "`-c 1000 -R 5000`", streaming, "-f select.sql -c 1000 -R 5000", 2, target{totalCPU, atMost, 0.6})
 	add("rate-8", "`-c 8 -R 5000`", streaming, "-f select.sql -c 8 -R 5000", 1, target{scheduleLag, atMost, 0.7})
@@ -47,6 +48,24 @@ func nullPair(l *lab, ours, options string, seconds int) (pair, error) {
 	return pair{client(ours), client("pgbench")}, err
 }
 
+// barePair sets bench-run against the system calls alone, which no client can beat.
+func barePair(l *lab, clients, seconds int) (pair, error) {
+	env, err := l.nullServer()
+	if err == nil {
+		_, err = l.run("cc -O2 -o bare bare.c")
+	}
+	client := func(line string) side {
+		return func() (reading, error) {
+			s, err := summarize(l, env, l.pinned()+line)
+			return reading{throughput: s.tps}, err
+		}
+	}
+	return pair{
+		client(fmt.Sprintf("bench-run -n -f select.sql -c %d -T %d >/dev/null", clients, seconds)),
+		client(fmt.Sprintf(`./bare "$PGPORT" %d %d`, clients, seconds)),
+	}, err
+}
+
 // measureClient leaves connecting out of the CPU figures by taking off what a
 // run of one transaction for each client costs.
 func measureClient(l *lab, env []string, line string, seconds int) (reading, error) {
@@ -61,9 +80,8 @@ func measureClient(l *lab, env []string, line string, seconds int) (reading, err
 	each := func(total time.Duration) float64 {
 		return float64(total.Microseconds()) / (full.transactions - short.transactions)
 	}
-	user := each(full.user - short.user)
-	total := user + each(full.system-short.system)
-	r := reading{throughput: full.tps, userCPU: user, totalCPU: total, statementCPU: total / pipelineStatements}
+	total := each(full.user + full.system - short.user - short.system)
+	r := reading{throughput: full.tps, totalCPU: total, statementCPU: total / pipelineStatements}
 	if strings.Contains(line, " -R ") {
 		lag, err := full.number(`^rate limit schedule lag: avg `, ``)
 		r[scheduleLag] = lag * 1000
@@ -135,7 +153,7 @@ func initRows() []row {
 				return pair{loader(l, env, "bench-init -q -j 2 "+options), loader(l, env, "pgbench -i -q "+options)}, err
 			}}
 	}
-	return []row{initRow("init-plain", "-s 100", 1.3), initRow("init-partitions", "-s 100 --partitions 8", 1.8)}
+	return []row{initRow("init-plain", "-s 100", 1), initRow("init-partitions", "-s 100 --partitions 8", 2)}
 }
 
 // loader times a load that inherits no tables and no dirty pages.

@@ -23,7 +23,7 @@ func TestVerdicts(t *testing.T) {
 		{target{wallTime, atLeast, 0.6}, rounds[:2], "| 0.625× (0.250 to 1.00) | ≥ 0.6× | met |"},
 		{target{wallTime, faster, 1.8}, rounds, "| 2.00× (1.00 to 4.00) | ≥ 1.8× faster | met |"},
 		{target{wallTime, under, 3}, rounds, "| 3.00 (1.00 to 10.0) | < 3 | **missed** |"},
-		{target{userCPU, atMost, 0.6}, []round{{reading{userCPU: -1}, reading{userCPU: 2}}}, "| **unclear** |"},
+		{target{totalCPU, atMost, 0.6}, []round{{reading{totalCPU: -1}, reading{totalCPU: 2}}}, "| **unclear** |"},
 		{target{wallTime, under, 3}, nil, "| < 3 | **failed** |"},
 	} {
 		if got := tableLines(row{targets: []target{test.target}}, test.rounds); !strings.HasSuffix(got, test.want+"\n") {

@@ -46,6 +46,7 @@ var builds sync.Map
 
 // Tool returns the path of a tool built from the current source. Test packages
 // share the binary: the first to ask builds it, and the others find it up to date.
+// It is built without its profile, so that the tools share their compiled packages.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	return built(t, BinDir(), name)
@@ -73,7 +74,7 @@ func build(dir, name string, variables []string) error {
 		return err
 	}
 	defer unlock()
-	args := append([]string{"-C", Root(), "BIN=" + dir, "ENGINES=" + strings.Join(Engines(), " "), name}, variables...)
+	args := append([]string{"-C", Root(), "BIN=" + dir, "PGO=off", "ENGINES=" + strings.Join(Engines(), " "), name}, variables...)
 	if out, err := exec.Command("make", args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("build %s: %w\n%s", name, err, out)
 	}

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# usage: profile.sh TOOL...
+#
+# The work behind make profiles: a few seconds of what each tool spends its time
+# on. It needs tools built with -tags profile on PATH, and PG* variables that lead
+# to a throwaway server whose superuser it is.
+set -euo pipefail
+root=$PWD scripts=$PWD/e2e/cmd/bench/scripts
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 2' HUP INT TERM
+export BENCHPIPE_PROFILES=$work
+go build -o "$work" ./e2e/cmd/null-postgres
+cd "$work"
+
+bench-init -q -s 30 -j 2 --partitions 4
+bench-init -q --suite sysbench -D tables=2 -D table_size=500000
+bench-init -q --suite tpcc-like -s 2 -j 2
+
+# Beside a real server the client is mostly idle, so the null server gives most samples.
+for mode in simple prepared; do
+	./null-postgres bench-run -n -f "$scripts/select.sql" -M $mode -c 16 -T 8 -l --log-prefix $mode >$mode.log
+	./null-postgres bench-run -n -f "$scripts/pipeline.sql" -M prepared -c 8 -T 1 >/dev/null
+	bench-run --suite tpcc-like -M $mode -c 4 -T 5 --probe all >tpcc-$mode.log
+	bench-run --suite sysbench -D tables=2 -D table_size=500000 -M $mode -c 4 -T 5 >/dev/null
+done
+
+for workload in unit read write; do
+	bench-kv --backend null --secs 4 --stream window "$scripts/$workload.lua" >/dev/null
+done
+bench-kv --backend skiplist,pebble,pebble2,badger,bbolt --data-dir . --secs 2 mixed >kv.log
+
+for _ in {1..20}; do
+	for log in simple.log simple.[0-9]* kv.log; do bench-agg -i 1 "$log" >/dev/null; done
+done
+bench-agg tpcc-simple.log -o folded.log.zst
+for _ in {1..5}; do
+	for log in prepared.log kv.log folded.log.zst; do bench-plot "$log" -o report.html; done
+done
+
+for i in {1..300000}; do
+	printf '2030-01-01 00:00:00.000 UTC [7] LOG:  duration: 0.1 ms  statement: %s;\n' \
+		BEGIN "UPDATE accounts SET balance = balance + $RANDOM WHERE id = $i" "SELECT name FROM users WHERE email = 'u$i@example.com'" COMMIT
+done >server.log
+bench-capture server.log -o captured
+
+for tool; do
+	go tool pprof -proto -output "$root/cmd/$tool/cpu.pgo" "$tool".*.prof
+done
