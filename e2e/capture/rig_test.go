@@ -77,7 +77,8 @@ func (r recording) files(pattern string) map[string]string {
 	return files
 }
 
-var placeholder = regexp.MustCompile(`\$\d+|\s`)
+// spelling is what may differ between two texts of one statement.
+var spelling = regexp.MustCompile(`\$\d+|\s|"`)
 
 // measure returns each statement's share of the calls that a program makes, in percent. It
 // leaves out BEGIN and COMMIT, which the view counts only once if they are prepared.
@@ -90,7 +91,7 @@ func (r recording) measure(program func()) map[string]float64 {
 	for _, row := range admin.Query(`select query, 100 * calls / sum(calls) over () from pg_stat_statements
 		where query !~* '^(begin|commit|end)' and dbid = ` + oid) {
 		share, _ := strconv.ParseFloat(row[1], 64) // the server's own number
-		shares[placeholder.ReplaceAllString(row[0], "")] += share
+		shares[spelling.ReplaceAllString(row[0], "")] += share
 	}
 	return shares
 }

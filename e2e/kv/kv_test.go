@@ -91,7 +91,7 @@ func parse(t *testing.T, text string) (runs []*run) {
 				t.Errorf("run %s has %d transactions, but its end says %d", r.ID, r.units(), record.Transactions)
 			}
 			if r.outcome, runs = record.Outcome, append(runs, r); record.Details != nil {
-				r.storage = record.Details.Storage
+				r.storage = record.Storage
 			}
 			delete(open, r.ID)
 		}

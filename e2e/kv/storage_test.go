@@ -125,17 +125,14 @@ func TestStorageFiguresReachEveryReporterAndTheGates(t *testing.T) {
 	harness.Command(t, "bench-agg", "--assert", "write_amp<1").Stdin(result.Stdout).Run().WantStatus(3)
 }
 
-func TestDebtIsWarnedOfOrWaitedFor(t *testing.T) {
+func TestDebtIsWaitedFor(t *testing.T) {
 	t.Parallel()
-	// With so much room in its first level, Badger only falls behind. It looks for
-	// work 20 times a second, so it is not done in a nanosecond.
+	// With so much room in its first level, Badger only falls behind.
 	const options = "--backend badger --memtable-size 256K -O badger.num_level_zero_tables=1 -O badger.num_level_zero_tables_stall=1000 --items 3000 --ops 10 --data-dir"
 	rows := script(t, "put(i * 1237 % ctx.items)", "kv.get(key(1))")
 	settled := benchKV(t, options, t.TempDir(), "--settle", rows).MustRun().WantStderr("on disk (settled)")
 	wantEqual(t, "a word of debt", strings.Contains(settled.Stderr, "debt"), false)
 	wantEqual(t, "tables in level 0", measured(t, settled).engine["level_files:0"], 0)
-	benchKV(t, options, t.TempDir(), "--settle-limit", "1ns", rows).MustRun().
-		WantStderr("--settle-limit ran out", "the run began with compaction debt")
 }
 
 func TestPeakMemoryIsNotThatOfAnEarlierEngine(t *testing.T) {

@@ -30,7 +30,7 @@ func TestEveryFormOfARunGivesItsFigures(t *testing.T) {
 	log := benchRun(t, emptyDB(t), "select 1;\nselect pg_sleep(0.005);", "-c 2 -T 2 -r").MustRun().Stdout
 	want, raw := totalsOf(t, log)[0], reportOn(t, log)
 	raw.wantHeadlines(t, "the stream", want)
-	wantList(t, "the commands", raw.chart(t, "steps")[0].heads(), "1: select 1;", "2: select pg_sleep(0.005);")
+	wantList(t, "the commands, slowest first", raw.chart(t, "steps")[0].heads(), "2: select pg_sleep(0.005);", "1: select 1;")
 	for _, format := range []string{"stream", "table", "json"} {
 		summed := reportOn(t, harness.Command(t, "bench-agg", "-i1", "--format", format).Stdin(log).MustRun().Stdout)
 		summed.wantHeadlines(t, format, want)

@@ -20,6 +20,7 @@ func corrections() []correction {
 		oneRepeat   = "a configuration's details gave one repeat's figures, where other tools give the median"
 		ownSeeds    = "repeats used the same keys, where each after the first now has its own seed"
 		trialsApart = "two trials at one rate were taken for repeats, though each has its own verdict"
+		tooSkewed   = "gen.scrambled was twice as skewed as YCSB's"
 		assignments = `\set commands, which send nothing, crowded out the statements`
 	)
 	return []correction{
@@ -41,11 +42,14 @@ func corrections() []correction {
 		{"631d56c", "search.html", `183(/s offered|/)|/0/1.019 s to 1.02 s/`, []string{
 			"rate/0/183/p50 => 24.6 ms to 33.9 ms", "183/s offered/Totals/all transactions/p99 => 66.8 ms",
 		}, trialsApart},
-		{"631d56c", "search.html", `/latency/0/[\d.]+ s/(p[\d.]+|mean) =>`, []string{"200/s offered/latency/0/0 s/p90 => 67.4 ms"},
+		{"631d56c", "search.html", `/latency/0/[\d.]+ s/(p[\d.]+|mean) =>|^latency/0/.*/(191|200)/s offered =>`,
+			[]string{"200/s offered/latency/0/0 s/p90 => 67.4 ms", "latency/0/0 s/191/s offered => 109 ms"},
 			"the percentiles of a window that took in a sliver left out the sliver's transactions"},
 		{"631d56c", "run.prom", `^benchpipe_complete 1`, []string{`benchpipe_complete{phase="run",clients="2",note="fixture",rate="40"} 1`},
 			"without labels, the series was the same in every job's file"},
 		{"631d56c", "replay.tsv", `/(count|hit_rate) =>`, []string{"mine/count => 164", "mixed/count => 137"}, ownSeeds},
+		{"631d56c", "replay-once.tsv", `^mine(#\d)?/hit_rate =>`, []string{"mine/hit_rate => 54.36"}, tooSkewed},
+		{"631d56c", "saved.tsv", `^mine(#\d)?/hit_rate =>`, []string{"mine/hit_rate => 54.36"}, tooSkewed},
 	}
 }
 

@@ -30,7 +30,8 @@ func (n numbering) next(name string) string {
 }
 
 func lineFacts(_ *testing.T, output string) (facts []string) {
-	for line := range strings.Lines(output) {
+	const continuation = "\n# ..." // of a long comment
+	for line := range strings.Lines(strings.ReplaceAll(output, continuation, "")) {
 		facts = append(facts, strings.Join(strings.Fields(line), " "))
 	}
 	return facts

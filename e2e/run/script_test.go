@@ -53,7 +53,7 @@ func TestFailuresAreCountedByReasonWithoutSecrets(t *testing.T) {
 			SELECT refuse(:'code');
 		\endif`
 	result := scripted(t, db, script, "-t151 --continue-on-error --reconnect -D api_secret=hunter2").MustRun()
-	reasons, sum := onlyRecording(t, result.Stdout).end.Details.Errors, int64(0)
+	reasons, sum := onlyRecording(t, result.Stdout).end.Errors, int64(0)
 	for _, failures := range reasons {
 		sum += failures.Count
 	}
@@ -65,7 +65,7 @@ func TestFailuresAreCountedByReasonWithoutSecrets(t *testing.T) {
 	}
 
 	result = scripted(t, db, "SELECT pg_sleep(60);", "-t1 --timeout 50ms").Run()
-	if got := slices.Collect(maps.Keys(onlyRecording(t, result.Stdout).end.Details.Errors)); !slices.Equal(got, []string{"timeout"}) {
+	if got := slices.Collect(maps.Keys(onlyRecording(t, result.Stdout).end.Errors)); !slices.Equal(got, []string{"timeout"}) {
 		t.Errorf("got %v", got)
 	}
 }

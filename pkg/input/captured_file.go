@@ -161,11 +161,12 @@ func (r *Reader) placeInTime(captures []*capture) {
 	byFileTime := len(r.files) > 1 && haveFileTimes(undated)
 	var next int64
 	for _, c := range captures {
-		if !c.undated {
+		switch {
+		case !c.undated:
 			c.layOut(0)
-		} else if byFileTime {
+		case byFileTime:
 			c.layOut(c.modified() - c.length())
-		} else {
+		default:
 			c.layOut(next)
 			next += c.length()
 		}

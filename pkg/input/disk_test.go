@@ -30,7 +30,10 @@ func TestManyFilesTakeNeitherDescriptorsNorMemory(t *testing.T) {
 			t.Fatal(err)
 		}
 		reader := NewReader(files, Options{})
-		for len(reader.Runs()) < count && reader.Scan() {
+		for len(reader.Runs()) < count {
+			if !reader.Scan() {
+				t.Fatalf("the input ended after %d runs", len(reader.Runs()))
+			}
 		}
 		for range count / 2 {
 			reader.Scan()

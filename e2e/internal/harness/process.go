@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"sync"
 	"syscall"
@@ -32,6 +33,7 @@ func (c *Cmd) Start() *Process {
 		p.cmd.Stderr = &p.stderr
 	}
 	p.cmd.WaitDelay = 5 * time.Second
+	stopPassingOnIgnoredSignals()
 	started := time.Now()
 	if err := p.cmd.Start(); err != nil {
 		c.t.Fatal(err)
@@ -48,6 +50,16 @@ func (c *Cmd) Start() *Process {
 		<-p.done
 	})
 	return p
+}
+
+// stopPassingOnIgnoredSignals catches what the tests were started to ignore, as
+// under nohup or in the background, since children inherit only the ignoring.
+func stopPassingOnIgnoredSignals() {
+	for _, inherited := range []syscall.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(inherited) {
+			signal.Notify(make(chan os.Signal, 1), inherited)
+		}
+	}
 }
 
 // PID returns the process id.

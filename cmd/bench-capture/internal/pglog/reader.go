@@ -121,13 +121,14 @@ func readCSV(text io.Reader, visit func(*Entry) error) error {
 	records.FieldsPerRecord, records.ReuseRecord = -1, true
 	for line := 1; ; rationed.left = maxEntryBytes {
 		f, err := records.Read()
-		if malformed, is := errors.AsType[*csv.ParseError](err); is {
+		switch malformed, is := errors.AsType[*csv.ParseError](err); {
+		case is:
 			line = malformed.StartLine
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return atLine(line, err)
-		} else {
+		default:
 			line, _ = records.FieldPos(0)
 		}
 		if err != nil || len(f) < fields {

@@ -3,6 +3,8 @@ package statement
 import (
 	"strconv"
 	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/expr"
 )
 
 // An extractor cuts a statement's values out.
@@ -137,7 +139,7 @@ func (e *extractor) slot(from, to int, slot Slot, value Value) int {
 func (e *extractor) isNumberedTable(i int) bool {
 	q := e.q
 	name := q[i].unquoted()
-	if name == "" || !strings.Contains("0123456789", name[len(name)-1:]) || q.at(i+1).text == "." {
+	if name == "" || !expr.IsDigit(name[len(name)-1]) || q.at(i+1).text == "." {
 		return false
 	}
 	if q.at(i-1).text == "." {

@@ -115,7 +115,7 @@ func (l *lexer) token(kind script.TokenKind, length int) (token, int) {
 			_, length = script.Token(l.rest[1:])
 			length++
 		}
-		if last := l.rest[length-1]; (last == 'e' || last == 'E') && !strings.HasPrefix(expr.Lower(text), "0x") && len(l.rest) > length+1 && strings.Contains("+-", l.rest[length:length+1]) {
+		if last := l.rest[length-1]; (last == 'e' || last == 'E') && !strings.HasPrefix(expr.Lower(text), "0x") && len(l.rest) > length+1 && (l.rest[length] == '+' || l.rest[length] == '-') {
 			length = expr.Span(l.rest, length+1, expr.IsDigit)
 		}
 		if last := l.rest[length-1]; last == '-' || last == '+' || strings.Contains(l.rest[:length], "$") {
@@ -147,7 +147,8 @@ func (l *lexer) word(text string) (token, int) {
 }
 
 func (l *lexer) quoted(text string) (token, int) {
-	value, length, closed := "", len(text), false
+	var value string
+	length, closed := len(text), false
 	switch text[0] {
 	case '"':
 		for strings.HasPrefix(l.rest[length:], `"`) {

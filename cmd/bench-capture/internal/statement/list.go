@@ -27,9 +27,10 @@ func (e *extractor) item(i int) (value Value, cast string, end int) {
 func (e *extractor) takeList(i int) int {
 	q, open := e.q, i+1
 	slot := Slot{form: inList, hint: e.hint(i), lead: q[i].text + " ", detail: q[i].lower}
-	if q[i].lower == "not" {
+	switch q[i].lower {
+	case "not":
 		slot.lead, open = slot.lead+q[open].text+" ", open+1
-	} else if q[i].lower == "array" {
+	case "array":
 		slot.form, slot.lead = array, q[i].text
 	}
 	if !q.is(open, " ( [ ") || (q[open].text == "[") != (slot.form == array) {

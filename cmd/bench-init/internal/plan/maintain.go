@@ -45,6 +45,9 @@ func (p planner) primaryKeys() Plan {
 			continue
 		}
 		tables = append(tables, addKey(t.Name, t.Key))
+		if t.PartitionBy == "" { // its key may be nullable, and a partition would get a NOT NULL of its own
+			continue
+		}
 		for _, partition := range p.separately(t) { // the parent's key then adopts these
 			if workers = 1; !partition.HasKey {
 				partitions = append(partitions, addKey(partition.Name, t.Key))

@@ -104,8 +104,9 @@ func (s *State) substitute(L *glua.LState) int {
 		copied, lastEnd = m.end, m.end
 		checkLength(L, float64(len(text)))
 	}
-	s.scratch = append(text, m.subject[copied:]...)
-	return results(L, s.Bytes(s.scratch), s.Integer(count))
+	text = append(text, m.subject[copied:]...)
+	s.scratch = text
+	return results(L, s.Bytes(text), s.Integer(count))
 }
 
 func (m *match) appendReplacement(text []byte, L *glua.LState, replacement glua.LValue) []byte {

@@ -22,7 +22,7 @@ type list struct {
 	table *glua.LTable
 }
 
-func (s *State) checkList(L *glua.LState, n int) list { return list{s, L, L.CheckTable(n)} }
+func (s *State) checkList(L *glua.LState) list { return list{s, L, L.CheckTable(1)} }
 
 func (l list) length() int { return l.L.ObjLen(l.table) }
 
@@ -54,7 +54,7 @@ func (l list) move(first, count int, to list, target int) {
 }
 
 func (s *State) join(L *glua.LState) int {
-	items, separator := s.checkList(L, 1), optString(L, 2)
+	items, separator := s.checkList(L), optString(L, 2)
 	text := s.takeScratch()
 	for i, last := OptInteger(L, 3, 1), OptInteger(L, 4, items.length()); i <= last; i++ {
 		var plain bool
@@ -71,7 +71,7 @@ func (s *State) join(L *glua.LState) int {
 }
 
 func (s *State) sortItems(L *glua.LState) int {
-	items, less := s.checkList(L, 1), L.LessThan
+	items, less := s.checkList(L), L.LessThan
 	if order := L.OptFunction(2, nil); order != nil {
 		less = func(a, b glua.LValue) bool { return glua.LVAsBool(call(L, order, a, b)) }
 	}
@@ -96,7 +96,7 @@ func (s *State) sortItems(L *glua.LState) int {
 }
 
 func (s *State) insertItem(L *glua.LState) int {
-	items := s.checkList(L, 1)
+	items := s.checkList(L)
 	end := items.length() + 1
 	switch L.GetTop() {
 	case 2:
@@ -117,7 +117,7 @@ func (s *State) insertItem(L *glua.LState) int {
 }
 
 func (s *State) removeItem(L *glua.LState) int {
-	items := s.checkList(L, 1)
+	items := s.checkList(L)
 	last := items.length()
 	position := OptInteger(L, 2, last)
 	if position != last && (position < 1 || position > last+1) {
@@ -133,7 +133,7 @@ func (s *State) removeItem(L *glua.LState) int {
 }
 
 func (s *State) moveItems(L *glua.LState) int {
-	from, first, last, target := s.checkList(L, 1), CheckInteger(L, 2), CheckInteger(L, 3), CheckInteger(L, 4)
+	from, first, last, target := s.checkList(L), CheckInteger(L, 2), CheckInteger(L, 3), CheckInteger(L, 4)
 	to := list{s, L, L.OptTable(5, from.table)}
 	from.move(first, last-first+1, to, target)
 	return results(L, to.table)
@@ -149,7 +149,7 @@ func packTable(L *glua.LState) int {
 }
 
 func (s *State) unpackItems(L *glua.LState) int {
-	items := s.checkList(L, 1)
+	items := s.checkList(L)
 	first, last := OptInteger(L, 2, 1), OptInteger(L, 3, items.length())
 	if last-first >= stackSlots {
 		L.RaiseError("too many results to unpack")
