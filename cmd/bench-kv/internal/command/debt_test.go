@@ -12,20 +12,21 @@ import (
 // An indebtedStore never catches up, which no real engine can be relied on for.
 type indebtedStore struct{ engine.Store }
 
-func (indebtedStore) Put(_, _ []byte) error { return nil }
-func (indebtedStore) Flush() error          { return nil }
-func (indebtedStore) Busy() bool            { return true }
-func (indebtedStore) Close() error          { return nil }
+func (indebtedStore) Put(_, _ []byte) error                             { return nil }
+func (indebtedStore) Range(_, _ []byte, _ func(_, _ []byte) bool) error { return nil }
+func (indebtedStore) Flush() error                                      { return nil }
+func (indebtedStore) Busy() bool                                        { return true }
+func (indebtedStore) Close() error                                      { return nil }
 
 func TestDebtIsWarnedOf(t *testing.T) {
-	engine.Register(engine.Driver{Name: "indebted", Configure: engine.Untunable(func() engine.Store { return indebtedStore{} })})
+	engine.Register(engine.Driver{Name: "indebted", Persistent: true, Configure: engine.Untunable(func() engine.Store { return indebtedStore{} })})
 	const workload = `local function put() kv.put("k", "v") end; return {load = put, run = put}`
 	for options, want := range map[string]string{
 		"":                    "the run began with compaction debt",
 		"--settle-limit 20ms": "--settle-limit ran out",
 	} {
 		var messages strings.Builder
-		env := &cli.Env{Program: "bench-kv", Args: strings.Fields("--backend indebted --ops 10 - " + options),
+		env := &cli.Env{Program: "bench-kv", Args: append(strings.Fields("--backend indebted --ops 10 - "+options), "--data-dir", t.TempDir()),
 			Stdin: strings.NewReader(workload), Stdout: io.Discard, Stderr: &messages}
 		if status := New(env).Execute(t.Context(), env); status != cli.ExitOK || !strings.Contains(messages.String(), want) {
 			t.Errorf("%q: exit status %d, and want %q in\n%s", options, status, want, &messages)

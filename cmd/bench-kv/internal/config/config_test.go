@@ -90,7 +90,7 @@ func TestFileIsRead(t *testing.T) {
 	}
 }
 
-func saved(c *Config) string { return string(c.INI(c.Workloads)) }
+func saved(c *Config) string { return string(c.INI(c.Scripts())) }
 
 func TestFileAsUsersSaveIt(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)

@@ -87,6 +87,9 @@ func (s *Store[W]) Delete(key []byte) (bool, error) { return true, s.DB.Delete(k
 
 // Range implements engine.Store.
 func (s *Store[W]) Range(lo, hi []byte, visit func(key, value []byte) bool) (err error) {
+	if len(lo) == 0 {
+		lo = nil // the same range, but Pebble 2 checks its invariants by a bound's first byte
+	}
 	rows, err := s.NewIter(lo, hi, false)
 	if err != nil {
 		return err
