@@ -117,8 +117,7 @@ bench: build
 	go run ./e2e/cmd/bench -bin '$(BIN)' $(BENCH)
 
 profiles:
-	$(MAKE) build BIN='$(BIN)/.profiling' PGO=off TAGS=profile
-	PATH='$(BIN)/.profiling':"$$PATH" $(POSTGRES) e2e/profile.sh $(TOOLS)
+	$(POSTGRES) e2e/profile.sh $(TOOLS)
 
 install: build
 	packaging/install.sh '$(BIN)' '$(BIN)' '$(DESTDIR)$(PREFIX)' $(TOOLS)

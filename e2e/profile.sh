@@ -2,14 +2,15 @@
 # usage: profile.sh TOOL...
 #
 # The work behind make profiles: a few seconds of what each tool spends its time
-# on. It needs tools built with -tags profile on PATH, and PG* variables that lead
-# to a throwaway server whose superuser it is.
+# on. It needs PG* variables that lead to a throwaway server.
 set -euo pipefail
 root=$PWD scripts=$PWD/e2e/cmd/bench/scripts
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
-export BENCHPIPE_PROFILES=$work
+export BENCHPIPE_PROFILES=$work PATH=$work/bin:$PATH
+# A profile names the program's file and its sources, so neither is in the checkout.
+make build BIN="$work/bin" PGO=off TAGS=profile BUILDFLAGS=-trimpath
 go build -o "$work" ./e2e/cmd/null-postgres
 cd "$work"
 
