@@ -267,7 +267,7 @@ func (c column) format(value float64) string {
 		return strconv.FormatFloat(value, 'f', 0, 64)
 	case c.isRate():
 		return strconv.FormatFloat(value, 'f', 1, 64)
-	case slices.Contains(storageColumns(), c) && value < 1000:
+	case slices.Contains(storageColumns(), c) && value < 1000 && !strings.HasSuffix(string(c), "_bytes"):
 		return strconv.FormatFloat(value, 'f', 2, 64)
 	case slices.Contains(storageColumns(), c):
 		return strconv.FormatFloat(value, 'f', 0, 64)

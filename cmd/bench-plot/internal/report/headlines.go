@@ -95,8 +95,10 @@ func (s *study) troubleHeadlines() []Headline {
 	var headlines []Headline
 	for _, name := range []string{"failed", "skipped"} {
 		var n, all float64
+		allKnown := true
 		for _, m := range s.measurements {
-			n, all = n+m.Total()[name], all+m.Total().Count()
+			own, known := m.Total()[name]
+			n, all, allKnown = n+own, all+m.Total().Count(), allKnown && known
 		}
 		detail := "of " + count(all)
 		if n > 0 {
@@ -105,7 +107,7 @@ func (s *study) troubleHeadlines() []Headline {
 		if len(s.measurements) > 1 {
 			detail += " in all " + plural(len(s.measurements), "run")
 		}
-		if n > 0 || name == "failed" {
+		if n > 0 || name == "failed" && allKnown {
 			headlines = append(headlines, Headline{Label: sentence(name), Value: count(n), Detail: detail, Alarm: n > 0})
 		}
 	}

@@ -112,6 +112,8 @@ func (m *measurement) scripts() string {
 		return "pgbench log " + m.ID
 	case m.Tool == "pgbench": // its scripts have numbers, not names
 		return ""
+	case len(names) == 0 && slices.Contains(m.Unrecorded, stream.FieldHistogram): // captured output
+		return m.Tool
 	case len(names) > mostListed:
 		return plural(len(names), "script")
 	default:

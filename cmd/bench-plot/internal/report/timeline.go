@@ -201,8 +201,9 @@ func (m *measurement) latencyChart(subject string) *chart.Chart {
 		}
 		main.Series = append(main.Series, band)
 	}
-	if slices.Contains(latencies(m.Run), "max") {
-		main.Series = append(main.Series, m.overTime(chart.Series{Name: "max", Style: maximumStyle(), Ceiling: true}, "max"))
+	// sysbench prints a maximum for the run, but none for its windows.
+	if maximum := m.overTime(chart.Series{Name: "max", Style: maximumStyle(), Ceiling: true}, "max"); anyAboveZero(maximum.Points) || m.Total()["ok"] == 0 {
+		main.Series = append(main.Series, maximum)
 	}
 	lag := m.overTime(chart.Series{Style: chart.Purple.Solid()}, "lag_mean")
 	if !anyAboveZero(lag.Points) {
