@@ -112,6 +112,16 @@ func TestARankingOfEnginesHasItsConditionsBesideIt(t *testing.T) {
 	want(t, tableOf(t, section, "Storage figures").Rows, "[[pebble:big 3.5 2 MiB] [skiplist – –]]")
 }
 
+func TestABackgroundFollowsItsForeground(t *testing.T) {
+	r := reportOn(t, new(streamtest.Log).Open(stream.PhaseBackground, "workload=writes").Steady(0, 1, 5, ms).Close(1).Run(9, ms, "workload=reads"))
+	want(t, []string{r.Title, r.Overview[0].Title, r.Overview[1].Title}, "[reads reads writes in the background]")
+}
+
+func TestWhereEnginesCannotBeMatchedAnotherLabelIsSuggested(t *testing.T) {
+	r := reportOn(t, new(streamtest.Log).Run(1, ms, "engine=a", "a.x=1", repeat(0)).Run(1, ms, "engine=a", "a.x=2", repeat(0)).Run(1, ms, "engine=b", repeat(0)))
+	want(t, r.Verdicts, "[For a verdict, name the label to compare: bench-plot --compare a.x.]")
+}
+
 func TestNightlyRunsAreATrend(t *testing.T) {
 	log := new(streamtest.Log)
 	for night := range 12 {

@@ -158,10 +158,10 @@ func (s *study) tools() string {
 
 func (s *study) title() string {
 	var subject, contest string
-	if len(s.groups) == 1 {
-		subject = describe(s.groups[0].configurations)
-	} else if len(s.groups) <= mostListed {
-		subject = strings.Join(distinct(s.groups, func(g *group) string { return g.name }), ", ")
+	if groups := slices.DeleteFunc(slices.Clone(s.groups), func(g *group) bool { return g != s.groups[0] && g.isBackground() }); len(groups) == 1 {
+		subject = describe(groups[0].configurations)
+	} else if len(groups) <= mostListed {
+		subject = strings.Join(distinct(groups, func(g *group) string { return g.name }), ", ")
 	}
 	allEngines := !slices.ContainsFunc(s.measurements, func(m *measurement) bool { return m.of.labels[engineLabel] == "" })
 	if allEngines && len(s.engines) > 1 && len(s.engines) <= mostListed {

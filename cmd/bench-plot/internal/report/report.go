@@ -145,6 +145,8 @@ func (r *Report) addRuns(s *study, options Options) error {
 		section := Section{Title: g.name, Charts: g.plans(), Tables: filled(g.allFilesTable(), g.storageTable(), errorsTable(g.rowNames(), g.configurations...))}
 		if section.Lead = filled(g.table(), g.decisiveTable(), g.differencesTable()); g.searches != nil {
 			section.Lead, section.Tables = filled(g.trialsTable(), g.decisiveTable(), g.differencesTable()), append(filled(g.table()), section.Tables...)
+		} else if g.isBackground() { // the conditions are those of its foreground
+			section.Lead = filled(g.table())
 		}
 		r.Overview = append(r.Overview, section)
 		for _, c := range g.configurations {

@@ -62,7 +62,7 @@ func newStudy(runs []*digest.Run, options Options) *study {
 	s.varying, s.common = varyingLabels(labelsOf(configurations)), commonFacts(s.measurements)
 	s.engines = distinct(configurations, func(c *configuration) string { return c.labels[engineLabel] })
 	// bench-kv's own engines have the same colours in every report.
-	s.colors = map[string]int{"pebble": 0, "badger": 1, "skiplist": 2, "rocksdb": 3, "tidesdb": 4}
+	s.colors = map[string]int{"pebble": 0, "badger": 1, "skiplist": 2, "rocksdb": 3, "tidesdb": 4, "pebble2": 5, "bbolt": 6}
 	for _, engine := range s.engines {
 		if _, known := s.colors[engine]; !known {
 			s.colors[engine] = len(s.colors)
@@ -83,8 +83,8 @@ func newStudy(runs []*digest.Run, options Options) *study {
 			g.name = cmp.Or(members[0].labels[workloadLabel], commonScripts(members), members[0].labels.without(g.varyingWithin()...)[scriptsLabel], members[0].typical.Tool)
 			if g.searches != nil {
 				g.name = "capacity of " + g.name
-			} else if members[0].Phase == stream.PhaseBackground {
-				g.name += " in the background"
+			} else if g.isBackground() {
+				g.name, g.loads = g.name+" in the background", nil
 			}
 		}
 		s.groups = append(s.groups, g)
@@ -120,12 +120,14 @@ func (s *study) configure(byFile bool) []*configuration {
 	return all
 }
 
+func (g *group) isBackground() bool { return g.configurations[0].Phase == stream.PhaseBackground }
+
 func fileOf(run *result.Run) string { return run.File }
 
 // measurementsOf picks the runs that count. An input that ends before any of
 // them began is shown for what it has.
 func measurementsOf(runs []*digest.Run, metrics MetricChoice) []*measurement {
-	var measured, others []*measurement
+	var measured, background, others []*measurement
 	var warmups []*digest.Run
 	for _, run := range runs {
 		m := &measurement{Run: run, metrics: metrics}
@@ -140,9 +142,13 @@ func measurementsOf(runs []*digest.Run, metrics MetricChoice) []*measurement {
 			m.warmup = warmups[i]
 		}
 		warmups = slices.DeleteFunc(warmups, func(w *digest.Run) bool { return w == m.warmup || -m.At(w.EndMicros) >= longestPause })
-		measured = append(measured, m)
+		if run.Phase == stream.PhaseBackground { // it starts first, and matters less
+			background = append(background, m)
+		} else {
+			measured = append(measured, m)
+		}
 	}
-	if measured == nil {
+	if measured = append(measured, background...); measured == nil {
 		return others
 	}
 	return measured

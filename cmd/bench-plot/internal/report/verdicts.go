@@ -63,7 +63,7 @@ func (s *study) verdicts(options Options) (answers []Answer, warnings []string, 
 	for _, c := range contests {
 		answers = append(answers, c.answer(s.varying))
 	}
-	if len(contests) == 0 && len(others) > 1 {
+	if len(contests) == 0 && len(others) > 0 {
 		answers = []Answer{{Text: "For a verdict, name the label to compare: bench-plot --compare " + strings.Join(others, " or ") + "."}}
 	}
 	if slices.ContainsFunc(contests, func(c contest) bool { return c.OneAfterTheOther }) {
@@ -72,8 +72,8 @@ func (s *study) verdicts(options Options) (answers []Answer, warnings []string, 
 	return firstAnswers(answers, mostVerdicts, "comparison"), warnings, nil
 }
 
-// plainLabel returns the label that an experiment is plainly about, or else
-// those that it may be. Labels that say how hard it drove, or what, are not.
+// plainLabel returns the label that an experiment is plainly about, if any, and
+// the others that it may be. Labels that say how hard it drove, or what, are not.
 func (s *study) plainLabel(runs []*result.Run) (label string, candidates []string) {
 	if len(runs) < 2 || len(runs) > 2 && !slices.ContainsFunc(runs, func(run *result.Run) bool { return run.Labels[repeatLabel] != "" }) {
 		return "", nil
@@ -93,9 +93,9 @@ func (s *study) plainLabel(runs []*result.Run) (label string, candidates []strin
 	}
 	maps.DeleteFunc(values, func(_ string, seen map[string]bool) bool { return len(seen) < 2 })
 	candidates = slices.Sorted(maps.Keys(values))
-	for _, name := range candidates {
+	for i, name := range candidates {
 		if len(candidates) == 1 || name == "target" || name == engineLabel {
-			return name, nil
+			return name, slices.Delete(candidates, i, i+1)
 		}
 	}
 	return "", candidates
