@@ -66,6 +66,10 @@ func TestInstalledToolsRunFromCron(t *testing.T) {
 	const job = `PATH=$1/bin
 		bench-init -q "$2"
 		bench-run -c 2 -t 50 "$2" | bench-agg --format json
+		bench-init -q --suite sysbench -D table_size=100 "$2"
+		bench-run --suite sysbench -D table_size=100 -t 5 "$2" >/dev/null
+		echo '2030-01-31 09:00:00.000 UTC [7] LOG:  statement: select 1' | bench-capture -o captured
+		bench-run --suite ./captured -t 5 "$2" >/dev/null
 		bench-kv --backend pebble --data-dir . --items 100 --ops 1000 mixed | bench-plot -o kv.html`
 	harness.Command(t, "bash", "-e", "-o", "pipefail", "-c", job, "cron", prefix, db.URL()).AsFromCron().Dir(stage).MustRun().WantStdout(`"ok":100,`)
 	wantInFile(t, filepath.Join(stage, "kv.html"), "pebble")

@@ -2,16 +2,12 @@
 
 package main
 
-import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-)
+import "fmt"
 
 const (
-	luaUnits    = 2_000_000
-	rocksDBKeys = 500_000
+	luaUnits      = 2_000_000
+	rocksDBKeys   = 500_000
+	untimedPasses = 1000 // in a unit of untimed.lua
 
 	// likeBenchKV gives db_bench bench-kv's defaults, and a latency histogram as well.
 	likeBenchKV = "--threads=1 --seed=1 --key_size=16 --value_size=100 --compression_ratio=1 --compression_type=snappy " +
@@ -20,15 +16,18 @@ const (
 )
 
 func kvRows() []row {
-	return []row{
-		{name: "kv-lua", work: "bench-kv, `null` engine, two randoms, a format and a verb", peer: "C Lua 5.4",
-			targets: []target{{unitTime, atMost, 1.5}},
+	luaRow := func(name, work, script string, units int) row {
+		return row{name: name, work: "bench-kv, `null` engine, " + work, peer: "C Lua 5.4", targets: []target{{unitTime, atMost, 1.5}},
 			prepare: func(l *lab) (pair, error) {
 				return pair{
-					benchKV(l, l.pinned(), fmt.Sprintf("--backend null --items 100000 --ops %d unit.lua", luaUnits)),
-					opsPerSecond(l, fmt.Sprintf("%slua5.4 driver.lua unit.lua %d", l.pinned(), luaUnits), `^`),
+					benchKV(l, l.pinned(), fmt.Sprintf("--backend null --items 100000 --ops %d %s", units, script)),
+					opsPerSecond(l, fmt.Sprintf("%slua5.4 driver.lua %s %d", l.pinned(), script, units), `^`),
 				}, nil
-			}},
+			}}
+	}
+	return []row{
+		luaRow("kv-lua", "two randoms, a format and a verb", "unit.lua", luaUnits),
+		luaRow("kv-lua-untimed", "the same with nothing timed or recorded", "untimed.lua", luaUnits/untimedPasses),
 		rocksDBRow("read", "fillseq,", "readrandom"),
 		rocksDBRow("write", "", "fillrandom"),
 	}
@@ -38,30 +37,30 @@ func rocksDBRow(verb, seeding, benchmark string) row {
 	ours := fmt.Sprintf("--backend rocksdb --data-dir . --items %d --ops %[1]d %s.lua", rocksDBKeys, verb)
 	peer := fmt.Sprintf("db_bench %s --db=db --num=%d --benchmarks=%s%s; rm -r db", likeBenchKV, rocksDBKeys, seeding, benchmark)
 	return row{name: "kv-rocksdb-" + verb, work: "bench-kv, RocksDB, random " + verb + "s", peer: "`db_bench`",
-		targets: []target{{throughput, atLeast, 0.85}},
+		targets: []target{{throughput, atLeast, 0.85}, {engineRate, atLeast, 0.85}},
 		prepare: func(l *lab) (pair, error) {
 			return pair{benchKV(l, "", ours), opsPerSecond(l, peer, `^`+benchmark+` .* `)}, nil
 		}}
 }
 
 func atRate(perSecond float64) reading {
-	return reading{throughput: perSecond, unitTime: 1e9 / perSecond}
+	return reading{throughput: perSecond, unitTime: 1e9 / perSecond, engineRate: perSecond}
 }
 
-// benchKV reads the rate of the run phase from a report of one point.
+// benchKV reads the rate of a run's units, and that of its one kind of verb alone.
 func benchKV(l *lab, prefix, arguments string) side {
 	return func() (reading, error) {
-		r, err := l.run(prefix + "bench-kv --probe none --report tsv " + arguments + " 2>progress || { cat progress; exit 1; }")
+		r, err := l.run(prefix + "bench-kv --probe none --stream window " + arguments + " >kv.log 2>progress || { cat progress; exit 1; }" +
+			"; bench-agg --format json kv.log; bench-agg --format json --by step kv.log")
 		if err != nil {
 			return nil, err
 		}
-		head, point, _ := strings.Cut(r.output, "\n")
-		cells, column := strings.Split(point, "\t"), slices.Index(strings.Split(head, "\t"), "wu_per_s")
-		if column < 0 || column >= len(cells) {
-			return nil, fmt.Errorf("%s printed no wu_per_s:\n%s", r.line, r.output)
+		rate, err := r.number(`^\{"type":"total".*?"tps":`, ``)
+		measured := atRate(rate)
+		if verbMillis, err := r.number(`^\{"type":"total".*"step":".*?"mean":`, ``); err == nil { // an untimed unit has no verb
+			measured[engineRate] = 1e3 / verbMillis
 		}
-		rate, err := strconv.ParseFloat(cells[column], 64)
-		return atRate(rate), err
+		return measured, err
 	}
 }
 

@@ -16,6 +16,8 @@ const (
 	totalCPU     quantity = "CPU per transaction, µs"
 	statementCPU quantity = "CPU per statement, µs"
 	scheduleLag  quantity = "mean schedule lag, µs"
+	engineRate   quantity = "the same without Lua and recording, 1/s"
+	ownShare     quantity = "its own share of all cores, %"
 	unitTime     quantity = "time per unit, ns"
 	wallTime     quantity = "time, s"
 	peakMemory   quantity = "peak memory, MB"

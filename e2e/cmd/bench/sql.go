@@ -147,7 +147,7 @@ func realPair(l *lab, sslMode, options string) (pair, error) {
 
 func initRows() []row {
 	initRow := func(name, options string, speedUp float64) row {
-		return row{name: name, work: "`bench-init -j 2 " + options + "`", peer: "`pgbench -i`", targets: []target{{wallTime, faster, speedUp}},
+		return row{name: name, work: "`bench-init -j 2 " + options + "`", peer: "`pgbench -i`", targets: []target{{wallTime, faster, speedUp}, {ownShare, under, 5}},
 			prepare: func(l *lab) (pair, error) {
 				env, err := l.realServer("disable")
 				return pair{loader(l, env, "bench-init -q -j 2 "+options), loader(l, env, "pgbench -i -q "+options)}, err
@@ -163,6 +163,11 @@ func loader(l *lab, env []string, line string) side {
 			return nil, err
 		}
 		r, err := l.run(line, env...)
-		return reading{wallTime: r.elapsed.Seconds()}, err
+		return loadReading(l, r), err
 	}
+}
+
+// loadReading shows by the loader's share how much of the work is the server's.
+func loadReading(l *lab, r result) reading {
+	return reading{wallTime: r.elapsed.Seconds(), ownShare: 100 * (r.user + r.system).Seconds() / r.elapsed.Seconds() / float64(len(l.cpus))}
 }

@@ -93,6 +93,8 @@ func TestBiasedAndIncompleteLogsAreWarnedOf(t *testing.T) {
 	capture(t, jsonLog+`{"timestamp":"20`).says(0, "standard input:2: the last entry is cut off")
 	capture(t, csvLog+csvLog[:90]).says(0, "standard input:3: the last entry is cut off")
 	capture(t, jsonLog+"nonsense\n"+jsonLog).says(1, "standard input:2: this is not an entry")
+	capture(t, strings.ReplaceAll(interleaved(), "\n", "\r")).says(1, "the lines end in CR alone")
+	capture(t, jsonLog).says(0, "the rate is unknown")
 	capture(t, "").says(1, "log_min_duration_statement=0")
 }
 

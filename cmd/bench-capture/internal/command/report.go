@@ -51,12 +51,15 @@ func report(path string, suite *folder.Suite, c *traffic.Coverage) string {
 		b.WriteString("an unknown share of the server's time: the log has no durations\n")
 	}
 	next := "-c " + fmt.Sprint(min(c.Sessions, 32))
-	if seconds := c.Last.Sub(c.First).Seconds(); seconds > 0 && !c.Last.IsZero() {
+	// Some prefixes give times in whole seconds, so a shorter span may be mostly rounding.
+	if seconds := c.Last.Sub(c.First).Seconds(); seconds >= 1 && !c.Last.IsZero() {
 		rate, busy := float64(captured.Transactions)/seconds, c.Occupied.Seconds()/seconds
 		fmt.Fprintf(&b, "observed %s captured transactions a second for %s, from %s\n", number(rate), c.Last.Sub(c.First).Round(100*time.Millisecond), c.First.Format(time.DateTime))
 		fmt.Fprintf(&b, "concurrency: %d sessions, of which %s were in a transaction on average\n", c.Sessions, number(busy))
 		// Arrivals come in bursts, which need more clients than the average does.
 		next = fmt.Sprintf("-c %d -R %s", min(c.Sessions, int64(math.Ceil(2*busy))+8), number(rate))
+	} else {
+		b.WriteString("the rate is unknown: the log has no times, or covers less than a second\n")
 	}
 
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
@@ -122,8 +125,8 @@ func warnings(c *traffic.Coverage, disputed []string) (all []string) {
 
 func nothingCaptured(c *traffic.Coverage) error {
 	if c.Seen.Transactions == 0 {
-		return &cli.Error{Err: errors.New("found no transaction that the filters let through"),
-			Hint: "The server must log with log_min_duration_statement=0 or log_statement=all, and lc_messages must be English. --prefix names its log_line_prefix."}
+		return &cli.Error{Err: errors.New("found no logged transaction, or none within the filters"),
+			Hint: "The log must be as the server wrote it, with log_min_duration_statement=0 or log_statement=all, and lc_messages must be English. --prefix names its log_line_prefix."}
 	}
 	var counts []string
 	for _, reason := range reasons(c) {

@@ -42,8 +42,10 @@ var csvStart = regexp.MustCompile(`^\s*"?\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} [
 // prefix is that of a log in stderr form. An error begins with its line number.
 func Read(log io.Reader, prefix *Prefix, visit func(*Entry) error) error {
 	text := bufio.NewReaderSize(unicode.UTF8BOM.NewDecoder().Reader(log), 64<<10)
-	head, _ := text.Peek(256) // a lasting error comes again
+	head, _ := text.Peek(text.Size()) // a lasting error comes again
 	switch {
+	case bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")):
+		return atLine(1, errors.New("the lines end in CR alone; convert them to LF, as with tr '\\r' '\\n'"))
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")):
 		return readJSON(text, visit)
 	case csvStart.Match(head):

@@ -5,4 +5,4 @@ kv = {get = rawlen}
 local run, units, ctx = dofile(arg[1]).run, tonumber(arg[2]), {items = 100000}
 local start = os.clock()
 for _ = 1, units do run(ctx) end
-print(string.format("%.0f ops/sec", units / (os.clock() - start)))
+print(string.format("%.1f ops/sec", units / (os.clock() - start)))
