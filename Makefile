@@ -20,8 +20,8 @@ REPORT  ?= $(BIN)/demo.html
 PREFIX  ?= /usr/local
 VERSION ?= $(shell packaging/version.sh)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-IMAGE   ?= $(BIN)/benchpipe-image.tar
-ARCH    ?= $(shell go env GOARCH)
+IMAGE    = $(BIN)/benchpipe-image.tar
+ARCH     = $(shell go env GOARCH)
 
 export ENGINES
 
@@ -126,8 +126,8 @@ dist: build
 	packaging/dist.sh '$(BIN)' '$(VERSION)' '$(PLATFORMS)' $(TOOLS)
 
 image:
-	GOOS=linux GOARCH=$(ARCH) $(MAKE) --silent build BIN='$(BIN)/.image' ENGINES= VERSION='$(VERSION)' BUILDFLAGS=-trimpath STRIP='-s -w'
-	GOWORK=off go run -C $(PACKER) . '$(abspath $(BIN))/.image' $(ARCH) '$(VERSION)' '$(abspath $(IMAGE))'
+	GOOS=linux GOARCH=$(ARCH) $(MAKE) --silent build BIN='$(BIN)/.image-$(ARCH)' ENGINES= VERSION='$(VERSION)' BUILDFLAGS=-trimpath STRIP='-s -w'
+	GOWORK=off go run -C $(PACKER) . '$(abspath $(BIN))/.image-$(ARCH)' $(ARCH) '$(VERSION)' '$(abspath $(IMAGE))'
 
 clean:
 	rm -rf bin dist

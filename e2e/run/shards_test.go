@@ -138,3 +138,13 @@ func TestShardsThatMeetAllowForTheirClocks(t *testing.T) {
 		t.Errorf("starts at %d and %d; the second shard began %d µs after the first", first.StartMicros, second.StartMicros, after)
 	}
 }
+
+func TestShardsMeetBehindAPoolerWithoutPrivileges(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	db.Exec(fmt.Sprintf("create role %s; alter database %[1]s set role = %[1]s", db.Name))
+	pooler := db.StartPgBouncer(harness.Require(t, "pgbouncer", "pgbouncer"), "default_pool_size = 2")
+	shards := together(func(index int) *harness.Cmd { return asTask(t, db, index, 2, "select 1", "-c 4 -t 2", pooler) })
+	merge(t, shards[:]...).WantStatus(0)
+	db.WaitFor("select count(*) = 0 from pg_stat_activity where datname = current_database() and application_name like 'bench-run %'")
+}
