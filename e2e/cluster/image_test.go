@@ -25,13 +25,12 @@ type bundle struct {
 	}
 }
 
-// unpack has two programs that are not ours copy the image, verifying its
-// digests, and turn it into a bundle.
+// unpack has umoci read the image as an OCI layout, verifying its digests.
 func unpack(t *testing.T) *bundle {
 	t.Helper()
 	dir := t.TempDir()
-	harness.Shell(t, `skopeo copy --insecure-policy "oci-archive:$1" oci:layout:copy
-		umoci unpack --rootless --image layout:copy bundle`, os.Getenv("IMAGE")).Dir(dir).MustRun()
+	harness.Shell(t, `mkdir layout; tar -xf "$1" -C layout
+		umoci unpack --rootless --image "layout:$(umoci list --layout layout)" bundle`, os.Getenv("IMAGE")).Dir(dir).MustRun()
 	b := &bundle{root: filepath.Join(dir, "bundle", "rootfs")}
 	config, err := os.ReadFile(filepath.Join(dir, "bundle", "config.json"))
 	pgtest.Must(t, err)
@@ -56,7 +55,8 @@ func (b *bundle) command(t *testing.T, env, args []string) *harness.Cmd {
 }
 
 func TestImageHoldsEveryToolAndNeedsNothingElse(t *testing.T) {
-	harness.Command(t, "skopeo", "inspect", "--config", "oci-archive:"+os.Getenv("IMAGE")).MustRun().WantStdout(`"User": "65534:65534"`, `"os": "linux"`)
+	harness.Shell(t, `skopeo copy --insecure-policy "docker-archive:$1" oci:copy; skopeo inspect --config oci:copy`, os.Getenv("IMAGE")).
+		Dir(t.TempDir()).MustRun().WantStdout(`"User": "65534:65534"`, `"os": "linux"`)
 	image := unpack(t)
 	for _, tool := range harness.Tools() {
 		image.command(t, nil, []string{tool, "--version"}).MustRun().WantStdout(tool)

@@ -3,6 +3,7 @@ package main
 import (
 	"archive/tar"
 	"bytes"
+	"encoding/json"
 	"io"
 	"os"
 	"time"
@@ -60,9 +61,31 @@ func writeArchive(path string, image v1.Image, tag string) error {
 	if err := index.AppendImage(image, layout.WithAnnotations(names)); err != nil {
 		return err
 	}
+	if err := addDockerManifest(index, image, repository+":"+tag); err != nil {
+		return err
+	}
 	archive, err := tarOf(folder, "", 0o644)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(path, archive, 0o644)
+}
+
+// addDockerManifest makes the layout an archive as docker save writes it, too.
+// Some tools read only that, and Debian 12's skopeo unless it is run by root.
+func addDockerManifest(folder layout.Path, image v1.Image, name string) error {
+	manifest, err := image.Manifest()
+	if err != nil {
+		return err
+	}
+	blob := func(d v1.Descriptor) string { return "blobs/" + d.Digest.Algorithm + "/" + d.Digest.Hex }
+	entry := tarball.Descriptor{Config: blob(manifest.Config), RepoTags: []string{name}}
+	for _, layer := range manifest.Layers {
+		entry.Layers = append(entry.Layers, blob(layer))
+	}
+	text, err := json.Marshal(tarball.Manifest{entry})
+	if err != nil {
+		return err
+	}
+	return folder.WriteFile("manifest.json", text, 0o644)
 }
