@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -57,13 +58,25 @@ func record(t *testing.T, db *pgtest.DB, logging []string, program func()) recor
 		}
 		r.suite = filepath.Join(t.TempDir(), "suite")
 		r.report = harness.Command(t, "bench-capture", "--database", db.Name, "-o", r.suite).Stdin(string(log)).MustRun().Stdout
-		if files := r.files("*/*"); first == nil {
+		if files := inAnyOrder(r.files("*/*")); first == nil {
 			first = files
 		} else if !maps.Equal(files, first) {
 			t.Fatalf("the %s log gives another suite than the json one:\n%.3000s\n%.3000s", extension, fmt.Sprint(files), fmt.Sprint(first))
 		}
 	}
 	return r
+}
+
+// inAnyOrder sorts the lines of data files, without their row numbers. The server
+// writes each form of an entry apart, so sessions interleave differently in each.
+func inAnyOrder(files map[string]string) map[string]string {
+	rowNumber := regexp.MustCompile(`(?m)^\d+,`)
+	for name, text := range files {
+		if strings.HasSuffix(name, ".csv") {
+			files[name] = strings.Join(slices.Sorted(strings.Lines(rowNumber.ReplaceAllString(text, ""))), "")
+		}
+	}
+	return files
 }
 
 func (r recording) files(pattern string) map[string]string {
