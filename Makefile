@@ -39,6 +39,7 @@ RACED    = $(patsubst %,./%/...,$(filter-out $(UNRACED) e2e,$(MODULES)))
 RACE     = -race -tags '$(ENGINES)' $(RACED)
 E2E      = $(filter e2e,$(MODULES))
 POSTGRES = go run ./e2e/cmd/with-postgres
+CONDA    = micromamba create --quiet --yes --override-channels --channel conda-forge
 # The image's packer stays out of go.work, so that its dependencies cannot move
 # the tools'. It is linted and tidied with e2e, which tests it.
 PACKER  := packaging/image
@@ -84,8 +85,7 @@ test-cluster: image $(KUBERNETES)
 
 $(KUBERNETES):
 	@command -v micromamba >/dev/null || { echo "make test-cluster needs micromamba, to install Kubernetes from conda-forge" >&2; exit 1; }
-	micromamba create --quiet --yes --prefix '$(CURDIR)/$@' --override-channels --channel conda-forge \
-		kubernetes-server kubernetes-client etcd || { rm -rf '$@'; exit 1; }
+	$(CONDA) --prefix '$(CURDIR)/$@' kubernetes-server kubernetes-client etcd || { rm -rf '$@'; exit 1; }
 
 lint: $(LINTER) $(if $(filter pkg,$(MODULES)),api)
 	@unformatted=$$(gofmt -l $(MODULES) $(if $(E2E),$(PACKER))); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
@@ -103,10 +103,17 @@ api-export: api
 
 linters: $(LINTER) $(APIDIFF)
 
+BUILD_TOOL = cd $(^D) && GOWORK=off $(ROOMY) go build -ldflags '-s -w' -o '$(CURDIR)/$@' tool
+FETCH_LINTER = $(CONDA) --prefix '$(CURDIR)/$@.conda' golangci-lint=$$(sed -n 's|.*/golangci-lint/v2 v\([0-9.]*\).*|\1|p' $^) && \
+	mv '$@.conda/bin/golangci-lint' '$@' && rm -r '$@.conda'
+
+# conda-forge's build of the pinned version spares minutes of compiling.
 $(LINTER): e2e/tools/go.mod
+	$(if $(shell command -v micromamba),$(FETCH_LINTER),$(BUILD_TOOL))
+	@touch '$@'
+
 $(APIDIFF): e2e/tools/apidiff/go.mod
-$(LINTER) $(APIDIFF):
-	cd $(^D) && GOWORK=off $(ROOMY) go build -ldflags '-s -w' -o '$(CURDIR)/$@' tool
+	$(BUILD_TOOL)
 	@touch '$@'
 
 tidy:
