@@ -23,7 +23,7 @@ func wantRows(t *testing.T, db *pgtest.DB, want string) {
 
 func TestInterruptedLoadLeavesNoRows(t *testing.T) {
 	t.Parallel()
-	for args, state := range map[string]string{"": "what they held before", "-j 2": "All four tables are now empty"} {
+	for args, state := range map[string]string{"": "what they held before", "-j 3": "All four tables are now empty"} {
 		db := pgtest.Shared(t, pgtest.Latest).NewDB(t)
 		load := benchInit(t, db, endless+args).Start()
 		load.WaitForStderr("\n100000 of")
@@ -62,7 +62,7 @@ func TestServerCrashDuringLoad(t *testing.T) {
 	t.Parallel()
 	server := pgtest.New(t, pgtest.Options{Version: pgtest.Oldest})
 	db := server.NewDB(t)
-	load := benchInit(t, db, endless+"-j 2").Start()
+	load := benchInit(t, db, endless+"-j 3").Start()
 	load.WaitForStderr("\n100000 of")
 	pgtest.Must(t, server.Crash())
 	load.Wait().WantStatus(2).WantStderr("lost the connection", "No new data set was loaded", "Some accounts may be left")

@@ -10,7 +10,7 @@ import (
 
 func TestRowsArriveFrozen(t *testing.T) {
 	t.Parallel()
-	for _, args := range []string{"", "--partitions 2", "--partitions 2 --partition-method hash -j 2"} {
+	for _, args := range []string{"", "-j 2", "--partitions 2", "--partitions 2 --partition-method hash -j 2"} {
 		db := pgtest.Shared(t, pgtest.Latest).NewDB(t)
 		benchInit(t, db, "-I dtg "+args).MustRun()
 		// Bit 0x0300 of the infomask marks a frozen row.

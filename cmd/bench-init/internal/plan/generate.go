@@ -13,6 +13,9 @@ const (
 	maxDirectHashPartitions = 128
 	// minSharedRows is the size from which connections share a table.
 	minSharedRows = 10_000
+	// minBinarySharers is how many connections it takes to beat one that sends
+	// binary rows with FREEZE: two gain less than the vacuum then loses.
+	minBinarySharers = 3
 )
 
 // A piece is rows and the relation that they go into.
@@ -88,6 +91,9 @@ func (p planner) pieces(t *dataset.Table, byClient bool) (pieces []piece) {
 		return pieces
 	}
 	n := (p.loaders() + t.Copies - 1) / t.Copies
+	if byClient && p.isBinary(t) && p.canFreeze() && p.layout.Tables[t].Ordinary && n < minBinarySharers {
+		n = 1
+	}
 	if n == 1 || t.Last || t.Rows < minSharedRows {
 		return []piece{{t.Name, t.All(), p.layout.Tables[t].Ordinary}}
 	}
@@ -115,16 +121,22 @@ func (p planner) copy(part piece) Statement {
 	t := part.rows.Table
 	statement, target := Statement{Rows: &part.rows, Origin: t.RowsFile}, part.relation+t.CopyColumns()
 	var options []string
-	if p.layout.Ours && t.RowsFile == "" { // a suite's rows have no types
+	if p.isBinary(t) {
 		statement.Format = dataset.Binary
 		options = append(options, "format binary")
 	}
 	statement.SQL = copySQL(target, options)
-	if part.whole && p.layout.ServerVersion >= 14 { // before that, FREEZE saved the vacuum no work
+	if part.whole && p.canFreeze() {
 		statement.SQL, statement.Unfrozen = copySQL(target, append(options, "freeze on")), statement.SQL
 	}
 	return statement
 }
+
+// isBinary needs known column types, which a suite's rows do not have.
+func (p planner) isBinary(t *dataset.Table) bool { return p.layout.Ours && t.RowsFile == "" }
+
+// canFreeze is false where FREEZE would save the vacuum no work.
+func (p planner) canFreeze() bool { return p.layout.ServerVersion >= 14 }
 
 func copySQL(target string, options []string) string {
 	if len(options) == 0 {

@@ -54,8 +54,14 @@ func (p planner) primaryKeys() Plan {
 			}
 		}
 	}
+	ofPartitions := eachAlone(partitions)
+	if len(partitions) >= p.Jobs { // every connection is busy, and the server's workers would only add a merge
+		for i, key := range partitions {
+			ofPartitions.Jobs[i] = transaction(sql("set local max_parallel_maintenance_workers = 0"), key)
+		}
+	}
 	return Plan{Announcement: "creating primary keys...", Label: "primary keys", Aftermath: "The rows are intact, but no table got its primary key.",
-		Stages: []Stage{eachAlone(partitions), serial(transaction(append(indexWorkers(workers), tables...)...))}}
+		Stages: []Stage{ofPartitions, serial(transaction(append(indexWorkers(workers), tables...)...))}}
 }
 
 // indexes runs a suite's statements, those of each table on a connection.
