@@ -164,7 +164,7 @@ type feed struct {
 }
 
 func startFeed(file io.Reader, newParser func() lineParser, workers, blockSize int, stop <-chan struct{}) *feed {
-	blocks := 2 * workers
+	blocks := 4*workers - 2 // several workers need slack, or they wait for the consumer
 	f := &feed{blocks: make(chan *block, blocks), free: make(chan *block, blocks), stop: stop, file: file, blockSize: blockSize}
 	for range blocks {
 		f.free <- &block{parsed: make(chan struct{}, 1)}

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// One file's blocks fit a core's cache. Many files share that much memory.
-	maxBlockSize = 128 << 10
+	// A smaller block is parsed before a sleeping core has woken to take the
+	// next. Many files share the memory of one.
+	maxBlockSize = 512 << 10
 	minBlockSize = 16 << 10
 	maxWorkers   = 4
 )

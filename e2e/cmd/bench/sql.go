@@ -31,7 +31,12 @@ func nullRows(stretch int) []row {
 	for _, clients := range []int{8, 64, 1000} {
 		rows = append(rows, row{name: fmt.Sprint("bare-", clients), work: fmt.Sprintf("Null server, one select, simple, `-c %d`", clients),
 			peer: "bare C client", targets: []target{{throughput, atLeast, 0.95}},
-			prepare: func(l *lab) (pair, error) { return barePair(l, clients, stretch) }})
+			prepare: func(l *lab) (pair, error) { return barePair(l, "bench-run", clients, stretch) }})
+	}
+	for _, clients := range []int{1, 8} {
+		rows = append(rows, row{name: fmt.Sprint("bare-pgbench-", clients), work: fmt.Sprintf("Null server, pgbench itself, simple, `-c %d`", clients),
+			peer: "bare C client", targets: []target{{throughput, atLeast, 0.95}},
+			prepare: func(l *lab) (pair, error) { return barePair(l, "pgbench", clients, stretch) }})
 	}
 	add("rate-1000", "`-c 1000 -R 5000`", streaming, "-f select.sql -c 1000 -R 5000", 2, target{totalCPU, atMost, 0.6})
 	add("rate-8", "`-c 8 -R 5000`", streaming, "-f select.sql -c 8 -R 5000", 1, target{scheduleLag, atMost, 0.7})
@@ -48,11 +53,15 @@ func nullPair(l *lab, ours, options string, seconds int) (pair, error) {
 	return pair{client(ours), client("pgbench")}, err
 }
 
-// barePair sets bench-run against the system calls alone, which no client can beat.
-func barePair(l *lab, clients, seconds int) (pair, error) {
+// barePair sets a program against the system calls alone.
+func barePair(l *lab, program string, clients, seconds int) (pair, error) {
 	env, err := l.nullServer()
 	if err == nil {
 		_, err = l.run("cc -O2 -o bare bare.c")
+	}
+	discard := ""
+	if program == "bench-run" { // whose standard output is the stream
+		discard = " >/dev/null"
 	}
 	client := func(line string) side {
 		return func() (reading, error) {
@@ -61,7 +70,7 @@ func barePair(l *lab, clients, seconds int) (pair, error) {
 		}
 	}
 	return pair{
-		client(fmt.Sprintf("bench-run -n -f select.sql -c %d -T %d >/dev/null", clients, seconds)),
+		client(fmt.Sprintf("%s -n -f select.sql -c %d -T %d%s", program, clients, seconds, discard)),
 		client(fmt.Sprintf(`./bare "$PGPORT" %d %d`, clients, seconds)),
 	}, err
 }
