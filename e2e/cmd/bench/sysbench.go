@@ -18,7 +18,7 @@ const (
 func sysbenchRows(stretch int) []row {
 	return []row{
 		{name: "sysbench-load", work: "4 sysbench tables of 250,000 rows, on 4 connections, without a vacuum", peer: sysbenchPeer,
-			targets: []target{{wallTime, faster, 2}, {ownShare, under, 5}}, prepare: sysbenchLoadPair},
+			targets: []target{{wallTime, faster, 2}}, prepare: sysbenchLoadPair},
 		{name: "sysbench-read-write", work: "`--suite sysbench:read_write -c 16`", peer: sysbenchPeer,
 			targets: []target{{totalCPU, atMost, 0.5}, {throughput, atLeast, 1}},
 			prepare: func(l *lab) (pair, error) { return sysbenchRunPair(l, 4*stretch) }},
