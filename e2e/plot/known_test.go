@@ -60,8 +60,8 @@ func TestTenMillionTransactionsMakeASmallReportInLittleMemory(t *testing.T) {
 	defer from.Close()
 	go writeLongRun(to)
 	path := filepath.Join(t.TempDir(), "report.html")
-	result := harness.Command(t, "bench-plot", "-o", path).StdinFrom(from).Timeout(5 * time.Minute).MustRun()
-	memory := peakMemory(result)
+	result := timedPlot(t, "-o", path).StdinFrom(from).Timeout(5 * time.Minute).MustRun()
+	memory := peakMemory(t, result)
 	r := readReport(t, path)
 	t.Logf("a report of %d bytes, in %d bytes of memory", len(r), memory)
 	if len(r) >= 3e6 || memory >= 200e6 {

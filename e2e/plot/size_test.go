@@ -6,20 +6,27 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
-	"syscall"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
 )
 
-func peakMemory(result harness.Result) int64 {
-	memory := result.State.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" {
-		memory *= 1024
+// timedPlot runs bench-plot under GNU time, for peakMemory. The kernel's figure
+// for a child of the test would start at the test's own.
+func timedPlot(t *testing.T, args ...string) *harness.Cmd {
+	t.Helper()
+	return harness.Command(t, harness.Require(t, "time", "time"), append([]string{"-f", "peak %M", harness.Tool(t, "bench-plot")}, args...)...)
+}
+
+func peakMemory(t *testing.T, result harness.Result) int64 {
+	t.Helper()
+	var kiB int64
+	if _, err := fmt.Sscanf(result.Stderr[max(strings.LastIndex(result.Stderr, "peak "), 0):], "peak %d", &kiB); err != nil {
+		t.Fatalf("found no peak memory: %v\n%v", err, result)
 	}
-	return memory
+	return kiB * 1024
 }
 
 // noisyRun writes a paced run whose latencies and, if asked, probe readings are
@@ -59,8 +66,8 @@ func TestTheTrendOfAYearTakesUnder100MB(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	result := harness.Command(t, "bench-plot", args...).MustRun().WantStdout("365 results from 2026-12-23 to 2027-12-22")
-	if t.Logf("%d bytes", peakMemory(result)); peakMemory(result) >= 100e6 {
+	result := timedPlot(t, args...).MustRun().WantStdout("365 results from 2026-12-23 to 2027-12-22")
+	if t.Logf("%d bytes", peakMemory(t, result)); peakMemory(t, result) >= 100e6 {
 		t.Error("want under 100 MB")
 	}
 }
