@@ -51,7 +51,7 @@ func atRate(perSecond float64) reading {
 func benchKV(l *lab, prefix, arguments string) side {
 	return func() (reading, error) {
 		r, err := l.run(prefix + "bench-kv --probe none --stream window " + arguments + " >kv.log 2>progress || { cat progress; exit 1; }" +
-			"; bench-agg --format json kv.log; bench-agg --format json --by step kv.log")
+			"; bench-agg --format json --by step kv.log")
 		if err != nil {
 			return nil, err
 		}

@@ -28,16 +28,8 @@ func nullRows(stretch int) []row {
 				streaming, fmt.Sprintf("-f select.sql -M %s -c %d", mode, clients), 1, target{throughput, atLeast, 1})
 		}
 	}
-	for _, clients := range []int{8, 64, 1000} {
-		rows = append(rows, row{name: fmt.Sprint("bare-", clients), work: fmt.Sprintf("Null server, one select, simple, `-c %d`", clients),
-			peer: "bare C client", targets: []target{{throughput, atLeast, 0.95}},
-			prepare: func(l *lab) (pair, error) { return barePair(l, "bench-run", clients, stretch) }})
-	}
-	for _, clients := range []int{1, 8} {
-		rows = append(rows, row{name: fmt.Sprint("bare-pgbench-", clients), work: fmt.Sprintf("Null server, pgbench itself, simple, `-c %d`", clients),
-			peer: "bare C client", targets: []target{{throughput, atLeast, 0.95}},
-			prepare: func(l *lab) (pair, error) { return barePair(l, "pgbench", clients, stretch) }})
-	}
+	rows = append(rows, bareRows("bare-", "one select", "bench-run >/dev/null", stretch, 8, 64, 1000)...)
+	rows = append(rows, bareRows("bare-pgbench-", "pgbench itself", "pgbench", stretch, 1, 8)...)
 	add("rate-1000", "`-c 1000 -R 5000`", streaming, "-f select.sql -c 1000 -R 5000", 2, target{totalCPU, atMost, 0.6})
 	add("rate-8", "`-c 8 -R 5000`", streaming, "-f select.sql -c 8 -R 5000", 1, target{scheduleLag, atMost, 0.7})
 	add("pipeline", "a pipeline of 20 selects, prepared, `-c 8`", streaming, "-f pipeline.sql -M prepared -c 8", 1, target{statementCPU, atMost, 0.8})
@@ -53,15 +45,20 @@ func nullPair(l *lab, ours, options string, seconds int) (pair, error) {
 	return pair{client(ours), client("pgbench")}, err
 }
 
-// barePair sets a program against the system calls alone.
+// bareRows set a program against the system calls alone.
+func bareRows(name, work, program string, seconds int, clientCounts ...int) (rows []row) {
+	for _, clients := range clientCounts {
+		rows = append(rows, row{name: fmt.Sprint(name, clients), work: fmt.Sprintf("Null server, %s, simple, `-c %d`", work, clients),
+			peer: "bare C client", targets: []target{{throughput, atLeast, 0.95}},
+			prepare: func(l *lab) (pair, error) { return barePair(l, program, clients, seconds) }})
+	}
+	return rows
+}
+
 func barePair(l *lab, program string, clients, seconds int) (pair, error) {
 	env, err := l.nullServer()
 	if err == nil {
 		_, err = l.run("cc -O2 -o bare bare.c")
-	}
-	discard := ""
-	if program == "bench-run" { // whose standard output is the stream
-		discard = " >/dev/null"
 	}
 	client := func(line string) side {
 		return func() (reading, error) {
@@ -70,7 +67,7 @@ func barePair(l *lab, program string, clients, seconds int) (pair, error) {
 		}
 	}
 	return pair{
-		client(fmt.Sprintf("%s -n -f select.sql -c %d -T %d%s", program, clients, seconds, discard)),
+		client(fmt.Sprintf("%s -n -f select.sql -c %d -T %d", program, clients, seconds)),
 		client(fmt.Sprintf(`./bare "$PGPORT" %d %d`, clients, seconds)),
 	}, err
 }
@@ -159,24 +156,22 @@ func initRows() []row {
 		return row{name: name, work: "`bench-init -j 2 " + options + "`", peer: "`pgbench -i`", targets: []target{{wallTime, faster, speedUp}, {ownShare, under, 5}},
 			prepare: func(l *lab) (pair, error) {
 				env, err := l.realServer("disable")
-				return pair{loader(l, env, "bench-init -q -j 2 "+options), loader(l, env, "pgbench -i -q "+options)}, err
+				const drop = "pgbench -i -I d"
+				return pair{loader(l, env, drop, "bench-init -q -j 2 "+options), loader(l, env, drop, "pgbench -i -q "+options)}, err
 			}}
 	}
 	return []row{initRow("init-plain", "-s 100", 1), initRow("init-partitions", "-s 100 --partitions 8", 2)}
 }
 
-// loader times a load that inherits no tables and no dirty pages.
-func loader(l *lab, env []string, line string) side {
+// loader times a load that inherits no tables and no dirty pages. Its own share
+// of the cores shows how much of the work is the server's.
+func loader(l *lab, env []string, drop, line string) side {
 	return func() (reading, error) {
-		if _, err := l.run("pgbench -i -I d; psql -c checkpoint", env...); err != nil {
+		if _, err := l.run(drop+"; psql -c checkpoint", env...); err != nil {
 			return nil, err
 		}
 		r, err := l.run(line, env...)
-		return loadReading(l, r), err
+		seconds := r.elapsed.Seconds()
+		return reading{wallTime: seconds, ownShare: 100 * (r.user + r.system).Seconds() / seconds / float64(len(l.cpus))}, err
 	}
-}
-
-// loadReading shows by the loader's share how much of the work is the server's.
-func loadReading(l *lab, r result) reading {
-	return reading{wallTime: r.elapsed.Seconds(), ownShare: 100 * (r.user + r.system).Seconds() / r.elapsed.Seconds() / float64(len(l.cpus))}
 }

@@ -27,16 +27,8 @@ func sysbenchRows(stretch int) []row {
 
 func sysbenchLoadPair(l *lab) (pair, error) {
 	env, err := l.realServer("disable")
-	load := func(line string) side {
-		return func() (reading, error) {
-			if _, err := l.run("bench-init"+ourSysbench+"-I d; psql -c checkpoint", env...); err != nil {
-				return nil, err
-			}
-			r, err := l.run(line, env...)
-			return loadReading(l, r), err
-		}
-	}
-	return pair{load("bench-init" + ourSysbench + "-q -n -j 4"), load(sysbench + "--threads=4 prepare")}, err
+	const drop = "bench-init" + ourSysbench + "-I d"
+	return pair{loader(l, env, drop, "bench-init"+ourSysbench+"-q -n -j 4"), loader(l, env, drop, sysbench+"--threads=4 prepare")}, err
 }
 
 // sysbenchRunPair counts each program's whole CPU time, with its start.
