@@ -21,15 +21,19 @@ func (indebtedStore) Close() error                                      { return
 func TestDebtIsWarnedOf(t *testing.T) {
 	engine.Register(engine.Driver{Name: "indebted", Persistent: true, Configure: engine.Untunable(func() engine.Store { return indebtedStore{} })})
 	const workload = `local function put() kv.put("k", "v") end; return {load = put, run = put}`
-	for options, want := range map[string]string{
-		"":                    "the run began with compaction debt",
-		"--settle-limit 20ms": "--settle-limit ran out",
+	const debt = "the run began with compaction debt"
+	for options, wanted := range map[string][]string{
+		"":                    {debt},
+		"--settle-limit 20ms": {debt, "--settle-limit ran out"},
 	} {
 		var messages strings.Builder
 		env := &cli.Env{Program: "bench-kv", Args: append(strings.Fields("--backend indebted --ops 10 - "+options), "--data-dir", t.TempDir()),
 			Stdin: strings.NewReader(workload), Stdout: io.Discard, Stderr: &messages}
-		if status := New(env).Execute(t.Context(), env); status != cli.ExitOK || !strings.Contains(messages.String(), want) {
-			t.Errorf("%q: exit status %d, and want %q in\n%s", options, status, want, &messages)
+		status := New(env).Execute(t.Context(), env)
+		for _, want := range wanted {
+			if status != cli.ExitOK || !strings.Contains(messages.String(), want) {
+				t.Errorf("%q: exit status %d, and want %q in\n%s", options, status, want, &messages)
+			}
 		}
 	}
 }
