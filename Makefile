@@ -24,6 +24,9 @@ IMAGE    = $(BIN)/benchpipe-image.tar
 ARCH     = $(shell go env GOARCH)
 
 export ENGINES
+# The linter caches findings with their files' full paths, and reads those files
+# again for exclusions, so findings from a checkout elsewhere would fail this one.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.tools/lint-cache/$(subst /,_,$(CURDIR))
 
 LDFLAGS  = $(STRIP) -X $(PKG)/cli.version=$(VERSION)
 LINTER  := bin/.tools/golangci-lint
