@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0
+	github.com/benchpipe/benchpipe/internal v0.0.0
 	github.com/benchpipe/benchpipe/pkg v0.0.0
 	github.com/klauspost/compress v1.20.5
 )
@@ -19,5 +20,7 @@ require (
 	golang.org/x/term v0.48.0 // indirect
 	golang.org/x/text v0.44.0 // indirect
 )
+
+replace github.com/benchpipe/benchpipe/internal => ../../internal
 
 replace github.com/benchpipe/benchpipe/pkg => ../../pkg

@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	codeberg.org/go-fonts/liberation v0.5.0
+	github.com/benchpipe/benchpipe/internal v0.0.0
 	github.com/benchpipe/benchpipe/pkg v0.0.0
 	golang.org/x/image v0.48.0
 	golang.org/x/term v0.48.0
@@ -25,5 +26,7 @@ require (
 	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 )
+
+replace github.com/benchpipe/benchpipe/internal => ../../internal
 
 replace github.com/benchpipe/benchpipe/pkg => ../../pkg

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -16,7 +17,7 @@ import (
 type Report struct {
 	Totals     []*Total
 	Repeats    []*result.Configuration // those with several runs
-	Warnings   []string
+	Warnings   []warning.Warning
 	Incomplete []string        // why the input is incomplete, if it is
 	Violations []string        // of the producers' consistency checks
 	Gates      []result.Ruling // filled in by the caller
@@ -32,14 +33,14 @@ type Total struct {
 	Late    int64 // transactions that are in the totals but in no window
 	// Settings are those that tell the subject from others with the same labels.
 	Settings map[string]string
-	Warnings []string // that it adds to the report's
-	Notes    []string // on figures that are less sure than they look
+	Warnings []warning.Warning // that it adds to the report's
+	Notes    []string          // on figures that are less sure than they look
 }
 
 // Finish emits the last windows and returns the totals. The reader is the one
 // whose entries were added.
 func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
-	report := &Report{Warnings: slices.Clone(reader.Warnings()), Incomplete: reader.Problems(), Violations: reader.Violations()}
+	report := &Report{Warnings: warning.General(reader.Warnings()...), Incomplete: reader.Problems(), Violations: reader.Violations()}
 	for _, s := range a.subjects {
 		if err := a.sumUp(s); err != nil {
 			return nil, err
@@ -53,7 +54,7 @@ func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
 		return nil, err
 	}
 	if len(report.Totals) == 0 {
-		report.Warnings = append(report.Warnings, "there are no totals, because nothing is in phase run; --phase picks another")
+		report.Warn("there are no totals, because nothing is in phase run; --phase picks another")
 	}
 	telling := map[*result.Run]map[string]string{}
 	for _, c := range result.Group(report.Runs(), a.options.IgnoredLabels...) {
@@ -63,9 +64,9 @@ func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
 		if len(c.Runs) > 1 && c.Counted()[0].Complete() {
 			report.Repeats = append(report.Repeats, c)
 		}
-		for _, warning := range []string{c.Warning(), filesWarning(c)} {
-			if warning != "" && !a.options.SettingsMayDiffer && !slices.Contains(report.Warnings, warning) {
-				report.Warnings = append(report.Warnings, warning)
+		for _, w := range warning.General(c.Warning(), filesWarning(c)) {
+			if w.Text != "" && !a.options.SettingsMayDiffer && !slices.Contains(report.Warnings, w) {
+				report.Warnings = append(report.Warnings, w)
 			}
 		}
 	}
@@ -93,44 +94,15 @@ func (a *Analysis) sumUp(s *Subject) error {
 		}
 	}
 	s.total = a.total(s)
-	for _, warning := range a.warnings(s.total) {
-		s.total.Warnings = append(s.total.Warnings, "run "+s.ID+": "+warning)
-	}
+	s.total.Warnings = warning.About(s.Title(), a.warnings(s.total)...)
 	return nil
 }
 
-// GatheredWarnings gives a warning that several runs share once.
-func (r *Report) GatheredWarnings() (all []string) {
-	type shared struct {
-		text string
-		runs []string
-	}
-	byText, byWarning := map[string]*shared{}, map[string]*shared{}
-	given := map[string]bool{}
-	for _, warning := range r.Warnings {
-		given[warning] = true
-	}
-	for _, total := range r.Totals {
-		for _, warning := range total.Warnings {
-			text := strings.TrimPrefix(warning, "run "+total.Subject.ID+": ")
-			if byText[text] == nil {
-				byText[text] = &shared{text: text}
-			}
-			if s := byText[text]; given[warning] && byWarning[warning] == nil {
-				s.runs, byWarning[warning] = append(s.runs, total.Subject.ID), s
-			}
-		}
-	}
-	for _, warning := range r.Warnings {
-		switch s := byWarning[warning]; {
-		case s == nil || len(s.runs) == 1:
-			all = append(all, warning)
-		case s.runs != nil:
-			all, s.runs = append(all, fmt.Sprintf("run %s and %d more: %s", s.runs[0], len(s.runs)-1, s.text)), nil
-		}
-	}
-	return all
-}
+// Title names the subject in warnings.
+func (s *Subject) Title() string { return "run " + s.ID }
+
+// Warn adds warnings about the input as a whole.
+func (r *Report) Warn(texts ...string) { r.Warnings = append(r.Warnings, warning.General(texts...)...) }
 
 // Runs returns the subjects that have totals.
 func (r *Report) Runs() []*result.Run {

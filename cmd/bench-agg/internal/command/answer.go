@@ -10,6 +10,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -25,8 +26,8 @@ func (j *job) compareWithBaseline(ctx context.Context, out *bufio.Writer) error 
 	if err != nil {
 		return err
 	}
-	for _, warning := range slices.Concat(oldReport.GatheredWarnings(), oldReport.Violations) {
-		report.Warnings = append(report.Warnings, "in the baseline: "+warning)
+	for _, text := range slices.Concat(warning.Strings(warning.Gather(oldReport.Warnings)), oldReport.Violations) {
+		report.Warn("in the baseline: " + text)
 	}
 	for _, problem := range oldReport.Incomplete {
 		report.Incomplete = append(report.Incomplete, "in the baseline: "+problem)
@@ -48,11 +49,11 @@ func (j *job) compareLabel(ctx context.Context, out *bufio.Writer) error {
 	case err != nil:
 		return err
 	case without > 0:
-		report.Warnings = append(report.Warnings, fmt.Sprintf("runs that are left out because they have no label %q: %d", o.compared, without))
+		report.Warn(fmt.Sprintf("runs that are left out because they have no label %q: %d", o.compared, without))
 	}
 	compared := result.CompareLabel(report.Runs(), o.compared, o.base, j.criteria(report))
 	if slices.ContainsFunc(compared.List, func(c *result.Comparison) bool { return c.OneAfterTheOther }) {
-		report.Warnings = append(report.Warnings, "the sides did not take turns, so drift in the machine may look like a change; one bench-run with --target or --vary alternates them")
+		report.Warn("the sides did not take turns, so drift in the machine may look like a change; one bench-run with --target or --vary alternates them")
 	}
 	return j.present(out, compared, report)
 }
@@ -65,9 +66,9 @@ func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *a
 				Hint: "--ignore-label names labels and settings that may differ.",
 			}
 		}
-		report.Warnings = append(report.Warnings, unmatched...)
+		report.Warn(unmatched...)
 	}
-	report.Warnings = report.GatheredWarnings()
+	report.Warnings = warning.Gather(report.Warnings)
 	j.judge(report, compared.Judge(j.options.limits)...)
 	j.writer(out).(output.AnswerWriter).Comparison(compared, report)
 	return nil
@@ -95,12 +96,9 @@ func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 		}
 	}
 	for _, total := range report.Totals {
-		for _, warning := range slices.Concat(total.Warnings, outages(total)) {
-			stale[warning] = !newest[&total.Subject.Run]
-		}
+		stale[total.Subject.Title()] = !newest[&total.Subject.Run]
 	}
-	report.Warnings = slices.DeleteFunc(report.Warnings, func(warning string) bool { return stale[warning] })
-	report.Warnings = report.GatheredWarnings()
+	report.Warnings = warning.Gather(slices.DeleteFunc(report.Warnings, func(w warning.Warning) bool { return stale[w.Run] }))
 	j.judge(report, result.JudgeNewest(histories, j.options.limits)...)
 	j.writer(out).(output.AnswerWriter).Trends(histories, report)
 	return nil
@@ -121,7 +119,7 @@ func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*anal
 	if err != nil {
 		return nil, err
 	}
-	report.Warnings = append(report.Warnings, outages(report.Totals...)...) // which may explain a change
+	report.Warnings = append(report.Warnings, outages(report)...) // which may explain a change
 	return report, nil
 }
 

@@ -50,7 +50,7 @@ func TestEnginesAreComparedWithoutClutter(t *testing.T) {
 		r.Settings, r.events = map[string]string{engine[:1] + ".cache": fmt.Sprint(len(engine))}, []stream.Event{{Kind: stream.EventWarning, Message: "it fits"}}
 		text += detailed(r, fmt.Sprintf(`"storage":{"read_amp":%d}`, i%3))
 	}
-	result := agg(t, text, "--compare=engine").exits(0).prints("differs: setting a.cache was 1, is 5\n", "read_amp 0.00 2.00 - ", "warning: run r0 and 5 more: it fits")
+	result := agg(t, text, "--compare=engine").exits(0).prints("differs: setting a.cache was 1, is 5\n", "read_amp 0.00 2.00 - ", "warning: run r0 and 5 other runs: it fits")
 	equal(t, "differences and warnings", fmt.Sprint(strings.Count(result.stdout, "differs"), strings.Count(result.stdout+result.stderr, "it fits")), "1 2")
 }
 
@@ -122,6 +122,7 @@ func TestTheDefaultTableFits100Columns(t *testing.T) {
 	slow.events = []stream.Event{{Kind: stream.EventWarning, Message: "short"}}
 	for _, r := range []outcome{
 		agg(t, fast.String()+slow.String(), "-i1"),
+		agg(t, "", "-i1", "--where=rate=50", sysbench).prints(" p95_ms "),
 		agg(t, experiment("new", 100, 120, 100, 85), "--compare=target"),
 		agg(t, nightly(100, 101, 99, 100, 101, 99, 80, 81, 79, 80), "--trend", "--ignore-label=host"),
 	} {

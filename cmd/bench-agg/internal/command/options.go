@@ -195,7 +195,7 @@ func (o *options) resolve(files []string) error {
 	o.format = cmp.Or(o.format, formatOf(o.path))
 	a.Cut.By.Step = a.Cut.By.Step || a.BySteps()
 	if o.ownPercentiles = a.Percentiles != nil; !o.ownPercentiles {
-		a.Percentiles = stats.Percentiles(50, 90, 99, 99.9)
+		a.Percentiles = defaultPercentiles()
 	}
 	a.Percentiles = inOrder(a.Percentiles)
 

@@ -10,6 +10,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/fold"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -65,7 +66,7 @@ func (j *job) withholds() bool { return j.options.quiet && j.options.path == "" 
 func (j *job) writer(out *bufio.Writer) output.Writer {
 	o, a := j.options, &j.options.analysis
 	return output.New(o.format, out, output.Options{
-		Windows: a.Cut.Interval > 0 && !j.withholds(), By: a.Cut.By, ByLabels: a.ByLabels, Percentiles: a.Percentiles, Histogram: o.histogram,
+		Windows: a.Cut.Interval > 0 && !j.withholds(), By: a.Cut.By, ByLabels: a.ByLabels, Percentiles: o.shownPercentiles(), Histogram: o.histogram,
 	})
 }
 
@@ -141,7 +142,8 @@ func (j *job) analyze(ctx context.Context, names []string, a *analysis.Analysis,
 // judge keeps the report, with the rulings on its totals and windows, and any others.
 func (j *job) judge(report *analysis.Report, others ...result.Ruling) {
 	rulings, warnings := j.gate.Rule(report)
-	j.report, report.Gates, report.Warnings = report, slices.Concat(rulings, others), append(report.Warnings, warnings...)
+	j.report, report.Gates = report, slices.Concat(rulings, others)
+	report.Warn(warnings...)
 	for i := 0; j.options.strict && i < len(report.Gates); i++ {
 		r := &report.Gates[i]
 		r.Failures, r.Inconclusive = append(r.Failures, r.Inconclusive...), nil
@@ -185,18 +187,18 @@ func (j *job) conclude(withheld []byte) error {
 	if len(withheld) > 0 {
 		_, _ = env.Stdout.Write(withheld) // the verdict matters more than a closed pipe
 	}
-	messages := slices.Concat(j.report.GatheredWarnings(), j.report.Incomplete)
+	warnings := slices.Concat(j.report.Warnings, warning.General(j.report.Incomplete...))
 	switch {
 	case o.format == output.Table && o.path == "" && cli.IsTerminal(env.Stdout) && cli.IsTerminal(env.Stderr):
-		messages = nil // they are on the screen already
+		warnings = nil // they are on the screen already
 	case o.format == output.Table || o.format == output.JSON || o.answers():
 	case o.format == output.Stream || o.format == output.HLog:
-		messages = append(outages(j.report.Totals...), messages...)
+		warnings = append(outages(j.report), warnings...)
 	default: // the format has percentiles, and no room for notes on them
-		messages = slices.Concat(outages(j.report.Totals...), notes(j.report), messages)
+		warnings = slices.Concat(outages(j.report), notes(j.report), warnings)
 	}
-	for _, message := range messages {
-		env.Warnf("%s", analysis.OneLine(message))
+	for _, w := range warning.Gather(warnings) {
+		env.Warnf("%s", analysis.OneLine(w.String()))
 	}
 	for _, failure := range slices.Concat(failures, obstacles) {
 		env.Errorf("%s", analysis.OneLine(failure))
@@ -204,22 +206,20 @@ func (j *job) conclude(withheld []byte) error {
 	return verdict
 }
 
-func outages(totals ...*analysis.Total) []string {
-	var all []string
-	for _, total := range totals {
+func outages(report *analysis.Report) []warning.Warning {
+	var all []warning.Warning
+	for _, total := range report.Totals {
 		for _, outage := range total.Outages {
-			all = append(all, "run "+total.Subject.ID+": "+total.Subject.DescribeOutage(outage))
+			all = append(all, warning.Warning{Run: total.Subject.Title(), Text: total.Subject.DescribeOutage(outage)})
 		}
 	}
 	return all
 }
 
-func notes(report *analysis.Report) []string {
-	var all []string
+func notes(report *analysis.Report) []warning.Warning {
+	var all []warning.Warning
 	for _, total := range report.Totals {
-		for _, note := range total.Notes {
-			all = append(all, "run "+total.Subject.ID+": "+note)
-		}
+		all = append(all, warning.About(total.Subject.Title(), total.Notes...)...)
 	}
 	return all
 }

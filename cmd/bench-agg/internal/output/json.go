@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -203,5 +204,5 @@ func details(s *analysis.Subject) object {
 }
 
 func cautions(report *analysis.Report, notes ...string) object {
-	return object{{"notes", list(notes)}, {"warnings", list(report.Warnings)}, {"incomplete", list(report.Incomplete)}}
+	return object{{"notes", list(notes)}, {"warnings", list(warning.Strings(report.Warnings))}, {"incomplete", list(report.Incomplete)}}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
@@ -54,7 +55,7 @@ func rulings(report *analysis.Report) []result.Ruling {
 }
 
 func (j junit) Report(report *analysis.Report) error {
-	suite := testSuite{Name: "bench-agg", Warnings: strings.Join(report.Warnings, "\n")}
+	suite := testSuite{Name: "bench-agg", Warnings: strings.Join(warning.Strings(report.Warnings), "\n")}
 	for _, r := range rulings(report) {
 		c := testCase{Class: suite.Name, Name: r.Gate}
 		switch {

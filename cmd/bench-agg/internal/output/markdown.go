@@ -175,7 +175,7 @@ func (m *markdown) end(report *analysis.Report) {
 	m.table("l", []string{"gate", "outcome", "findings"}, rows)
 	var warnings []string
 	for _, warning := range report.Warnings {
-		warnings = append(warnings, "warning: "+warning)
+		warnings = append(warnings, "warning: "+warning.String())
 	}
 	m.list(warnings)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
@@ -38,7 +39,7 @@ func (p *plotter) plot(files []string) error {
 		return err
 	}
 	violations := set.Violations()
-	p.report.Warnings, p.report.Incomplete = slices.Concat(violations, set.Problems, set.Warnings), len(set.Problems) > 0
+	p.report.Warnings, p.report.Incomplete = slices.Concat(violations, set.Problems, warning.Strings(warning.Gather(set.Warnings))), len(set.Problems) > 0
 	for _, message := range p.report.Warnings {
 		p.env.Warnf("%s", chart.Printable(message))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -26,7 +27,7 @@ type builder struct {
 	left      *allowance
 	cut       input.Cut // the part that counts
 	outside   bool      // which holds nothing of the run
-	warnings  []string
+	warnings  []warning.Warning
 	*workings // nil once the run is finished
 }
 
@@ -236,5 +237,5 @@ func (b *builder) addTotals(elapsed time.Duration) {
 }
 
 func (b *builder) warnf(format string, args ...any) {
-	b.warnings = append(b.warnings, "run "+b.run.ID+": "+fmt.Sprintf(format, args...))
+	b.warnings = append(b.warnings, warning.Warning{Run: "run " + b.run.ID, Text: fmt.Sprintf(format, args...)})
 }

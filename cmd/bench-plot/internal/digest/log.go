@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -44,7 +45,7 @@ func (s *Set) addLogs(files []*input.File, options Options) error {
 	if err := reader.Err(); err != nil {
 		return err
 	}
-	s.Warnings, s.Problems = append(s.Warnings, reader.Warnings()...), append(s.Problems, reader.Problems()...)
+	s.Warnings, s.Problems = append(s.Warnings, warning.General(reader.Warnings()...)...), append(s.Problems, reader.Problems()...)
 	return s.collect(reader.Runs(), builders)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -36,7 +37,7 @@ func (o *Options) cuts() bool { return o.From != input.Moment{} || o.To != input
 type Set struct {
 	Runs     []*Run
 	Files    []string // in the order that they were named
-	Warnings []string
+	Warnings []warning.Warning
 	Problems []string // why the input is incomplete
 }
 

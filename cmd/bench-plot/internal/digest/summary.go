@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -85,7 +86,7 @@ func (s *Set) addSummary(file *input.File, read lineReader, options Options) err
 			s.Runs = append(s.Runs, run)
 		}
 	}
-	s.Warnings, s.Problems = append(s.Warnings, sum.warnings...), append(s.Problems, sum.problems...)
+	s.Warnings, s.Problems = append(s.Warnings, warning.General(sum.warnings...)...), append(s.Problems, sum.problems...)
 	return nil
 }
 

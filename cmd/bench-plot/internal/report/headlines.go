@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -117,21 +118,14 @@ func (s *study) troubleHeadlines() []Headline {
 // warnings says why figures may be suspect. A warning that several runs share
 // is given once.
 func (s *study) warnings(of []*measurement) []string {
-	type warning struct{ text, run string }
-	var all []warning
+	var all []warning.Warning
 	for _, m := range of {
-		for _, text := range m.warnings() {
-			all = append(all, warning{text, s.runName(m)})
-		}
+		all = append(all, warning.About(s.runName(m), m.warnings()...)...)
 	}
 	const most = 20
 	var texts []string
-	for _, same := range partition(all, func(w warning) string { return w.text }) {
-		who := same[0].run
-		if len(same) > 1 {
-			who += " and " + plural(len(same)-1, "other run")
-		}
-		texts = append(texts, chart.Printable(join(": ", who, same[0].text)))
+	for _, w := range warning.Gather(all) {
+		texts = append(texts, chart.Printable(w.String()))
 	}
 	if len(texts) > most {
 		texts = append(texts[:most], "and "+plural(len(texts)-most, "more warning")+"; choose runs with --where to see theirs")

@@ -128,7 +128,7 @@ func (s *study) runName(m *measurement) string {
 	if len(s.measurements) == 1 {
 		return ""
 	}
-	return join(", ", m.of.labels.only(s.varying...).String(), repeatName(&m.Run.Run))
+	return cmp.Or(join(", ", m.of.labels.only(s.varying...).String(), repeatName(&m.Run.Run)), "run "+m.ID)
 }
 
 // marked adds to a name that its run is not complete.

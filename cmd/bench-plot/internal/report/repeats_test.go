@@ -99,3 +99,8 @@ func TestOutagesArePairedByTheirKeys(t *testing.T) {
 		Keyed(2, event(stream.EventConnectionLost, "b")).Keyed(3, event(stream.EventConnectionBack, "b")).Close(10))
 	want(t, r.Headlines[5], "{Without a connection 9 s in 1 outage true}")
 }
+
+func TestAWarningNamesRunsThatHaveNoLabels(t *testing.T) {
+	r := reportOn(t, new(streamtest.Log).Run(1, ms).Run(10, ms).Run(1, ms))
+	want(t, r.Warnings, "[run 1 and 1 other run: too few samples for p50 (needs 20) and above run 2: too few samples for p90 (needs 100) and above]")
+}
