@@ -180,12 +180,13 @@ func (o *Options) experimentRules(workload *client.Workload) []rule {
 		if v.Kind == OfSetting {
 			key = EnvironmentName(strings.ToLower(v.Name))
 		}
-		_, used := workload.Symbols.Find(v.Name)
+		slot, used := workload.Symbols.Find(v.Name)
 		_, labelled := o.Load.Labels[v.Name]
 		rules = append(rules,
 			rule{taken[key] || labelled, fmt.Sprintf("--vary needs the label \"%s\", which is already in use", v.Name)},
 			rule{v.Kind == OfSetting && fixed, fmt.Sprintf("%s is given to both --set and --vary", v.Name)},
-			rule{v.Kind == OfVariable && !used, fmt.Sprintf("--vary :%s would change nothing: no script uses that variable", v.Name)})
+			rule{v.Kind == OfVariable && (!used || script.Overwritten(workload.AllScripts(), slot)),
+				fmt.Sprintf("--vary :%s would change nothing: no script uses that variable without first setting it", v.Name)})
 		taken[key] = true
 	}
 	return rules
