@@ -73,6 +73,20 @@ func TestTargetsGetTheSameDrawsInARound(t *testing.T) {
 	}
 }
 
+func TestTwoWaysToOneDatabaseInsertNoKeyTwice(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	db.Exec("create table drawn (id uuid unique, n bigint unique)")
+	const script = `\set id uuidv4()
+		\set n sequence()
+		insert into drawn values (:'id', :n);`
+	pooler := db.StartPgBouncer(harness.Require(t, "pgbouncer", "pgbouncer"))
+	scripted(t, db, script, "-c 2 -t 3 --repeat 2 --target direct="+db.Name, "--target", "pooled="+pooler).MustRun()
+	if got := db.Text("select count(*) from drawn"); got != "24" {
+		t.Errorf("got %s rows", got)
+	}
+}
+
 func TestDimensionsMultiplyAndReachTheServer(t *testing.T) {
 	t.Parallel()
 	db := emptyDB(t)
@@ -108,10 +122,11 @@ func TestAMistakeStopsAnExperimentBeforeItsFirstRun(t *testing.T) {
 		`target b: connection to server at`:              {"--target", "a=" + db.Name, "--target", "b=dbname=absent password=hush"},
 		"--target wants NAME=CONNECTION":                 {"--target", "postgres://u:hush@/db?sslmode=disable"},
 		"no script uses that variable":                   {"--vary", ":absent=1,2"},
+		"without first setting it":                       {"--vary", ":n=1,2"},
 		"would put a secret in the labels":               {"--vary", ":password=hush,hush2"},
 		`label "clients", which is already in`:           {"--vary", "@clients=1,2"},
 	} {
-		if result := scripted(t, db, "select 1;", "-t 1", args...).Run().WantStatus(1).WantStderr(want); result.Stdout != "" || strings.Contains(result.Stderr, "hush") {
+		if result := scripted(t, db, "\\set n 1\nselect :n;", "-t 1", args...).Run().WantStatus(1).WantStderr(want); result.Stdout != "" || strings.Contains(result.Stderr, "hush") {
 			t.Error(result)
 		}
 	}

@@ -84,8 +84,8 @@ func (s *session) enter(at point) error {
 	if err != nil {
 		return err
 	}
-	fresh.resume(s.options, at.target.pool)
-	s.pool, at.target.pool = fresh, fresh
+	fresh.resume(s.options, at.target.draws.latest)
+	s.pool, at.target.draws.latest = fresh, fresh
 	if err := s.pool.define(s.options, s.dataset.Scale, at.variables); err != nil {
 		return err
 	}

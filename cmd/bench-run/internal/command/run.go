@@ -33,6 +33,7 @@ type session struct {
 	workloads map[script.Mode]*client.Workload
 	setupEnv  *cli.Env         // for the messages of prepare
 	meetings  *server.Meetings // nil unless there are shards that wait for each other
+	draws     map[server.Identity]*draws
 
 	// These are of the present run. An experiment makes them anew for each.
 	target        *target
@@ -71,7 +72,10 @@ func run(ctx context.Context, env *cli.Env, p persona, o *options.Options, opera
 	if err != nil {
 		return p.setupError(err)
 	}
-	s := &session{env: env, setupEnv: env, persona: p, options: o, workloads: o.Workloads(), meetings: newMeetings(env, o), told: map[string]bool{}}
+	s := &session{
+		env: env, setupEnv: env, persona: p, options: o, workloads: o.Workloads(), meetings: newMeetings(env, o),
+		draws: map[server.Identity]*draws{}, told: map[string]bool{},
+	}
 	if o.Experimenting() {
 		s.setupEnv = &cli.Env{Program: env.Program, Stderr: &newLines{env: env, seen: map[string]bool{}}}
 	}
@@ -108,6 +112,9 @@ func (s *session) prepare(ctx context.Context, at point) error {
 	defer conn.Close(ctx)
 	s.greet(conn)
 	s.compareClock(ctx, conn)
+	if at.target.draws == nil {
+		at.target.draws = s.findDraws(ctx, conn)
+	}
 	if err := server.VerifySettings(ctx, at.target.config, at.settings, s.setupEnv); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"fmt"
 	"maps"
@@ -17,14 +18,35 @@ import (
 
 // A target is a database that gets load.
 type target struct {
-	name   string // empty without --target
-	config *pgconnect.Config
-	// Each has its own clients, so that all get the same draws.
-	pool    *pool               // of its latest run, or nil
+	name    string // empty without --target
+	config  *pgconnect.Config
+	draws   *draws              // nil before its first run
 	untried []map[string]string // settings that could not be read back before the first run
 
 	profiler     *server.Profiler    // nil unless one is connected
 	samplingCost server.SamplingCost // of all its runs
+}
+
+// draws are a database's random numbers and sequences. Each database has its
+// own, so that all get the same.
+type draws struct {
+	latest *pool // nil before the first run
+}
+
+// findDraws gives two targets that lead to one database, say with and without
+// a pooler, the same draws to go on with: the second would otherwise insert the
+// first's keys again, and find its rows in the cache.
+func (s *session) findDraws(ctx context.Context, conn *pgconn.PgConn) *draws {
+	own := &draws{}
+	if len(s.options.Targets) < 2 {
+		return own
+	}
+	id, err := server.Identify(ctx, conn)
+	if err != nil { // it only speaks the protocol
+		return own
+	}
+	s.draws[id] = cmp.Or(s.draws[id], own)
+	return s.draws[id]
 }
 
 func (t *target) String() string { return t.name }
