@@ -48,16 +48,19 @@ CONDA    = micromamba create --quiet --yes --override-channels --channel conda-f
 PACKER  := packaging/image
 KUBERNETES := bin/.tools/kubernetes
 
-.PHONY: build $(TOOLS) demo test test-cluster test-e2e test-compile test-needs lint linters api api-export tidy bench profiles install dist image clean
+.PHONY: build release-build $(TOOLS) demo test test-cluster test-e2e test-compile test-needs lint linters api api-export tidy bench profiles install dist image clean
 
 build: $(TOOLS)
 
 # Only the optional engines need cgo; without it the binaries are static.
-# Releases set BUILDFLAGS and STRIP. A profile is not named default.pgo, since
-# go test and the linters would then compile every dependency once for each tool.
+# A profile is not named default.pgo, since go test and the linters would then
+# compile every dependency once for each tool.
 $(TOOLS): CGO = $(if $(and $(filter bench-kv,$@),$(strip $(ENGINES))),1,0)
 $(TOOLS):
 	CGO_ENABLED=$(CGO) $(ROOMY) go build $(BUILDFLAGS) -pgo=$(PGO) -tags '$(ENGINES) $(TAGS)' -ldflags '$(LDFLAGS)' -o '$(BIN)/$@' ./cmd/$@
+
+release-build:
+	$(MAKE) build ENGINES= BUILDFLAGS=-trimpath STRIP='-s -w'
 
 demo: PGO = off
 demo: build
@@ -136,7 +139,7 @@ dist: build
 	packaging/dist.sh '$(BIN)' '$(VERSION)' '$(PLATFORMS)' $(TOOLS)
 
 image:
-	GOOS=linux GOARCH=$(ARCH) $(MAKE) --silent build BIN='$(BIN)/.image-$(ARCH)' ENGINES= VERSION='$(VERSION)' BUILDFLAGS=-trimpath STRIP='-s -w'
+	GOOS=linux GOARCH=$(ARCH) $(MAKE) --silent release-build BIN='$(BIN)/.image-$(ARCH)' VERSION='$(VERSION)'
 	GOWORK=off go run -C $(PACKER) . '$(abspath $(BIN))/.image-$(ARCH)' $(ARCH) '$(VERSION)' '$(abspath $(IMAGE))'
 
 clean:

@@ -44,7 +44,7 @@ for platform in $platforms; do
 	os=${platform%/*} arch=${platform#*/}
 	name=benchpipe-$version-$os-$arch
 	echo "building $name"
-	GOOS=$os GOARCH=$arch make --silent build BIN="$work/bin" ENGINES= VERSION="$version" BUILDFLAGS=-trimpath STRIP='-s -w'
+	GOOS=$os GOARCH=$arch make --silent release-build BIN="$work/bin" VERSION="$version"
 	packaging/install.sh "$native" "$work/bin" "$work/$name" "$@"
 	tar -C "$work" --owner=0 --group=0 -czf "$work/dist/$name.tar.gz" "$name"
 	if [ "$os" = linux ]; then
