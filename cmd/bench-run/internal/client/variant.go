@@ -18,9 +18,9 @@ type variant struct {
 
 // variants are those of one connection.
 type variants struct {
-	byStatement map[int]map[string]*variant // and then by SQL
-	unconfirmed []*variant                  // their Parse is under way
-	params      []script.Param              // of the latest
+	byStatement []map[string]*variant // and then by SQL
+	unconfirmed []*variant            // their Parse is under way
+	params      []script.Param        // of the latest
 }
 
 // queueVariant queues a command that [script.Command.Varies]. Preparing takes
@@ -46,6 +46,9 @@ func (c *Client) findVariant(command *script.Command) *variant {
 	if c.Mode != script.Prepared {
 		return nil
 	}
+	if c.variants.byStatement == nil {
+		c.variants.byStatement = make([]map[string]*variant, c.Workload.statements)
+	}
 	known := c.variants.byStatement[command.Statement]
 	if v := known[string(c.sql)]; v != nil {
 		return v
@@ -56,9 +59,6 @@ func (c *Client) findVariant(command *script.Command) *variant {
 				c.script.Name, command.Line, maxVariants))
 		})
 		return nil
-	}
-	if c.variants.byStatement == nil {
-		c.variants.byStatement = map[int]map[string]*variant{}
 	}
 	if known == nil {
 		known = map[string]*variant{}
