@@ -57,7 +57,8 @@ type Comparison struct {
 
 	Verdict      Verdict
 	Reason       string // for people
-	RoundsNeeded int    // about how many in all would decide it; 0 if that is not what it lacks
+	RoundsNeeded int    // about how many would decide it, change or no change; 0 if that is not what it lacks
+	RoundsIfReal int    // the far fewer that would if the change is as large as it looks, or 0
 }
 
 // Values returns the two sides' values of the Label.

@@ -26,6 +26,9 @@ const DefaultTolerance = 2
 // figure gets most of it: with equal shares, a plain slowdown would often be missed.
 const leadingAlpha, otherAlpha = 0.04, 0.005 / 3
 
+// mostRounds bounds the estimates of the rounds that would decide a comparison.
+const mostRounds = 10_000
+
 // VerdictFigures returns the figures that a verdict rests on. Every comparison
 // has them, so a reader must measure these percentiles.
 func VerdictFigures() []string { return []string{"tps", "mean", "p50", "p99", "failed", "skipped"} }
@@ -51,7 +54,7 @@ func (c *Comparison) decide(tolerance float64) {
 	for _, name := range []string{"failed", "skipped"} {
 		switch share := c.Change(name); {
 		case c.Method != Bootstrap && share.Significant && share.Percent > tolerance:
-			c.Verdict, c.Reason, c.RoundsNeeded = Worse, share.String(), 0
+			c.Verdict, c.Reason, c.RoundsNeeded, c.RoundsIfReal = Worse, share.String(), 0, 0
 			return
 		case c.Verdict == Better && c.rise(name) > 0, c.Verdict == Same && c.rise(name) > tolerance:
 			c.Verdict, c.Reason = Inconclusive, fmt.Sprintf("%s, but the share of %s transactions rose", c.Reason, name)
@@ -104,7 +107,12 @@ func (c *Comparison) weigh(tolerance float64) (Verdict, string) {
 	} else if within {
 		return Same, fmt.Sprintf("%s is within %g%%", leading, tolerance)
 	}
-	c.RoundsNeeded = roundsNeeded(leading, min(c.OldRuns, c.NewRuns), tolerance)
+	// The change that was seen may be all noise, so the estimate must not count on it.
+	rounds := min(c.OldRuns, c.NewRuns)
+	c.RoundsNeeded = roundsNeeded(leading, rounds, tolerance)
+	if ifReal := roundsNeeded(leading, rounds, leading.Percent); 2*ifReal <= c.RoundsNeeded {
+		c.RoundsIfReal = ifReal
+	}
 	return Inconclusive, leading.String()
 }
 
@@ -115,23 +123,35 @@ func (c Change) direction() Verdict {
 	return Better
 }
 
-// roundsNeeded estimates how many rounds in all would narrow an interval until
-// it leaves out 0 or fits the tolerance, if the change and the noise hold.
-func roundsNeeded(c Change, rounds int, tolerance float64) int {
-	const most, evenOdds, fairOdds = 10_000, 2.05, 1.2 // in standard errors, and a factor to spare
+// roundsNeeded estimates how many rounds a new experiment takes to tell a change
+// of so many percent from none, if the noise of c holds. With the tolerance for
+// that change, it is also what equals take to be found the Same.
+func roundsNeeded(c Change, rounds int, percent float64) int {
+	const power = 0.95 // on each side
 	shift := func(percent float64) float64 { return math.Log1p(max(percent, -99.9) / 100) }
 	n := float64(rounds)
-	noise := (shift(c.High) - shift(c.Low)) / 2 / morestats.InvCDF(morestats.TDist{V: max(n-1, 1)})(1-alpha/2) * math.Sqrt(n)
-	effect := math.Abs(shift(c.Percent))
-	needed := math.Pow(evenOdds*fairOdds*noise/max(effect, shift(tolerance)-effect, 1e-9), 2) + 2
-	return max(int(math.Ceil(min(needed, most))), rounds+1)
+	t := morestats.InvCDF(morestats.TDist{V: max(n-1, 1)})
+	noise := (shift(c.High) - shift(c.Low)) / 2 / t(1-alpha/2) * math.Sqrt(n)
+	// Student's t pays for the noise being an estimate.
+	errors := morestats.StdNormal.InvCDF(1-alpha/2) + t(power)
+	needed := math.Pow(errors*noise/max(math.Abs(shift(percent)), 1e-9), 2) + 2
+	return max(int(math.Ceil(min(needed, mostRounds))), rounds+1)
 }
 
 // Answer gives the verdict and its reason in a sentence.
 func (c *Comparison) Answer() string {
 	text := fmt.Sprintf("%s: %s", c.Verdict, c.Reason)
-	if c.RoundsNeeded > 0 {
+	switch {
+	case c.RoundsNeeded == 0:
+	case c.Method == Bootstrap || c.Leading().Undecidable != "":
+		text += fmt.Sprintf("; it takes at least %d rounds", c.RoundsNeeded)
+	case c.RoundsNeeded == mostRounds:
+		text += fmt.Sprintf("; it may take over %d rounds to decide it", mostRounds)
+	default:
 		text += fmt.Sprintf("; about %d rounds would decide it", c.RoundsNeeded)
+	}
+	if c.RoundsIfReal > 0 {
+		text += fmt.Sprintf(", or %d if the change is really %s", c.RoundsIfReal, c.Leading().Format(c.Leading().Percent))
 	}
 	return text
 }

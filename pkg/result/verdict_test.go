@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -57,8 +58,9 @@ func TestVerdicts(t *testing.T) {
 	}{
 		"a lead smaller than the drift": {repeats("t=b", "", 105, 115, 95, 84), nil, "better: tps +5.0% (+4.4% to +5.7%)"},
 		"a real change, but tiny":       {repeats("t=b", "", 101, 111, 91, 81), nil, "same: tps +1.1% (+0.8% to +1.3%) is within 2%"},
-		"noise":                         {repeats("t=b", "", 110, 105, 95, 80), nil, "inconclusive: tps +2.6% (-7.0% to +13.2%); about 38 rounds would decide it"},
-		"one round":                     {repeats("t=b", "", 200), nil, "inconclusive: there are too few runs to tell a change from noise; about 4 rounds would decide it"},
+		"noise":                         {repeats("t=b", "", 110, 105, 95, 80), nil, "inconclusive: tps +2.6% (-7.0% to +13.2%); about 185 rounds would decide it"},
+		"a large change, in doubt":      {repeats("t=b", "", 170, 115, 160, 90), nil, "inconclusive: tps +37.3% (-11.3% to +112.6%); about 3582 rounds would decide it, or 16 if the change is really +37.3%"},
+		"one round":                     {repeats("t=b", "", 200), nil, "inconclusive: there are too few runs to tell a change from noise; it takes at least 4 rounds"},
 		"one failure more":              {repeats("t=b", "", 105, 115, 95, 84), []float64{0, 0, 1, 0}, "inconclusive: tps +5.0% (+4.4% to +5.7%), but the share of failed transactions rose"},
 		"fast failures":                 {repeats("t=b", "", 200, 220, 180, 160), []float64{50, 55, 45, 40}, "worse: failed +20.00pt (+20.00pt to +20.00pt)"},
 		"nothing succeeds":              {repeats("t=b", "", 0, 0, 0, 0), nil, "worse: tps -100.0% (-100.0% to -100.0%)"},
@@ -100,4 +102,35 @@ func TestCausesAreRankedByTimeAddedToATransaction(t *testing.T) {
 	slower, faster := CompareLabel(slices.Concat(olds, news), "t", "", Criteria{}).List[0].Causes()
 	equal(t, "slower", slower, []Cause{{CauseStatement, "lookup", 20, Cost{1, new(3.0), new(0.0)}, Cost{21, new(400.0), new(0.0)}}})
 	equal(t, "faster", faster, nil)
+}
+
+// decides reports whether so many rounds between equals give a verdict.
+func decides(random *rand.Rand, rounds int, noise float64) bool {
+	before, after := make([]float64, rounds), make([]float64, rounds)
+	for i := range rounds {
+		before[i], after[i] = math.Exp(noise*random.NormFloat64()), math.Exp(noise*random.NormFloat64())
+	}
+	c := newChange("tps", before, after)
+	c.pairedTest(before, after)
+	return c.P <= leadingAlpha || max(-c.Low, c.High) <= DefaultTolerance
+}
+
+func TestTheRoundsSuggestedDecideBetweenEquals(t *testing.T) {
+	const experiments = 200
+	random := rand.New(rand.NewPCG(1, 2))
+	var undecided, decided float64
+	for range experiments {
+		var runs []*Run
+		for i := range 12 {
+			runs = append(runs, newRun(fmt.Sprintf("t=%d repeat=%d", i%2, i/2+1), "", Figures{"tps": math.Exp(0.1 * random.NormFloat64())}))
+		}
+		if c := CompareLabel(runs, "t", "", Criteria{}).List[0]; c.Verdict == Inconclusive {
+			if undecided++; decides(random, c.RoundsNeeded, 0.1) {
+				decided++
+			}
+		}
+	}
+	if t.Logf("%g of %g", decided, undecided); decided < 0.75*undecided || undecided < experiments/2 {
+		t.Error("want three in four decided")
+	}
 }

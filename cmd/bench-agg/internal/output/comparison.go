@@ -182,13 +182,13 @@ func (w *jsonWriter) Comparison(compared *result.Comparisons, report *analysis.R
 			{"settings", c.New.Settings}, {"left_out", ids(slices.Concat(c.Old.LeftOut(), c.New.LeftOut()))},
 			{"compare", nullable(c.Label, c.Label != "")}, {"base", nullable(base, c.Label != "")},
 			{"verdict", c.Verdict}, {"reason", c.Reason}, {"rounds_needed", nullable(c.RoundsNeeded, c.RoundsNeeded > 0)},
-			{"slower", list(slower)}, {"faster", list(faster)},
+			{"rounds_if_real", nullable(c.RoundsIfReal, c.RoundsIfReal > 0)}, {"slower", list(slower)}, {"faster", list(faster)},
 		}, cautions(report)))
 	}
 }
 
 func (s *sheet) Comparison(compared *result.Comparisons, _ *analysis.Report) {
-	s.write(slices.Concat(s.identityTitles(), []string{"method", "old_runs", "new_runs", "figure"}, changeTitles(), []string{"significant", "undecidable", "base", "verdict", "rounds_needed"}))
+	s.write(slices.Concat(s.identityTitles(), []string{"method", "old_runs", "new_runs", "figure"}, changeTitles(), []string{"significant", "undecidable", "base", "verdict", "rounds_needed", "rounds_if_real"}))
 	for _, c := range compared.List {
 		base, _ := c.Values()
 		for _, change := range c.Changes {
@@ -199,7 +199,7 @@ func (s *sheet) Comparison(compared *result.Comparisons, _ *analysis.Report) {
 				cells = append(cells, numberOrEmpty(value, known[i]))
 			}
 			s.write(append(cells, strconv.FormatBool(change.Significant), change.Undecidable,
-				inert(base), string(c.Verdict), numberOrEmpty(float64(c.RoundsNeeded), c.RoundsNeeded > 0)))
+				inert(base), string(c.Verdict), numberOrEmpty(float64(c.RoundsNeeded), c.RoundsNeeded > 0), numberOrEmpty(float64(c.RoundsIfReal), c.RoundsIfReal > 0)))
 		}
 	}
 }
