@@ -16,8 +16,10 @@ func TestFormat1LoadsAndRuns(t *testing.T) {
 	db, dir := newDB(t), library(t)
 	tool(t, db, "bench-run --suite "+dir).Run().WantStatus(1).WantStderr("bench-init --suite " + dir)
 	db.Exec("create table shelf3 (mine int); create table pgbench_accounts (mine int)")
+	write(t, dir, "before-drop.sql", "drop view if exists towns")
 	for range 2 {
 		tool(t, db, "bench-init -s 2 --foreign-keys --suite "+dir).MustRun()
+		db.Exec("create view towns as select town from visits")
 	}
 	want(t, db, "select count(*) from information_schema.columns where column_name = 'mine'", "2")
 	want(t, db, "select note from library.readers where id <= 3 order by id", "NULL\nback\\slash\ntab\t'é'")

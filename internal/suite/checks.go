@@ -15,7 +15,7 @@ type Check struct {
 // HasChecks reports whether there is a file in the folder checks.
 func (s *Suite) HasChecks() bool { return s.checks != nil }
 
-// Checks returns the checks in the order of their names.
+// Checks returns the checks in the order of their names, without those that \if leaves no query.
 func (in *Instance) Checks() ([]Check, error) {
 	var checks []Check
 	for _, file := range in.checks {
@@ -25,6 +25,8 @@ func (in *Instance) Checks() ([]Check, error) {
 		queries, err := in.Statements(file)
 		if err != nil {
 			return nil, err
+		} else if queries == nil {
+			continue
 		}
 		check := Check{File: file, Queries: queries}
 		first, _, _ := strings.Cut(strings.TrimSpace(in.texts[file]), "\n")
@@ -32,6 +34,9 @@ func (in *Instance) Checks() ([]Check, error) {
 			check.Rule = strings.TrimSpace(rule)
 		}
 		checks = append(checks, check)
+	}
+	if checks == nil && in.HasChecks() {
+		return nil, fmt.Errorf("with these variables no file in %s has a query, so nothing could fail", in.Path("checks"))
 	}
 	return checks, nil
 }

@@ -33,7 +33,10 @@ func (s *Suite) read() error {
 	if err := s.readManifest(); err != nil {
 		return err
 	}
-	for _, file := range []string{SchemaFile, AfterLoadFile, IndexesFile, ForeignKeysFile, WarningsFile, SessionFile, functionsFile} {
+	if err := s.refuseStraySQL(); err != nil {
+		return err
+	}
+	for _, file := range append(sqlFiles, functionsFile) {
 		if err := s.load(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -43,7 +46,7 @@ func (s *Suite) read() error {
 		return s.fileError("checks", err)
 	}
 	for _, entry := range checks {
-		if name := entry.Name(); strings.EqualFold(path.Ext(name), ".sql") && !isHidden(name) {
+		if name := entry.Name(); isSQL(name) {
 			s.checks = append(s.checks, "checks/"+name)
 			if err := s.load("checks/" + name); err != nil {
 				return err
@@ -53,7 +56,27 @@ func (s *Suite) read() error {
 	return nil
 }
 
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
+var sqlFiles = []string{BeforeDropFile, SchemaFile, AfterLoadFile, IndexesFile, ForeignKeysFile, WarningsFile, SessionFile}
+
+// refuseStraySQL keeps a misnamed indexes.sql from giving a benchmark without
+// indexes, and leaves later releases free to give other names a meaning.
+func (s *Suite) refuseStraySQL() error {
+	entries, err := fs.ReadDir(s.Folder, ".")
+	if err != nil {
+		return s.fileError(".", err)
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); isSQL(name) && !slices.Contains(sqlFiles, name) && !strings.HasPrefix(name, notePrefix) {
+			return fmt.Errorf("%s would never be run: want one of %s, or a file in scripts/ or checks/; to keep it here, call it %s%s",
+				s.Path(name), strings.Join(sqlFiles, ", "), notePrefix, name)
+		}
+	}
+	return nil
+}
+
+func isSQL(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".sql") && !strings.HasPrefix(name, ".")
+}
 
 // load reads a file as text, so that a byte-order mark and line ends make no difference.
 func (s *Suite) load(file string) error {

@@ -110,7 +110,7 @@ func (in *Instance) Tables() ([]Table, error) {
 }
 
 func (in *Instance) table(section *tableSection, symbols *expr.Symbols) (t Table, err error) {
-	t = Table{Name: section.name, Family: section.name.Table, RowsFile: in.Path(section.rowsFile()),
+	t = Table{Name: section.name, Family: section.name.Table, RowsFile: in.Path(section.rowsFile),
 		PartitionBy: section.partitionBy, GivesScale: section.name == in.scaleTable, section: section}
 	if t.Rows, err = in.number(section.rows, symbols, 0, 0, maxRows); err != nil {
 		return t, err

@@ -14,19 +14,17 @@ import (
 	"github.com/benchpipe/benchpipe/internal/ini"
 )
 
-// notePrefix starts the sections and keys that are for people or other programs.
+// notePrefix starts the sections, keys and SQL files that are for people or other programs.
 // Any other unknown one is an error: ignoring a slip would change the workload.
 const notePrefix = "x-"
 
 // A tableSection is a [table NAME]. Its settings are expressions, but for partitionBy.
 type tableSection struct {
 	name                              Name
-	origin                            string
+	origin, rowsFile                  string
 	rows, parts, copies, partitionMax ini.Setting
 	partitionBy                       string
 }
-
-func (t tableSection) rowsFile() string { return "rows/" + t.name.Table + ".txt" }
 
 // keys holds what to do with each setting that a section may have.
 type keys map[string]func(ini.Setting) error
@@ -61,7 +59,7 @@ func (s *Suite) readManifest() error {
 			return err
 		}
 	}
-	return nil
+	return s.loadRows()
 }
 
 var firstWord = regexp.MustCompile(`^[\w-]*`)
@@ -154,18 +152,27 @@ func (s *Suite) readTable(name string, section ini.Section) (err error) {
 		"rows": formula(&t.rows), "parts": formula(&t.parts), "copies": formula(&t.copies), "partition_max": formula(&t.partitionMax),
 		"partition_by": func(setting ini.Setting) (err error) { t.partitionBy, err = parseColumn(setting.Written); return err },
 	}.read(section)
-	if err != nil {
-		return err
-	}
 	s.tables = append(s.tables, t)
-	if err = s.load(t.rowsFile()); t.rows.Key == "" {
-		if err != nil {
-			return nil // the table starts empty
-		}
-		err = fmt.Errorf("there is %s, but no rows = NUMBER here", s.Path(t.rowsFile()))
+	return err
+}
+
+// loadRows reads each table's file, whose name has the schema where only that tells two apart.
+func (s *Suite) loadRows() error {
+	namesakes := map[string]int{}
+	for _, t := range s.tables {
+		namesakes[t.name.Table]++
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", t.origin, err)
+	for i := range s.tables {
+		t := &s.tables[i]
+		if t.rowsFile = "rows/" + t.name.Table + ".txt"; namesakes[t.name.Table] > 1 && t.name.Schema != "" {
+			t.rowsFile = "rows/" + t.name.Schema + "." + t.name.Table + ".txt"
+		}
+		switch err := s.load(t.rowsFile); {
+		case t.rows.Key == "" && err == nil:
+			return fmt.Errorf("%s: there is %s, but no rows = NUMBER here", t.origin, s.Path(t.rowsFile))
+		case t.rows.Key != "" && err != nil:
+			return fmt.Errorf("%s: %w", t.origin, err)
+		}
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func (in *Instance) Rows(t Table) (*Rows, error) {
 		}
 		r.parts = &parts
 	}
-	formulas, err := in.formulas(t.section.rowsFile())
+	formulas, err := in.formulas(t.section.rowsFile)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (in *Instance) Rows(t Table) (*Rows, error) {
 		return nil, err
 	}
 	if r.Columns == nil {
-		return nil, fmt.Errorf("%s: want a line COLUMN = EXPRESSION", in.Path(t.section.rowsFile()))
+		return nil, fmt.Errorf("%s: want a line COLUMN = EXPRESSION", in.Path(t.section.rowsFile))
 	}
 	return r, nil
 }

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -40,7 +41,10 @@ func (in *Instance) Statements(file string) ([]Statement, error) {
 		case count == maxCommands:
 			err = fmt.Errorf("the loops of this file run more than %d commands", maxCommands)
 		case command.Kind == script.SQL && command.Capture == script.Discard:
-			if sql := strings.TrimSuffix(strings.TrimSpace(string(command.AppendSQL(nil, env))), ";"); withoutComments(sql) != "" {
+			sql := strings.TrimSuffix(strings.TrimSpace(string(command.AppendSQL(nil, env))), ";")
+			if bare := withoutComments(sql); copyFromClient.MatchString(bare) {
+				err = errors.New("COPY FROM STDIN would wait for ever; describe the rows in rows/, or write INSERT")
+			} else if bare != "" {
 				statements = append(statements, Statement{sql, origin})
 			}
 		case command.Kind == script.Set:
@@ -77,8 +81,9 @@ func withoutComments(sql string) string {
 const tableName = `((?:` + identifier + `\.)?` + identifier + `)`
 
 var (
-	createTable = regexp.MustCompile(`(?is)^create\s+(unlogged\s+)?table\s+(?:if\s+not\s+exists\s+)?` + tableName + `\s*(.*)$`)
-	aboutTable  = regexp.MustCompile(`(?is)^(?:alter\s+table|create\s+(?:unique\s+)?index\s+(?:if\s+not\s+exists\s+)?(?:` + identifier + `\s+)?on)\s+(?:only\s+)?` + tableName)
+	copyFromClient = regexp.MustCompile(`(?is)^copy\b[^']*\bfrom\s+stdin\b`)
+	createTable    = regexp.MustCompile(`(?is)^create\s+(unlogged\s+)?table\s+(?:if\s+not\s+exists\s+)?` + tableName + `\s*(.*)$`)
+	aboutTable     = regexp.MustCompile(`(?is)^(?:alter\s+table|create\s+(?:unique\s+)?index\s+(?:if\s+not\s+exists\s+)?(?:` + identifier + `\s+)?on)\s+(?:only\s+)?` + tableName)
 )
 
 // Creates returns the table of a CREATE TABLE. If the statement is no more than

@@ -24,6 +24,7 @@ const Format = 1
 // The files whose names are fixed. Only the manifest has to be there.
 const (
 	ManifestFile    = "suite.ini"
+	BeforeDropFile  = "before-drop.sql"
 	SchemaFile      = "schema.sql"
 	AfterLoadFile   = "after-load.sql"
 	IndexesFile     = "indexes.sql"

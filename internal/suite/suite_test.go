@@ -148,6 +148,9 @@ func TestErrorsNameTheFileAndLine(t *testing.T) {
 		{"rows/shelf.txt", "price", "ID", "rows/shelf.txt:4: there is already a column ID"},
 		{"schema.sql", `\endfor`, "\\shell true\n\\endfor", `schema.sql:9: schema.sql may have only SQL, \set, \if and \for`},
 		{"schema.sql", `\for`, "\\for i 1, 1000000000\n\\endfor\n\\for", "more than 1000000 commands"},
+		{"after-load.sql", "SELECT", "copy visits (town)\nFROM /* here */ stdin; SELECT", "after-load.sql:1: COPY FROM STDIN would wait"},
+		{"suite.ini", "[table visits]", "[table old.readers]\nrows = 1", "rows/library.readers.txt: no such file"},
+		{"checks/readers.sql", "\nSELECT", "\n\\if false\nSELECT 1;\n\\endif\n--", "checks has a query, so nothing could fail"},
 		{"checks/readers.sql", "\nSELECT", "\n--", "checks/readers.sql has no query"},
 	} {
 		_, err := dump(edited(t, func(file, text string) string {
@@ -158,6 +161,16 @@ func TestErrorsNameTheFileAndLine(t *testing.T) {
 		}))
 		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s with %q: got %v, want %q", test.file, test.new, err, test.want)
+		}
+	}
+}
+
+func TestAMisnamedFileIsRefused(t *testing.T) {
+	for name, refused := range map[string]bool{"index.sql": true, "Indexes.SQL": true, "x-indexes.sql": false, ".#indexes.sql": false} {
+		dir := edited(t, func(_, text string) string { return text })
+		must(0, os.Rename(filepath.Join(dir, IndexesFile), filepath.Join(dir, name)))
+		if _, err := Open(dir); strings.Contains(fmt.Sprint(err), name+" would never be run") != refused || (err != nil) != refused {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

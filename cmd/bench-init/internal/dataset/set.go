@@ -6,8 +6,8 @@ import "strings"
 
 // A Set is tables, and the SQL that goes with them.
 type Set struct {
-	Tables                                  []*Table // in load order
-	Schema, AfterLoad, Indexes, ForeignKeys []Statement
+	Tables                                              []*Table // in load order
+	BeforeDrop, Schema, AfterLoad, Indexes, ForeignKeys []Statement
 
 	// Messages call the tables All, as in "All four tables", and the rows of the
 	// large ones Bulk.

@@ -82,7 +82,7 @@ func (set *Set) readSQL(in *suite.Instance, tables map[suite.Name]*Table) error 
 		name string
 		into *[]Statement
 	}{
-		{suite.SchemaFile, &set.Schema}, {suite.AfterLoadFile, &set.AfterLoad},
+		{suite.BeforeDropFile, &set.BeforeDrop}, {suite.SchemaFile, &set.Schema}, {suite.AfterLoadFile, &set.AfterLoad},
 		{suite.IndexesFile, &set.Indexes}, {suite.ForeignKeysFile, &set.ForeignKeys},
 	} {
 		statements, err := in.Statements(file.name)

@@ -8,10 +8,14 @@ import (
 )
 
 func (p planner) drop() Plan {
+	job := Job{sql("drop table if exists %s", names(p.Data.Tables))}
+	if p.Data.BeforeDrop != nil {
+		job = transaction(append(asWritten(p.Data.BeforeDrop...), job...)...)
+	}
 	return Plan{
 		Announcement: "dropping old tables...",
 		Label:        "drop tables",
-		Stages:       []Stage{serial(Job{sql("drop table if exists %s", names(p.Data.Tables))})},
+		Stages:       []Stage{serial(job)},
 		Aftermath:    "No table was dropped.",
 	}
 }
