@@ -44,10 +44,9 @@ func pgbench(t *testing.T, db *pgtest.DB, mode string, logging ...string) {
 	r := record(t, db, logging, func() {
 		harness.Command(t, pgtest.Program(t, pgtest.Latest, "pgbench"), "-n", "-M", mode, "-c", "2", "-t", "60").Env(db.Env()...).MustRun()
 	})
-	// Besides, pgbench asks two questions at its start.
-	scripts := r.files("scripts/update-*")
-	if len(scripts) != 1 || strings.Count(scripts["update-pgbench_accounts.sql"], ";\n") != 7 || len(r.files("scripts/*")) > 3 {
-		t.Errorf("want one script of seven statements, got %v", r.files("scripts/*"))
+	scripts := r.files("scripts/*")
+	if len(scripts) != 1 || strings.Count(scripts["update-pgbench_accounts.sql"], ";\n") != 7 {
+		t.Errorf("want one script of seven statements, got %v", scripts)
 	}
 	r.wantTheSame(100)
 }
@@ -108,6 +107,7 @@ func awkwardStatements(t *testing.T, db *pgtest.DB) {
 				"select * from (values (#, 'a'), (2, 'b')) v (k, s) where k in (@) and s not in ('a#') and array[k] <@ array[@] and extract(year from now()) > #",
 				"insert into pair (k, v) values (#, 'one') on conflict (k) where v = 'one' do update set v = 'one'",
 				"begin; set local statement_timeout = '5s'; set local app.who = 'u#'; update t set n = n * 1.#, s = null where id = 0; commit",
+				"update t set s = v.s from (values " + strings.Repeat("(#, null), ", i-1) + "(0, 'v#'::varchar(5))) v (id, s) where t.id = v.id and t.id <> #.5 and t.id < 500000000#",
 				"insert into pair values " + strings.Repeat("(#, 'a\"b'), ", i-1) + "(#, null)",
 				"insert into t (id, j, a, d) values " + strings.Repeat("(-#, '{\"k\": 1}', '{}', now()), ", min(i-1, 1)) + "(#, '[]', '{1,2}', now())",
 			} {
@@ -116,8 +116,8 @@ func awkwardStatements(t *testing.T, db *pgtest.DB) {
 			harness.Command(t, pgtest.Program(t, pgtest.Latest, "psql"), append(sql, "-v", "ON_ERROR_STOP=1")...).Env(db.Env()...).MustRun()
 		}
 	})
-	if !strings.Contains(r.report, "(100.0%)") || len(r.files("scripts/*")) != 10 {
-		t.Fatalf("want ten scripts that cover everything:\n%s", r.report)
+	if !strings.Contains(r.report, "(100.0%)") || len(r.files("scripts/*")) != 11 {
+		t.Fatalf("want eleven scripts that cover everything:\n%s", r.report)
 	}
 	for _, mode := range []string{"simple", "extended", "prepared"} {
 		// Only the last statement may fail: its keys exist.

@@ -16,8 +16,8 @@ const update = "update t\nset a = $1, b = $2"
 
 func interleaved() string {
 	return entries(
+		"1 LOG:  statement: SET search_path = shop",
 		"1 LOG:  statement: begin",
-		"2 LOG:  statement: SET search_path = shop",
 		"1 LOG:  duration: 1.000 ms",
 		"1 LOG:  duration: 2.000 ms  parse S_1: "+update,
 		"1 LOG:  duration: 3.000 ms  bind S_1: "+update,
@@ -66,6 +66,25 @@ func TestAFailureSpoilsItsTransactionOnly(t *testing.T) {
 	capture(t, log).says(0, "2 33.3% 50.0% scripts/select.sql", "2 50.0% 25.0% left out: failed", "1 16.7% 25.0% left out: began before")
 }
 
+func TestOnlyTheWorkloadsSettingsBecomeSetUp(t *testing.T) {
+	var log []string
+	session := func(process string, all ...string) {
+		for _, sql := range all {
+			log = append(log, process+" LOG:  statement: "+sql)
+		}
+	}
+	const work = "select a from t"
+	session("1", work, work, work, work, work, work, work, work, work) // it began before the log
+	session("2", "set search_path = shop", "select set_config('TimeZone', 'UTC', false)", work, work)
+	session("3", "set time zone 'CET'", "set work_mem = '1GB'", "select b from t", "reset work_mem", work)
+	session("4", "select pg_catalog.set_config('search_path', '', false)", "set enable_seqscan = off", "select c from t", "discard all", work)
+	o := capture(t, entries(log...)).has("session.sql", "set search_path = shop;\nselect set_config('TimeZone', 'UTC', false);\n").
+		says(0, "captured 19 of 23", `sessions set ["search_path" "timezone"] to different`, `sets ["search_path" "timezone"] for all`, `does not set ["enable_seqscan" "work_mem"]`)
+	if strings.Contains(o.said, "set_config") {
+		t.Errorf("a script changes its session's settings:\n%s", o.said)
+	}
+}
+
 func TestPrefixesAndFilters(t *testing.T) {
 	const log = "2030-01-31 09:00:00 +01 [7]: user=ann,app=my shop LOG:  statement: select a from t\n" +
 		"2030-01-31 09:00:10 +01 [8]: user=bob,app=cron LOG:  statement: select b from t\n"
@@ -90,6 +109,7 @@ func TestBiasedAndIncompleteLogsAreWarnedOf(t *testing.T) {
 		t.Errorf("a full log is warned of:\n%s", o.said)
 	}
 	capture(t, entries("1 LOG:  execute <unnamed>: select $1", "1 LOG:  statement: select 1")).says(0, "log_parameter_max_length")
+	capture(t, queries("select 'caf\xe9'", "select 1")).says(0, "captured 1 of 2", "iconv")
 	capture(t, jsonLog+`{"timestamp":"20`).says(0, "standard input:2: the last entry is cut off")
 	capture(t, csvLog+csvLog[:90]).says(0, "standard input:3: the last entry is cut off")
 	capture(t, jsonLog+"nonsense\n"+jsonLog).says(1, "standard input:2: this is not an entry")

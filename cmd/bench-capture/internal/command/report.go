@@ -106,7 +106,7 @@ func shellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-func warnings(c *traffic.Coverage, disputed []string) (all []string) {
+func warnings(c *traffic.Coverage, setup traffic.Setup) (all []string) {
 	if c.OnlySlow() {
 		all = append(all, fmt.Sprintf("no statement took under %.1f ms, so the log seems to hold only slow statements, and the mix is biased toward them; "+
 			"log with log_min_duration_statement=0, or sample with log_transaction_sample_rate", c.QuickestMillis))
@@ -114,8 +114,17 @@ func warnings(c *traffic.Coverage, disputed []string) (all []string) {
 	if delete(c.Databases, ""); len(c.Databases) > 1 {
 		all = append(all, fmt.Sprintf("the suite runs in one database, but the statements come from %q; pick one with --database", slices.Sorted(maps.Keys(c.Databases))))
 	}
-	if len(disputed) > 0 {
-		all = append(all, fmt.Sprintf("sessions set %q to different values; session.sql has the commonest", disputed))
+	if setup.Disputed != nil {
+		all = append(all, fmt.Sprintf("sessions set %q to different values; session.sql has the commonest", setup.Disputed))
+	}
+	if setup.Presumed != nil {
+		all = append(all, fmt.Sprintf("session.sql sets %q for all clients, though the log shows that for under half of the transactions; check it", setup.Presumed))
+	}
+	if setup.Omitted != nil {
+		all = append(all, fmt.Sprintf("session.sql does not set %q, which only sessions with a small part of the traffic did", setup.Omitted))
+	}
+	if c.LeftOut[traffic.NotUTF8] != nil {
+		all = append(all, "some statements are not in UTF-8; convert the log from the database's encoding, as with iconv, and run the suite with PGCLIENTENCODING=UTF8")
 	}
 	if c.LeftOut[statement.NoParameters] != nil {
 		all = append(all, "some statements lack their parameters; log with log_parameter_max_length=-1 and the default log_error_verbosity")

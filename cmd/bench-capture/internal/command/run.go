@@ -27,15 +27,14 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 		return err
 	}
 	coverage := &follower.Coverage
+	coverage.LeaveOut(traffic.Once, catalogue.DropOneOffs())
 	suite := &folder.Suite{Shapes: catalogue.Commonest(folder.MaxScripts), Protocol: coverage.Protocol()}
-	if catalogue.Rare.Transactions > 0 {
-		coverage.LeaveOut(traffic.Rare, catalogue.Rare)
-	}
+	coverage.LeaveOut(traffic.Rare, catalogue.Rare)
+	setup := follower.Setup(suite.Under, suite.Under(0))
 	if len(suite.Shapes) == 0 {
 		return nothingCaptured(coverage)
 	}
-	var disputed []string
-	if suite.Setup, disputed = follower.Settings.Commonest(); o.filter.ReadOnly {
+	if suite.Setup = setup.Statements; o.filter.ReadOnly {
 		suite.Setup = append(suite.Setup, "SET default_transaction_read_only = on") // for the functions that write unseen
 	}
 	suite.Names = folder.Names(suite.Shapes)
@@ -48,7 +47,7 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 		return err
 	}
 	_, err := io.WriteString(env.Stdout, suite.Report)
-	for _, warning := range warnings(coverage, disputed) {
+	for _, warning := range warnings(coverage, setup) {
 		env.Warnf("%s", warning)
 	}
 	return err

@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -27,6 +28,14 @@ func TestWhichConstantsAreValues(t *testing.T) {
 		{"insert into t (a, c) values (1, now())", "insert into t (a, c) values (2, now()), (3, now())",
 			"insert into t (a, c) SELECT a, now() FROM json_populate_recordset(NULL::t, :'rows_1')"},
 		{"insert into t values (1)", "insert into t values (2), (3)", "insert into t SELECT * FROM unnest(:'rows_1'::t[])"},
+		{"select 1 from t where at in ('1'::time(3) with time zone)", "select 1 from t where at in ('2'::time(3) with time zone, '3'::time(3) with time zone)",
+			"select 1 from t where at = ANY(:'at_1'::time(3) with time zone[])"},
+		{"insert into t (a) values ('{1}'::int2[]::integer[])", "insert into t (a) values ('{2}'::int2[]::integer[]), (null)",
+			"insert into t (a) SELECT a FROM json_populate_recordset(NULL::t, :'rows_1')"},
+		{"select * from (values (1, 'a', '1'::date)) v", "select * from (values (2, null, '2'::date), (3, 'b', '3')) v",
+			"select * from (SELECT * FROM unnest((:'column_1'::int[]), (:'column_2'::text[]), (:'column_3'::date[])) AS v (column1, column2, column3)) v"},
+		{"update t set a = 1.0 where b = 1 and c = 2 and d = 0x1F", "update t set a = 2.5 where b = 5000000000 and c = 2.5 and d = 0x2F",
+			"update t set a = :'a_1'::numeric where b = :'b_1'::bigint and c = :'c_1' and d = :'d_1'"},
 		{"select c from part1 where k = 1", "select c from part22 where k = 2", `select c from :"part_1" where k = :'k_1'`},
 		{"begin; set local app.tenant = 42; savepoint a1; commit", "begin; set local app.tenant = '43'; savepoint a2; commit",
 			"begin;\nSELECT set_config('app.tenant', :'set_config_1', true);\nsavepoint s;\ncommit"},
@@ -36,6 +45,25 @@ func TestWhichConstantsAreValues(t *testing.T) {
 			t.Errorf("%s\n got %s\nwant %s", test[0], got, test[2])
 		}
 	}
+}
+
+func TestAParameterThatReadsAsAnIntervalIsOne(t *testing.T) {
+	const execute = "1 LOG:  execute s: select now() - $1, n + $2"
+	log := entries(execute, "1 DETAIL:  Parameters: $1 = '3 days', $2 = '3'", execute, "1 DETAIL:  Parameters: $1 = '-1 mons +00:00:04.5', $2 = '4'")
+	if got := capture(t, log).sql(); got != "select now() - :'now_1'::interval, n + :'n_1'" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestInsertedJSONKeepsItsKind(t *testing.T) {
+	capture(t, queries("insert into t (j, s) values ('{}'::jsonb, '5')", "insert into t (j, s) values (null, ''), ('5'::jsonb, '{}')")).
+		has("data/insert-t.csv", strings.ReplaceAll("row,rows_1\n1,\"[{'j':{},'s':'5'}]\"\n2,\"[{'j':null,'s':''},{'j':5,'s':'{}'}]\"\n", "'", `""`))
+}
+
+func TestAFewOneOffsAreLeftOut(t *testing.T) {
+	log := append(slices.Repeat([]string{"select a from t"}, 99), "select version()")
+	capture(t, queries(slices.Clone(log)...)).says(0, "captured 99 of 100", "1 1.0% 1.0% left out: shapes seen only once")
+	capture(t, queries(log[1:]...)).says(0, "captured 99 of 99")
 }
 
 func TestLoopsOfAnyLengthMakeOneScript(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/shape"
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/traffic"
 	"github.com/benchpipe/benchpipe/internal/ini"
 	"github.com/benchpipe/benchpipe/internal/suite"
 )
@@ -34,6 +35,16 @@ type Suite struct {
 	Setup    []string // statements
 	Protocol string
 	Report   string
+}
+
+// Under returns the transactions of the shapes that were seen with all of some settings.
+func (s *Suite) Under(settings traffic.SettingSet) (transactions int64) {
+	for _, shape := range s.Shapes {
+		if shape.Under&settings == settings {
+			transactions += shape.Transactions
+		}
+	}
+	return transactions
 }
 
 // Names returns a name for each shape, numbered where it would not be unique.

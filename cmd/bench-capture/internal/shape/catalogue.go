@@ -19,6 +19,7 @@ const (
 // A Shape is the transactions that have the same statements, however often each repeats.
 type Shape struct {
 	traffic.Amount
+	Under   traffic.SettingSet // what any of its sessions had set
 	key     string
 	blocks  []block // of the first that was seen
 	sample  []observation
@@ -58,6 +59,7 @@ func (c *Catalogue) Add(t *traffic.Transaction) {
 		c.shapes[key], c.shapeBytes = s, c.shapeBytes+s.bytes()
 	}
 	s.Add(t.Amount)
+	s.Under |= t.Under
 	// Each transaction has the same chance of being in the sample, so hot keys stay as hot.
 	if len(s.sample) < c.sampleSize {
 		s.sample = append(s.sample, "")
@@ -121,13 +123,38 @@ func (c *Catalogue) Commonest(n int) []*Shape {
 	n = min(n, len(all))
 	for _, s := range all[n:] {
 		c.Rare.Add(s.Amount)
-		c.shapeBytes -= s.bytes()
-		for i := range s.sample {
-			c.replace(&s.sample[i], "")
-		}
-		delete(c.shapes, s.key)
+		c.drop(s)
 	}
 	return all[:n]
+}
+
+// DropOneOffs drops the shapes that were seen once, if together they have at most
+// 1% of the statements. They are a client's start-up or somebody's repair, which a
+// replay would repeat at random. If there are more, they are part of the workload.
+func (c *Catalogue) DropOneOffs() (dropped traffic.Amount) {
+	var all traffic.Amount
+	var once []*Shape
+	for _, s := range c.ranked() {
+		if all.Add(s.Amount); s.Transactions == 1 {
+			once = append(once, s)
+			dropped.Add(s.Amount)
+		}
+	}
+	if 100*dropped.Statements > all.Statements {
+		return traffic.Amount{}
+	}
+	for _, s := range once {
+		c.drop(s)
+	}
+	return dropped
+}
+
+func (c *Catalogue) drop(s *Shape) {
+	c.shapeBytes -= s.bytes()
+	for i := range s.sample {
+		c.replace(&s.sample[i], "")
+	}
+	delete(c.shapes, s.key)
 }
 
 // Name says what the shape does, in letters, digits, _ and one -: its first

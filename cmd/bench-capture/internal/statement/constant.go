@@ -17,12 +17,14 @@ func (e *extractor) takeConstant(i int) int {
 	argument := q.is(i-1, " ( , ") && q.is(i+1, " , ) ")
 	switch {
 	case q.at(i+1).text == "::":
-		if q.is(i+2, " regclass regconfig interval ") {
+		if slot.form = typed; q.is(i+2, " regclass regconfig interval ") {
 			slot.form = structural
 		}
 	case e.isInsertedItem(i):
 	case t.value.isNumber():
 		slot.form = e.numberForm(i)
+	case t.bound && q.is(i-1, " + - "):
+		slot.form = summand
 	case q.is(i-1, " -> ->> #> #>> escape zone "),
 		argument && before.text == "(" && oneOf(function, " nextval currval setval current_setting set_config date_trunc date_part "),
 		argument && before.text == "(" && q.is(i+1, " , ") && (strings.HasSuffix(function, "to_tsquery") || function == "to_tsvector"),

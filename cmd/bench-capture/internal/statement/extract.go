@@ -18,7 +18,7 @@ type extractor struct {
 func (s *Statement) extract(q sql) {
 	e := extractor{Statement: s, q: q}
 	q[0].space = ""
-	if q.is(0, " set show lock ") { // which take no parameters
+	if s.Kind == Setting || q.is(0, " set show lock ") { // which take no parameters
 		e.copy(0, len(q))
 	} else {
 		e.locate()
@@ -72,7 +72,9 @@ func (e *extractor) take(i int) int {
 	case t.lower == "in" || t.lower == "not" && q.is(i+1, " in ") || t.lower == "array":
 		end = e.takeList(i)
 	case t.lower == "values":
-		end = e.takeRows(i)
+		if end = e.takeRows(i); end == i {
+			end = e.takeTable(i)
+		}
 	case q.is(i, " null true false ") && (t.clause == "set" && q.is(i-1, " = ") || e.isInsertedItem(i)):
 		end = e.slot(i, i+1, Slot{form: inferred, hint: e.hint(i)}, t.keywordValue())
 	case e.isNumberedTable(i):
@@ -159,7 +161,7 @@ func (e *extractor) isNumberedTable(i int) bool {
 // hint returns the nearest name before a value, or the column that it is inserted into.
 func (e *extractor) hint(i int) string {
 	for j := i - 1; j >= max(i-5, 0); j-- {
-		if t := &e.q[j]; t.isName() && !t.opensExpression() {
+		if t := &e.q[j]; t.isName() && !t.opensExpression() && !e.q.is(j-1, " :: ") {
 			return t.unquoted()
 		}
 	}

@@ -1,11 +1,12 @@
 package statement
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// item reads a value that makes up a whole item of a list, with any simple cast.
+// item reads a value that makes up a whole item of a list, with any casts.
 // It returns the end, or i if there is no such value.
 func (e *extractor) item(i int) (value Value, cast string, end int) {
 	q, t := e.q, e.q.at(i)
@@ -14,13 +15,39 @@ func (e *extractor) item(i int) (value Value, cast string, end int) {
 	} else if t.kind != constant || e.grouped[e.signature(i)] {
 		return "", "", i
 	}
-	if q.at(end).text == "::" && q.at(end+1).isName() {
-		cast, end = "::"+q[end+1].text, end+2
+	for q.is(end, " :: ") && q.at(end+1).isName() {
+		end = q.typeEnd(end + 1)
 	}
 	if !q.is(end, " , ) ] ") {
 		return "", "", i
 	}
+	if end > i+1 {
+		cast = q.text(i+1, end)
+	}
 	return value, cast, end
+}
+
+// typeEnd returns the end of the type whose name starts at i.
+func (q sql) typeEnd(i int) int {
+	for i++; ; {
+		switch {
+		case q.is(i, " precision varying "):
+			i++
+		case q.is(i, " . ") && q.at(i+1).isName(), q.is(i, " [ ") && q.is(i+1, " ] "):
+			i += 2
+		case q.is(i, " with without ") && q.is(i+1, " time ") && q.is(i+2, " zone "), q.is(i, " ( ") && q.is(i+2, " ) "):
+			i += 3
+		case q.is(i, " ( ") && q.is(i+2, " , ") && q.is(i+4, " ) "):
+			i += 5
+		default:
+			return i
+		}
+	}
+}
+
+// hasArray reports whether [] behind a cast makes it one for an array of such values.
+func hasArray(cast string) bool {
+	return strings.Count(cast, "::") <= 1 && !strings.Contains(cast, "[")
 }
 
 // takeList takes [NOT] IN (...) or ARRAY[...] if it holds only values, however many.
@@ -40,7 +67,7 @@ func (e *extractor) takeList(i int) int {
 	end := open
 	for len(items) == 0 || q[end].text == "," {
 		value, cast, next := e.item(end + 1)
-		if value == "" || len(items) > 0 && cast != slot.cast {
+		if value == "" || !hasArray(cast) || len(items) > 0 && cast != slot.cast {
 			return i
 		}
 		items, slot.cast, end = append(items, value), cast, next
@@ -57,29 +84,7 @@ func (e *extractor) takeRows(i int) int {
 	if rows == nil {
 		return i
 	}
-	var values []Value
-	end := i
-	for first := true; first || q.at(end).text == ","; first, end = false, end+1 {
-		if end++; q.at(end).text != "(" {
-			return i
-		}
-		var row []column
-		for open := end; row == nil || q[end].text == ","; {
-			value, cast, next := e.item(end + 1)
-			c := column{cast: cast}
-			if value != "" {
-				values = append(values, value)
-			} else if c.expression, next = e.expression(end+1, open); c.expression == "" {
-				return i
-			}
-			row, end = append(row, c), next
-		}
-		if first {
-			rows.columns = row
-		} else if !slices.EqualFunc(row, rows.columns, func(a, b column) bool { return a.expression == b.expression }) {
-			return i
-		}
-	}
+	values, end := e.readRows(i, rows)
 	expressions := make([]string, len(rows.columns))
 	for c := range rows.columns {
 		expressions[c] = rows.columns[c].expression
@@ -91,6 +96,56 @@ func (e *extractor) takeRows(i int) int {
 		return i
 	}
 	return e.slot(i, end, Slot{form: rowList, lead: q[i].text + " ", detail: strings.Join(expressions, ","), rows: rows}, list(values))
+}
+
+// takeTable takes (VALUES ...) that stands for a table, however many rows it has.
+func (e *extractor) takeTable(i int) int {
+	q, rows := e.q, new(rows)
+	if !q.is(i-1, " ( ") || !q.is(i-2, " from join using in as , ") {
+		return i
+	}
+	values, end := e.readRows(i, rows)
+	if values == nil || !q.is(end, " ) ") {
+		return i
+	}
+	slot := Slot{form: rowTable, lead: q[i].text + " ", rows: rows}
+	for _, c := range rows.columns {
+		if slot.detail += c.cast + ","; c.expression != "" || c.boolean && c.cast == "" || !hasArray(c.cast) {
+			return i
+		}
+	}
+	return e.slot(i, end, slot, list(values))
+}
+
+// readRows reads the rows behind the VALUES at i. There are no values unless the rows are alike.
+func (e *extractor) readRows(i int, rows *rows) (values []Value, end int) {
+	q := e.q
+	for end = i; end == i || q.at(end).text == ","; end++ {
+		if end++; q.at(end).text != "(" {
+			return nil, i
+		}
+		var row []column
+		for open := end; row == nil || q[end].text == ","; {
+			value, cast, next := e.item(end + 1)
+			c := column{cast: cast, boolean: q.is(end+1, " true false ")}
+			if value != "" {
+				values = append(values, value)
+			} else if c.expression, next = e.expression(end+1, open); c.expression == "" {
+				return nil, i
+			}
+			row, end = append(row, c), next
+		}
+		if rows.columns == nil {
+			rows.columns = row
+		} else if !slices.EqualFunc(row, rows.columns, func(a, b column) bool { return a.expression == b.expression }) {
+			return nil, i
+		}
+		for n, c := range row { // a NULL says nothing of the type
+			known := &rows.columns[n]
+			known.cast, known.boolean = cmp.Or(known.cast, c.cast), known.boolean || c.boolean
+		}
+	}
+	return values, end
 }
 
 // insertTarget reads INSERT INTO table [(columns)] before the VALUES at i.
@@ -125,7 +180,12 @@ func (e *extractor) expression(from, open int) (text string, end int) {
 			return "", from
 		}
 	}
-	part := extractor{q: q[from:end]}
-	part.copy(0, end-from)
-	return strings.TrimSpace(part.text.String()), end
+	return q.text(from, end), end
+}
+
+// text returns tokens as a script is to hold them.
+func (q sql) text(from, to int) string {
+	part := extractor{q: q[from:to]}
+	part.copy(0, to-from)
+	return strings.TrimSpace(part.text.String())
 }

@@ -2,6 +2,7 @@ package statement
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +13,9 @@ type form uint8
 
 const (
 	inferred   form = iota // the server infers the type from the place
-	structural             // likewise, but it stays in the script if it never changes: a key, a unit, a format
+	typed                  // a cast follows
+	structural             // inferred, but it stays in the script if it never changes: a key, a unit, a format
+	summand                // a parameter that is added or subtracted, whose client may have given its type
 	bound                  // a number that limits a column, which may be an integer where it is not
 	count                  // of rows
 	addend                 // a number that a column is raised or lowered by
@@ -20,7 +23,8 @@ const (
 	table
 	inList
 	array
-	rowList
+	rowList  // that is inserted
+	rowTable // that is read
 )
 
 // A Slot is the place of a value, or of a list of them.
@@ -42,7 +46,10 @@ type rows struct {
 	fixed   bool
 }
 
-type column struct{ cast, expression string }
+type column struct {
+	cast, expression string
+	boolean          bool
+}
 
 // A Variable gives a value for each observation a name in the script.
 type Variable func(hint string, values []Value) string
@@ -57,6 +64,8 @@ func (s *Slot) Render(observed []Value, variable Variable) string {
 	switch s.form {
 	case rowList:
 		return s.renderRows(observed, even, variable)
+	case rowTable:
+		return s.renderTable(observed, even, variable)
 	case inList, array:
 		if !even || length > longestSpelt {
 			return s.renderArray(observed, variable)
@@ -100,8 +109,41 @@ func (s *Slot) renderValue(observed []Value, variable Variable) string {
 		return gap + ":" + variable(s.hint, observed)
 	case s.form >= addend, s.form == bound && numberType(observed) == "numeric":
 		cast = "::" + numberType(observed)
+	case s.form == summand && every(observed, func(v Value) bool { return v != Text("") && interval.MatchString(v.String()) }):
+		cast = "::interval"
+	case cast == "" && s.form != typed:
+		cast = wideCast(observed)
 	}
 	return ":'" + variable(s.hint, observed) + "'" + cast
+}
+
+// interval is how the server logs one.
+var interval = regexp.MustCompile(`^([+-]?\d+ (years?|mons?|days?)( |$))*([+-]?\d+:\d\d:\d\d(\.\d+)?)?$`)
+
+// every reports whether there are values other than NULL, and each of them passes.
+func every(lists []Value, passes func(Value) bool) (some bool) {
+	for _, list := range lists {
+		for item := range strings.SplitSeq(string(list), "\x00") {
+			if v := Value(item); v != Null && !passes(v) {
+				return false
+			} else if v != Null {
+				some = true
+			}
+		}
+	}
+	return some
+}
+
+// wideCast keeps the type of numbers that an integer column would not take as its own. A
+// mixture of 1 and 1.5 gets none, since that would keep the whole ones from an index.
+func wideCast(observed []Value) string {
+	if !every(observed, Value.isNumber) {
+		return ""
+	}
+	if kind := numberType(observed); kind == "bigint" || every(observed, func(v Value) bool { return numberType([]Value{v}) == "numeric" }) {
+		return "::" + kind
+	}
+	return ""
 }
 
 // numberType returns the type that the server gives the widest of some literals.
@@ -109,7 +151,11 @@ func numberType(values []Value) string {
 	widest := "int"
 	for _, list := range values {
 		for _, v := range list.items() {
-			if n, err := strconv.ParseInt(v.String(), 10, 64); err != nil && v != Null {
+			n, err := strconv.ParseInt(v.String(), 10, 64)
+			if err != nil {
+				n, err = strconv.ParseInt(v.String(), 0, 64) // as 0x1F or 1_000
+			}
+			if err != nil && v != Null {
 				return "numeric"
 			} else if n != int64(int32(n)) {
 				widest = "bigint"
@@ -154,8 +200,10 @@ func (s *Slot) renderArray(observed []Value, variable Variable) string {
 	switch {
 	case s.cast != "":
 		sql += s.cast + "[]"
+	case s.form == inList && wideCast(observed) != "":
+		sql += wideCast(observed) + "[]"
 	case s.form == inList || s.typedByPlace:
-	case observed[0].isNumber():
+	case every(observed, Value.isNumber):
 		sql += "::" + numberType(observed) + "[]"
 	default:
 		sql += "::text[]"
@@ -189,6 +237,40 @@ func (s *Slot) renderRows(observed []Value, even bool, variable Variable) string
 		all = append(all, "("+strings.Join(row, ", ")+")")
 	}
 	return s.lead + strings.Join(all, ", ")
+}
+
+// renderTable passes any number of rows as an array for each column.
+func (s *Slot) renderTable(observed []Value, even bool, variable Variable) string {
+	columns := s.rows.columns
+	if even && observed[0].length() <= max(longestSpelt, len(columns)) {
+		var rows []string
+		for positions := range slices.Chunk(transpose(observed), len(columns)) {
+			row := make([]string, len(columns))
+			for i, values := range positions {
+				item := Slot{hint: "value", cast: columns[i].cast}
+				if item.cast == "" && every(values, Value.isNumber) {
+					item.form = number
+				}
+				row[i] = item.renderValue(values, variable)
+			}
+			rows = append(rows, "("+strings.Join(row, ", ")+")")
+		}
+		return s.lead + strings.Join(rows, ", ")
+	}
+	arrays, names := make([]string, len(columns)), make([]string, len(columns))
+	for i, c := range columns {
+		lists := make([]Value, len(observed))
+		for n, rows := range observed {
+			var items []Value
+			for row := range slices.Chunk(rows.items(), len(columns)) {
+				items = append(items, row[i])
+			}
+			lists[n] = list(items)
+		}
+		column := Slot{form: array, hint: "column", cast: c.cast, detail: "array"}
+		arrays[i], names[i] = column.renderArray(lists, variable), "column"+strconv.Itoa(i+1)
+	}
+	return "SELECT * FROM unnest(" + strings.Join(arrays, ", ") + ") AS v (" + strings.Join(names, ", ") + ")"
 }
 
 // selection passes any number of rows as one value, which the table's own row type takes apart.
@@ -226,9 +308,10 @@ func (r *rows) object(row []Value, valued []int) string {
 	for i, value := range row {
 		key, _ := json.Marshal(r.names[valued[i]].unquoted()) // a string always can be
 		text, _ := json.Marshal(value.String())
+		cast := strings.ToLower(r.columns[valued[i]].cast)
 		if raw := value.String(); value == Null {
 			text = []byte("null")
-		} else if raw != "{}" && (strings.HasPrefix(raw, "{") || strings.HasPrefix(raw, "[")) && json.Valid([]byte(raw)) {
+		} else if (oneOf(cast, " ::json ::jsonb ") && raw != "null" || raw != "{}" && (strings.HasPrefix(raw, "{") || strings.HasPrefix(raw, "["))) && json.Valid([]byte(raw)) {
 			text = []byte(raw) // as a string, a json column would get a string
 		}
 		members[i] = string(key) + ":" + string(text)

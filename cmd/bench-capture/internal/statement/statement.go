@@ -41,7 +41,7 @@ type Statement struct {
 	Kind    Kind
 	LeftOut Reason // if set, there is only the Kind
 	Writes  bool   // or locks, as far as its text shows
-	// Subject is the verb and the first table, or the name of a Setting.
+	// Subject is the verb and the first table, or the name of the setting that is set or reset.
 	Subject string
 	Key     string // equal for statements that differ only in their Values
 
@@ -90,7 +90,9 @@ func (q sql) is(i int, words string) bool { return i >= 0 && i < len(q) && oneOf
 func (s *Statement) classify(q sql) sql {
 	switch verb := q[0].lower; {
 	case oneOf(verb, " select insert update delete with merge values table call ( show lock "):
-		s.inspect(q)
+		if s.inspect(q); s.LeftOut == "" {
+			s.classifySetConfig(q)
+		}
 	case oneOf(verb, " begin start "):
 		s.Kind, s.Writes = Begin, slices.ContainsFunc(q, func(t token) bool { return t.lower == "write" })
 	case q.is(1, " prepared "), verb == "prepare" && q.is(1, " transaction "):
@@ -104,7 +106,9 @@ func (s *Statement) classify(q sql) sql {
 	case verb == "set":
 		return s.classifySet(q)
 	case oneOf(verb, " deallocate discard reset unlisten "):
-		s.Kind, s.LeftOut = Housekeeping, SessionState
+		if s.Kind, s.LeftOut = Housekeeping, SessionState; oneOf(verb, " discard reset ") {
+			s.Subject, _ = q.settingAt(1)
+		}
 	case oneOf(verb, " grant revoke ") || oneOf(verb, " create alter ") && q.is(1, " role user group "):
 		s.LeftOut = Credentials
 	case oneOf(verb, " create alter drop truncate comment security import reassign "):
@@ -198,24 +202,52 @@ func holdsPassword(v Value) bool {
 	return (strings.Contains(text, "=") || strings.Contains(text, "@")) && strings.ContainsAny(text, "wW/") && cli.HidePasswords(text) != text
 }
 
+// settingAt returns the name of a setting, and its end.
+func (q sql) settingAt(start int) (name string, end int) {
+	for end = start + 1; q.at(end).text == "."; {
+		end += 2
+	}
+	for i := start; i < min(end, len(q)); i++ {
+		name += strings.ToLower(q[i].unquoted())
+	}
+	if name == "time" { // zone
+		name = "timezone"
+	}
+	return name, end
+}
+
+// What is replayed was written without these settings.
+const spellingSettings = " client_encoding names standard_conforming_strings "
+
+// classifySetConfig finds a SET of one of the server's own settings that is
+// written as a query, as Django and pg_dump do.
+func (s *Statement) classifySetConfig(q sql) {
+	i := 1
+	if q.is(i, " pg_catalog ") {
+		i += 2
+	}
+	if len(q) != i+8 || !q.is(i, " set_config ") || q[i+2].kind != constant || q[i+4].kind != constant || !q.is(i+6, " false ") {
+		return
+	}
+	if name := strings.ToLower(q[i+2].value.String()); oneOf(name, spellingSettings) {
+		s.Kind, s.LeftOut = Housekeeping, SessionState
+	} else if !strings.Contains(name, ".") {
+		s.Kind, s.Subject = Setting, name
+	}
+}
+
 func (s *Statement) classifySet(q sql) sql {
 	start := 1
 	if q.is(start, " local session ") {
 		start++
 	}
-	end := start + 1
-	for q.at(end).text == "." {
-		end += 2
-	}
-	for i := start; i < min(end, len(q)); i++ {
-		s.Subject += q[i].unquoted()
-	}
-	switch {
+	var end int
+	switch s.Subject, end = q.settingAt(start); {
 	case isCredential(s.Subject) || q.is(start+1, " authorization ") || slices.ContainsFunc(q, func(t token) bool { return t.kind == constant && holdsPassword(t.value) }):
 		s.LeftOut = Credentials
 	case q.is(start+1, " snapshot "):
 		s.LeftOut = SessionState
-	case oneOf(s.Subject, " client_encoding names standard_conforming_strings "): // what is replayed was written without them
+	case oneOf(s.Subject, spellingSettings):
 		s.Kind, s.LeftOut = Housekeeping, SessionState
 	case !q.is(1, " local transaction constraints "):
 		s.Kind = Setting

@@ -10,11 +10,14 @@ import (
 
 // The reasons for leaving a transaction out, besides those of its statements.
 const (
-	Failed     statement.Reason = "failed"
-	Unfinished statement.Reason = "began before the log, or had not ended with it"
-	Writing    statement.Reason = "writes, under --read-only"
-	TooLarge   statement.Reason = "over 10,000 statements or 4 MiB"
-	Rare       statement.Reason = "shapes too rare for a script"
+	Failed         statement.Reason = "failed"
+	Unfinished     statement.Reason = "began before the log, or had not ended with it"
+	Writing        statement.Reason = "writes, under --read-only"
+	TooLarge       statement.Reason = "over 10,000 statements or 4 MiB"
+	Rare           statement.Reason = "shapes too rare for a script"
+	Once           statement.Reason = "shapes seen only once"
+	OthersSettings statement.Reason = "settings that most scripts were never seen with"
+	NotUTF8        statement.Reason = "not in UTF-8"
 )
 
 // An Amount is some of the traffic.
@@ -46,6 +49,9 @@ type Coverage struct {
 
 // LeaveOut notes traffic that the suite does not have.
 func (c *Coverage) LeaveOut(reason statement.Reason, amount Amount) {
+	if amount.Statements == 0 {
+		return
+	}
 	if c.LeftOut[reason] == nil {
 		c.LeftOut[reason] = new(Amount)
 	}

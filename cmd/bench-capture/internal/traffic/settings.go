@@ -7,36 +7,83 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/statement"
 )
 
-// Settings counts each SET statement, by the name of its setting and its text.
-type Settings map[string]map[string]int64
+// settings follows what sessions set, by the setting's name.
+type settings map[string]*setting
 
-func (s Settings) add(set *statement.Statement) {
-	const most, longest = 200, 2000 // names, and values of each; bytes
-	text := set.Text[0]
-	if s[set.Subject] == nil && len(s) < most {
-		s[set.Subject] = map[string]int64{}
-	}
-	if counts := s[set.Subject]; counts != nil && len(text) <= longest && (counts[text] > 0 || len(counts) < most) {
-		counts[text]++
-	}
+// A SettingSet has a bit for each of some settings.
+type SettingSet uint64
+
+type setting struct {
+	bit    SettingSet
+	amount Amount            // of the statements that set it
+	values map[string]*value // by their SQL
 }
 
-// Commonest returns the statement that was sent most often for each setting,
-// and the settings that had others too.
-func (s Settings) Commonest() (statements, disputed []string) {
-	for _, name := range slices.Sorted(maps.Keys(s)) {
-		counts, best := s[name], ""
-		for _, text := range slices.Sorted(maps.Keys(counts)) {
-			if counts[text] > counts[best] {
-				best = text
+type value struct {
+	of           *setting
+	transactions int64 // that were captured while it held
+}
+
+// set notes a statement of a session that holds the given values, and returns those
+// that it holds then, and whether there was room for the setting.
+func (all settings) set(held []*value, set *statement.Statement, amount Amount) ([]*value, bool) {
+	const mostNames, mostValues, longest = 64, 200, 2000
+	text := set.Text[0]
+	if all[set.Subject] == nil && len(all) < mostNames {
+		all[set.Subject] = &setting{bit: 1 << len(all), values: map[string]*value{}}
+	}
+	s := all[set.Subject]
+	if s == nil {
+		return held, false
+	}
+	if len(text) > longest || s.values[text] == nil && len(s.values) >= mostValues {
+		text = "" // stands for all that are not kept
+	}
+	if s.amount.Add(amount); s.values[text] == nil {
+		s.values[text] = &value{of: s}
+	}
+	return append(all.reset(held, set.Subject), s.values[text]), true
+}
+
+func (all settings) reset(held []*value, name string) []*value {
+	return slices.DeleteFunc(held, func(v *value) bool { return name == "all" || v.of == all[name] })
+}
+
+// A Setup is what the suite's sessions set. Its lists but the first hold settings' names.
+type Setup struct {
+	Statements []string
+	Disputed   []string // had other values too
+	Presumed   []string // are not known to have held for most transactions
+	Omitted    []string
+}
+
+// Setup takes the commonest value of each setting that held for the suite's
+// scripts, and not only for a backup or for somebody's psql. Few of an
+// application's own SETs may be in the log, since its sessions began earlier or
+// were sampled, so a script that was once seen under a setting counts in full:
+// under gives the transactions of such scripts, of the total.
+func (f *Follower) Setup(under func(SettingSet) int64, total int64) (setup Setup) {
+	for _, name := range slices.Sorted(maps.Keys(f.settings)) {
+		s, best := f.settings[name], ""
+		var known, most int64
+		for _, text := range slices.Sorted(maps.Keys(s.values)) {
+			n := s.values[text].transactions
+			if known += n; n > most && text != "" {
+				best, most = text, n
 			}
 		}
-		if best != "" {
-			statements = append(statements, best)
+		if best == "" || 2*under(s.bit) < total {
+			setup.Omitted = append(setup.Omitted, name)
+			f.Coverage.LeaveOut(OthersSettings, s.amount)
+			continue
 		}
-		if len(counts) > 1 {
-			disputed = append(disputed, name)
+		setup.Statements = append(setup.Statements, best)
+		if f.Coverage.Setup.Add(s.amount); most < known {
+			setup.Disputed = append(setup.Disputed, name)
+		}
+		if 2*known < total {
+			setup.Presumed = append(setup.Presumed, name)
 		}
 	}
-	return statements, disputed
+	return setup
 }

@@ -22,15 +22,16 @@ const (
 
 // A Transaction is one that can be replayed.
 type Transaction struct {
-	SQL []*statement.Statement
+	SQL   []*statement.Statement
+	Under SettingSet // what its session had set
 	Amount
 }
 
 // A Follower is given a log's entries in order, and then finished.
 type Follower struct {
 	Coverage Coverage
-	Settings Settings
 
+	settings  settings
 	filter    Filter
 	keep      func(*Transaction)
 	clock     pglog.Clock
@@ -44,6 +45,7 @@ type session struct {
 	identity
 	active  int64 // the number of its latest entry
 	counted bool
+	held    []*value // what it has set
 	// open is kept after its end until the session goes on: a log that has
 	// statements on arrival shows only later that one failed.
 	open        *transaction
@@ -62,7 +64,7 @@ type transaction struct {
 
 // NewFollower returns a Follower that calls keep with each transaction for the suite.
 func NewFollower(filter Filter, keep func(*Transaction)) *Follower {
-	return &Follower{filter: filter, keep: keep, sessions: map[string]*session{}, Settings: Settings{},
+	return &Follower{filter: filter, keep: keep, sessions: map[string]*session{}, settings: settings{},
 		Coverage: Coverage{LeftOut: map[statement.Reason]*Amount{}, Databases: map[string]bool{}, Protocols: map[string]int64{}}}
 }
 
@@ -126,12 +128,16 @@ func (f *Follower) session(entry *pglog.Entry) *session {
 
 func (f *Follower) execute(s *session, event pglog.Event, at time.Time, picked bool) {
 	statements, millis := []*statement.Statement{{LeftOut: TooLarge}}, event.Millis+s.earlyMillis
-	size := len(event.SQL)
+	// Reading has put this character in the place of bytes that are not UTF-8.
+	size, garbled := len(event.SQL), strings.Contains(event.SQL, "\uFFFD")
 	for _, parameter := range event.Parameters {
-		size += len(parameter)
+		size, garbled = size+len(parameter), garbled || strings.Contains(string(parameter), "\uFFFD")
 	}
 	if size <= maxTransactionBytes {
 		statements = statement.Split(event.SQL, event.Parameters)
+	}
+	for i := 0; garbled && i < len(statements); i++ {
+		statements[i].LeftOut = cmp.Or(statements[i].LeftOut, NotUTF8)
 	}
 	if s.unconfirmed, s.earlyMillis = "", 0; len(statements) == 0 {
 		return
@@ -178,16 +184,17 @@ func (f *Follower) extend(s *session, next *statement.Statement, millis float64,
 	t, amount := s.open, Amount{Statements: 1, Millis: millis}
 	switch next.Kind {
 	case statement.Setting, statement.Housekeeping:
-		if next.Kind == statement.Setting && f.filter.takes(s.identity) {
-			f.Settings.add(next) // also before --from: it still holds
-		}
 		if !t.picked {
-			return
+			amount = Amount{} // one from before --from still holds
 		}
-		if f.Coverage.Seen.Add(amount); next.Kind == statement.Setting {
-			f.Coverage.Setup.Add(amount)
-		} else {
-			f.Coverage.LeaveOut(next.LeftOut, amount)
+		noted := false
+		if f.Coverage.Seen.Add(amount); next.LeftOut != "" {
+			s.held = f.settings.reset(s.held, next.Subject)
+		} else if t.picked || f.filter.takes(s.identity) {
+			s.held, noted = f.settings.set(s.held, next, amount)
+		}
+		if !noted {
+			f.Coverage.LeaveOut(cmp.Or(next.LeftOut, OthersSettings), amount)
 		}
 		return
 	case statement.Begin:
@@ -265,9 +272,13 @@ func (f *Follower) close(s *session) {
 	}
 	if t.leftOut != "" {
 		c.LeaveOut(t.leftOut, t.Amount)
-	} else {
-		f.keep(&t.Transaction)
+		return
 	}
+	for _, v := range s.held {
+		v.transactions++
+		t.Under |= v.of.bit
+	}
+	f.keep(&t.Transaction)
 }
 
 func (f *Follower) forget(id string) {
