@@ -1,8 +1,8 @@
 //go:build rocksdb
 
 // Counts the cache's hits and misses. RocksDB's statistics would time every
-// call, and the C API cannot turn that off. But each thread counts its blocks
-// anyway, in a context that only it may read, so it copies them to a tally.
+// call, and the C API cannot turn that off. But each thread can count its blocks
+// in a context that only it may read, so it copies them to a tally.
 
 #include <stdlib.h>
 
@@ -22,6 +22,12 @@ typedef struct tally {
 
 static tally_t *tallies;
 static __thread tally_t *own_tally;
+
+// The context counts every comparison of keys too, which takes a tenth of a
+// write's time, so only reads have it on. Each call says so anew, since a
+// goroutine changes threads.
+static inline void begin_read(void) { rocksdb_set_perf_level(rocksdb_enable_count); }
+static inline void begin_write(void) { rocksdb_set_perf_level(rocksdb_disable); }
 
 static inline void publish_blocks(void) {
   tally_t *tally = own_tally;

@@ -13,18 +13,21 @@
 static inline char *put_key(rocksdb_t *db, const rocksdb_writeoptions_t *options, const char *key, size_t key_size,
                             const char *value, size_t value_size) {
   char *err = NULL;
+  begin_write();
   rocksdb_put(db, options, key, key_size, value, value_size, &err);
   return err;
 }
 
 static inline char *delete_key(rocksdb_t *db, const rocksdb_writeoptions_t *options, const char *key, size_t key_size) {
   char *err = NULL;
+  begin_write();
   rocksdb_delete(db, options, key, key_size, &err);
   return err;
 }
 
 static inline char *commit_batch(rocksdb_t *db, const rocksdb_writeoptions_t *options, rocksdb_writebatch_t *batch) {
   char *err = NULL;
+  begin_write();
   rocksdb_write(db, options, batch, &err);
   rocksdb_writebatch_destroy(batch);
   return err;
@@ -42,6 +45,7 @@ typedef struct {
 static inline lookup_t get_key(rocksdb_t *db, const rocksdb_readoptions_t *options, const char *key, size_t key_size,
                                char *buffer, size_t room) {
   lookup_t result = {0};
+  begin_read();
   rocksdb_pinnableslice_t *pin = rocksdb_get_pinned(db, options, key, key_size, &result.err);
   publish_blocks();
   if (pin == NULL) return result;
@@ -84,6 +88,7 @@ static inline cursor_t *open_cursor(rocksdb_t *db, const char *lo, size_t lo_siz
   rocksdb_readoptions_set_iterate_upper_bound(cursor->options, cursor->hi, hi_size);
   // A range may cross prefixes, should the user configure a prefix extractor.
   rocksdb_readoptions_set_total_order_seek(cursor->options, 1);
+  begin_read();
   cursor->rows = rocksdb_create_iterator(db, cursor->options);
   rocksdb_iter_seek(cursor->rows, lo, lo_size);
   read_row(cursor);
@@ -91,6 +96,7 @@ static inline cursor_t *open_cursor(rocksdb_t *db, const char *lo, size_t lo_siz
 }
 
 static inline void advance_cursor(cursor_t *cursor) {
+  begin_read();
   rocksdb_iter_next(cursor->rows);
   read_row(cursor);
 }
