@@ -30,6 +30,7 @@ type Settings struct {
 // version's options. It adds the keys that all versions have to that version's
 // own, and returns a setup that lacks only Open.
 func (s *Settings) Configure(tuning engine.Tuning, section []engine.Option, o Options, own engine.Fields) (engine.Setup, error) {
+	limitSpareHeap() // before any store opens, so that all of a grid meet the same allocator
 	*s = Settings{Sync: tuning.Sync, CacheSize: tuning.CacheSize, BloomBits: engine.BloomBitsPerKey, Compactions: engine.CompactionThreads}
 	*o.MemTableSize = uint64(tuning.MemtableSize)
 	fields := engine.Fields{
