@@ -79,6 +79,21 @@ func TestWriteAmplificationIsWhatTheKernelCounted(t *testing.T) {
 	})
 }
 
+func TestWriteAmplificationOfFewFlushesIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	rows := script(t, "", "put(ctx.iter)")
+	for options, warned := range map[string]bool{
+		"--backend pebble --ops 100":                        true,
+		"--backend pebble --ops 100 --settle --warmup 10ms": true,
+		"--backend pebble --ops 100 --settle":               false,
+		"--backend pebble --ops 5300 --memtable-size 256K":  false,
+		"--backend bbolt --ops 100":                         false,
+	} {
+		result := benchKV(t, options, "--stream none --data-dir", onDisk(t), rows).MustRun().WantStderr("write amplification")
+		wantEqual(t, options, strings.Contains(result.Stderr, "write_amp may be far off"), warned)
+	}
+}
+
 func TestStorageFiguresAreOfTheRunAlone(t *testing.T) {
 	t.Parallel()
 	eachPersistentEngine(t, func(t *testing.T, engine string) {

@@ -73,6 +73,8 @@ func (p *phase) keepMeasurement(run *load.Run, r *load.Result, usage workload.Us
 	}
 	p.toTimeline(run.Now(), SourceStorage, r.Details.Storage)
 	m.inMemtable, m.liveBytes, m.indebted = p.store.userBytes < p.store.setup.MemtableSize/2, p.store.liveBytes, p.task.indebted
+	paidInFull := figures[Settled] > 0 && !p.task.warmUp
+	m.fewFlushes = !paidInFull && usage.Written < enoughFlushes*p.store.setup.MemtableSize
 	r.Saturated = m.saturated
 	if b := p.background; b != nil {
 		m.Background = b.measurement()

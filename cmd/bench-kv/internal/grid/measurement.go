@@ -29,6 +29,7 @@ type Measurement struct {
 
 	saturated  bool  // the harness limited the rate more than the engine did
 	inMemtable bool  // the store was given too little to be sure to flush
+	fewFlushes bool  // what was in the memtables at the start and the end weighs in write_amp
 	indebted   bool  // as in its task
 	liveBytes  int64 // in the store at the end, or 0
 }

@@ -55,7 +55,8 @@ func (p *phase) account(run *load.Run, r *load.Result, usage workload.Usage) (fi
 			} else if !settled {
 				run.Warn(unsettledWarning)
 			}
-			figures[Settled] = oneIf(settled)
+			_, waits := s.Store.(engine.Settler)
+			figures[Settled] = oneIf(settled && waits)
 			// A run that began without debt pays for what it leaves. After a
 			// warm-up, it has paid for what that left instead.
 			if !p.task.warmUp || p.kind == stream.PhaseLoad {

@@ -17,6 +17,8 @@ const (
 	leastSpaceAmp, leastLiveBytes = 0.2, 1 << 20
 	// Below this read amplification, the disk had next to no part in the reads.
 	cachedReadAmp = 0.01
+	// One memtable more or less changes the writes of so many by 5%.
+	enoughFlushes = 20
 )
 
 const unsettledWarning = "the store was still flushing or compacting when --settle-limit ran out; raise the limit"
@@ -56,6 +58,10 @@ func (m *Measurement) storageWarnings() (warnings []string) {
 	}
 	if _, waited := total[Settled]; total[Compacting] > 0 && !waited {
 		warnings = append(warnings, "the store was mid-compaction at the end, so its size and space_amp may be too high, and write_amp too low; give --settle")
+	}
+	if _, known := total[WriteAmp]; known && m.fewFlushes {
+		warnings = append(warnings, fmt.Sprintf("write_amp may be far off, since the run wrote under %d memtables and was not charged for flushing just its own; "+
+			"write more, or give --settle without --warmup", enoughFlushes))
 	}
 	if amplification, known := total[SpaceAmp]; known && amplification < leastSpaceAmp && m.liveBytes >= leastLiveBytes {
 		warnings = append(warnings, "the store is far smaller than the data written, so the values compress better than real ones, which flatters the engine; "+
