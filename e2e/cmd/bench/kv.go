@@ -2,7 +2,10 @@
 
 package main
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 const (
 	luaUnits      = 2_000_000
@@ -30,17 +33,39 @@ func kvRows() []row {
 		luaRow("kv-lua-untimed", "the same with nothing timed or recorded", "untimed.lua", luaUnits/untimedPasses),
 		rocksDBRow("read", "fillseq,", "readrandom"),
 		rocksDBRow("write", "", "fillrandom"),
+		bareRocksDBRow("read", "fillseq,", "readrandom"),
+		bareRocksDBRow("write", "", "fillrandom"),
 	}
 }
 
 func rocksDBRow(verb, seeding, benchmark string) row {
 	ours := fmt.Sprintf("--backend rocksdb --data-dir . --items %d --ops %[1]d %s.lua", rocksDBKeys, verb)
-	peer := fmt.Sprintf("db_bench %s --db=db --num=%d --benchmarks=%s%s; rm -r db", likeBenchKV, rocksDBKeys, seeding, benchmark)
 	return row{name: "kv-rocksdb-" + verb, work: "bench-kv, RocksDB, random " + verb + "s", peer: "`db_bench`",
 		targets: []target{{throughput, atLeast, 0.85}, {engineRate, atLeast, 0.85}},
 		prepare: func(l *lab) (pair, error) {
-			return pair{benchKV(l, "", ours), opsPerSecond(l, peer, `^`+benchmark+` .* `)}, nil
+			return pair{benchKV(l, "", ours), dbBench(l, seeding, benchmark)}, nil
 		}}
+}
+
+// bareRocksDBRow is the same work with our code taken out.
+func bareRocksDBRow(verb, seeding, benchmark string) row {
+	return row{name: "kv-bare-" + verb, work: "A bare harness in C, with C Lua, RocksDB, random " + verb + "s", peer: "`db_bench`",
+		targets: []target{{throughput, atLeast, 0.85}, {engineRate, atLeast, 0.85}},
+		prepare: func(l *lab) (pair, error) {
+			_, err := l.run("cc -O2 -I/usr/include/lua5.4 -o bare-kv bare-kv.c -llua5.4 -lrocksdb")
+			bare := func() (reading, error) {
+				r, err := l.run(fmt.Sprintf("./bare-kv %s.lua %d; rm -r db", verb, rocksDBKeys))
+				units, unitsErr := r.number(`^`, ` ops/sec`)
+				verbs, verbsErr := r.number(`^`, ` verbs/sec`)
+				return reading{throughput: units, engineRate: verbs}, errors.Join(err, unitsErr, verbsErr)
+			}
+			return pair{bare, dbBench(l, seeding, benchmark)}, err
+		}}
+}
+
+func dbBench(l *lab, seeding, benchmark string) side {
+	line := fmt.Sprintf("db_bench %s --db=db --num=%d --benchmarks=%s%s; rm -r db", likeBenchKV, rocksDBKeys, seeding, benchmark)
+	return opsPerSecond(l, line, `^`+benchmark+` .* `)
 }
 
 func atRate(perSecond float64) reading {
