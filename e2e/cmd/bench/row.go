@@ -14,6 +14,7 @@ type quantity string
 const (
 	throughput   quantity = "throughput, 1/s"
 	totalCPU     quantity = "CPU per transaction, µs"
+	kernelCPU    quantity = "the same with only the kernel's part of ours, µs"
 	statementCPU quantity = "CPU per statement, µs"
 	scheduleLag  quantity = "mean schedule lag, µs"
 	engineRate   quantity = "the same without Lua and recording, 1/s"
