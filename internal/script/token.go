@@ -70,7 +70,7 @@ func skipSpace(text string, pos int) int {
 }
 
 func numberLength(text string) int {
-	end := expr.Span(text, 0, expr.IsDigit)
+	end := expr.Span(text, 0, func(c byte) bool { return expr.IsDigit(c) || c == '_' })
 	if strings.HasPrefix(text[end:], ".") {
 		end = expr.Span(text, end+1, expr.IsDigit)
 	}

@@ -89,6 +89,8 @@ func (l *lexer) add(t token) {
 	case t.kind != constant || t.bound || n == 0:
 	case t.value.isNumber() && n > 1 && l.tokens[n-1].text == "-" && l.tokens[n-2].opensExpression() && !strings.HasPrefix(l.rest, "::"):
 		t.value, t.space, l.tokens = Number("-"+t.value.String()), l.tokens[n-1].space, l.tokens[:n-1]
+	case l.tokens[n-1].kind == verbatim:
+		l.fault = Unreadable // a bit string that goes on in the next line
 	case l.tokens[n-1].kind == constant && !t.value.isNumber() && !l.tokens[n-1].bound:
 		l.tokens[n-1].value += Value(t.value.String())
 		return
@@ -116,7 +118,7 @@ func (l *lexer) token(kind script.TokenKind, length int) (token, int) {
 			length++
 		}
 		if last := l.rest[length-1]; (last == 'e' || last == 'E') && !strings.HasPrefix(expr.Lower(text), "0x") && len(l.rest) > length+1 && (l.rest[length] == '+' || l.rest[length] == '-') {
-			length = expr.Span(l.rest, length+1, expr.IsDigit)
+			length = expr.Span(l.rest, length+1, func(c byte) bool { return expr.IsDigit(c) || c == '_' })
 		}
 		if last := l.rest[length-1]; last == '-' || last == '+' || strings.Contains(l.rest[:length], "$") {
 			l.fault = Unreadable
