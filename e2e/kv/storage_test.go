@@ -89,7 +89,7 @@ func TestWriteAmplificationOfFewFlushesIsWarnedOf(t *testing.T) {
 		"--backend pebble --ops 5300 --memtable-size 256K":  false,
 		"--backend bbolt --ops 100":                         false,
 	} {
-		result := benchKV(t, options, "--stream none --data-dir", onDisk(t), rows).MustRun().WantStderr("write amplification")
+		result := benchKV(t, options+" --stream none --data-dir", onDisk(t), rows).MustRun().WantStdout("write amplification")
 		wantEqual(t, options, strings.Contains(result.Stderr, "write_amp may be far off"), warned)
 	}
 }
