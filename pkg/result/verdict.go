@@ -145,13 +145,14 @@ func (c *Comparison) Answer() string {
 	case c.RoundsNeeded == 0:
 	case c.Method == Bootstrap || c.Leading().Undecidable != "":
 		text += fmt.Sprintf("; it takes at least %d rounds", c.RoundsNeeded)
+	case c.RoundsIfReal > 0 && c.RoundsNeeded == mostRounds:
+		text += fmt.Sprintf("; about %d rounds would confirm that change", c.RoundsIfReal)
+	case c.RoundsIfReal > 0:
+		text += fmt.Sprintf("; about %d rounds would confirm that change, and %d would decide it either way", c.RoundsIfReal, c.RoundsNeeded)
 	case c.RoundsNeeded == mostRounds:
 		text += fmt.Sprintf("; it may take over %d rounds to decide it", mostRounds)
 	default:
 		text += fmt.Sprintf("; about %d rounds would decide it", c.RoundsNeeded)
-	}
-	if c.RoundsIfReal > 0 {
-		text += fmt.Sprintf(", or %d if the change is really %s", c.RoundsIfReal, c.Leading().Format(c.Leading().Percent))
 	}
 	return text
 }

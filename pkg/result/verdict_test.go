@@ -59,7 +59,7 @@ func TestVerdicts(t *testing.T) {
 		"a lead smaller than the drift": {repeats("t=b", "", 105, 115, 95, 84), nil, "better: tps +5.0% (+4.4% to +5.7%)"},
 		"a real change, but tiny":       {repeats("t=b", "", 101, 111, 91, 81), nil, "same: tps +1.1% (+0.8% to +1.3%) is within 2%"},
 		"noise":                         {repeats("t=b", "", 110, 105, 95, 80), nil, "inconclusive: tps +2.6% (-7.0% to +13.2%); about 185 rounds would decide it"},
-		"a large change, in doubt":      {repeats("t=b", "", 170, 115, 160, 90), nil, "inconclusive: tps +37.3% (-11.3% to +112.6%); about 3582 rounds would decide it, or 16 if the change is really +37.3%"},
+		"a large change, in doubt":      {repeats("t=b", "", 170, 115, 160, 90), nil, "inconclusive: tps +37.3% (-11.3% to +112.6%); about 16 rounds would confirm that change, and 3582 would decide it either way"},
 		"one round":                     {repeats("t=b", "", 200), nil, "inconclusive: there are too few runs to tell a change from noise; it takes at least 4 rounds"},
 		"one failure more":              {repeats("t=b", "", 105, 115, 95, 84), []float64{0, 0, 1, 0}, "inconclusive: tps +5.0% (+4.4% to +5.7%), but the share of failed transactions rose"},
 		"fast failures":                 {repeats("t=b", "", 200, 220, 180, 160), []float64{50, 55, 45, 40}, "worse: failed +20.00pt (+20.00pt to +20.00pt)"},
