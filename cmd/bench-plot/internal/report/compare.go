@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -146,7 +147,10 @@ func (g *group) storageChart() *chart.Chart {
 	} {
 		panels = append(panels, onDisk.barPanel(storage[1], chart.Axis{Label: storage[2], Unit: unitOf(storage[0])}, storage[0]))
 	}
-	return onDisk.chart("Storage", medianMethod, slices.DeleteFunc(panels, func(p chart.Panel) bool { return !p.HasData() })...)
+	// A figure that is 0 throughout would be an empty grid.
+	return onDisk.chart("Storage", medianMethod, slices.DeleteFunc(panels, func(p chart.Panel) bool {
+		return !slices.ContainsFunc(p.Series, func(s chart.Series) bool { return anyAboveZero(s.Points) })
+	})...)
 }
 
 // stepsComparison has a row for each step of each configuration, so that the
@@ -167,6 +171,17 @@ func (g *group) stepsComparison() *chart.Chart {
 			return nil // each configuration has a chart of its own
 		}
 	}
+	// The slowest configuration's order puts first what made it so.
+	order, _ := slices.MaxFunc(g.configurations, func(a, b *configuration) int {
+		return cmp.Compare(a.summary.Median["mean"], b.summary.Median["mean"])
+	}).breakdown()
+	rank := func(r row) int {
+		if i := slices.IndexFunc(order, func(p part) bool { return p.name == r.name }); i >= 0 {
+			return i
+		}
+		return len(order)
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(rank(a), rank(b)) })
 	var parts []part
 	for _, r := range slices.Concat(partition(rows, func(r row) string { return r.name })...) {
 		if len(g.configurations) > 1 {

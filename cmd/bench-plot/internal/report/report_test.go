@@ -183,6 +183,25 @@ func TestStepsAreRankedByTimeWithoutAssignments(t *testing.T) {
 	want(t, r.Headlines[0].Value, "2")
 }
 
+func TestComparedStepsFollowTheSlowestConfiguration(t *testing.T) {
+	r := reportOn(t, new(streamtest.Log).
+		Open(stream.PhaseRun, "a=1").Steady(0, 1, 1, 3*ms).Window(0, 1, "END", 2*ms).Window(0, 1, "UPDATE", ms).Close(1).
+		Open(stream.PhaseRun, "a=2").Steady(0, 1, 1, 9*ms).Window(0, 1, "END", ms).Window(0, 1, "UPDATE", 8*ms).Close(1))
+	want(t, chartOf(t, r, Steps).Panels[0].Rows, "[UPDATE · a=1 UPDATE · a=2 END · a=1 END · a=2]")
+}
+
+func TestAStorageFigureThatIsAlwaysZeroGetsNoPanel(t *testing.T) {
+	log := &streamtest.Log{Details: &stream.Details{Storage: map[string]float64{"write_amp": 2, "read_amp": 0}}}
+	for _, engine := range []string{"engine=a", "engine=b"} {
+		log.Open(stream.PhaseRun, engine).Steady(0, 1, 1, ms).Sample(1, stream.SourceEngine, "disk_bytes", 1024).Close(1)
+	}
+	var headings []string
+	for _, panel := range chartOf(t, reportOn(t, log), Storage).Panels {
+		headings = append(headings, panel.Y.Label)
+	}
+	want(t, headings, "[Size at the end of the run Write amplification]")
+}
+
 func probedLog() *streamtest.Log {
 	log := new(streamtest.Log).Open(stream.PhaseRun)
 	for _, reading := range [][2]float64{{0, 0}, {1, 1024}, {2, 3072}, {3, 0}, {4, 1024}, {9, 2048}, {10, 3072}, {10.001, 4096}} {
