@@ -46,6 +46,9 @@ func Token(sql string) (kind TokenKind, length int) {
 	return Symbol, 1
 }
 
+// IsNumeralByte reports whether c can stand among the digits of a number in SQL, as in 1_000.
+func IsNumeralByte(c byte) bool { return expr.IsDigit(c) || c == '_' }
+
 func isInLine(c byte) bool         { return c != '\n' && c != '\r' }
 func isIdentifierByte(c byte) bool { return expr.IsNameByte(c) || c == '$' }
 
@@ -70,7 +73,7 @@ func skipSpace(text string, pos int) int {
 }
 
 func numberLength(text string) int {
-	end := expr.Span(text, 0, func(c byte) bool { return expr.IsDigit(c) || c == '_' })
+	end := expr.Span(text, 0, IsNumeralByte)
 	if strings.HasPrefix(text[end:], ".") {
 		end = expr.Span(text, end+1, expr.IsDigit)
 	}

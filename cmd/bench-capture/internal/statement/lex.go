@@ -118,7 +118,7 @@ func (l *lexer) token(kind script.TokenKind, length int) (token, int) {
 			length++
 		}
 		if last := l.rest[length-1]; (last == 'e' || last == 'E') && !strings.HasPrefix(expr.Lower(text), "0x") && len(l.rest) > length+1 && (l.rest[length] == '+' || l.rest[length] == '-') {
-			length = expr.Span(l.rest, length+1, func(c byte) bool { return expr.IsDigit(c) || c == '_' })
+			length = expr.Span(l.rest, length+1, script.IsNumeralByte)
 		}
 		if last := l.rest[length-1]; last == '-' || last == '+' || strings.Contains(l.rest[:length], "$") {
 			l.fault = Unreadable
