@@ -30,7 +30,7 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 	coverage.LeaveOut(traffic.Once, catalogue.DropOneOffs())
 	suite := &folder.Suite{Shapes: catalogue.Commonest(folder.MaxScripts), Protocol: coverage.Protocol()}
 	coverage.LeaveOut(traffic.Rare, catalogue.Rare)
-	setup := follower.Setup(suite.Under, suite.Under(0))
+	setup := follower.Setup(suite.Under)
 	if len(suite.Shapes) == 0 {
 		return nothingCaptured(coverage)
 	}

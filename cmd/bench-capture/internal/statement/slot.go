@@ -123,12 +123,11 @@ var interval = regexp.MustCompile(`^([+-]?\d+ (years?|mons?|days?)( |$))*([+-]?\
 // every reports whether there are values other than NULL, and each of them passes.
 func every(lists []Value, passes func(Value) bool) (some bool) {
 	for _, list := range lists {
-		for item := range strings.SplitSeq(string(list), "\x00") {
-			if v := Value(item); v != Null && !passes(v) {
+		for _, v := range list.items() {
+			if v != Null && !passes(v) {
 				return false
-			} else if v != Null {
-				some = true
 			}
+			some = some || v != Null
 		}
 	}
 	return some
@@ -200,9 +199,11 @@ func (s *Slot) renderArray(observed []Value, variable Variable) string {
 	switch {
 	case s.cast != "":
 		sql += s.cast + "[]"
-	case s.form == inList && wideCast(observed) != "":
-		sql += wideCast(observed) + "[]"
-	case s.form == inList || s.typedByPlace:
+	case s.form == inList:
+		if cast := wideCast(observed); cast != "" {
+			sql += cast + "[]"
+		}
+	case s.typedByPlace:
 	case every(observed, Value.isNumber):
 		sql += "::" + numberType(observed) + "[]"
 	default:

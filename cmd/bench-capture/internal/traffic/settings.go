@@ -61,8 +61,9 @@ type Setup struct {
 // scripts, and not only for a backup or for somebody's psql. Few of an
 // application's own SETs may be in the log, since its sessions began earlier or
 // were sampled, so a script that was once seen under a setting counts in full:
-// under gives the transactions of such scripts, of the total.
-func (f *Follower) Setup(under func(SettingSet) int64, total int64) (setup Setup) {
+// under gives the transactions of such scripts, and for no settings those of all.
+func (f *Follower) Setup(under func(SettingSet) int64) (setup Setup) {
+	total := under(0)
 	for _, name := range slices.Sorted(maps.Keys(f.settings)) {
 		s, best := f.settings[name], ""
 		var known, most int64
