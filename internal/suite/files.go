@@ -36,7 +36,7 @@ func (s *Suite) read() error {
 	if err := s.refuseStraySQL(); err != nil {
 		return err
 	}
-	for _, file := range append(sqlFiles, functionsFile) {
+	for _, file := range append(sqlFiles(), functionsFile) {
 		if err := s.load(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -56,7 +56,9 @@ func (s *Suite) read() error {
 	return nil
 }
 
-var sqlFiles = []string{BeforeDropFile, SchemaFile, AfterLoadFile, IndexesFile, ForeignKeysFile, WarningsFile, SessionFile}
+func sqlFiles() []string {
+	return []string{BeforeDropFile, SchemaFile, AfterLoadFile, IndexesFile, ForeignKeysFile, WarningsFile, SessionFile}
+}
 
 // refuseStraySQL keeps a misnamed indexes.sql from giving a benchmark without
 // indexes, and leaves later releases free to give other names a meaning.
@@ -66,9 +68,9 @@ func (s *Suite) refuseStraySQL() error {
 		return s.fileError(".", err)
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); isSQL(name) && !slices.Contains(sqlFiles, name) && !strings.HasPrefix(name, notePrefix) {
+		if name := entry.Name(); isSQL(name) && !slices.Contains(sqlFiles(), name) && !strings.HasPrefix(name, notePrefix) {
 			return fmt.Errorf("%s would never be run: want one of %s, or a file in scripts/ or checks/; to keep it here, call it %s%s",
-				s.Path(name), strings.Join(sqlFiles, ", "), notePrefix, name)
+				s.Path(name), strings.Join(sqlFiles(), ", "), notePrefix, name)
 		}
 	}
 	return nil
