@@ -13,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -27,10 +26,17 @@ func Tools() []string {
 }
 
 // Root returns the top folder of the repository.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
-}
+func Root() string { return root() }
+
+// root asks the go command, because a test that is built with -trimpath does
+// not know where its source is.
+var root = sync.OnceValue(func() string {
+	workFile, err := exec.Command("go", "env", "GOWORK").Output()
+	if err != nil {
+		panic(fmt.Sprintf("find the repository's go.work: %v", err))
+	}
+	return filepath.Dir(strings.TrimSpace(string(workFile)))
+})
 
 // Engines returns the optional engines that bench-kv is built with: the words
 // of $ENGINES, as in make test ENGINES=rocksdb.
