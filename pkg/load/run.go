@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // A Spec describes one run.
@@ -79,7 +80,7 @@ type Result struct {
 	Saturated bool
 	// Warnings say why the figures may be suspect. They are in the stream as
 	// events; showing them to people is up to the tool.
-	Warnings []string
+	Warnings []warning.Warning
 
 	spec *Spec
 }
@@ -115,7 +116,7 @@ type Run struct {
 	hurry   chan struct{}
 
 	lock     sync.Mutex
-	warnings []string
+	warnings []warning.Warning
 }
 
 // Run performs one run: it calls work once for each worker, each in its own
@@ -164,13 +165,13 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 func (r *Run) open(header *stream.Run) {
 	start, set := r.producer.awaitStart(r.spec)
 	r.start, r.startMicros, header.StartMicros = start.At, start.Micros, start.Micros
-	var warning string
+	var lateness string
 	if set {
-		warning = r.producer.judgeStart(header, r.Now())
+		lateness = r.producer.judgeStart(header, r.Now())
 	}
 	r.producer.write(header.AppendLine(nil))
-	if warning != "" {
-		r.Warn(warning)
+	if lateness != "" {
+		r.Warn(warning.Warning{Kind: warning.LateStart, Text: lateness})
 	}
 }
 
@@ -301,11 +302,11 @@ func (r *Run) Emit(event stream.Event) {
 }
 
 // Warn adds a warning to the stream and to the result.
-func (r *Run) Warn(message string) {
-	r.Event(stream.EventWarning, message, 0)
+func (r *Run) Warn(w warning.Warning) {
+	r.Emit(w.Event())
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.warnings = append(r.warnings, message)
+	r.warnings = append(r.warnings, w)
 }
 
 // Sample adds readings to the stream.

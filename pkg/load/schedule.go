@@ -1,9 +1,10 @@
 package load
 
 import (
-	"fmt"
 	"math"
 	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // never is when an arrival is due that will not come.
@@ -77,9 +78,9 @@ func (r *Result) significant(unserved int64) bool {
 	return unserved >= few && float64(unserved) > share*float64(r.Total.Total()+r.Backlog)
 }
 
-func missedRateWarning(r *Result) string {
+func missedRateWarning(r *Result) warning.Warning {
 	started := r.Total.Total() - r.Total.Skipped()
-	return fmt.Sprintf("the requested rate was missed: %.1f of %.10g transactions a second were started, %d were skipped, "+
+	return warning.New(warning.MissedRate, "", "the requested rate was missed: %.1f of %.10g transactions a second were started, %d were skipped, "+
 		"the backlog was about %d at the end and the lag reached %.1f ms; latency includes that wait. "+
 		"Lower the rate, or add clients or threads if the system is not the limit",
 		float64(started)/r.Elapsed.Seconds(), r.Rate, r.Total.Skipped(), r.Backlog, r.Total.Lag.Max().Seconds()*1000)

@@ -160,6 +160,7 @@ func decodeEvent(o *object) Record {
 		Run: run, TimeMicros: micros, Kind: optional[string](o, "kind"),
 		Message: optional[string](o, "message"), DurationMicros: optional[int64](o, "duration_us"),
 		Outage: optional[string](o, "outage"), Trial: optional[*Trial](o, "trial"), Capacity: optional[*Capacity](o, "capacity"),
+		Warning: optional[*Warning](o, "warning"),
 	}
 }
 

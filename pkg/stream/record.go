@@ -176,6 +176,13 @@ type Event struct {
 	Outage   string    `json:"outage,omitempty"`
 	Trial    *Trial    `json:"trial,omitempty"`    // of an EventTrial
 	Capacity *Capacity `json:"capacity,omitempty"` // of an EventCapacity
+	Warning  *Warning  `json:"warning,omitempty"`  // of an EventWarning
+}
+
+// A Warning says to programs what the message of an EventWarning says to people.
+type Warning struct {
+	Kind    string `json:"kind"`              // what is wrong, such as "saturated"
+	Subject string `json:"subject,omitempty"` // the figure, script, table or setting that it concerns
 }
 
 // A Trial is the verdict on one run of a capacity search, at its rate.

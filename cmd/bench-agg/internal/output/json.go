@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
-	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // An object is a JSON object whose keys keep their order.

@@ -12,8 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
 const (
@@ -104,7 +103,7 @@ func readKept(path string) (Kept, error) {
 	}
 	defer file.Close()
 	store := Kept{Path: path}
-	switch err := json.NewDecoder(transform.NewReader(io.LimitReader(file, limit), unicode.BOMOverride(transform.Nop))).Decode(&store.Note); {
+	switch err := json.NewDecoder(text.NewReader(io.LimitReader(file, limit))).Decode(&store.Note); {
 	case store.Version > noteVersion:
 		return store, fmt.Errorf("%s was written by a later bench-kv", file.Name())
 	case err != nil:

@@ -2,7 +2,6 @@ package grid
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
@@ -10,6 +9,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // finish adds the last records to the run, and keeps the measurement.
@@ -79,12 +79,13 @@ func (p *phase) keepMeasurement(run *load.Run, r *load.Result, usage workload.Us
 	if b := p.background; b != nil {
 		m.Background = b.measurement()
 		if m.Complete() && b.result.MissedRate() {
-			run.Warn(fmt.Sprintf("the background did not keep up its rate of %s units a second, so the store had less load than was asked for; "+
-				"lower that rate, or give it more threads", b.task.RateText()))
+			run.Warn(warning.New(warning.MissedRate, string(stream.PhaseBackground),
+				"the background did not keep up its rate of %s units a second, so the store had less load than was asked for; "+
+					"lower that rate, or give it more threads", b.task.RateText()))
 		}
 	}
-	for _, warning := range append(m.warnings(p.allThreads()), p.task.doubts...) {
-		run.Warn(warning)
+	for _, w := range append(m.warnings(p.allThreads()), p.task.warnings...) {
+		run.Warn(w)
 	}
 	p.results.Measurements = append(p.results.Measurements, m)
 	p.Progress.done(&m, p.task.repeat)

@@ -15,6 +15,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // layOut writes a plan as engine/threads/repeat/ctx.size/ctx.batch, with a bar
@@ -112,7 +113,7 @@ func TestWarnings(t *testing.T) {
 		{Measurement{}, result.Figures{HitRate: 0}, 1, "no lookup found its key"},
 	} {
 		test.m.Run = &result.Run{Outcome: stream.Complete, Parts: map[input.Key]result.Figures{{}: test.total}}
-		if got := strings.Join(test.m.warnings(test.threads), "\n"); !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {
+		if got := strings.Join(warning.Strings(test.m.warnings(test.threads)), "\n"); !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {
 			t.Errorf("%+v: got %q, want %q", test.m, got, test.want)
 		}
 	}

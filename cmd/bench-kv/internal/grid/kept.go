@@ -11,6 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // context returns the fields of ctx that may decide what a load writes.
@@ -70,10 +71,11 @@ func chooseStore(t task, stores []datadir.Kept) (*datadir.Kept, error) {
 var layoutKey = regexp.MustCompile(`compression|block_size|block_restart|bloom|filter_policy|value_threshold|file_size|table_size$|page_size`)
 
 // differences warns of what a task takes for granted that its store does not have.
-func differences(t task, settings map[string]string) (warnings []string) {
+func differences(t task, settings map[string]string) (warnings []warning.Warning) {
 	store := t.original
 	loaded := func(name, then, now, consequence string) {
-		warnings = append(warnings, fmt.Sprintf("the store %s was loaded with %s=%s, not %s, %s", filepath.Base(store.Path), name, then, now, consequence))
+		warnings = append(warnings, warning.New(warning.OtherStore, name,
+			"the store %s was loaded with %s=%s, not %s, %s", filepath.Base(store.Path), name, then, now, consequence))
 	}
 	context := t.context()
 	for _, name := range slices.Sorted(maps.Keys(context)) {

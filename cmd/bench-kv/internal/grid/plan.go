@@ -16,6 +16,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/internal/plan"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // A Point is one cell of the grid.
@@ -72,8 +73,8 @@ type task struct {
 	minDuration  time.Duration // of a trial
 
 	// These are known once it has its store.
-	indebted bool     // the engine is busy with earlier writes
-	doubts   []string // warnings
+	indebted bool              // the engine is busy with earlier writes
+	warnings []warning.Warning // that supplying the store gave
 }
 
 type storeKey struct{ workload, backend, value string }

@@ -14,6 +14,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // A Runner makes the measurements of a plan.
@@ -47,12 +48,12 @@ type Results struct {
 // A Warning says why a point's figures may be suspect.
 type Warning struct {
 	Point Point
-	Text  string
+	warning.Warning
 }
 
-func (r *Results) warn(point Point, texts []string) {
-	for _, text := range texts {
-		r.Warnings = append(r.Warnings, Warning{point, text})
+func (r *Results) warn(point Point, warnings []warning.Warning) {
+	for _, w := range warnings {
+		r.Warnings = append(r.Warnings, Warning{point, w})
 	}
 }
 

@@ -3,7 +3,6 @@ package grid
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // The storage figures, as stats.StorageFigures names them.
@@ -121,7 +121,8 @@ func (s *store) countLive(ctx context.Context, run *load.Run, limit time.Duratio
 	if err == nil && limited.Err() == nil {
 		s.liveBytes = size
 	} else if err == nil && ctx.Err() == nil {
-		run.Warn(fmt.Sprintf("space_amp is left out, because reading the whole store took over %s and longer than the run", leastCountingTime))
+		run.Warn(warning.New(warning.FigureLeftOut, SpaceAmp,
+			"space_amp is left out, because reading the whole store took over %s and longer than the run", leastCountingTime))
 	}
 	return err
 }

@@ -21,7 +21,7 @@ func (r *Runner) supplyStore(t *task) error {
 	}
 	s := r.store
 	if t.original != nil {
-		t.doubts = differences(*t, s.setup.Settings)
+		t.warnings = differences(*t, s.setup.Settings)
 	}
 	cold := c.Cold && s.folder != ""
 	if cold {
@@ -35,7 +35,7 @@ func (r *Runner) supplyStore(t *task) error {
 		if settled, err := s.settle(ctx, c.SettleLimit); err != nil {
 			return r.unable("settle", *t, err)
 		} else if !settled {
-			t.doubts = append(t.doubts, unsettledWarning)
+			t.warnings = append(t.warnings, unsettledWarning)
 		}
 	}
 	if cold { // again, for what opening has read or written

@@ -1,12 +1,11 @@
 package grid
 
 import (
-	"fmt"
-
 	"github.com/shirou/gopsutil/v4/mem"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/null"
 	"github.com/benchpipe/benchpipe/pkg/probe"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 const (
@@ -21,51 +20,60 @@ const (
 	enoughFlushes = 20
 )
 
-const unsettledWarning = "the store was still flushing or compacting when --settle-limit ran out; raise the limit"
+var unsettledWarning = warning.New(warning.Unsettled, "", "the store was still flushing or compacting when --settle-limit ran out; raise the limit")
 
 // warnings are worded without the measurement's own figures, so that a report can
 // give each of them once for all points.
-func (m *Measurement) warnings(localThreads int) (warnings []string) {
+func (m *Measurement) warnings(localThreads int) (warnings []warning.Warning) {
 	if !m.Complete() || m.Point.Engine == null.Name {
 		return nil
 	}
 	if m.Total()[HarnessShare] > blurringShare {
-		warnings = append(warnings, fmt.Sprintf("the harness took over %.0f%% of the time, which makes engines look more alike than they are; "+
-			"compare the verbs' latencies, or do less in Lua", 100*blurringShare))
+		warnings = append(warnings, warning.New(warning.Saturated, "",
+			"the harness took over %.0f%% of the time, which makes engines look more alike than they are; "+
+				"compare the verbs' latencies, or do less in Lua", 100*blurringShare))
 	}
 	if processors := probe.CPUs(); float64(localThreads) > processors {
-		warnings = append(warnings, fmt.Sprintf("there are more threads than the %g processors, so latencies may include waiting for one; "+
-			"use fewer threads unless the engine waits for the disk", processors))
+		warnings = append(warnings, warning.New(warning.TooManyThreads, "",
+			"there are more threads than the %g processors, so latencies may include waiting for one; "+
+				"use fewer threads unless the engine waits for the disk", processors))
 	}
 	if rate, known := m.Total()[HitRate]; known && rate == 0 {
-		warnings = append(warnings, "no lookup found its key; check that run reads the keys that load writes")
+		warnings = append(warnings, warning.New(warning.NoHits, "",
+			"no lookup found its key; check that run reads the keys that load writes"))
 	}
 	return append(warnings, m.storageWarnings()...)
 }
 
-func (m *Measurement) storageWarnings() (warnings []string) {
+func (m *Measurement) storageWarnings() (warnings []warning.Warning) {
 	total := m.Total()
 	if m.inMemtable {
-		warnings = append(warnings, "all the data would fit into half a memtable, so flushes, compactions and reads from disk are hardly measured; "+
-			"raise --items, or lower --memtable-size and --cache-size")
+		warnings = append(warnings, warning.New(warning.InMemtable, "",
+			"all the data would fit into half a memtable, so flushes, compactions and reads from disk are hardly measured; "+
+				"raise --items, or lower --memtable-size and --cache-size"))
 	}
 	if amplification, hasRead := total[ReadAmp]; hasRead && amplification < cachedReadAmp && fitsInMemory(total[DiskBytes]) {
-		warnings = append(warnings, "the whole store fits in memory, so reads came from caches and not from the disk; "+
-			"load more than the memory holds, or start with --cold")
+		warnings = append(warnings, warning.New(warning.InMemory, "",
+			"the whole store fits in memory, so reads came from caches and not from the disk; "+
+				"load more than the memory holds, or start with --cold"))
 	}
 	if m.indebted {
-		warnings = append(warnings, "the run began with compaction debt from earlier writes, and paying it off was measured too; give --settle to wait for that")
+		warnings = append(warnings, warning.New(warning.CompactionDebt, "",
+			"the run began with compaction debt from earlier writes, and paying it off was measured too; give --settle to wait for that"))
 	}
 	if _, waited := total[Settled]; total[Compacting] > 0 && !waited {
-		warnings = append(warnings, "the store was mid-compaction at the end, so its size and space_amp may be too high, and write_amp too low; give --settle")
+		warnings = append(warnings, warning.New(warning.Compacting, "",
+			"the store was mid-compaction at the end, so its size and space_amp may be too high, and write_amp too low; give --settle"))
 	}
 	if _, known := total[WriteAmp]; known && m.fewFlushes {
-		warnings = append(warnings, fmt.Sprintf("write_amp may be far off, since the run wrote under %d memtables and was not charged for flushing just its own; "+
-			"write more, or give --settle without --warmup", enoughFlushes))
+		warnings = append(warnings, warning.New(warning.FewFlushes, WriteAmp,
+			"write_amp may be far off, since the run wrote under %d memtables and was not charged for flushing just its own; "+
+				"write more, or give --settle without --warmup", enoughFlushes))
 	}
 	if amplification, known := total[SpaceAmp]; known && amplification < leastSpaceAmp && m.liveBytes >= leastLiveBytes {
-		warnings = append(warnings, "the store is far smaller than the data written, so the values compress better than real ones, which flatters the engine; "+
-			"make them with gen.value(n, ratio), not by repeating bytes")
+		warnings = append(warnings, warning.New(warning.Compressible, "",
+			"the store is far smaller than the data written, so the values compress better than real ones, which flatters the engine; "+
+				"make them with gen.value(n, ratio), not by repeating bytes"))
 	}
 	return warnings
 }

@@ -17,8 +17,8 @@ import (
 
 	glua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/parse"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
 const maxSourceSize = 16 << 20
@@ -32,11 +32,11 @@ type Chunk struct {
 
 // ReadSource reads a script, without any byte-order mark.
 func ReadSource(r io.Reader) (string, error) {
-	source, err := io.ReadAll(transform.NewReader(io.LimitReader(r, maxSourceSize+1), unicode.BOMOverride(transform.Nop)))
-	if len(source) > maxSourceSize {
+	source, err := text.ReadAll(r, maxSourceSize>>20)
+	if errors.Is(err, text.ErrTooLarge) {
 		return "", fmt.Errorf("larger than %d MiB, which is the limit for a Lua file", maxSourceSize>>20)
 	}
-	return string(source), err
+	return source, err
 }
 
 // Compile compiles a script that will be the first to run in its state. The

@@ -2,11 +2,11 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // unsteady warns of the points whose repeats are too far apart to compare.
@@ -16,14 +16,11 @@ func unsteady(summaries []*summary) (warnings []grid.Warning) {
 		"run for longer, on a machine that is otherwise idle", 100*tolerated)
 	for _, s := range summaries {
 		if s.Max["tps"]-s.Min["tps"] > tolerated*s.Median["tps"] {
-			warnings = append(warnings, grid.Warning{Point: s.Point, Text: text})
+			warnings = append(warnings, grid.Warning{Point: s.Point, Warning: warning.Warning{Kind: warning.Unsteady, Text: text}})
 		}
 	}
 	return warnings
 }
-
-// figure finds a measured number. One that follows = is a setting.
-var figure = regexp.MustCompile(` \d[\d.e+]* `)
 
 // gather gives each warning once, with the points that it concerns. Of those
 // that differ only in their figures, it gives the first.
@@ -31,13 +28,13 @@ func gather(warnings []grid.Warning) []string {
 	const named = 2
 	var texts []string
 	var points [][]string
-	places := map[string]int{}
-	for _, warning := range warnings {
-		kind := figure.ReplaceAllString(warning.Text, " ")
+	places := map[warning.Key]int{}
+	for _, w := range warnings {
+		kind := w.Key()
 		if _, seen := places[kind]; !seen {
-			places[kind], texts, points = len(texts), append(texts, warning.Text), append(points, nil)
+			places[kind], texts, points = len(texts), append(texts, w.Text), append(points, nil)
 		}
-		if i, point := places[kind], escaper.Replace(warning.Point.String()); !slices.Contains(points[i], point) {
+		if i, point := places[kind], escaper.Replace(w.Point.String()); !slices.Contains(points[i], point) {
 			points[i] = append(points[i], point)
 		}
 	}

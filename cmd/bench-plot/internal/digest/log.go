@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/benchpipe/benchpipe/internal/warning"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // An allowance is the windows that all runs together may still have.

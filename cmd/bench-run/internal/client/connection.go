@@ -10,7 +10,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/pkg/load"
-	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // ConnectLimit ends an attempt on a host that does not answer, under --reconnect
@@ -72,7 +72,7 @@ func (c *Client) giveUp() {
 			message := fmt.Sprintf("the server stopped answering at %.1f s and ignored a cancel request; a client that cannot "+
 				"connect again within %g s aborts, unless --reconnect is given", c.txn.Start.Seconds(), c.connectLimit().Seconds())
 			c.Env.Warnf("%s", message) // now, and not with the run's other warnings
-			c.worker.Event(stream.EventWarning, message, 0)
+			c.worker.Emit(warning.Warning{Kind: warning.ServerSilent, Text: message}.Event())
 		})
 	}
 }

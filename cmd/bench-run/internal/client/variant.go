@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/benchpipe/benchpipe/internal/script"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // maxVariants is how many statements one command may prepare on a connection.
@@ -55,7 +56,8 @@ func (c *Client) findVariant(command *script.Command) *variant {
 	}
 	if len(known) == maxVariants {
 		c.round.unprepared.Do(func() {
-			c.worker.Warn(fmt.Sprintf("%s:%d has more than %d different identifiers on one connection; the statements for the others are not prepared",
+			c.worker.Warn(warning.New(warning.Unprepared, c.script.Name,
+				"%s:%d has more than %d different identifiers on one connection; the statements for the others are not prepared",
 				c.script.Name, command.Line, maxVariants))
 		})
 		return nil

@@ -1,8 +1,8 @@
 package command
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
@@ -11,6 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // finish adds to a run, before it is closed, what may be wrong with it.
@@ -19,32 +20,33 @@ func (s *session) finish(run *load.Run, result *load.Result, at point, m *report
 	if at.phase != stream.PhaseRun {
 		return
 	}
-	if warning := saturation(result, m, probe.CPUs()); warning != "" {
+	if text := saturation(result, m, probe.CPUs()); text != "" {
 		result.Saturated = true
-		run.Warn(warning)
+		run.Warn(warning.Warning{Kind: warning.Saturated, Text: text})
 	}
-	if warning := blur(&result.Header, s.meetings != nil); warning != "" {
-		run.Warn(warning)
+	if text := blur(&result.Header, s.meetings != nil); text != "" {
+		run.Warn(warning.Warning{Kind: warning.ClockSkew, Text: text})
 	}
 	if starved := m.Round.Totals().Starved; starved > 0 {
-		run.Warn(fmt.Sprintf("%d of %d clients never got an answer, so the figures are those of the others; "+
+		run.Warn(warning.New(warning.StarvedClients, "", "%d of %d clients never got an answer, so the figures are those of the others; "+
 			"a pooler may have too few server connections, or a lock may hold them", starved, m.Clients))
 	}
 	contended := slices.ContainsFunc(s.setup.Workload.Scripts, func(script *client.Script) bool { return options.IsTPCB(script) && script.Weight > 0 })
 	if contended && at.clients > s.dataset.Scale {
-		run.Warn(fmt.Sprintf("%d clients outnumber the scale of %d, so they queue for the rows of pgbench_branches and the result measures "+
+		run.Warn(warning.New(warning.Contention, "pgbench_branches", "%d clients outnumber the scale of %d, so they queue for the rows of pgbench_branches and the result measures "+
 			"that contention; load a larger scale (bench-init -s %d) or use -N", at.clients, s.dataset.Scale, at.clients))
 	}
-	for _, warning := range s.suite.warnings {
-		run.Warn(warning)
+	for i, text := range s.suite.warnings {
+		run.Warn(warning.Warning{Kind: warning.SuiteAdvice, Subject: strconv.Itoa(i + 1), Text: text})
 	}
 	if s.dataset.Unindexed {
-		run.Warn("pgbench_accounts has no index, so every transaction scans it; if its load was cut short, finish it with bench-init -I p")
+		run.Warn(warning.New(warning.MissingIndex, "pgbench_accounts",
+			"pgbench_accounts has no index, so every transaction scans it; if its load was cut short, finish it with bench-init -I p"))
 	}
 	if outages := m.Round.Outages.List(); len(outages) > 0 && result.Outcome == stream.Complete {
 		if last := outages[len(outages)-1]; last.End == 0 && last.Refused {
 			result.Outcome = stream.Aborted
-			run.Warn("the server had not come back when the run ended")
+			run.Warn(warning.New(warning.ServerDown, "", "the server had not come back when the run ended"))
 		}
 	}
 	if s.options.Check && result.Outcome != stream.Interrupted {

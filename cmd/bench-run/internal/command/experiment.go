@@ -21,6 +21,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // rehearse tries every target with all its settings, so that a mistake stops
@@ -131,7 +132,7 @@ func (s *session) cutShort(at point, err error) error {
 		return err
 	}
 	s.producer.Run(load.Spec{Phase: stream.PhaseLoad, Labels: shown(at.labels), Workers: 1}, func(worker *load.Worker) error {
-		worker.Warn("the remaining runs were not made: " + cli.HidePasswords(err.Error()))
+		worker.Warn(warning.Warning{Text: "the remaining runs were not made: " + cli.HidePasswords(err.Error())})
 		return err
 	})
 	failure := explained(err)

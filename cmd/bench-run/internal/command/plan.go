@@ -170,9 +170,9 @@ func (s *session) exitsOnAbort(m *report.Measurement) bool {
 // conclude prints a run's warnings and returns what is wrong with it.
 func (s *session) conclude(m *report.Measurement) error {
 	for _, warning := range m.Warnings {
-		if warning = s.target.prefix() + warning; !s.told[warning] && s.producer.Console() != io.Discard {
-			s.told[warning] = true
-			s.options.Advise("%s", warning)
+		if text := s.target.prefix() + warning.Text; !s.told[text] && s.producer.Console() != io.Discard {
+			s.told[text] = true
+			s.options.Advise("%s", text)
 		}
 	}
 	switch {

@@ -14,6 +14,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 const (
@@ -149,12 +150,14 @@ func (p *Profiler) End(run *load.Run, result *load.Result) SamplingCost {
 	defer cancel()
 	after, err := readCounters(ctx, p.conn, p.view)
 	if p.before == nil || err != nil {
-		run.Warn("pg_stat_statements could not be read both before and after the run on one connection, so it has no statements")
+		run.Warn(warning.New(warning.StatementsMissing, "",
+			"pg_stat_statements could not be read both before and after the run on one connection, so it has no statements"))
 		return p.cost
 	}
 	var whole bool
 	if result.Details.Statements, whole = after.since(p.before); !whole {
-		run.Warn("pg_stat_statements was reset or dropped entries during the run, so its statements' figures are too low")
+		run.Warn(warning.New(warning.StatementsLost, "",
+			"pg_stat_statements was reset or dropped entries during the run, so its statements' figures are too low"))
 	}
 	return p.cost
 }
