@@ -83,6 +83,10 @@ func (c *Cutter) setInterval(micros int64) {
 	c.next = c.number(max(c.from, start))
 }
 
+// Interval returns the length of a whole window. Under Widen it may be longer
+// than the one that was asked for.
+func (c *Cutter) Interval() time.Duration { return time.Duration(c.interval) * time.Microsecond }
+
 // Join pools another run with the Cutter's. It reports false if all of those
 // have ended, so that the two have no windows in common.
 func (c *Cutter) Join(run *Run) bool {

@@ -39,3 +39,6 @@ func (m Moment) In(run *Run) int64 {
 	}
 	return m.micros
 }
+
+// IsRelative reports whether the moment counts from each run's start.
+func (m Moment) IsRelative() bool { return m.relative }
