@@ -70,13 +70,17 @@ func (s Shape) IsArea() bool { return s == Band || s == Layer }
 // A Series is a named set of points, in rising order of X. Series of one chart
 // that have the same name are shown and hidden together.
 type Series struct {
-	Name    string
-	Shape   Shape
-	Style   Style
-	Points  []Point
-	Fine    []Point // the same at a finer grain, for zooming in
-	Thinned bool    // it has only the extremes of a longer one
-	Ceiling bool    // an upper bound, of which a long series keeps only the peaks
+	Name   string
+	Shape  Shape
+	Style  Style
+	Points []Point
+	// PointNames say what each point stands for, where its X does not: two trials
+	// may have one rate. If any series has them, a spreadsheet of the chart has a
+	// row for each name, and leaves out the series that have none.
+	PointNames []string
+	Fine       []Point // the same at a finer grain, for zooming in
+	Thinned    bool    // it has only the extremes of a longer one
+	Ceiling    bool    // an upper bound, of which a long series keeps only the peaks
 }
 
 // A Point is a value, and for some shapes a range around it.

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/figure"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/page"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/render"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/textplot"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -196,7 +196,7 @@ func (o *output) emit(path string, write func(io.Writer) error) error {
 
 func (o *output) draw(w io.Writer, title string, drawings []drawing) error {
 	var charts []*chart.Chart
-	var figures []*figure.Figure
+	var pictures []*render.Picture
 	for _, d := range drawings {
 		charts = append(charts, d.chart)
 	}
@@ -204,15 +204,15 @@ func (o *output) draw(w io.Writer, title string, drawings []drawing) error {
 		return o.terminal().Write(w, charts)
 	}
 	for _, c := range charts {
-		figures = append(figures, figure.New(c, float64(o.width)))
+		pictures = append(pictures, render.New(c, float64(o.width)))
 	}
 	switch o.format {
 	case formatPDF:
-		return figure.WritePDF(w, figures)
+		return render.WritePDF(w, pictures)
 	case formatPNG:
-		return figure.Tile(title, figures).WritePNG(w)
+		return render.Tile(title, pictures).WritePNG(w)
 	default:
-		_, err := io.WriteString(w, figure.Stack(title, figures).SVG())
+		_, err := io.WriteString(w, render.Stack(title, pictures).SVG())
 		return err
 	}
 }

@@ -10,14 +10,14 @@ import (
 	"strconv"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/figure"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/render"
 )
 
 // A model is a chart as the script needs it, to draw a part of it anew and to
 // export it. Every value in it was worked out here: the script only picks
 // among them, and stacks layers.
 type model struct {
-	Look    figure.Look  `json:"look"`
+	Look    render.Look  `json:"look"`
 	Panels  []panelModel `json:"panels"`
 	Notes   []noteModel  `json:"notes"`
 	Fine    string       `json:"fine"`
@@ -66,6 +66,7 @@ type seriesModel struct {
 	Thinned bool         `json:"thinned"`
 	Points  []int        `json:"points"` // the columns of X, Y, Low and High
 	Fine    []int        `json:"fine"`
+	Names   []string     `json:"names,omitempty"` // of the points
 }
 
 type noteModel struct {
@@ -118,7 +119,7 @@ func pack(c *chart.Chart, room int) (string, error) {
 }
 
 func newModel(c *chart.Chart, fine bool, columns int) *model {
-	m, keys := &model{Look: figure.LookOf(c), Notes: []noteModel{}, Fine: c.Fine, indexes: map[string]int{}}, figure.Keys(c)
+	m, keys := &model{Look: render.LookOf(c), Notes: []noteModel{}, Fine: c.Fine, indexes: map[string]int{}}, render.Keys(c)
 	for i := range c.Panels {
 		m.Panels = append(m.Panels, m.panel(&c.Panels[i], keys, fine, columns))
 	}
@@ -143,7 +144,7 @@ func (m *model) panel(panel *chart.Panel, keys map[string]int, fine bool, column
 		s := seriesModel{
 			Name: chart.Printable(series.Name), Key: keys[series.Name], Shape: shapes[series.Shape], Color: chart.Hex(series.Style.Color),
 			Symbol: series.Style.Symbol(), Ceiling: series.Ceiling, Thinned: series.Thinned || len(series.Points) < len(panel.Series[i].Points),
-			Points: m.points(series.Points, series.Shape),
+			Points: m.points(series.Points, series.Shape), Names: series.PointNames,
 		}
 		if s.Width, s.Dashes = series.Style.Stroke(); fine && series.Fine != nil {
 			s.Fine = m.points(series.Fine, series.Shape)

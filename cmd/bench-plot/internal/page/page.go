@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/figure"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/render"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
@@ -135,7 +135,7 @@ func (d *drawer) section(s report.Section, id string, share float64) (section, e
 }
 
 func (d *drawer) svg(c *chart.Chart, width float64) template.HTML {
-	markup := figure.New(c, width).SVG() // its text is escaped
+	markup := render.New(c, width).SVG() // its text is escaped
 	d.pictures += len(markup)
 	d.colors.addMarkup(markup)
 	return template.HTML(strings.TrimSpace(markup))

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/figure"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/render"
 )
 
 // A readout is what the script shows when the pointer is over a panel. Its text
@@ -41,7 +41,7 @@ type heatRow struct {
 }
 
 func readouts(c *chart.Chart) []readout {
-	keys := figure.Keys(c)
+	keys := render.Keys(c)
 	all := make([]readout, len(c.Panels))
 	for i := range c.Panels {
 		panel := &c.Panels[i]

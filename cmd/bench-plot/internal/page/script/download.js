@@ -44,30 +44,44 @@ function heatSheet({ heat, x, y }) {
   return rows;
 }
 
-// sheetOf has a row for each X or category, and a column for each series and for the ends of its whiskers.
+// rowsBy says what the rows of a sheet are: categories, named points, or else values of X.
+// It gives the titles of the columns that identify a row, and their fields for a point.
+function rowsBy(scenes) {
+  if (scenes[0].rows) return { titles: ["name"], fields: (point, scene) => [scene.rows[point.x]] };
+  const { titles, fields } = place(scenes[0].x);
+  if (!scenes.some(scene => scene.series.some(series => series.names))) return { titles, fields: point => fields(point.x) };
+  return { titles: ["name", ...titles], fields: point => [point.name, ...fields(point.x)], namedOnly: true };
+}
+
+// columnsFor returns those of a series: its value, and the ends of any whiskers.
+function columnsFor(series) {
+  const columns = [{ title: "", value: point => point.own ?? point.y }];
+  if (!["band", "layer"].includes(series.shape) && series.points.some(point => point.low < point.high)) {
+    columns.push({ title: "lowest", value: point => point.low }, { title: "highest", value: point => point.high });
+  }
+  return columns;
+}
+
 function sheetOf(scenes) {
   if (scenes[0].heat) return heatSheet(scenes[0]);
-  const where = scenes[0].rows ? { titles: ["name"], fields: name => [name] } : place(scenes[0].x), titles = [], rows = new Map();
+  const by = rowsBy(scenes), titles = [], rows = new Map();
   for (const scene of scenes) {
     const axis = scene.rows ? scene.x : scene.y;
-    for (const series of scene.series) {
-      const columns = [["", point => point.own ?? point.y]], met = new Map();
-      if (!["band", "layer"].includes(series.shape) && series.points.some(point => point.low < point.high)) {
-        columns.push(["lowest", point => point.low], ["highest", point => point.high]);
-      }
+    for (const series of scene.series.filter(series => series.names || !by.namedOnly)) {
+      const columns = columnsFor(series), timesSeen = new Map();
       for (const point of series.points.filter(point => !scene.x.zoomed || within(scene.x, point.x))) {
-        const at = scene.rows ? scene.rows[point.x] : point.x;
-        met.set(at, (met.get(at) ?? 0) + 1); // two trials at one rate are two rows
-        const key = met.get(at) + " " + at;
-        if (!rows.has(key)) rows.set(key, { at, values: [] });
-        columns.forEach(([, value], i) => rows.get(key).values[titles.length + i] = inColumn(axis, value(point)));
+        const fields = by.fields(point, scene), identity = JSON.stringify(fields);
+        timesSeen.set(identity, (timesSeen.get(identity) ?? 0) + 1); // no point may replace another
+        const key = timesSeen.get(identity) + identity;
+        if (!rows.has(key)) rows.set(key, { x: point.x, fields, values: [] });
+        columns.forEach((column, i) => rows.get(key).values[titles.length + i] = inColumn(axis, column.value(point)));
       }
       const thinned = series.thinned && !scene.fine ? "extremes only" : "";
-      titles.push(...columns.map(([end]) => columnTitle(axis, scene.y.label || axis.label, series.name, end, thinned)));
+      titles.push(...columns.map(column => columnTitle(axis, scene.y.label || axis.label, series.name, column.title, thinned)));
     }
   }
-  const ordered = scenes[0].rows ? [...rows.values()] : [...rows.values()].sort((a, b) => a.at - b.at);
-  return [[...where.titles, ...titles], ...ordered.map(row => [...where.fields(row.at), ...titles.map((_, i) => row.values[i])])];
+  const ordered = [...rows.values()].sort((a, b) => a.x - b.x);
+  return [[...by.titles, ...titles], ...ordered.map(row => [...row.fields, ...titles.map((_, i) => row.values[i])])];
 }
 
 function csvFile(scenes) {

@@ -121,9 +121,10 @@ class Painter {
     const { scene, box } = this, y = box.top + box.height / scene.rows.length * (point.x + 1) - 12;
     const [low, tip, high] = [point.low, point.y, point.high].map(value => this.x(value));
     if (series.shape === "dots") return [stroke(series.color, 1.6, [[[low, crisp(y)], [high, crisp(y)]]]), marker(series, tip, crisp(y), 4.5)];
-    const whiskers = high > low ? [[[low, y], [high, y]], [[low, y - 4], [low, y + 4]], [[high, y - 4], [high, y + 4]]] : [];
+    const level = y + 9, cap = x => [[x, level - 2.5], [x, level + 2.5]]; // under the bar, as in render/rows.go
+    const whiskers = high > low ? [[[low, level], [high, level]], cap(low), cap(high)] : [];
     return [fill(series.color, [outline(box.left, y - 7, tip, y + 7)]), stroke(scene.look.ink, 1.2, whiskers),
-      mark("text", { x: high + 6, y: y + 4, fill: scene.look.ink }, format(scene.x, point.y))];
+      mark("text", { x: tip + 6, y: y + 4, fill: scene.look.ink }, format(scene.x, point.y))];
   }
 
   // Of each sort of series, the first in the legend is in front.

@@ -18,6 +18,7 @@ async function unpack(text) {
   };
   for (const series of model.panels.flatMap(panel => panel.series)) {
     series.points = pointsOf(series.points);
+    series.names?.forEach((name, i) => series.points[i].name = name);
     series.fine &&= pointsOf(series.fine);
   }
   return model;

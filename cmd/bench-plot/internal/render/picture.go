@@ -1,8 +1,8 @@
-// Package figure lays charts out and writes them as SVG, PNG or PDF.
+// Package render lays charts out and writes them as SVG, PNG or PDF.
 //
-// A figure is a chart at one width, reduced to shapes and text. Its coordinates
-// are CSS pixels from the top left corner. All formats draw the same figure.
-package figure
+// A picture is a chart at one width, reduced to shapes and text. Its coordinates
+// are CSS pixels from the top left corner. All formats draw the same picture.
+package render
 
 import (
 	"image/color"
@@ -10,8 +10,8 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 )
 
-// A Figure is a chart that has been laid out.
-type Figure struct {
+// A Picture is a chart that has been laid out.
+type Picture struct {
 	title         string
 	width, height float64
 	layers        []*layer // from back to front
@@ -84,9 +84,9 @@ type label struct {
 	typeStyle
 }
 
-func (f *Figure) layer(role role, index int) *layer {
+func (pic *Picture) layer(role role, index int) *layer {
 	added := &layer{role: role, index: index}
-	f.layers = append(f.layers, added)
+	pic.layers = append(pic.layers, added)
 	return added
 }
 
@@ -126,13 +126,13 @@ func (l *layer) marker(style chart.Style, at point, radius float64) {
 }
 
 // scaled marks the layers from the first on as depending on a panel's scales.
-func (f *Figure) scaled(first, panel int) {
-	for _, l := range f.layers[first:] {
+func (pic *Picture) scaled(first, panel int) {
+	for _, l := range pic.layers[first:] {
 		l.plot = panel + 1
 	}
 }
 
-// A Look is the colours that are the figure's own choice, for a script that draws as it does.
+// A Look is the colours that are the picture's own choice, for a script that draws as it does.
 type Look struct {
 	Ink  string   `json:"ink"`
 	Grid string   `json:"grid"`

@@ -1,4 +1,4 @@
-package figure
+package render
 
 import (
 	"math"
@@ -16,19 +16,19 @@ const (
 	gutter = 60.0
 )
 
-// A layout builds a figure from the top down.
+// A layout builds a picture from the top down.
 type layout struct {
-	*Figure
+	*Picture
 	chart  *chart.Chart
 	keys   map[string]int
 	listed map[string]bool // names that a legend already explains
 }
 
 // New lays a chart out at the given width. The height follows from the content.
-func New(c *chart.Chart, width float64) *Figure {
+func New(c *chart.Chart, width float64) *Picture {
 	l := &layout{
-		Figure: &Figure{title: chart.Printable(c.Title), width: width, height: margin - 4},
-		chart:  c, keys: Keys(c), listed: map[string]bool{},
+		Picture: &Picture{title: chart.Printable(c.Title), width: width, height: margin - 4},
+		chart:   c, keys: Keys(c), listed: map[string]bool{},
 	}
 	l.paragraph(c.Title, titleType())
 	l.paragraph(c.Subtitle, mutedType())
@@ -39,7 +39,7 @@ func New(c *chart.Chart, width float64) *Figure {
 		l.panel(i)
 	}
 	l.height = math.Ceil(l.height + margin)
-	return l.Figure
+	return l.Picture
 }
 
 // Keys numbers the names of a chart's series and notes, as the data-key

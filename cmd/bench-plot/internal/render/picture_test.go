@@ -1,8 +1,9 @@
-package figure
+package render
 
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,10 +44,10 @@ func (b box) overlaps(other box) bool {
 
 func TestTextStaysInsideAndCollidesWithNothing(t *testing.T) {
 	for _, width := range []float64{320, 380, 600, 960, 2000} {
-		f := New(crowded(), width)
+		pic := New(crowded(), width)
 		var labels, keys []label
 		var areas []box
-		for _, l := range f.layers {
+		for _, l := range pic.layers {
 			labels = append(labels, l.labels...)
 			switch l.role {
 			case keyRole:
@@ -60,8 +61,8 @@ func TestTextStaysInsideAndCollidesWithNothing(t *testing.T) {
 			t.Errorf("width %v: the legends have %d entries, want one for each series and kind of note", width, len(keys))
 		}
 		for i, a := range labels {
-			if b := a.bounds(); b.left < 0 || b.top < 0 || b.right > f.width || b.bottom > f.height {
-				t.Errorf("width %v: %q is at %v, outside the figure", width, a.text, b)
+			if b := a.bounds(); b.left < 0 || b.top < 0 || b.right > pic.width || b.bottom > pic.height {
+				t.Errorf("width %v: %q is at %v, outside the picture", width, a.text, b)
 			}
 			for _, b := range labels[:i] {
 				if a.bounds().overlaps(b.bounds()) {
@@ -111,6 +112,24 @@ func TestACrowdOfMarksLeavesTheDataClear(t *testing.T) {
 		}
 		if len(lines) != marks || lines[0][1].y-lines[0][0].y != want {
 			t.Errorf("%d marks became %d lines, the first %v; want a length of %v", marks, len(lines), lines[:1], want)
+		}
+	}
+}
+
+func TestABarsValueStandsAtItsTipAndClearOfItsWhisker(t *testing.T) {
+	bars := chart.Series{Shape: chart.Bars, Points: []chart.Point{{Y: 20, Low: 10, High: 90}}}
+	panel := chart.Panel{Rows: []string{"a"}, Series: []chart.Series{bars}}
+	layers := New(&chart.Chart{Panels: []chart.Panel{panel}}, 960).layers
+	marks := layers[slices.IndexFunc(layers, func(l *layer) bool { return l.role == seriesRole })]
+
+	tip := marks.shapes[0].paths[0][1].x
+	value := marks.labels[0]
+	if gap := value.bounds().left - tip; value.text != "20" || gap < 0 || gap > 10 {
+		t.Errorf("%q stands %v pixels from the tip of its bar", value.text, gap)
+	}
+	for _, corner := range slices.Concat(marks.shapes[1].paths...) {
+		if corner.y <= value.bounds().bottom {
+			t.Errorf("the whisker reaches %v, and the value %v", corner, value.bounds())
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package figure
+package render
 
 import (
 	"math"
@@ -9,6 +9,8 @@ import (
 
 const (
 	barThickness = 14.0
+	whiskerDrop  = 9.0 // from the middle of a bar to its whisker
+	whiskerCap   = 2.5 // half the height of a whisker's ends
 	// narrowWidth is the width below which a row's name stands above it.
 	narrowWidth = 560.0
 )
@@ -79,12 +81,20 @@ func (l *layout) rows(panel *chart.Panel, area box, x chart.Scale) {
 	}
 }
 
+// bar draws a bar with its value at its tip. The whisker runs under the bar, so
+// that it neither crosses the value nor pushes it away from what it measures.
 func (l *layer) bar(style chart.Style, value chart.Point, area box, x chart.Scale, y float64) {
-	low, tip, high := area.x(x.Position(value.Low)), area.x(x.Position(value.Y)), area.x(x.Position(value.High))
+	tip := area.x(x.Position(value.Y))
 	l.fill(style.Color, box{area.left, y - barThickness/2, tip, y + barThickness/2}.outline())
-	if value.High > value.Low {
-		l.stroke(ink.Color(), 1.2, nil,
-			[]point{{low, y}, {high, y}}, []point{{low, y - 4}, {low, y + 4}}, []point{{high, y - 4}, {high, y + 4}})
+	l.write(x.Unit.Format(value.Y), point{tip + 6, y + 4}, start, bodyType())
+	if value.High <= value.Low {
+		return
 	}
-	l.write(x.Unit.Format(value.Y), point{high + 6, y + 4}, start, bodyType())
+	low := area.x(x.Position(value.Low))
+	high := area.x(x.Position(value.High))
+	level := y + whiskerDrop
+	l.stroke(ink.Color(), 1.2, nil,
+		[]point{{low, level}, {high, level}},
+		[]point{{low, level - whiskerCap}, {low, level + whiskerCap}},
+		[]point{{high, level - whiskerCap}, {high, level + whiskerCap}})
 }

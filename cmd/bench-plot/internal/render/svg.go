@@ -1,4 +1,4 @@
-package figure
+package render
 
 import (
 	"fmt"
@@ -10,17 +10,17 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 )
 
-// SVG returns the figure as an svg element, which is both a whole file and
+// SVG returns the picture as an svg element, which is both a whole file and
 // fit to stand in an HTML page. It does not use gonum's vgsvg, which can neither
 // group the marks of a series, nor anchor text, nor name fallback fonts.
-func (f *Figure) SVG() string {
+func (pic *Picture) SVG() string {
 	var b strings.Builder
-	title := html.EscapeString(f.title)
+	title := html.EscapeString(pic.title)
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" role="group" aria-label="%s" `+
 		`font-family="%s" font-size="%g" fill="%s" stroke-linejoin="round">`+"\n",
-		f.width, f.height, title, fontFamilies, mutedType().size, chart.Hex(mutedType().ink.Color()))
+		pic.width, pic.height, title, fontFamilies, mutedType().size, chart.Hex(mutedType().ink.Color()))
 	fmt.Fprintf(&b, `<rect width="100%%" height="100%%" fill="%s"/>`+"\n", chart.Hex(paper.Color()))
-	for _, l := range f.layers {
+	for _, l := range pic.layers {
 		if len(l.shapes)+len(l.dots)+len(l.labels) > 0 {
 			l.svg(&b)
 		}

@@ -1,4 +1,4 @@
-package figure
+package render
 
 import (
 	"fmt"
@@ -13,30 +13,30 @@ import (
 )
 
 const (
-	// An image has pngDensity pixels for each of the figure's, as dense screens
+	// An image has pngDensity pixels for each of the picture's, as dense screens
 	// do, or fewer, down to one, if a side would be longer than longestPNGSide.
 	pngDensity, longestPNGSide = 2.0, 4096.0
 	// maxPNGArea bounds the memory of an image to 4 bytes times this.
 	maxPNGArea = 20e6
 )
 
-// WritePNG writes the figure as an image.
-func (f *Figure) WritePNG(w io.Writer) error {
-	if f.width*f.height > maxPNGArea {
+// WritePNG writes the picture as an image.
+func (pic *Picture) WritePNG(w io.Writer) error {
+	if pic.width*pic.height > maxPNGArea {
 		return fmt.Errorf("the charts need %.0f by %.0f pixels, too many for one PNG: "+
-			"choose some with --chart or --where, or write to a folder", f.width, f.height)
+			"choose some with --chart or --where, or write to a folder", pic.width, pic.height)
 	}
-	density := min(max(longestPNGSide/max(f.width, f.height), 1), pngDensity)
-	canvas := vgimg.NewWith(vgimg.UseWH(vg.Length(f.width), vg.Length(f.height)), vgimg.UseDPI(int(density*float64(vg.Inch))))
-	painter{Canvas: canvas, top: f.height}.paint(f)
+	density := min(max(longestPNGSide/max(pic.width, pic.height), 1), pngDensity)
+	canvas := vgimg.NewWith(vgimg.UseWH(vg.Length(pic.width), vg.Length(pic.height)), vgimg.UseDPI(int(density*float64(vg.Inch))))
+	painter{Canvas: canvas, top: pic.height}.paint(pic)
 	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
 	return err
 }
 
-// WritePDF writes the figures in order, on as many pages as they need. The
-// pages are as tall as the tallest figure or, if that is more, as they must be
+// WritePDF writes the pictures in order, on as many pages as they need. The
+// pages are as tall as the tallest picture or, if that is more, as they must be
 // to hold several in the proportions of a sheet of A4.
-func WritePDF(w io.Writer, figures []*Figure) error {
+func WritePDF(w io.Writer, pictures []*Picture) error {
 	// vgpdf prepares its font in a temporary folder, and panics without one.
 	scratch, err := os.MkdirTemp("", "bench-plot")
 	if err != nil {
@@ -44,19 +44,19 @@ func WritePDF(w io.Writer, figures []*Figure) error {
 	}
 	defer os.Remove(scratch)
 	var width, tallest, total float64
-	for _, f := range figures {
-		width, tallest, total = max(width, f.width), max(tallest, f.height), total+f.height
+	for _, pic := range pictures {
+		width, tallest, total = max(width, pic.width), max(tallest, pic.height), total+pic.height
 	}
 	height := max(tallest, min(total, width*math.Sqrt2))
 	canvas := vgpdf.New(vg.Length(width), vg.Length(height))
 	room := height
-	for _, f := range figures {
-		if f.height > room {
+	for _, pic := range pictures {
+		if pic.height > room {
 			canvas.NextPage()
 			room = height
 		}
-		painter{Canvas: canvas, top: room, pdf: true}.paint(f)
-		room -= f.height
+		painter{Canvas: canvas, top: room, pdf: true}.paint(pic)
+		room -= pic.height
 	}
 	_, err = canvas.WriteTo(w)
 	return err
@@ -86,8 +86,8 @@ func (p painter) point(at point) vg.Point {
 	return vg.Point{X: vg.Length(at.x), Y: vg.Length(p.top - at.y)}
 }
 
-func (p painter) paint(f *Figure) {
-	for _, l := range f.layers {
+func (p painter) paint(pic *Picture) {
+	for _, l := range pic.layers {
 		for _, s := range l.shapes {
 			p.shape(s)
 			if p.pdf && l.role == cellsRole { // viewers smooth the edges, which shows as seams

@@ -1,4 +1,4 @@
-package figure
+package render
 
 import (
 	"math"
@@ -6,44 +6,44 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 )
 
-// Stack returns one figure that shows the given ones from top to bottom.
-func Stack(title string, figures []*Figure) *Figure { return arrange(title, figures, math.Inf(1)) }
+// Stack returns one picture that shows the given ones from top to bottom.
+func Stack(title string, pictures []*Picture) *Picture { return arrange(title, pictures, math.Inf(1)) }
 
 // Tile is Stack for an image, which cannot be scrolled like a page: a stack
 // that is too tall for one is broken into columns, as near to a square as can be.
-func Tile(title string, figures []*Figure) *Figure {
-	best := Stack(title, figures)
+func Tile(title string, pictures []*Picture) *Picture {
+	best := Stack(title, pictures)
 	if best.height <= longestPNGSide/pngDensity {
 		return best
 	}
 	bestLimit, bestSide, limit := math.Inf(1), best.height, 0.0
-	for _, f := range figures {
-		limit += f.height
-		if _, size := place(figures, limit); max(size.x, size.y) < bestSide {
+	for _, pic := range pictures {
+		limit += pic.height
+		if _, size := place(pictures, limit); max(size.x, size.y) < bestSide {
 			bestLimit, bestSide = limit, max(size.x, size.y)
 		}
 	}
-	return arrange(title, figures, bestLimit)
+	return arrange(title, pictures, bestLimit)
 }
 
-// place returns the corner of each figure in columns of at most a height, and the size of all.
-func place(figures []*Figure, height float64) (corners []point, size point) {
+// place returns the corner of each picture in columns of at most a height, and the size of all.
+func place(pictures []*Picture, height float64) (corners []point, size point) {
 	var at point
-	for _, f := range figures {
-		if at.y > 0 && at.y+f.height > height {
+	for _, pic := range pictures {
+		if at.y > 0 && at.y+pic.height > height {
 			at = point{size.x, 0}
 		}
-		corners, at.y = append(corners, at), at.y+f.height
-		size = point{max(size.x, at.x+f.width), max(size.y, at.y)}
+		corners, at.y = append(corners, at), at.y+pic.height
+		size = point{max(size.x, at.x+pic.width), max(size.y, at.y)}
 	}
 	return corners, size
 }
 
-func arrange(title string, figures []*Figure, height float64) *Figure {
-	corners, size := place(figures, height)
-	whole := &Figure{title: chart.Printable(title), width: size.x, height: size.y}
-	for i, f := range figures {
-		for _, l := range f.layers {
+func arrange(title string, pictures []*Picture, height float64) *Picture {
+	corners, size := place(pictures, height)
+	whole := &Picture{title: chart.Printable(title), width: size.x, height: size.y}
+	for i, pic := range pictures {
+		for _, l := range pic.layers {
 			whole.layers = append(whole.layers, l.moved(corners[i]))
 		}
 	}
