@@ -9,7 +9,7 @@ import (
 
 	morestats "github.com/aclements/go-moremath/stats"
 
-	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 
 // bootstrap judges a change by the windows of one run on each side.
 func (c *Change) bootstrap(before, after []slice) {
-	if slices.Contains(stats.StorageFigures(), c.Figure) {
+	if figure.Of(c.Figure).Source != figure.Transactions {
 		c.Undecidable = "a run has only one value of it; make 4 repeats on each side"
 		return
 	}
@@ -97,8 +97,7 @@ func reader(name string, run []slice) func(weights []float64) float64 {
 		return sum
 	}
 	samples := func(s *slice) float64 { return s.samples }
-	figure, _ := stats.ParseFigure(name)
-	if p, isPercentile := figure.Percentile(); isPercentile {
+	if p, isPercentile := figure.Rank(name); isPercentile {
 		from, to := binRange(run...)
 		return func(weights []float64) float64 {
 			upTo := func(bin int) float64 { return total(weights, func(s *slice) float64 { return s.upTo(bin) }) }
@@ -114,13 +113,13 @@ func reader(name string, run []slice) func(weights []float64) float64 {
 	numerator, denominator := func(s *slice) float64 { return s.ok }, func(s *slice) float64 { return s.seconds }
 	percentOfAll := func(s *slice) float64 { return (s.ok + s.failed + s.skipped) / 100 }
 	switch name {
-	case "failed":
+	case figure.Failed:
 		numerator, denominator = func(s *slice) float64 { return s.failed }, percentOfAll
-	case "skipped":
+	case figure.Skipped:
 		numerator, denominator = func(s *slice) float64 { return s.skipped }, percentOfAll
-	case "ops_per_sec":
+	case figure.OpsPerSec:
 		numerator = func(s *slice) float64 { return s.ops }
-	case "mean":
+	case figure.Mean:
 		numerator, denominator = func(s *slice) float64 { return s.sum }, samples
 	}
 	return func(weights []float64) float64 { return total(weights, numerator) / total(weights, denominator) }

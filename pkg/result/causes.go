@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -65,7 +66,7 @@ type subject struct{ kind, name string }
 
 // costs returns the figures "ms", "blocks" and "wal" of all that the run timed.
 func (r *Run) costs() map[subject]Figures {
-	all, transactions := map[subject]Figures{}, cmp.Or(r.Tally.transactions, r.Total()["ok"])
+	all, transactions := map[subject]Figures{}, cmp.Or(r.Tally.transactions, r.Total()[figure.OK])
 	spend := func(kind, name string, millis float64) Figures {
 		key := subject{kind, name}
 		if all[key] == nil {

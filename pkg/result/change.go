@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // A Change is what became of one figure.
@@ -25,7 +27,7 @@ type Change struct {
 // IsShare reports whether the figure is compared as a percentage of all
 // transactions, as failures and skips are. Those are mostly 0, to which nothing
 // has a ratio, so their change is in percentage points.
-func (c Change) IsShare() bool { return c.Figure == "failed" || c.Figure == "skipped" }
+func (c Change) IsShare() bool { return figure.Of(c.Figure).Share }
 
 func (c Change) between(before, after float64) float64 {
 	if c.IsShare() {
@@ -56,7 +58,7 @@ func (c Change) Worsening() float64 {
 }
 
 func (c Change) worsening(percent float64) float64 {
-	if IsRate(c.Figure) || c.Figure == "load_ops_per_sec" || c.Figure == "cache_hit_percent" {
+	if figure.Of(c.Figure).Better == figure.Higher {
 		return -percent
 	}
 	return percent

@@ -4,25 +4,25 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// Figures are numbers by name: those of stats.ParseFigure, with durations in
-// milliseconds, and the ones below. A figure that is not known is absent. A
+// Figures are numbers by name: those of package figure, each in its unit. A
+// figure that is not known is absent. A
 // tool may add its own, which are then summed up like any other.
 type Figures map[string]float64
 
-// The figures that a stats.Figure cannot name.
+// Other names for figures of the catalogue.
 const (
-	Seconds = "secs"    // the time that the figures cover
-	Samples = "samples" // the latencies behind the percentiles
-	Hits    = "hits"    // of key lookups, if there were any
-	Misses  = "misses"
-	Offered = "offered_tps" // see OfferedRate
+	Seconds = figure.Secs
+	Samples = figure.Samples
+	Hits    = figure.Hits
+	Misses  = figure.Misses
+	Offered = figure.Offered
 )
 
 // tailSamples is how many samples must lie beyond a percentile for it to be
@@ -33,29 +33,29 @@ const tailSamples = 10
 // elapsed, with the given percentiles. The counts of a sampled log are scaled
 // up, and what the run did not record is left out.
 func Measure(run *stream.Run, summary *stats.Summary, elapsed time.Duration, percentiles ...stats.Figure) Figures {
-	f := Figures{Seconds: float64(elapsed.Microseconds()) / 1e6, Samples: float64(summary.Latency.Count())}
-	for _, figure := range slices.Concat(stats.Figures(), percentiles, summary.PrintedPercentiles()) {
-		if value, known := MeasureOne(run, summary, elapsed, figure); known {
-			f[figure.String()] = value
+	f := Figures{figure.Secs: float64(elapsed.Microseconds()) / 1e6, figure.Samples: float64(summary.Latency.Count())}
+	for _, wanted := range slices.Concat(stats.Figures(), percentiles, summary.PrintedPercentiles()) {
+		if value, known := MeasureOne(run, summary, elapsed, wanted); known {
+			f[wanted.Name] = value
 		}
 	}
 	if summary.Hits+summary.Misses > 0 {
-		f[Hits], f[Misses] = float64(summary.Hits), float64(summary.Misses)
+		f[figure.Hits] = float64(summary.Hits)
+		f[figure.Misses] = float64(summary.Misses)
 	}
 	return f
 }
 
 // MeasureOne returns one figure as Measure would, for a reader of so many
 // windows that a map for each would cost too much.
-func MeasureOne(run *stream.Run, summary *stats.Summary, elapsed time.Duration, figure stats.Figure) (value float64, known bool) {
+func MeasureOne(run *stream.Run, summary *stats.Summary, elapsed time.Duration, wanted stats.Figure) (value float64, known bool) {
 	if run.SamplingRate > 0 {
 		summary = estimate(*summary, 1/run.SamplingRate)
 	}
-	field, _, _ := strings.Cut(figure.String(), "_") // lag_max needs lag, and ops_per_sec ops
-	if value, known = figure.Read(summary, elapsed); figure.IsDuration() {
+	if value, known = wanted.Read(summary, elapsed); wanted.IsDuration() {
 		value = math.Round(value) / 1e6
 	}
-	return value, known && !slices.Contains(run.Unrecorded, field)
+	return value, known && !slices.Contains(run.Unrecorded, wanted.Field)
 }
 
 // OfferedRate returns the rate at which transactions were due over a span of a
@@ -76,8 +76,20 @@ func estimate(sample stats.Summary, scale float64) *stats.Summary {
 	return &sample
 }
 
+// Value returns a figure, or NaN if it is not known. It panics for a name that
+// is not in the catalogue, so that a typo cannot pass for a missing figure.
+func (f Figures) Value(name string) float64 {
+	if value, known := f[figure.Of(name).Name]; known {
+		return value
+	}
+	return math.NaN()
+}
+
+// Format writes a figure for people, with its unit.
+func (f Figures) Format(name string) string { return figure.Of(name).Unit.Format(f.Value(name)) }
+
 // Count returns the number of transactions of any status.
-func (f Figures) Count() float64 { return f["ok"] + f["failed"] + f["skipped"] }
+func (f Figures) Count() float64 { return f[figure.OK] + f[figure.Failed] + f[figure.Skipped] }
 
 // Share returns a count as a percentage of all transactions.
 func (f Figures) Share(name string) (float64, bool) {
@@ -100,14 +112,13 @@ func (f Figures) Check(condition stats.Condition) (holds bool, finding string) {
 // Thin reports whether a figure is a percentile that rests on too few samples.
 func (f Figures) Thin(name string) bool {
 	_, known := f[name]
-	return known && f[Samples] < SamplesNeeded(name)
+	return known && f[figure.Samples] < SamplesNeeded(name)
 }
 
 // SamplesNeeded returns the number of latencies from which a percentile can be
 // relied on. It is 0 for any other figure.
 func SamplesNeeded(name string) float64 {
-	figure, _ := stats.ParseFigure(name)
-	if p, isPercentile := figure.Percentile(); isPercentile && 0 < p && p < 100 {
+	if p, isPercentile := figure.Rank(name); isPercentile && 0 < p && p < 100 {
 		return math.Ceil(tailSamples*100/min(p, 100-p) - 1e-3)
 	}
 	return 0
@@ -115,12 +126,12 @@ func SamplesNeeded(name string) float64 {
 
 // IsDuration reports whether a figure is in milliseconds.
 func IsDuration(name string) bool {
-	figure, _ := stats.ParseFigure(name)
-	return figure.IsDuration()
+	entry, _ := figure.Lookup(name)
+	return entry.Unit == figure.Milliseconds
 }
 
 // IsRate reports whether a figure is a number per second, of which more is better.
 func IsRate(name string) bool {
-	figure, err := stats.ParseFigure(name)
-	return err == nil && figure.IsRate()
+	entry, _ := figure.Lookup(name)
+	return entry.Unit == figure.PerSecond && entry.Source == figure.Transactions
 }

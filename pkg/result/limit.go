@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // A Limit is how much worse a figure may get: in percent of its old value or,
@@ -26,11 +26,11 @@ func ParseLimit(text string) (Limit, error) {
 	if !isPercentage || err != nil || !(percent >= 0) || math.IsInf(percent, 0) {
 		return Limit{}, errors.New("want figures with percentages, such as p99=10%,tps=5%")
 	}
-	figure, err := stats.ParseFigure(name)
-	if _, isPercentile := figure.Percentile(); err != nil || !isPercentile && !slices.Contains(append(stats.StorageFigures(), "tps", "ops_per_sec", "failed", "skipped", "mean"), name) {
-		return Limit{}, fmt.Errorf("%q cannot be compared: want tps, ops_per_sec, failed, skipped, mean, a percentile such as p99, or a storage figure such as write_amp", name)
+	entry, err := figure.ParseComparable(name)
+	if err != nil {
+		return Limit{}, err
 	}
-	return Limit{figure.String(), percent}, nil
+	return Limit{entry.Name, percent}, nil
 }
 
 func (l Limit) String() string { return fmt.Sprintf("%s=%g%%", l.Figure, l.Percent) }

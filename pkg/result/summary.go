@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 )
 
@@ -39,9 +40,13 @@ func median(values []float64) float64 {
 // the medians, but for the extremes, so that a stall in one repeat is not hidden.
 func (s Summary) Row() Figures {
 	row := maps.Clone(s.Median)
-	for name, from := range map[string]Figures{"min": s.Min, "max": s.Max, "lag_max": s.Max} {
-		if value, known := from[name]; known {
-			row[name] = value
+	for name := range row {
+		switch entry, _ := figure.Lookup(name); entry.Repeats {
+		case figure.Lowest:
+			row[name] = s.Min[name]
+		case figure.Highest:
+			row[name] = s.Max[name]
+		case figure.Median:
 		}
 	}
 	return row
@@ -49,6 +54,6 @@ func (s Summary) Row() Figures {
 
 // Typical returns the counted run with the median throughput, or the lower of two.
 func (c *Configuration) Typical() *Run {
-	sorted := slices.SortedStableFunc(slices.Values(c.Counted()), func(a, b *Run) int { return cmp.Compare(a.Total()["tps"], b.Total()["tps"]) })
+	sorted := slices.SortedStableFunc(slices.Values(c.Counted()), func(a, b *Run) int { return cmp.Compare(a.Total()[figure.TPS], b.Total()[figure.TPS]) })
 	return sorted[(len(sorted)-1)/2]
 }

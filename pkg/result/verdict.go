@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // A Verdict says whether a change helped.
@@ -31,11 +33,13 @@ const mostRounds = 10_000
 
 // VerdictFigures returns the figures that a verdict rests on. Every comparison
 // has them, so a reader must measure these percentiles.
-func VerdictFigures() []string { return []string{"tps", "mean", "p50", "p99", "failed", "skipped"} }
+func VerdictFigures() []string {
+	return []string{figure.TPS, figure.Mean, figure.P50, figure.P99, figure.Failed, figure.Skipped}
+}
 
 // Change returns the change in a figure that was compared.
-func (c *Comparison) Change(figure string) Change {
-	return c.Changes[slices.IndexFunc(c.Changes, func(change Change) bool { return change.Figure == figure })]
+func (c *Comparison) Change(name string) Change {
+	return c.Changes[slices.IndexFunc(c.Changes, func(change Change) bool { return change.Figure == name })]
 }
 
 // Leading returns the change that counts most: in throughput or, where a set
@@ -43,15 +47,15 @@ func (c *Comparison) Change(figure string) Change {
 func (c *Comparison) Leading() Change {
 	run := c.New.Runs[0]
 	if _, paced := OfferedRate(&run.Run, run.StartMicros, 1); paced || c.Part.Step != "" {
-		return c.Change("mean")
+		return c.Change(figure.Mean)
 	}
-	return c.Change("tps")
+	return c.Change(figure.TPS)
 }
 
 // decide sets the verdict, once the changes are known.
 func (c *Comparison) decide(tolerance float64) {
 	c.Verdict, c.Reason = c.weigh(tolerance)
-	for _, name := range []string{"failed", "skipped"} {
+	for _, name := range []string{figure.Failed, figure.Skipped} {
 		switch share := c.Change(name); {
 		case c.Method != Bootstrap && share.Significant && share.Percent > tolerance:
 			c.Verdict, c.Reason, c.RoundsNeeded, c.RoundsIfReal = Worse, share.String(), 0, 0
@@ -159,10 +163,10 @@ func (c *Comparison) Answer() string {
 
 // Winner returns the configuration that is Better than each of the others, and
 // significantly so in a figure, or nil if there is none.
-func Winner(configurations []*Configuration, figure string) *Configuration {
+func Winner(configurations []*Configuration, name string) *Configuration {
 	beats := func(a, b *Configuration) bool {
-		c := ComparePair(b, a, Criteria{Figures: []string{figure}})
-		return c != nil && a.Counted()[0].Complete() && b.Counted()[0].Complete() && c.Verdict == Better && c.Change(figure).Significant && c.Change(figure).Worsening() < 0
+		c := ComparePair(b, a, Criteria{Figures: []string{name}})
+		return c != nil && a.Counted()[0].Complete() && b.Counted()[0].Complete() && c.Verdict == Better && c.Change(name).Significant && c.Change(name).Worsening() < 0
 	}
 	if len(configurations) < 2 {
 		return nil

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // A Condition compares one figure of a Summary with a limit, as in "p99<20ms",
@@ -15,6 +17,7 @@ import (
 type Condition struct {
 	text     string
 	figure   Figure
+	share    bool // the limit is a percentage of all transactions
 	operator string
 	limit    float64
 }
@@ -37,19 +40,20 @@ func ParseCondition(text string) (Condition, error) {
 		return Condition{}, err
 	}
 	limit := strings.ReplaceAll(parts[3], " ", "")
-	if c.figure.unit == nanoseconds {
+	if c.figure.IsDuration() {
 		duration, err := time.ParseDuration(limit)
 		if err != nil || duration < 0 {
-			return Condition{}, fmt.Errorf("%s needs a duration with its unit, such as 20ms", c.figure.name)
+			return Condition{}, fmt.Errorf("%s needs a duration with its unit, such as 20ms", c.figure.Name)
 		}
 		c.limit = float64(duration)
 		return c, nil
 	}
-	if number, isShare := strings.CutSuffix(limit, "%"); isShare && c.figure.unit == count {
-		limit, c.figure = number, c.figure.share()
+	if number, isShare := strings.CutSuffix(limit, "%"); isShare && c.figure.Unit == figure.Count {
+		limit = number
+		c.share = true
 	}
 	if c.limit, err = strconv.ParseFloat(limit, 64); err != nil || !(c.limit >= 0) || math.IsInf(c.limit, 0) {
-		return Condition{}, fmt.Errorf("%s needs a number as its limit, not %q", c.figure.name, parts[3])
+		return Condition{}, fmt.Errorf("%s needs a number as its limit, not %q", c.figure.Name, parts[3])
 	}
 	return c, nil
 }
@@ -58,24 +62,34 @@ func ParseCondition(text string) (Condition, error) {
 func (c Condition) String() string { return c.text }
 
 // Figure returns the name of the figure that the condition tests, as in "p99".
-func (c Condition) Figure() string { return c.figure.name }
+func (c Condition) Figure() string { return c.figure.Name }
 
 // Check judges the transactions that ended within elapsed. It also says what
 // it found, as in "p99 is 23.4ms". Without data to judge, a condition fails.
 func (c Condition) Check(s *Summary, elapsed time.Duration) (holds bool, finding string) {
-	return c.Judge(c.figure.Read(s, elapsed))
+	value, known := c.figure.Read(s, elapsed)
+	if c.share {
+		return c.Judge(100*value/float64(s.Total()), known && s.Total() > 0)
+	}
+	return c.Judge(value, known)
 }
 
 // IsShare reports whether the limit is a percentage of all transactions.
-func (c Condition) IsShare() bool { return c.figure.unit == percent }
+func (c Condition) IsShare() bool { return c.share }
 
 // Judge is Check for a figure that has been read: a duration in nanoseconds,
 // or a share in percent.
 func (c Condition) Judge(value float64, known bool) (holds bool, finding string) {
 	if !known {
-		return false, "there is no data for " + c.figure.name
+		return false, "there is no data for " + c.figure.Name
 	}
-	return c.compare(value), c.figure.name + " is " + c.figure.unit.format(value)
+	found := c.figure.Unit.Limit(value)
+	if c.share {
+		found = figure.Percent.Limit(value)
+	} else if c.figure.IsDuration() {
+		found = figure.Milliseconds.Limit(value / 1e6)
+	}
+	return c.compare(value), c.figure.Name + " is " + found
 }
 
 func (c Condition) compare(value float64) bool {

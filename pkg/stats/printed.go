@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -19,21 +20,23 @@ type printed map[string]float64
 // yields no other, and merging loses those that cannot be worked out.
 func FromFigures(figures map[string]float64, span time.Duration) *Summary {
 	p := printed(maps.Clone(figures))
-	for _, rate := range []string{"tps", "ops_per_sec"} {
+	for _, rate := range []string{figure.TPS, figure.OpsPerSec} {
 		if _, known := p[rate]; known {
 			p[rate] *= span.Seconds()
 		}
 	}
-	if _, known := p["ok"]; !known {
-		p["ok"] = math.Round(p["tps"])
+	if _, known := p[figure.OK]; !known {
+		p[figure.OK] = math.Round(p[figure.TPS])
 	}
-	if p["ok"] == 0 { // for which programs print latencies of 0
-		maps.DeleteFunc(p, func(name string, _ float64) bool { return unitOf(name) == nanoseconds })
+	if p[figure.OK] == 0 { // for which programs print latencies of 0
+		maps.DeleteFunc(p, func(name string, _ float64) bool { return isDuration(name) })
 	}
-	s := &Summary{Retries: int64(p["retries"]), Ops: int64(math.Round(p["ops_per_sec"])), printed: p}
-	s.Counts[stream.OK], s.Counts[stream.Skipped], s.Counts[stream.Error] = int64(p["ok"]), int64(p["skipped"]), int64(p["failed"])
+	s := &Summary{Retries: int64(p[figure.Retries]), Ops: int64(math.Round(p[figure.OpsPerSec])), printed: p}
+	s.Counts[stream.OK] = int64(p[figure.OK])
+	s.Counts[stream.Skipped] = int64(p[figure.Skipped])
+	s.Counts[stream.Error] = int64(p[figure.Failed])
 	if s.OK() > 0 { // only the count and the sum of this histogram mean anything
-		s.Latency = Histogram{count: s.OK(), unbucketed: s.OK(), sum: p["mean"] * p["ok"], max: 1}
+		s.Latency = Histogram{count: s.OK(), unbucketed: s.OK(), sum: p[figure.Mean] * p[figure.OK], max: 1}
 	}
 	return s
 }
@@ -41,29 +44,24 @@ func FromFigures(figures map[string]float64, span time.Duration) *Summary {
 // PrintedPercentiles returns those that a summary from FromFigures yields.
 func (s *Summary) PrintedPercentiles() (percentiles []Figure) {
 	for name := range s.printed {
-		if p, isPercentile := percentileNamed(name); isPercentile {
+		if p, isPercentile := figure.Rank(name); isPercentile {
 			percentiles = append(percentiles, Percentiles(p)...)
 		}
 	}
 	return percentiles
 }
 
-func unitOf(name string) unit {
-	figure, _ := ParseFigure(name)
-	return figure.unit
+func isDuration(name string) bool {
+	entry, _ := figure.Lookup(name)
+	return entry.Unit == figure.Milliseconds
 }
 
 func (p printed) read(f Figure, seconds float64) (float64, bool) {
-	value, known := p[f.name]
-	switch f.unit {
-	case perSecond:
+	value, known := p[f.Name]
+	if f.Unit == figure.PerSecond {
 		return math.Round(value/seconds*1e6) / 1e6, known && seconds > 0
-	case percent:
-		all := p["ok"] + p["failed"] + p["skipped"]
-		return 100 * value / all, known && all > 0
-	default:
-		return value, known
 	}
+	return value, known
 }
 
 // mergePrinted returns what is known of two summaries together.
@@ -75,27 +73,27 @@ func mergePrinted(s, other *Summary) printed {
 	case b == nil && other.Total() == 0:
 		return a
 	}
-	if b["ok"] > a["ok"] {
+	if b[figure.OK] > a[figure.OK] {
 		a, b = b, a
 	}
 	merged := printed{}
-	weighted := func(x, y float64) float64 { return (x*a["ok"] + y*b["ok"]) / (a["ok"] + b["ok"]) }
+	weighted := func(x, y float64) float64 { return (x*a[figure.OK] + y*b[figure.OK]) / (a[figure.OK] + b[figure.OK]) }
 	for name, x := range a {
 		switch y, known := b[name]; {
-		case b != nil && b["ok"] == 0 && unitOf(name) == nanoseconds:
+		case b != nil && b[figure.OK] == 0 && isDuration(name):
 			merged[name] = x
 		case !known:
-		case unitOf(name) != nanoseconds:
+		case !isDuration(name):
 			merged[name] = x + y
-		case name == "min":
+		case name == figure.Min:
 			merged[name] = min(x, y)
-		case name == "max" || name == "lag_max":
+		case name == figure.Max || name == figure.LagMax:
 			merged[name] = max(x, y)
-		case name == "mean" || name == "lag_mean":
+		case name == figure.Mean || name == figure.LagMean:
 			merged[name] = weighted(x, y)
-		case name == "stddev":
-			mean := weighted(a["mean"], b["mean"])
-			merged[name] = math.Sqrt(weighted(x*x+(a["mean"]-mean)*(a["mean"]-mean), y*y+(b["mean"]-mean)*(b["mean"]-mean)))
+		case name == figure.Stddev:
+			mean := weighted(a[figure.Mean], b[figure.Mean])
+			merged[name] = math.Sqrt(weighted(x*x+(a[figure.Mean]-mean)*(a[figure.Mean]-mean), y*y+(b[figure.Mean]-mean)*(b[figure.Mean]-mean)))
 		}
 	}
 	return merged

@@ -1,0 +1,76 @@
+package figure
+
+// The names of the figures. They are keys in JSON, and words in gates.
+const (
+	Secs      = "secs"
+	OK        = "ok"
+	Failed    = "failed"
+	Skipped   = "skipped"
+	Retries   = "retries"
+	TPS       = "tps"
+	OpsPerSec = "ops_per_sec"
+	Min       = "min"
+	Mean      = "mean"
+	Stddev    = "stddev"
+	Max       = "max"
+	LagMean   = "lag_mean"
+	LagMax    = "lag_max"
+	Samples   = "samples"
+	Hits      = "hits"
+	Misses    = "misses"
+	Offered   = "offered_tps"
+	PerMinute = "per_minute"
+
+	WriteAmp        = "write_amp"
+	ReadAmp         = "read_amp"
+	SpaceAmp        = "space_amp"
+	DiskReadBytes   = "disk_read_bytes"
+	CacheHitPercent = "cache_hit_percent"
+	PeakMemoryBytes = "peak_memory_bytes"
+	LoadOpsPerSec   = "load_ops_per_sec"
+
+	DiskBytes          = "disk_bytes"
+	WriteAmplification = "write_amplification"
+)
+
+// The percentiles that the tools show by default. Percentile makes any other.
+const (
+	P50  = "p50"
+	P90  = "p90"
+	P99  = "p99"
+	P999 = "p99.9"
+)
+
+// catalogue lists every figure but the percentiles, in the order of columns.
+var catalogue = []Figure{
+	{Name: Secs, Title: "duration", Meaning: "Time that the figures cover", Unit: Seconds, Source: Run},
+	{Name: OK, Title: "successful", Meaning: "Transactions that succeeded", Unit: Count, Source: Transactions, Better: Higher},
+	{Name: Failed, Title: "failed", Meaning: "Transactions that failed", Unit: Count, Source: Transactions, Better: Lower, Comparable: true, Share: true},
+	{Name: Skipped, Title: "skipped", Meaning: "Transactions that were too late to start", Unit: Count, Source: Transactions, Better: Lower, Comparable: true, Share: true},
+	{Name: Retries, Title: "retries", Meaning: "Further tries of transactions", Unit: Count, Source: Transactions, Better: Lower, Field: "retries"},
+	{Name: TPS, Title: "tps", Meaning: "Successful transactions per second", Unit: PerSecond, Source: Transactions, Better: Higher, Comparable: true},
+	{Name: OpsPerSec, Title: "ops/s", Meaning: "Operations per second", Unit: PerSecond, Source: Transactions, Better: Higher, Comparable: true, Field: "ops"},
+	{Name: Min, Title: "min", Meaning: "Lowest latency", Unit: Milliseconds, Source: Transactions, Better: Lower, Repeats: Lowest},
+	{Name: Mean, Title: "mean", Meaning: "Mean latency", Unit: Milliseconds, Source: Transactions, Better: Lower, Comparable: true},
+	{Name: Stddev, Title: "stddev", Meaning: "Standard deviation of the latency", Unit: Milliseconds, Source: Transactions, Better: Lower},
+	{Name: Max, Title: "max", Meaning: "Highest latency", Unit: Milliseconds, Source: Transactions, Better: Lower, Repeats: Highest},
+	{Name: LagMean, Title: "mean lag", Meaning: "Mean wait to start", Unit: Milliseconds, Source: Transactions, Better: Lower, Field: "lag"},
+	{Name: LagMax, Title: "max lag", Meaning: "Longest wait to start", Unit: Milliseconds, Source: Transactions, Better: Lower, Field: "lag", Repeats: Highest},
+
+	{Name: Samples, Title: "samples", Meaning: "Latencies behind the percentiles", Unit: Count, Source: Run},
+	{Name: Hits, Title: "hits", Meaning: "Lookups that found their key", Unit: Count, Source: Run},
+	{Name: Misses, Title: "misses", Meaning: "Lookups that did not find their key", Unit: Count, Source: Run},
+	{Name: Offered, Title: "offered", Meaning: "Transactions due per second", Unit: PerSecond, Source: Run},
+	{Name: PerMinute, Title: "a minute", Meaning: "Successes a minute of the script that the suite counts", Unit: Number, Source: Suite, Better: Higher, Comparable: true},
+
+	{Name: WriteAmp, Title: "write amp.", Meaning: "Bytes written to disk per byte that the run wrote", Unit: Ratio, Source: Storage, Better: Lower, Comparable: true},
+	{Name: ReadAmp, Title: "read amp.", Meaning: "Bytes read from disk per byte that the run asked for", Unit: Ratio, Source: Storage, Better: Lower, Comparable: true},
+	{Name: SpaceAmp, Title: "space amp.", Meaning: "Bytes on disk per byte of data", Unit: Ratio, Source: Storage, Better: Lower, Comparable: true},
+	{Name: DiskReadBytes, Title: "read from disk", Meaning: "Bytes read from the disk", Unit: Bytes, Source: Storage, Better: Lower, Comparable: true},
+	{Name: CacheHitPercent, Title: "cache hits", Meaning: "Share of lookups that the block cache answered", Unit: Percent, Source: Storage, Better: Higher, Comparable: true},
+	{Name: PeakMemoryBytes, Title: "peak memory", Meaning: "Peak resident memory", Unit: Bytes, Source: Storage, Better: Lower, Comparable: true},
+	{Name: LoadOpsPerSec, Title: "load, ops/s", Meaning: "Operations per second of the load", Unit: PerSecond, Source: Storage, Better: Higher, Comparable: true},
+
+	{Name: DiskBytes, Title: "on disk", Meaning: "Size on disk at the end of the run", Unit: Bytes, Source: Probe, Better: Lower},
+	{Name: WriteAmplification, Title: "write amp.", Meaning: "Bytes written to disk per byte stored, the load included", Unit: Ratio, Source: Probe, Better: Lower},
+}
