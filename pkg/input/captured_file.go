@@ -12,6 +12,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // A capture is a file of captured output, which has been read through once.
@@ -47,7 +48,7 @@ func (r *Reader) openCapture(file *File) (*capture, error) {
 	for i, run := range runs {
 		o := outlineOf(run, i)
 		if o.total == nil {
-			r.problems = append(r.problems, fmt.Sprintf("%s:%d: %s began a run here, and printed no figures", file.Name, o.line, o.header.Tool))
+			r.problems = append(r.problems, warning.New(warning.NoFigures, fmt.Sprint(file.Name, ":", o.line), "%s:%d: %s began a run here, and printed no figures", file.Name, o.line, o.header.Tool))
 			continue
 		}
 		if file.stream == nil {
@@ -102,10 +103,10 @@ func (c *capture) name(r *Reader) {
 		key := fmt.Sprintf("%q %q %q %q", h.Tool, h.Labels, h.Settings, h.Versions)
 		alike[key] = append(alike[key], o)
 		if o.caveat != "" {
-			r.warn("run " + h.ID + ": " + o.caveat)
+			r.warn(warning.New(warning.ConnectionTime, h.ID, "run %s: %s", h.ID, o.caveat))
 		}
 		if o.partial {
-			r.problems = append(r.problems, fmt.Sprintf("%s:%d: run %s lacks its summary, so its totals cover only the lines that are there", c.file.Name, o.line, h.ID))
+			r.problems = append(r.problems, warning.New(warning.MissingSummary, h.ID, "%s:%d: run %s lacks its summary, so its totals cover only the lines that are there", c.file.Name, o.line, h.ID))
 		}
 		for _, percentile := range o.percentiles {
 			if !slices.ContainsFunc(r.printed, func(f stats.Figure) bool { return f.String() == percentile.String() }) {
@@ -174,9 +175,9 @@ func (r *Reader) placeInTime(captures []*capture) {
 	switch {
 	case len(undated) == 0 || len(r.files) == 1:
 	case byFileTime:
-		r.warn("captured output without a time of day is dated by when its file was last modified")
+		r.warn(warning.New(warning.Undated, "", "captured output without a time of day is dated by when its file was last modified"))
 	default:
-		r.warn("captured output without a time of day is taken in the order given, and dated from 1970: the files' own times are too close to be those of their runs")
+		r.warn(warning.New(warning.Undated, "", "captured output without a time of day is taken in the order given, and dated from 1970: the files' own times are too close to be those of their runs"))
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // idleInterval is how often a Reader that waits for a pipe looks at the time.
@@ -56,9 +57,9 @@ type Reader struct {
 	byID       map[string][]*Run
 	current    *Run // of the last entry
 	printed    []stats.Figure
-	warnings   []string
-	problems   []string
-	violations []string
+	warnings   []warning.Warning
+	problems   []warning.Warning
+	violations []warning.Warning
 	badLines   int
 	firstBad   error
 }
@@ -124,10 +125,10 @@ func (r *Reader) PrintedPercentiles() []stats.Figure { return r.printed }
 
 // Warnings returns what the user should know about the input. The producers'
 // own warnings are events, and not among these.
-func (r *Reader) Warnings() []string { return r.warnings }
+func (r *Reader) Warnings() []warning.Warning { return r.warnings }
 
 // Problems says why the input is incomplete, once it has been read.
-func (r *Reader) Problems() []string {
+func (r *Reader) Problems() []warning.Warning {
 	problems := slices.Clone(r.problems)
 	for _, run := range r.runs {
 		problems = append(problems, run.problems()...)
@@ -137,10 +138,10 @@ func (r *Reader) Problems() []string {
 
 // Violations returns a message for each consistency check that a producer
 // reported as failed. They call for cli.ExitFailed.
-func (r *Reader) Violations() []string { return r.violations }
+func (r *Reader) Violations() []warning.Warning { return r.violations }
 
-func (r *Reader) warn(message string) {
-	if message != "" && !slices.Contains(r.warnings, message) {
+func (r *Reader) warn(message warning.Warning) {
+	if message.Text != "" && !slices.Contains(r.warnings, message) {
 		r.warnings = append(r.warnings, message)
 	}
 }
@@ -197,7 +198,7 @@ func (r *Reader) endSource(s *source) {
 }
 
 func (r *Reader) cutOff(s *source, line int) {
-	r.problems = append(r.problems, fmt.Sprintf("%s:%d: the input is cut off in line %[2]d, which is left out", s.name, line))
+	r.problems = append(r.problems, warning.New(warning.CutOff, s.name, "%s:%d: the input is cut off in line %[2]d, which is left out", s.name, line))
 	if s.end != nil {
 		s.end.Outcome = stream.Interrupted
 	}
@@ -251,12 +252,12 @@ func (r *Reader) finish() {
 		}
 	}
 	if r.badLines > 0 {
-		r.warn(fmt.Sprintf("malformed lines skipped: %d; the first is %s", r.badLines, r.firstBad))
+		r.warn(warning.New(warning.SkippedLines, "", "malformed lines skipped: %d; the first is %s", r.badLines, r.firstBad))
 	}
 	if rate := r.options.SamplingRate; rate > 0 && rate < 1 && !slices.ContainsFunc(r.runs, func(run *Run) bool { return run.SamplingRate > 0 }) {
-		r.warn("--sampling-rate is ignored: it applies only to pgbench's per-transaction logs")
+		r.warn(warning.New(warning.SamplingRate, "", "--sampling-rate is ignored: it applies only to pgbench's per-transaction logs"))
 	}
 	if len(r.runs) == 0 {
-		r.err = errors.New(strings.Join(slices.Concat([]string{"there is no run in the input"}, r.warnings, r.problems), "; "))
+		r.err = errors.New(strings.Join(slices.Concat([]string{"there is no run in the input"}, warning.Strings(r.warnings), warning.Strings(r.problems)), "; "))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // A layout is what the first lines of a file say about it.
@@ -228,16 +229,16 @@ func (p *process) header(options *Options) *stream.Run {
 }
 
 // caveat returns what the user must know about the process's logs, if anything.
-func (p *process) caveat(options *Options) string {
+func (p *process) caveat(options *Options) warning.Warning {
 	switch {
 	case p.format == formatAggregatedLog:
-		return p.name + " is an aggregated log: it has no percentiles, and no failures without --failures-detailed; " +
-			"pgbench starts its first interval up to 1 s early, which lowers that rate, and never writes its last"
+		return warning.New(warning.AggregatedLog, p.name, "%s is an aggregated log: it has no percentiles, and no failures without --failures-detailed; "+
+			"pgbench starts its first interval up to 1 s early, which lowers that rate, and never writes its last", p.name)
 	case p.columns == 7 && p.seventh(options) == "":
-		return p.name + " has a seventh column that may be lag (-R) or retries (--max-tries), so neither is reported; " +
-			"say which with --seventh-column=lag or --seventh-column=retries"
+		return warning.New(warning.SeventhColumn, p.name, "%s has a seventh column that may be lag (-R) or retries (--max-tries), so neither is reported; "+
+			"say which with --seventh-column=lag or --seventh-column=retries", p.name)
 	}
-	return ""
+	return warning.Warning{}
 }
 
 // parserFor returns a function that makes parsers for one of the process's files.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // register adds an item to the counts and times of its run, and returns that.
@@ -68,7 +69,7 @@ func (r *Reader) count(s *source, run *Run, it *item) (int64, error) {
 		}
 	case *stream.Event:
 		if record.Kind == stream.EventCheckFailed {
-			r.violations = append(r.violations, "run "+run.ID+" failed its consistency check: "+record.Message)
+			r.violations = append(r.violations, warning.New(warning.CheckFailed, run.ID, "run %s failed its consistency check: %s", run.ID, record.Message))
 		}
 	case *stream.End:
 		// Producers do not end in the same microsecond, but for the threads in

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 const (
@@ -159,17 +160,17 @@ func (r *Run) Details() (all stream.Details) {
 }
 
 // problems says why the run is incomplete, once the input has been read.
-func (r *Run) problems() []string {
-	var problems []string
-	report := func(format string, args ...any) {
-		problems = append(problems, "run "+r.ID+" "+fmt.Sprintf(format, args...))
+func (r *Run) problems() []warning.Warning {
+	var problems []warning.Warning
+	report := func(kind warning.Kind, format string, args ...any) {
+		problems = append(problems, warning.New(kind, r.ID, "run %s %s", r.ID, fmt.Sprintf(format, args...)))
 	}
 	if missing := r.missingShards(); missing != "" {
-		report("lacks shard %s of its %d shards, numbered from 0", missing, r.shardCount())
+		report(warning.MissingShard, "lacks shard %s of its %d shards, numbered from 0", missing, r.shardCount())
 	}
 	for _, shard := range r.shards {
 		if shard.LateMicros > 0 {
-			report("began without %s, which was %.1f s late", shard.ShardName(), float64(shard.LateMicros)/1e6)
+			report(warning.LateShard, "began without %s, which was %.1f s late", shard.ShardName(), float64(shard.LateMicros)/1e6)
 		}
 	}
 	var claimed int64
@@ -178,14 +179,14 @@ func (r *Run) problems() []string {
 		claimed += end.Transactions
 		if end.Outcome != stream.Complete && !slices.Contains(outcomes, end.Outcome) {
 			outcomes = append(outcomes, end.Outcome)
-			report("was %s%s", end.Outcome, r.shardsThatEnded(end.Outcome))
+			report(warning.Unfinished, "was %s%s", end.Outcome, r.shardsThatEnded(end.Outcome))
 		}
 	}
 	switch {
 	case len(r.ends) < len(r.openers):
-		report("lacks an #end line%s: its producer died or the input is cut off", r.shardsThatEnded(""))
+		report(warning.MissingEnd, "lacks an #end line%s: its producer died or the input is cut off", r.shardsThatEnded(""))
 	case claimed != r.seen:
-		report("has %d transactions, but its #end says %d", r.seen, claimed)
+		report(warning.WrongCount, "has %d transactions, but its #end says %d", r.seen, claimed)
 	}
 	return problems
 }

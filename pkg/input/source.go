@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 const (
@@ -75,7 +76,7 @@ func (r *Reader) openSources(files []*File) error {
 			s.end = &stream.End{Run: header.ID, EndMicros: header.StartMicros, Outcome: stream.Complete}
 			r.warn(p.caveat(&r.options))
 		case layouts[i].format == formatEmpty:
-			r.problems = append(r.problems, file.Name+" is empty")
+			r.problems = append(r.problems, warning.New(warning.EmptyFile, file.Name, "%s is empty", file.Name))
 		case layouts[i].start > 0:
 			s.pending = []item{{micros: layouts[i].start}}
 		}

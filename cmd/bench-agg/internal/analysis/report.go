@@ -40,7 +40,7 @@ type Total struct {
 // Finish emits the last windows and returns the totals. The reader is the one
 // whose entries were added.
 func (a *Analysis) Finish(reader *input.Reader) (*Report, error) {
-	report := &Report{Warnings: warning.General(reader.Warnings()...), Incomplete: reader.Problems(), Violations: reader.Violations()}
+	report := &Report{Warnings: reader.Warnings(), Incomplete: warning.Strings(reader.Problems()), Violations: warning.Strings(reader.Violations())}
 	for _, s := range a.subjects {
 		if err := a.sumUp(s); err != nil {
 			return nil, err

@@ -45,7 +45,7 @@ func (s *Set) addLogs(files []*input.File, options Options) error {
 	if err := reader.Err(); err != nil {
 		return err
 	}
-	s.Warnings, s.Problems = append(s.Warnings, warning.General(reader.Warnings()...)...), append(s.Problems, reader.Problems()...)
+	s.Warnings, s.Problems = append(s.Warnings, reader.Warnings()...), append(s.Problems, warning.Strings(reader.Problems())...)
 	return s.collect(reader.Runs(), builders)
 }
 
