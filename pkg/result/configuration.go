@@ -50,7 +50,7 @@ func group(runs []*Run, ignore []string, refine func(run *Run, facts map[string]
 	for i, run := range runs {
 		first[run] = i
 	}
-	for _, namesakes := range partition(runs, func(run *Run) string { return labelKey(run.Phase, labelsOf(run, ignore)) }) {
+	for _, namesakes := range Partition(runs, func(run *Run) string { return labelKey(run.Phase, labelsOf(run, ignore)) }) {
 		facts, alone := map[*Run]map[string]string{}, map[*Run]bool{}
 		for _, run := range namesakes {
 			facts[run] = decisiveSettings(run, ignore)
@@ -58,7 +58,7 @@ func group(runs []*Run, ignore []string, refine func(run *Run, facts map[string]
 		}
 		assumeUnrecorded(facts)
 		telling := differingKeys(slices.Collect(maps.Values(facts))...)
-		for _, repeats := range partition(namesakes, func(run *Run) string {
+		for _, repeats := range Partition(namesakes, func(run *Run) string {
 			if alone[run] {
 				return fmt.Sprint(first[run])
 			}
@@ -89,8 +89,8 @@ func labelKey(phase stream.Phase, labels map[string]string) string {
 	return fmt.Sprintf("%q %q", phase, labels)
 }
 
-// partition splits items by key, keeping the order of first appearance.
-func partition[T any](items []T, key func(T) string) [][]T {
+// Partition splits items by key, keeping the order of first appearance.
+func Partition[T any](items []T, key func(T) string) [][]T {
 	var parts [][]T
 	indexes := map[string]int{}
 	for _, item := range items {
@@ -136,13 +136,13 @@ func (c *Configuration) Warning() string {
 // are more of the same or a before and an after, so the tools give the figures
 // of both readings.
 func (c *Configuration) ByFile() (files []*Configuration) {
-	reused := slices.ContainsFunc(partition(c.Runs, func(run *Run) string { return run.Labels[RepeatLabel] }), func(same []*Run) bool {
+	reused := slices.ContainsFunc(Partition(c.Runs, func(run *Run) string { return run.Labels[RepeatLabel] }), func(same []*Run) bool {
 		return slices.ContainsFunc(same, func(run *Run) bool { return run.File != same[0].File })
 	})
 	if !reused {
 		return nil
 	}
-	for _, runs := range partition(c.Runs, func(run *Run) string { return run.File }) {
+	for _, runs := range Partition(c.Runs, func(run *Run) string { return run.File }) {
 		files = append(files, &Configuration{Phase: c.Phase, Labels: c.Labels, Settings: c.Settings, Runs: runs})
 	}
 	return files

@@ -16,7 +16,7 @@ import (
 // machine's drift. Runs without the label are left out.
 func CompareLabel(runs []*Run, label, base string, criteria Criteria) *Comparisons {
 	labelled := slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { _, has := run.Labels[label]; return !has })
-	sides := partition(labelled, func(run *Run) string { return run.Labels[label] })
+	sides := Partition(labelled, func(run *Run) string { return run.Labels[label] })
 	at := slices.IndexFunc(sides, func(side []*Run) bool { return base == "" || side[0].Labels[label] == base })
 	all := new(Comparisons)
 	criteria.Ignore = append(slices.Clone(criteria.Ignore), label)

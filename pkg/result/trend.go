@@ -56,7 +56,7 @@ func Histories(runs []*Run, criteria Criteria) ([]*History, error) {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return !run.Complete() })
 	slices.SortStableFunc(runs, func(a, b *Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) })
 	var all []*History
-	for _, namesakes := range partition(runs, func(run *Run) string { return labelKey(run.Phase, labelsOf(run, criteria.Ignore)) }) {
+	for _, namesakes := range Partition(runs, func(run *Run) string { return labelKey(run.Phase, labelsOf(run, criteria.Ignore)) }) {
 		for _, c := range splitAlternating(namesakes, criteria.Ignore) {
 			points := invocations(c.Runs)
 			if len(points) > MaxPoints {
@@ -99,7 +99,7 @@ func splitAlternating(runs []*Run, ignore []string) (all []*Configuration) {
 		}
 		return settings
 	}
-	for _, alike := range partition(runs, func(run *Run) string { return fmt.Sprintf("%q", telling(run)) }) {
+	for _, alike := range Partition(runs, func(run *Run) string { return fmt.Sprintf("%q", telling(run)) }) {
 		all = append(all, &Configuration{Phase: alike[0].Phase, Labels: labelsOf(alike[0], ignore), Settings: telling(alike[0]), Runs: alike})
 	}
 	return all
