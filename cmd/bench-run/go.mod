@@ -5,6 +5,7 @@ go 1.26.0
 require (
 	github.com/benchpipe/benchpipe/internal v0.0.0
 	github.com/benchpipe/benchpipe/pkg v0.0.0
+	github.com/jackc/pgerrcode v0.0.0-20250907135507-afb5586c32a6
 	github.com/jackc/pgx/v5 v5.13.0
 	golang.org/x/sys v0.50.0
 )

@@ -70,6 +70,7 @@ type Run struct {
 	MaxTries        int
 	RetryOn         []string // SQLSTATEs, beside deadlocks and serialization failures
 	ContinueOnError bool
+	ReadOnly        bool // every transaction is made read-only
 	// OptionalPipelines means that the scripts do the same without their
 	// pipelines, which the simple protocol lacks.
 	OptionalPipelines bool

@@ -47,7 +47,7 @@ func hideURLPassword(url string) string {
 // nothing if the name suggests a secret, and otherwise the value without its
 // passwords and without the values of any such names within it.
 func HideSecret(name, value string) string {
-	if suggestsSecret(name) {
+	if SuggestsSecret(name) {
 		return "(hidden)"
 	}
 	return assignment.ReplaceAllStringFunc(HidePasswords(value), hideAssignment)
@@ -56,13 +56,14 @@ func HideSecret(name, value string) string {
 func hideAssignment(text string) string {
 	parts := strings.Split(text, "=")
 	for i, name := range parts[:len(parts)-1] {
-		if suggestsSecret(name) {
+		if SuggestsSecret(name) {
 			return strings.Join(parts[:i+1], "=") + "=***"
 		}
 	}
 	return text
 }
 
-func suggestsSecret(name string) bool {
+// SuggestsSecret reports whether a name is one that people give to a password or a key.
+func SuggestsSecret(name string) bool {
 	return secretWord.MatchString(harmlessWord.ReplaceAllString(name, " "))
 }

@@ -9,10 +9,17 @@ type Details struct {
 	Storage    map[string]float64 `json:"storage,omitempty"`    // a key-value store's figures, such as write_amp
 }
 
-// Errors are the transactions that failed for one reason.
+// Errors are the transactions that failed for one reason. All fields but the
+// count describe the first of them.
 type Errors struct {
-	Count   int64  `json:"count"`
-	Example string `json:"example,omitempty"` // the message of one
+	Count int64 `json:"count"`
+	// Example says what failed and where, for people. It quotes no data.
+	Example string `json:"example,omitempty"`
+
+	// These are the objects that the server named in its error, if any.
+	Constraint string `json:"constraint,omitempty"`
+	Table      string `json:"table,omitempty"`
+	Column     string `json:"column,omitempty"`
 }
 
 // A Statement is what the server counted for one statement during a run.
@@ -37,7 +44,8 @@ func (d *Details) Add(shard *Details) {
 			d.Errors = map[string]Errors{}
 		}
 		if known, seen := d.Errors[code]; seen {
-			more = Errors{known.Count + more.Count, known.Example}
+			known.Count += more.Count
+			more = known
 		}
 		d.Errors[code] = more
 	}
@@ -53,8 +61,12 @@ func (d *Details) Add(shard *Details) {
 }
 
 func decodeDetails(o *object) *Details {
-	d := &Details{optional[map[string]Errors](o, "errors"), optional[[]Statement](o, "statements"),
-		optional[map[string]float64](o, "waits"), optional[map[string]float64](o, "storage")}
+	d := &Details{
+		Errors:     optional[map[string]Errors](o, "errors"),
+		Statements: optional[[]Statement](o, "statements"),
+		Waits:      optional[map[string]float64](o, "waits"),
+		Storage:    optional[map[string]float64](o, "storage"),
+	}
 	if len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage) == 0 {
 		return nil
 	}

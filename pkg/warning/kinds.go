@@ -18,6 +18,7 @@ const (
 const (
 	ClockSkew         Kind = "clock_skew"         // The shards' clocks are too far apart to merge their windows.
 	StarvedClients    Kind = "starved_clients"    // Some clients never got an answer.
+	GraceExpired      Kind = "grace_expired"      // The subject, a script, was still at work when the grace period ended.
 	Contention        Kind = "contention"         // The clients queue for a few rows of the subject, a table.
 	MissingIndex      Kind = "missing_index"      // The subject, a table, is scanned by every transaction.
 	SuiteAdvice       Kind = "suite"              // A suite's own warning. The subject is its number.

@@ -3,109 +3,61 @@ package server
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/suite"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 )
 
-// A Ledger keeps account of the TPC-B-like transactions that the clients
-// committed, to hold against the database afterwards. Its memory does not grow
-// with them: acknowledged ones are a count and a checksum, and only those
-// without an answer are kept one by one.
-type Ledger struct {
-	slots  [4]expr.Slot
-	before sums
-
-	commits, checksum atomic.Int64
-	lock              sync.Mutex
-	unanswered        []transfer
-}
-
-// A transfer is one row of pgbench_history.
-type transfer struct{ aid, bid, tid, delta int64 }
-
-// checksum is computed alike by the clients and by the server.
-func (t transfer) checksum() int64 { return (t.aid + 3*t.bid + 5*t.tid + 7*t.delta) % 1000003 }
-
-const checksumSQL = "(aid::bigint + 3*bid::bigint + 5*tid::bigint + 7*delta::bigint) % 1000003"
-
-// sums are those of the tables at one moment.
-type sums struct {
-	accounts, tellers, branches int64
-	rows, deltas, checksum      int64 // of the history
-	latest                      int64 // its newest time stamp, in microseconds
-}
-
-const historyTimeSQL = "(extract(epoch from mtime) * 1000000)::bigint"
-
-// readSums reads all sums in one snapshot.
-func readSums(ctx context.Context, conn *pgconn.PgConn) (s sums, err error) {
-	err = integers(ctx, conn, `select
-		(select coalesce(sum(abalance), 0) from pgbench_accounts),
-		(select coalesce(sum(tbalance), 0) from pgbench_tellers),
-		(select coalesce(sum(bbalance), 0) from pgbench_branches),
-		count(*), coalesce(sum(delta), 0), coalesce(sum(`+checksumSQL+`), 0), coalesce(max(`+historyTimeSQL+`), 0)
-		from pgbench_history`,
-		&s.accounts, &s.tellers, &s.branches, &s.rows, &s.deltas, &s.checksum, &s.latest)
-	return s, err
-}
-
-// NewLedger notes the state of the tables before the load. It adds the
-// script's variables to symbols.
-func NewLedger(ctx context.Context, conn *pgconn.PgConn, symbols *expr.Symbols) (*Ledger, error) {
-	before, err := readSums(ctx, conn)
-	if err != nil {
-		return nil, fmt.Errorf("--check could not read the tables: %w", err)
-	}
-	slots := [...]expr.Slot{symbols.Slot("aid"), symbols.Slot("bid"), symbols.Slot("tid"), symbols.Slot("delta")}
-	return &Ledger{slots: slots, before: before}, nil
-}
-
-func (l *Ledger) transferOf(variables *expr.Env) transfer {
-	var values [len(l.slots)]int64
-	for i, slot := range l.slots {
-		text, _ := variables.Text(slot)
-		values[i], _ = strconv.ParseInt(string(text), 10, 64) // the script has just set it to an integer
-	}
-	return transfer{values[0], values[1], values[2], values[3]}
-}
-
-// Committed notes a transaction that the server acknowledged.
-func (l *Ledger) Committed(variables *expr.Env) {
-	l.commits.Add(1)
-	l.checksum.Add(l.transferOf(variables).checksum())
-}
-
-// MayHaveCommitted notes a transaction whose commit got no answer.
-func (l *Ledger) MayHaveCommitted(variables *expr.Env) {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	l.unanswered = append(l.unanswered, l.transferOf(variables))
-}
-
-// A Verdict is the outcome of a check.
+// A Verdict is the outcome of --check, by a [Ledger] or by a suite's rules.
 type Verdict struct {
-	Commits           int64 // acknowledged
-	Unanswered, Found int64 // commits without an answer, and those of them that are there
-	Violations        []string
-	Rules             int // that were checked instead, for a suite
+	Violations []Violation
+
+	Commits    int64 // that the server acknowledged
+	Unanswered int64 // commits that got no answer
+	Found      int64 // those of the unanswered that are in the database
+
+	Rules int // of a suite, which are checked in place of the commits
 }
 
+// A Violation is one thing that a check found wrong.
+type Violation struct {
+	Full       string // for standard error; it may show a row of the user's data
+	Recordable string // for the stream
+}
+
+func (v *Verdict) violate(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	v.Violations = append(v.Violations, Violation{Full: text, Recordable: text})
+}
+
+// String words the verdict for standard error, with an example of each broken rule.
 func (v Verdict) String() string {
-	text := fmt.Sprintf("check passed: the balances agree with the history, and all %d acknowledged commits are there", v.Commits)
-	if v.Rules > 0 {
+	return v.describe(func(violation Violation) string { return violation.Full })
+}
+
+// Recordable words the verdict for the stream, without any row's values.
+func (v Verdict) Recordable() string {
+	return v.describe(func(violation Violation) string { return violation.Recordable })
+}
+
+func (v Verdict) describe(word func(Violation) string) string {
+	var text string
+	switch {
+	case len(v.Violations) > 0:
+		var texts []string
+		for _, violation := range v.Violations {
+			texts = append(texts, word(violation))
+		}
+		text = "check failed: " + strings.Join(texts, "; ")
+	case v.Rules > 0:
 		text = fmt.Sprintf("check passed: no row breaks a rule of the suite (%d checked)", v.Rules)
-	}
-	if len(v.Violations) > 0 {
-		text = "check failed: " + strings.Join(v.Violations, "; ")
+	default:
+		text = fmt.Sprintf("check passed: the balances agree with the history, and all %d acknowledged commits are there", v.Commits)
 	}
 	if v.Unanswered > 0 {
 		text += fmt.Sprintf("; of %d commits in doubt, %d had happened", v.Unanswered, v.Found)
@@ -113,63 +65,76 @@ func (v Verdict) String() string {
 	return text
 }
 
-// Check holds the ledger against the database. No client may be running.
-func (l *Ledger) Check(ctx context.Context, config *pgconnect.Config) (Verdict, error) {
+// CheckSuite runs a suite's checks. Each query sees one snapshot, so others may
+// still be at work.
+func CheckSuite(ctx context.Context, config *pgconnect.Config, checks []suite.Check) (Verdict, error) {
 	conn, err := ConnectPatiently(ctx, config)
 	if err != nil {
 		return Verdict{}, fmt.Errorf("--check could not connect: %w", err)
 	}
 	defer conn.Close(ctx)
-	verdict := Verdict{Commits: l.commits.Load(), Unanswered: int64(len(l.unanswered))}
-	after, err := readSums(ctx, conn)
-	var foundChecksum int64
-	if err == nil && len(l.unanswered) > 0 {
-		err = integers(ctx, conn, l.findSQL(), &verdict.Found, &foundChecksum)
-	}
-	if err != nil {
-		return Verdict{}, fmt.Errorf("--check could not read the tables: %w", err)
-	}
-	verdict.Violations = l.balanceViolations(after)
-	switch missing := verdict.Commits + verdict.Found - (after.rows - l.before.rows); {
-	case missing > 0:
-		verdict.Violations = append(verdict.Violations,
-			fmt.Sprintf("%d of %d acknowledged commits are lost: they are missing from pgbench_history", missing, verdict.Commits))
-	case missing < 0:
-		verdict.Violations = append(verdict.Violations,
-			fmt.Sprintf("pgbench_history has %d rows that no client of this run committed", -missing))
-	case after.checksum-l.before.checksum != l.checksum.Load()+foundChecksum:
-		verdict.Violations = append(verdict.Violations, "the new rows of pgbench_history are not those that the clients committed")
+	verdict := Verdict{Rules: len(checks)}
+	for _, check := range checks {
+		var found offendingRows
+		for _, statement := range check.Queries {
+			if err := found.add(ctx, conn, statement.SQL); err != nil {
+				return Verdict{}, fmt.Errorf("--check could not run %w", suiteError(ctx, statement, err, ""))
+			}
+		}
+		if found.count > 0 {
+			verdict.Violations = append(verdict.Violations, found.violationOf(check))
+		} else if !found.anyQuery && check.Queries != nil {
+			return Verdict{}, fmt.Errorf("--check: %s has no query, so it could never fail", check.Queries[0].Origin)
+		}
 	}
 	return verdict, nil
 }
 
-// findSQL counts the unanswered transfers that did commit. Without that, each
-// could hide one lost commit.
-func (l *Ledger) findSQL() string {
-	rows := make([]string, len(l.unanswered))
-	for i, t := range l.unanswered {
-		rows[i] = fmt.Sprintf("(%d,%d,%d,%d)", t.aid, t.bid, t.tid, t.delta)
-	}
-	return fmt.Sprintf("select count(*), coalesce(sum(%s), 0) from pgbench_history where %s > %d and (aid, bid, tid, delta) in (values %s)",
-		checksumSQL, historyTimeSQL, l.before.latest, strings.Join(rows, ","))
+// offendingRows counts the rows that a check returns, and keeps only the first.
+type offendingRows struct {
+	anyQuery bool // some statement was one that returns rows
+	count    int64
+	first    []string // as column=value
 }
 
-func (l *Ledger) balanceViolations(after sums) []string {
-	var violations []string
-	history := after.deltas - l.before.deltas
-	for _, table := range []struct {
-		name  string
-		moved int64
-	}{
-		{"pgbench_accounts", after.accounts - l.before.accounts},
-		{"pgbench_tellers", after.tellers - l.before.tellers},
-		{"pgbench_branches", after.branches - l.before.branches},
-	} {
-		if table.moved != history {
-			violations = append(violations, fmt.Sprintf("the balances of %s moved by %d, but the history adds up to %d", table.name, table.moved, history))
+func (o *offendingRows) add(ctx context.Context, conn *pgconn.PgConn, sql string) error {
+	results := conn.Exec(ctx, sql)
+	for results.NextResult() {
+		result := results.ResultReader()
+		if result.FieldDescriptions() != nil {
+			o.anyQuery = true
+		}
+		for result.NextRow() {
+			if o.count == 0 {
+				o.keepRow(result)
+			}
+			o.count++
 		}
 	}
-	return violations
+	return results.Close()
+}
+
+func (o *offendingRows) keepRow(result *pgconn.ResultReader) {
+	for i, value := range result.Values() {
+		if value == nil {
+			value = []byte("NULL")
+		}
+		o.first = append(o.first, fmt.Sprintf("%s=%.60s", result.FieldDescriptions()[i].Name, value))
+	}
+}
+
+func (o *offendingRows) violationOf(check suite.Check) Violation {
+	name := check.File
+	if check.Rule != "" {
+		name += " (" + check.Rule + ")"
+	}
+	row := strings.Join(o.first, " ")
+	if o.count == 1 {
+		text := name + " is broken by 1 row"
+		return Violation{Full: text + ": " + row, Recordable: text}
+	}
+	text := fmt.Sprintf("%s is broken by %d rows", name, o.count)
+	return Violation{Full: text + ", such as: " + row, Recordable: text}
 }
 
 // ConnectPatiently waits out a failover or a restart that is still under way.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/redact"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -67,19 +68,27 @@ func readCounters(ctx context.Context, conn *pgconn.PgConn, view string) (counte
 // since returns what the statements gained, the longest first. whole is false if
 // some have started again from zero.
 func (c counters) since(before counters) (gains []stream.Statement, whole bool) {
-	byText, whole := map[string]stream.Statement{}, true
+	byText := map[string]stream.Statement{}
+	whole = true
 	for key, now := range c {
 		then := before[key]
 		if now.Calls < then.Calls {
-			then, whole = stream.Statement{}, false
+			then = stream.Statement{}
+			whole = false
 		}
-		if now.Calls > then.Calls {
-			text := portableText(now.Query)
-			sum := byText[text]
-			byText[text] = stream.Statement{Query: text, Calls: sum.Calls + now.Calls - then.Calls, Millis: sum.Millis + now.Millis - then.Millis,
-				Rows: sum.Rows + now.Rows - then.Rows, WALBytes: sum.WALBytes + now.WALBytes - then.WALBytes,
-				BlocksHit: sum.BlocksHit + now.BlocksHit - then.BlocksHit, BlocksRead: sum.BlocksRead + now.BlocksRead - then.BlocksRead}
+		if now.Calls == then.Calls {
+			continue
 		}
+		text := portableText(now.Query)
+		sum := byText[text]
+		sum.Query = text
+		sum.Calls += now.Calls - then.Calls
+		sum.Millis += now.Millis - then.Millis
+		sum.Rows += now.Rows - then.Rows
+		sum.BlocksHit += now.BlocksHit - then.BlocksHit
+		sum.BlocksRead += now.BlocksRead - then.BlocksRead
+		sum.WALBytes += now.WALBytes - then.WALBytes
+		byText[text] = sum
 	}
 	gains = slices.SortedFunc(maps.Values(byText), func(a, b stream.Statement) int {
 		return cmp.Or(cmp.Compare(b.Millis, a.Millis), cmp.Compare(a.Query, b.Query))
@@ -87,29 +96,26 @@ func (c counters) since(before counters) (gains []stream.Statement, whole bool) 
 	return gains[:min(len(gains), mostStatements)], whole
 }
 
+// placeholder stands for a value until the parameters are numbered. No query holds it.
+const placeholder = "\x00"
+
 var (
-	// A quoted name, a comment, a text or a parameter, whichever starts first.
-	queryPart  = regexp.MustCompile(`(?s)"[^"]*"|--[^\n]*|/\*.*?\*/|\b[Ee]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|\B\$\d+\b`)
 	valueList  = regexp.MustCompile(`(?i)(\bin ?\(|\barray ?\[) ?\x00(?: ?, ?\x00)* ?([)\]])`)
-	valuePlace = regexp.MustCompile(`\x00`)
+	valuePlace = regexp.MustCompile(placeholder)
 )
 
 // portableText spells a statement alike whatever the server's version and the
 // protocol, which differ in the comments that they keep, in the numbers of
-// parameters and in how they shorten lists. Texts become parameters too, since
-// commands such as ALTER ROLE keep theirs, and one may be a password.
+// parameters and in how they shorten lists. Strings become parameters too, since
+// commands such as ALTER ROLE and DO keep theirs, and one may be a password.
 func portableText(query string) string {
-	query = queryPart.ReplaceAllStringFunc(query, func(part string) string {
-		switch part[0] {
-		case '"':
-			return part
-		case '-', '/':
-			return " "
-		}
-		return "\x00"
-	})
-	query = valueList.ReplaceAllString(strings.Join(strings.Fields(query), " "), "$1...$2")
+	query = redact.ReplaceValues(query, placeholder)
+	query = strings.Join(strings.Fields(query), " ")
+	query = valueList.ReplaceAllString(query, "$1...$2")
 	count := 0
-	query = valuePlace.ReplaceAllStringFunc(query, func(string) string { count++; return "$" + strconv.Itoa(count) })
+	query = valuePlace.ReplaceAllStringFunc(query, func(string) string {
+		count++
+		return "$" + strconv.Itoa(count)
+	})
 	return fmt.Sprintf("%.*s", longestQuery, strings.TrimRight(query, "; "))
 }

@@ -13,7 +13,8 @@ func TestAStatementIsSpeltAlikeOnEveryServer(t *testing.T) {
 			"select a$1 from t where b = $1 and c in ($2, $3)",
 			"/* it's */ select a$1\n\tfrom t -- why\n where b = $3 and c in ($1 /*, ... */);",
 		},
-		`alter role "a'--" password $1`: {`alter role "a'--" password 'hu''sh'`, `alter role "a'--" password E'hu\'sh'`},
+		`alter role "a'--" password $1`: {`alter role "a'--" password 'hu''sh'`, `alter role "a'--" password E'hu\'sh'`, `alter role "a'--" password $x$hu'sh$x$`},
+		"DO $1":                         {`DO $$ begin perform dblink_connect('password=hush'); end $$`},
 	} {
 		for _, spelling := range spellings {
 			if got := portableText(spelling); got != want {
