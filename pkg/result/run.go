@@ -20,6 +20,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // A Run is what one run measured.
@@ -33,6 +34,12 @@ type Run struct {
 	// Series is needed only to compare a part of one run with that of one other.
 	Series map[input.Key]*Series
 	Events []*stream.Event
+	// Outages are cut to the part of the run that was read.
+	Outages []Outage
+	// Warnings are the reasons to distrust its figures, the producers' own first.
+	Warnings []warning.Warning
+	// Notes say where its figures are less sure than they look.
+	Notes []string
 	// Details are those of its #end lines. The storage figures belong in its total too.
 	Details stream.Details
 	// Tally is needed only for the scripts and steps among a comparison's Causes.

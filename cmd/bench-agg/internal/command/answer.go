@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/internal/collect"
 	"github.com/benchpipe/benchpipe/pkg/cli"
-	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/warning"
@@ -58,7 +56,7 @@ func (j *job) compareLabel(ctx context.Context, out *bufio.Writer) error {
 	return j.present(out, compared, report)
 }
 
-func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *analysis.Report) error {
+func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *collect.Report) error {
 	if unmatched := compared.Unmatched; len(j.options.limits) == 0 {
 		if len(compared.List) == 0 && len(unmatched) > 0 {
 			return &cli.Error{
@@ -104,18 +102,14 @@ func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 	return nil
 }
 
-func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*analysis.Report, error) {
+func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*collect.Report, error) {
 	options := j.options.analysis
-	options.SettingsMayDiffer, options.Series, options.Tally = true, !j.options.trend, !j.options.trend && options.WholeRuns()
+	options.SettingsMayDiffer, options.Series, options.Tally = true, !j.options.trend, !j.options.trend
 	options.FiguresOnly = j.options.trend
-	if options.Series && options.Cut.Interval == 0 {
-		options.Cut.Interval, options.Cut.Widen = time.Second, true
-	}
-	a := analysis.New(&options, func(window *analysis.Window) error {
+	report, err := j.collect(ctx, files, &options, collect.Hooks{Window: func(window *collect.Window) error {
 		g.Window(window)
 		return nil
-	})
-	report, err := j.analyze(ctx, files, a, func(*input.Entry) error { return nil })
+	}})
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +117,7 @@ func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*anal
 	return report, nil
 }
 
-func (j *job) criteria(report *analysis.Report) result.Criteria {
+func (j *job) criteria(report *collect.Report) result.Criteria {
 	o := j.options
 	figures := []string{"tps", "mean"}
 	for _, percentile := range o.analysis.Percentiles {

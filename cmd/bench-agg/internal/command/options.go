@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/internal/collect"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -19,11 +19,14 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-const maxSlowest = 100_000
+const (
+	maxSlowest = 100_000
+	maxEvents  = 1000 // listed for one run
+)
 
 type options struct {
 	input    input.Options
-	analysis analysis.Options
+	analysis collect.Options
 
 	format         output.Format
 	path           string
@@ -42,7 +45,7 @@ type options struct {
 }
 
 func newOptions() *options {
-	return new(options)
+	return &options{analysis: collect.Options{MaxEvents: maxEvents}}
 }
 
 // appended returns a Set function that adds to a list at each occurrence.
@@ -56,7 +59,7 @@ func appended[T any](list *[]T, parse func(string) ([]T, error)) func(string) er
 
 func (o *options) sliceGroup() cli.Group {
 	a := &o.analysis
-	phases := cli.OneOf(stream.PhaseLoad, stream.PhaseWarmup, stream.PhaseRun, stream.PhaseBackground, analysis.AllPhases)
+	phases := cli.OneOf(stream.PhaseLoad, stream.PhaseWarmup, stream.PhaseRun, stream.PhaseBackground, collect.AllPhases)
 	return cli.Group{Title: "Slicing options", Options: []cli.Option{
 		{Long: "interval", Short: 'i', Arg: "DURATION", Help: "print windows of this length, such as 5, 500ms or 1m",
 			Set: cli.Parsed(&a.Cut.Interval, parseInterval)},

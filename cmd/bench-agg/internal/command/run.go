@@ -6,10 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/fold"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -23,7 +24,7 @@ type job struct {
 	files   []string
 
 	gate   *gate.Gate
-	report *analysis.Report
+	report *collect.Report
 }
 
 func (j *job) run(ctx context.Context) error {
@@ -70,16 +71,19 @@ func (j *job) writer(out *bufio.Writer) output.Writer {
 	})
 }
 
+// summarize writes the windows as they come, and then the totals.
 func (j *job) summarize(ctx context.Context, out *bufio.Writer) error {
-	writer := sync.OnceValue(func() output.Writer { return j.writer(out) }) // the input may add a percentile
-	a := analysis.New(&j.options.analysis, func(window *analysis.Window) error {
-		j.gate.Window(window)
-		if j.withholds() {
-			return nil
-		}
-		return writer().Window(window)
+	writer := sync.OnceValue(func() output.Writer { return j.writer(out) }) // The input may add a percentile.
+	report, err := j.collect(ctx, j.files, &j.options.analysis, collect.Hooks{
+		Entry: func(*collect.Subject, *input.Entry) error { return out.Flush() },
+		Window: func(window *collect.Window) error {
+			j.gate.Window(window)
+			if j.withholds() {
+				return nil
+			}
+			return writer().Window(window)
+		},
 	})
-	report, err := j.analyze(ctx, j.files, a, func(*input.Entry) error { return out.Flush() })
 	if err != nil {
 		return err
 	}
@@ -87,24 +91,29 @@ func (j *job) summarize(ctx context.Context, out *bufio.Writer) error {
 	return writer().Report(report)
 }
 
+// fold writes the stream with its transactions summed up in windows. The runs
+// are collected too, for the gates and the exit status.
 func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 	options := j.options.analysis
 	folder := fold.New(out, options.Cut.Interval)
 	if len(j.options.windowAsserts) == 0 {
-		options.Cut.Interval = 0 // the analysis is there for the verdict alone
+		options.Cut.Interval = 0
 	}
-	a := analysis.New(&options, func(window *analysis.Window) error {
-		j.gate.Window(window)
-		return nil
-	})
-	report, err := j.analyze(ctx, j.files, a, func(entry *input.Entry) error {
-		if j.withholds() || entry.Run != nil && !options.Shows(entry.Run) {
+	report, err := j.collect(ctx, j.files, &options, collect.Hooks{
+		Entry: func(subject *collect.Subject, entry *input.Entry) error {
+			isLeftOut := entry.Run != nil && subject == nil
+			if isLeftOut || j.withholds() {
+				return nil
+			}
+			if err := folder.Add(entry); err != nil {
+				return err
+			}
+			return out.Flush()
+		},
+		Window: func(window *collect.Window) error {
+			j.gate.Window(window)
 			return nil
-		}
-		if err := folder.Add(entry); err != nil {
-			return err
-		}
-		return out.Flush()
+		},
 	})
 	if err != nil {
 		return err
@@ -113,8 +122,9 @@ func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 	return folder.Finish()
 }
 
-// analyze reads files to their end, calling after once each entry is added.
-func (j *job) analyze(ctx context.Context, names []string, a *analysis.Analysis, after func(*input.Entry) error) (*analysis.Report, error) {
+// collect reads files to their end. The options are a pointer because opening
+// the files may add percentiles to them.
+func (j *job) collect(ctx context.Context, names []string, options *collect.Options, hooks collect.Hooks) (*collect.Report, error) {
 	files, err := input.Open(names, j.env.Stdin)
 	if err != nil {
 		return nil, err
@@ -122,25 +132,19 @@ func (j *job) analyze(ctx context.Context, names []string, a *analysis.Analysis,
 	reader := input.NewReader(files, j.options.input)
 	defer reader.Close()
 	j.options.showPrinted(reader.PrintedPercentiles())
-	for reader.Scan() {
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		if err := a.Add(reader.Entry()); err != nil {
-			return nil, err
-		}
-		if err := after(reader.Entry()); err != nil {
-			return nil, err
-		}
-	}
-	if err := reader.Err(); err != nil {
+	report, err := collect.Read(ctx, reader, *options, hooks)
+	if err != nil {
 		return nil, err
 	}
-	return a.Finish(reader)
+	if len(report.Totals) == 0 {
+		report.Warnings = append(report.Warnings,
+			warning.New(warning.NoTotals, "", "there are no totals, because nothing is in phase run; --phase picks another"))
+	}
+	return report, nil
 }
 
 // judge keeps the report, with the rulings on its totals and windows, and any others.
-func (j *job) judge(report *analysis.Report, others ...result.Ruling) {
+func (j *job) judge(report *collect.Report, others ...result.Ruling) {
 	rulings, warnings := j.gate.Rule(report)
 	j.report, report.Gates = report, slices.Concat(rulings, others)
 	report.Warn(warnings...)
@@ -156,7 +160,7 @@ func (j *job) findings(kind func(result.Ruling) []string) (all []string) {
 	for _, ruling := range j.report.Gates {
 		for _, message := range kind(ruling) {
 			if !seen[message] {
-				seen[message], all = true, append(all, analysis.OneLine(message))
+				seen[message], all = true, append(all, table.OneLine(message))
 			}
 		}
 	}
@@ -198,15 +202,15 @@ func (j *job) conclude(withheld []byte) error {
 		warnings = slices.Concat(outages(j.report), notes(j.report), warnings)
 	}
 	for _, w := range warning.Gather(warnings) {
-		env.Warnf("%s", analysis.OneLine(w.String()))
+		env.Warnf("%s", table.OneLine(w.String()))
 	}
 	for _, failure := range slices.Concat(failures, obstacles) {
-		env.Errorf("%s", analysis.OneLine(failure))
+		env.Errorf("%s", table.OneLine(failure))
 	}
 	return verdict
 }
 
-func outages(report *analysis.Report) []warning.Warning {
+func outages(report *collect.Report) []warning.Warning {
 	var all []warning.Warning
 	for _, total := range report.Totals {
 		for _, outage := range total.Outages {
@@ -216,7 +220,7 @@ func outages(report *analysis.Report) []warning.Warning {
 	return all
 }
 
-func notes(report *analysis.Report) []warning.Warning {
+func notes(report *collect.Report) []warning.Warning {
 	var all []warning.Warning
 	for _, total := range report.Totals {
 		all = append(all, warning.About(total.Subject.Title(), total.Notes...)...)

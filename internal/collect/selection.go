@@ -1,4 +1,4 @@
-package analysis
+package collect
 
 import (
 	"errors"
@@ -20,12 +20,15 @@ const AllPhases stream.Phase = "all"
 type Selection struct {
 	Phases   []stream.Phase
 	From, To input.Moment
+	// Keep, unless it is nil, chooses runs by their labels, beside the conditions of Where.
+	Keep func(labels map[string]string) bool
 
-	labels       map[string][]string // "run" stands for the id
-	names, steps []string
-	clients      []int
-	statuses     []stream.Status
-	partial      bool
+	labels   map[string][]string // "run" stands for the id
+	names    []string
+	steps    []string
+	clients  []int
+	statuses []stream.Status
+	partial  bool // only some of a run's transactions are selected
 }
 
 // Where adds a condition, key=value. Conditions on one key are alternatives.
@@ -83,10 +86,14 @@ func (s *Selection) BySteps() bool { return len(s.steps) > 0 }
 
 // Shows reports whether a run is selected.
 func (s *Selection) Shows(run *input.Run) bool {
+	if s.Keep != nil && !s.Keep(run.Labels) || s.precedesSlice(run) {
+		return false
+	}
 	for key, wanted := range s.labels {
 		value, has := run.Labels[key]
 		if key == "run" {
-			value, has = run.ID, true
+			value = run.ID
+			has = true
 		}
 		if !has || !slices.Contains(wanted, value) {
 			return false
@@ -95,10 +102,12 @@ func (s *Selection) Shows(run *input.Run) bool {
 	return allows(s.Phases, run.Phase) || slices.Contains(s.Phases, AllPhases)
 }
 
+// counts reports whether a selected run gets totals that are shown and judged.
 func (s *Selection) counts(run *input.Run) bool {
 	return len(s.Phases) > 0 || run.Phase == stream.PhaseRun
 }
 
+// allows reports whether a value is among the wanted ones, or none is named.
 func allows[T comparable](wanted []T, value T) bool {
 	return len(wanted) == 0 || slices.Contains(wanted, value)
 }
