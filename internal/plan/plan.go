@@ -1,5 +1,6 @@
-// Package plan turns dimensions, repeats and warm-up into an ordered list of
-// runs. It is pure, and knows neither SQL nor engines: the type parameter C is
+// Package plan turns dimensions, repeats and warm-up into rounds of runs. A
+// generator asks for one round at a time, and shows the results so far. The
+// package is pure, and knows neither SQL nor engines: the type parameter C is
 // whatever a generator needs to carry out a run.
 package plan
 
@@ -9,6 +10,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 // A Configuration is one value of each dimension.
@@ -69,28 +73,72 @@ type Plan[C any] struct {
 	Group func(C) string
 }
 
-// A Run is one repeat of a configuration.
-type Run[C any] struct {
-	Configuration[C]
-	Round  int    // from 1
-	Seed   uint64 // of its round
-	WarmUp bool   // a warm-up in the same configuration goes first
+// A Round is one run of every configuration, or of every one in a group.
+type Round[C any] struct {
+	Number  int    // from 1, within its group
+	Seed    uint64 // the same for all its runs, so that they draw alike
+	Repeats []Repeat[C]
+	// EndsGroup is set in the last round of a group's configurations.
+	EndsGroup bool
 }
 
-// Runs returns the runs in the order of their making.
-func (p Plan[C]) Runs() (runs []Run[C]) {
-	for _, group := range p.groups() {
-		for round := 1; round <= p.Rounds; round++ {
-			for _, configuration := range balanced(group, round) {
-				if p.Rounds > 1 || p.LabelSoleRound {
-					configuration.Labels = with(configuration.Labels, "repeat", round)
-				}
-				warmUp := p.Warmup == WarmEach || p.Warmup == WarmFirst && len(runs) == 0
-				runs = append(runs, Run[C]{configuration, round, Seed(p.Seed, round), warmUp})
-			}
-		}
+// A Repeat is a configuration's place in a round: a run that is yet to be made.
+// Its labels include "repeat".
+type Repeat[C any] struct {
+	Configuration[C]
+	WarmUp bool // a warm-up in the same configuration goes first
+}
+
+// Results are the runs that have been made, round by round.
+type Results [][]*result.Run
+
+// Next returns the round that follows those which gave the results, or false if
+// the plan ends with them.
+func (p Plan[C]) Next(results Results) (Round[C], bool) {
+	groups := p.groups()
+	made := len(results)
+	if made >= len(groups)*p.Rounds {
+		return Round[C]{}, false
 	}
-	return runs
+	number := made%p.Rounds + 1
+	round := Round[C]{Number: number, Seed: Seed(p.Seed, number), EndsGroup: number == p.Rounds}
+	for i, configuration := range balanced(groups[made/p.Rounds], number) {
+		if p.Rounds > 1 || p.LabelSoleRound {
+			configuration.Labels = with(configuration.Labels, result.RepeatLabel, number)
+		}
+		isFirst := made == 0 && i == 0
+		warmUp := p.Warmup == WarmEach || p.Warmup == WarmFirst && isFirst
+		round.Repeats = append(round.Repeats, Repeat[C]{configuration, warmUp})
+	}
+	return round, true
+}
+
+// Size returns the number of runs in the plan, without their warm-ups.
+func (p Plan[C]) Size() int { return len(p.Configurations) * p.Rounds }
+
+// Announce says how much work the plan is, as in "16 runs (2 configurations,
+// 8 rounds), about 2m40s". each is the length of a run, or 0 if that is not known.
+func (p Plan[C]) Announce(each, warmup time.Duration) string {
+	text := fmt.Sprint(p.Size(), " runs")
+	if p.Size() == 1 {
+		text = "1 run"
+	}
+	if p.Rounds > 1 && len(p.Configurations) > 1 {
+		text += fmt.Sprintf(" (%d configurations, %d rounds)", len(p.Configurations), p.Rounds)
+	}
+	if each == 0 {
+		return text
+	}
+	seconds := float64(p.Size()) * each.Seconds()
+	switch p.Warmup {
+	case WarmFirst:
+		seconds += warmup.Seconds()
+	case WarmEach:
+		seconds += float64(p.Size()) * warmup.Seconds()
+	case WarmNone:
+	}
+	const longest = 1e9 // seconds, which a Duration still holds
+	return fmt.Sprintf("%s, about %s", text, time.Duration(min(max(seconds+0.5, 1), longest))*time.Second)
 }
 
 func (p Plan[C]) groups() (groups [][]Configuration[C]) {
@@ -101,7 +149,8 @@ func (p Plan[C]) groups() (groups [][]Configuration[C]) {
 	for _, configuration := range p.Configurations {
 		name := p.Group(configuration.Values)
 		if _, seen := places[name]; !seen {
-			places[name], groups = len(groups), append(groups, nil)
+			places[name] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[places[name]] = append(groups[places[name]], configuration)
 	}

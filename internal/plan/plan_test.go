@@ -19,6 +19,27 @@ func rates(rates ...float64) Dimension[setup] {
 	return Over("rate", rates, func(s *setup, rate float64) { s.rate = rate })
 }
 
+// A plannedRun is a repeat with what it takes from its round.
+type plannedRun struct {
+	Repeat[setup]
+	Round int
+	Seed  uint64
+}
+
+// runsOf takes a plan to its end.
+func runsOf(p Plan[setup]) []plannedRun {
+	var runs []plannedRun
+	for results := (Results{}); ; results = append(results, nil) {
+		round, more := p.Next(results)
+		if !more {
+			return runs
+		}
+		for _, repeat := range round.Repeats {
+			runs = append(runs, plannedRun{repeat, round.Number, round.Seed})
+		}
+	}
+}
+
 func TestOrder(t *testing.T) {
 	grid := Cross(setup{}, rates(1, 2), engines("a", "b"))
 	for want, p := range map[string]Plan[setup]{
@@ -29,7 +50,7 @@ func TestOrder(t *testing.T) {
 		"a0 b0 c0 c0 b0 a0 b0 c0 a0":    {Configurations: Cross(setup{}, engines("a", "b", "c")), Rounds: 3},
 	} {
 		var words []string
-		for _, run := range p.Runs() {
+		for _, run := range runsOf(p) {
 			word := fmt.Sprint(run.Values.engine, run.Values.rate)
 			if run.WarmUp {
 				word = "(" + word + ")"
@@ -45,11 +66,11 @@ func TestOrder(t *testing.T) {
 func TestLabels(t *testing.T) {
 	one := Cross(setup{}, engines("a"), rates())
 	for want, labels := range map[string]map[string]string{
-		"map[engine:a]":                  Plan[setup]{Configurations: one, Rounds: 1}.Runs()[0].Labels,
-		"map[engine:a repeat:1]":         Plan[setup]{Configurations: one, Rounds: 1, LabelSoleRound: true}.Runs()[0].Labels,
+		"map[engine:a]":                  runsOf(Plan[setup]{Configurations: one, Rounds: 1})[0].Labels,
+		"map[engine:a repeat:1]":         runsOf(Plan[setup]{Configurations: one, Rounds: 1, LabelSoleRound: true})[0].Labels,
 		"map[engine:a trial:1]":          TrialLabels(one[0].Labels, 1, 0),
 		"map[engine:a rate:0.5 trial:2]": TrialLabels(one[0].Labels, 2, 0.5),
-		"map[rate:0.00001 repeat:2]":     Plan[setup]{Configurations: Cross(setup{}, rates(1e-5)), Rounds: 2}.Runs()[1].Labels,
+		"map[rate:0.00001 repeat:2]":     runsOf(Plan[setup]{Configurations: Cross(setup{}, rates(1e-5)), Rounds: 2})[1].Labels,
 	} {
 		if got := fmt.Sprint(labels); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -59,7 +80,7 @@ func TestLabels(t *testing.T) {
 
 func TestRoundsAreBalanced(t *testing.T) {
 	for size := 1; size <= 7; size++ {
-		runs := Plan[setup]{Configurations: Cross(setup{}, engines(strings.Split("abcdefg"[:size], "")...)), Rounds: 2 * size}.Runs()
+		runs := runsOf(Plan[setup]{Configurations: Cross(setup{}, engines(strings.Split("abcdefg"[:size], "")...)), Rounds: 2 * size})
 		places, drift := map[string]int{}, map[string]int{}
 		for i, run := range runs {
 			places[fmt.Sprint(run.Values.engine, i%size)]++
@@ -80,7 +101,7 @@ func TestEachRoundHasItsOwnSeed(t *testing.T) {
 	const threads = 64
 	owners := map[uint64]string{}
 	for _, base := range []uint64{0, 100, 1 << 63} {
-		for _, run := range (Plan[setup]{Configurations: Cross(setup{}, engines("a", "b")), Rounds: 50, Seed: base}).Runs() {
+		for _, run := range runsOf(Plan[setup]{Configurations: Cross(setup{}, engines("a", "b")), Rounds: 50, Seed: base}) {
 			if run.Round == 1 && run.Seed != base {
 				t.Errorf("the first round has seed %d, want %d", run.Seed, base)
 			}

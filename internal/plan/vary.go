@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -56,27 +55,4 @@ func CheckSize(factors ...int) error {
 		}
 	}
 	return nil
-}
-
-// Announce says how much work the runs are, as in "16 runs (2 configurations,
-// 8 rounds), about 2m40s". each is the length of a run, or 0 if that is not known.
-func Announce[C any](runs []Run[C], each, warmup time.Duration) string {
-	text, rounds, seconds := fmt.Sprint(len(runs), " runs"), 1, 0.0
-	if len(runs) == 1 {
-		text = "1 run"
-	}
-	for _, run := range runs {
-		rounds, seconds = max(rounds, run.Round), seconds+each.Seconds()
-		if run.WarmUp {
-			seconds += warmup.Seconds()
-		}
-	}
-	if rounds > 1 && len(runs) > rounds {
-		text += fmt.Sprintf(" (%d configurations, %d rounds)", len(runs)/rounds, rounds)
-	}
-	if each == 0 {
-		return text
-	}
-	const longest = 1e9 // seconds, which a Duration still holds
-	return fmt.Sprintf("%s, about %s", text, time.Duration(min(max(seconds+0.5, 1), longest))*time.Second)
 }

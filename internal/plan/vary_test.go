@@ -31,9 +31,9 @@ func TestParseVariation(t *testing.T) {
 func TestAnnounce(t *testing.T) {
 	p := Plan[int]{Rounds: 8, Warmup: WarmEach, Configurations: Cross(0, Over("n", []int{1, 2}, func(*int, int) {}))}
 	for want, got := range map[string]string{
-		"16 runs (2 configurations, 8 rounds), about 3m12s": Announce(p.Runs(), 10*time.Second, 2*time.Second),
-		"16 runs (2 configurations, 8 rounds)":              Announce(p.Runs(), 0, time.Second),
-		"2 runs, about 1s":                                  Announce(p.Runs()[:2], time.Millisecond, 0),
+		"16 runs (2 configurations, 8 rounds), about 3m12s": p.Announce(10*time.Second, 2*time.Second),
+		"16 runs (2 configurations, 8 rounds)":              p.Announce(0, time.Second),
+		"2 runs, about 1s":                                  Plan[int]{Rounds: 1, Configurations: p.Configurations}.Announce(time.Millisecond, 0),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -1,10 +1,6 @@
 package load
 
-import (
-	"maps"
-
-	"github.com/benchpipe/benchpipe/pkg/stream"
-)
+import "github.com/benchpipe/benchpipe/pkg/stream"
 
 // Beside returns a producer for another goroutine, whose runs go into p's stream
 // while p makes its own. They take no part in shards or searches. They must end
@@ -13,6 +9,6 @@ func (p *Producer) Beside() *Producer {
 	return &Producer{
 		env: p.env, tool: p.tool, stdout: p.stdout, archive: p.archive, ctx: p.ctx, stop: p.stop, signalled: p.signalled,
 		options: Options{Detail: p.options.Detail, Labels: p.options.Labels, Note: p.options.Note},
-		runs:    map[stream.Phase]int{}, told: maps.Clone(p.told),
+		runs:    map[stream.Phase]int{}, warnings: p.warnings,
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 const (
@@ -132,8 +133,8 @@ func (c *collector) publish(t *tally) {
 		if t.folded[name].Total() > 0 && p.stdout != nil {
 			p.stdout.write(c.windowLine(t.second, &t.folded[name], Step{Name: name}))
 			if c.run.wantsLines() {
-				p.warnOnce("the stream's reader is not keeping up: transactions are folded into one-second windows " +
-					"until it does; no sample is lost")
+				p.warnings.Warn(warning.New(warning.SlowReader, "", "the stream's reader is not keeping up: transactions are folded into one-second windows "+
+					"until it does; no sample is lost"))
 			}
 		}
 	}

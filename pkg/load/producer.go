@@ -19,6 +19,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // A Producer writes the stream of one process. Its methods are for one goroutine.
@@ -26,6 +27,8 @@ type Producer struct {
 	env     *cli.Env
 	tool    string
 	options Options
+	// invocation names the process in its #end lines. A producer from Beside has none.
+	invocation string
 
 	stdout  *output // nil without a stream
 	archive *output // nil without an archive
@@ -38,14 +41,22 @@ type Producer struct {
 
 	runs      map[stream.Phase]int
 	nextStart time.Time // in the timetable; zero for "now"
-	told      map[string]bool
+	warnings  *warning.Printer
 	search    *search // in progress, or nil
 }
 
 // NewProducer returns a producer for the named tool. The caller must Close it.
 func NewProducer(ctx context.Context, env *cli.Env, tool string, options Options) *Producer {
-	p := &Producer{env: env, tool: tool, options: options, signalled: ctx, nextStart: options.StartAt,
-		runs: map[stream.Phase]int{}, told: map[string]bool{}}
+	p := &Producer{
+		env:        env,
+		tool:       tool,
+		options:    options,
+		invocation: randomName(),
+		signalled:  ctx,
+		nextStart:  options.StartAt,
+		runs:       map[stream.Phase]int{},
+		warnings:   warning.NewPrinter(func(text string) { env.Warnf("%s", text) }),
+	}
 	p.ctx, p.stop = context.WithCancelCause(ctx)
 	if options.Detail == "" {
 		p.options.Detail = DetailTransactions
@@ -75,29 +86,25 @@ func (p *Producer) write(lines []byte) {
 	p.archive.write(lines)
 }
 
-func (p *Producer) warnOnce(message string) {
-	if !p.told[message] {
-		p.told[message] = true
-		p.env.Warnf("%s", message)
-	}
-}
-
 // header returns the #run record of the next run, but for its start.
 func (p *Producer) header(spec *Spec) stream.Run {
 	header := stream.Run{
 		ID: p.nextID(spec.Phase), Tool: p.tool, Phase: spec.Phase, Settings: spec.Settings, Host: spec.Host, Note: p.options.Note, Shape: spec.shape,
-		Labels: map[string]string{}, Versions: map[string]string{p.tool: cli.Version()},
+		PerMinute: spec.PerMinute,
+		Labels:    map[string]string{}, Versions: map[string]string{p.tool: cli.Version()},
 	}
 	maps.Copy(header.Versions, spec.Versions)
 	maps.Copy(header.Labels, p.options.Labels)
 	for key, value := range spec.Labels {
 		if given, clash := header.Labels[key]; clash && given != value {
-			p.warnOnce(fmt.Sprintf("--label %s is ignored: %s sets that label itself", key, p.tool))
+			p.warnings.Warn(warning.New(warning.OptionIgnored, "--label "+key, "--label %s is ignored: %s sets that label itself", key, p.tool))
 		}
 		header.Labels[key] = value
 	}
 	if p.options.Shard.Count > 0 && spec.Phase != stream.PhaseLoad {
-		header.Shard, header.Clock = &p.options.Shard, spec.Clock
+		header.Shard = &p.options.Shard
+		header.Clock = spec.Clock
+		header.Fingerprint = spec.Fingerprint
 	}
 	return header
 }
@@ -107,7 +114,7 @@ func (p *Producer) header(spec *Spec) stream.Run {
 func (p *Producer) nextID(phase stream.Phase) string {
 	id := p.options.RunID
 	if id == "" || phase == stream.PhaseLoad {
-		return strings.ToLower(rand.Text()[:8])
+		return randomName()
 	}
 	if phase != stream.PhaseRun {
 		id += "-" + string(phase)
@@ -117,6 +124,8 @@ func (p *Producer) nextID(phase stream.Phase) string {
 	}
 	return id
 }
+
+func randomName() string { return strings.ToLower(rand.Text()[:8]) }
 
 // Pause waits for d, and reports false if ctx ended first.
 func Pause(ctx context.Context, d time.Duration) bool {

@@ -22,6 +22,8 @@ type Spec struct {
 	Names []string // of the kinds of transaction; Transaction.Name indexes it
 	Steps []Step   // the parts that are timed; StepSample.Step indexes it
 
+	PerMinute *stream.PerMinute // a suite's own figure, or nil
+
 	Workers  int
 	Duration time.Duration // 0 if the workers decide when to end
 	Rate     float64       // transactions a second offered by this process; 0 for a closed loop
@@ -29,6 +31,13 @@ type Spec struct {
 	// Start, unless it is zero, is what the shards have agreed on among themselves.
 	Start Start
 	Clock *stream.Clock // of a shard, if it knows
+	// Fingerprint lets readers refuse shards that were given different work.
+	Fingerprint *stream.Fingerprint
+
+	// MoreFollow says that the process is going to make another run, so that
+	// readers notice if it is killed first. The trials of a search need it only
+	// if something follows the search.
+	MoreFollow bool
 
 	// Fold keeps the run's transactions out of the stream as lines.
 	Fold bool
@@ -76,6 +85,9 @@ type Result struct {
 	Backlog int64   // transactions that were due but never started
 	// Details may be set by Spec.Finish, for the #end line.
 	Details stream.Details
+	// MoreFollow is what the #end line says. Spec.Finish may change it, if it
+	// takes this run's result to know.
+	MoreFollow bool
 	// Saturated is set by Spec.Finish if the generator limited the result.
 	Saturated bool
 	// Warnings say why the figures may be suspect. They are in the stream as
@@ -235,6 +247,7 @@ func (r *Run) close(result *Result) {
 	if measured && search == nil && result.MissedRate() { // a search overloads on purpose
 		r.Warn(missedRateWarning(result))
 	}
+	result.MoreFollow = r.spec.MoreFollow || search != nil
 	if r.spec.Finish != nil {
 		r.spec.Finish(r, result)
 	}
@@ -243,13 +256,24 @@ func (r *Run) close(result *Result) {
 			r.Emit(stream.Event{Kind: stream.EventTrial, Message: search.latest, Trial: verdict})
 		}
 		if search.over {
+			result.MoreFollow = result.MoreFollow && r.spec.MoreFollow
 			answer := search.answer().record()
 			r.Emit(stream.Event{Kind: stream.EventCapacity, Message: answer.String(), Capacity: answer})
 		}
 	}
 	result.Warnings = r.warnings
-	end := stream.End{Run: r.id, EndMicros: r.stamp(), Outcome: result.Outcome, Transactions: result.Total.Total(),
-		Shard: result.Header.Shard, Details: &result.Details}
+	// A run that was cut short is the last, and its outcome already says so.
+	result.MoreFollow = result.MoreFollow && result.Outcome == stream.Complete
+	end := stream.End{
+		Run:          r.id,
+		EndMicros:    r.stamp(),
+		Outcome:      result.Outcome,
+		Transactions: result.Total.Total(),
+		Shard:        result.Header.Shard,
+		Invocation:   r.producer.invocation,
+		MoreFollow:   result.MoreFollow,
+		Details:      &result.Details,
+	}
 	if result.Overtime > 0 {
 		end.MeasuredMicros = r.UnixMicros(result.Elapsed)
 	}

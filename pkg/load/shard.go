@@ -2,6 +2,9 @@ package load
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -92,6 +95,17 @@ func (s scheduler) place(o *Options) error {
 func (o *Options) name() string {
 	host, _ := os.Hostname() // the number will do
 	return (&stream.Run{Shard: &o.Shard, Host: map[string]string{"hostname": host}}).ShardName()
+}
+
+// Digest returns one part of a [stream.Fingerprint]. The values must be plain
+// data, and hold no secret, since a short one could be guessed from its digest.
+func Digest(values ...any) string {
+	encoded, err := json.Marshal(values)
+	if err != nil {
+		panic(err) // Only a caller's mistake, such as a function among the values, gets here.
+	}
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:4])
 }
 
 // A Start is the moment at which all shards begin a run.

@@ -108,6 +108,7 @@ func decodeRun(o *object) Record {
 		ActiveMicros: optional[int64](o, "active_us"), Unrecorded: optional[[]string](o, "unrecorded"),
 		Note: optional[string](o, "note"), Shape: optional[Shape](o, "shape"),
 		Shard: decodeShard(o), Clock: optional[*Clock](o, "clock"), LateMicros: optional[int64](o, "late_us"),
+		Fingerprint: optional[*Fingerprint](o, "fingerprint"), PerMinute: optional[*PerMinute](o, "per_minute"),
 	}
 	if rate := optional[float64](o, "sampling_rate"); MinSamplingRate <= rate && rate <= 1 {
 		run.SamplingRate = rate
@@ -169,5 +170,6 @@ func decodeEnd(o *object) Record {
 		Run: required[string](o, "run"), EndMicros: required[int64](o, "end_us"),
 		Outcome: required[Outcome](o, "status"), Transactions: required[int64](o, "transactions"), Details: decodeDetails(o),
 		MeasuredMicros: optional[int64](o, "measured_until_us"), Shard: decodeShard(o),
+		Invocation: optional[string](o, "invocation"), MoreFollow: optional[bool](o, "more_follow"),
 	}
 }

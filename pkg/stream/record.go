@@ -65,17 +65,27 @@ type Run struct {
 	Shard       *Shard            `json:"shard,omitempty"`
 	Note        string            `json:"note,omitempty"` // the user's, which does not tell runs apart
 	Shape       Shape             `json:"shape,omitempty"`
+	PerMinute   *PerMinute        `json:"per_minute,omitempty"`
 
 	// These are of one shard.
 
 	Clock      *Clock `json:"clock,omitempty"`
 	LateMicros int64  `json:"late_us,omitempty"` // by which it missed the start, if that spoils the run
 
+	// Fingerprint is equal in shards that were given the same work. Older streams have none.
+	Fingerprint *Fingerprint `json:"fingerprint,omitempty"`
+
 	// The rest describes what a log of another tool lacks.
 
 	ActiveMicros int64    `json:"active_us,omitempty"`     // when the load began, if later than StartMicros
 	SamplingRate float64  `json:"sampling_rate,omitempty"` // the share of transactions logged, if not all
 	Unrecorded   []string `json:"unrecorded,omitempty"`    // the fields that read 0 because nobody knows them
+}
+
+// PerMinute defines a suite's own figure: the successes of one script in a minute.
+type PerMinute struct {
+	Name  string `json:"name"`  // of the script
+	Label string `json:"label"` // what people call its transactions, such as "new orders"
 }
 
 // MinSamplingRate is the lowest SamplingRate that readers believe.
@@ -224,5 +234,11 @@ type End struct {
 	// to the end the producer only waited for transactions that were stuck.
 	MeasuredMicros int64  `json:"measured_until_us,omitempty"`
 	Shard          *Shard `json:"shard,omitempty"` // as in its #run line
-	*Details              // nil if there are none
+	// Invocation is a random name that all runs of one process share. It is empty
+	// in older streams, and in a run beside another.
+	Invocation string `json:"invocation,omitempty"`
+	// MoreFollow means that the invocation was going to make another run. If all
+	// its runs say so, it was cut off between two of them.
+	MoreFollow bool `json:"more_follow,omitempty"`
+	*Details        // nil if there are none
 }

@@ -14,6 +14,37 @@ type Clock struct {
 	UncertaintyMicros int64 `json:"uncertainty_us"` // either way: half a round trip
 }
 
+// A Fingerprint holds digests of what all shards of a run must be given alike.
+// It leaves out how a shard reaches its server, since each may have its own.
+type Fingerprint struct {
+	Scripts   string `json:"scripts"`   // their texts and weights
+	Variables string `json:"variables"` // the values that they are given
+	Targets   string `json:"targets"`   // the names of targets or engines, and their settings
+	Load      string `json:"load"`      // clients, rate, length and the like
+}
+
+// Differences names what two shards were not given alike, such as "scripts".
+// If either has no fingerprint, no difference is known.
+func (f *Fingerprint) Differences(other *Fingerprint) []string {
+	if f == nil || other == nil {
+		return nil
+	}
+	var differences []string
+	if f.Scripts != other.Scripts {
+		differences = append(differences, "scripts")
+	}
+	if f.Variables != other.Variables {
+		differences = append(differences, "variables")
+	}
+	if f.Targets != other.Targets {
+		differences = append(differences, "targets")
+	}
+	if f.Load != other.Load {
+		differences = append(differences, "load options")
+	}
+	return differences
+}
+
 // ShardName names the producer of a run that has a Shard, as in "shard 1 on load2".
 func (r *Run) ShardName() string {
 	name := "shard " + strconv.Itoa(r.Shard.Index)

@@ -31,8 +31,12 @@ func layOut(t *testing.T, c config.Config, fields string) string {
 		return err.Error()
 	}
 	var words []string
-	for i, task := range plan.tasks {
-		if i > 0 && task.store != plan.tasks[i-1].store {
+	var tasks []task
+	for results := [][]*result.Run{}; plan.nextRound(results) != nil; results = append(results, nil) {
+		tasks = append(tasks, plan.nextRound(results)...)
+	}
+	for i, task := range tasks {
+		if i > 0 && task.store != tasks[i-1].store {
 			words = append(words, "|")
 		}
 		words = append(words, fmt.Sprintf("%s/%d/%d/%s/%s", task.Engine, task.Threads, task.repeat, task.fields["size"], task.fields["batch"]))

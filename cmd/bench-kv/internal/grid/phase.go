@@ -86,6 +86,7 @@ func (p *phase) prepare() error {
 		Phase: p.kind, Labels: p.task.labels, Settings: p.settings(), Versions: p.versions(), Host: p.results.Host,
 		Names: []string{p.task.Workload}, Steps: workload.Steps(), Workers: count,
 		Fold: p.kind == stream.PhaseLoad, Patience: patience, Finish: p.finish,
+		MoreFollow: p.kind != stream.PhaseRun || p.task.moreFollow, Fingerprint: p.fingerprint(),
 	}
 	if p.kind != stream.PhaseLoad {
 		p.spec.Rate, p.spec.Duration = p.task.Rate*float64(count)/float64(p.total), max(c.Duration, p.task.minDuration)
@@ -98,6 +99,30 @@ func (p *phase) prepare() error {
 		return p.prepareBackground()
 	}
 	return nil
+}
+
+// fingerprint sums up what the shards of a run must be given alike.
+func (p *phase) fingerprint() *stream.Fingerprint {
+	c := p.Plan.config
+	scripts := map[string]string{}
+	scripthash.Record(scripts, "foreground", p.task.workload.Source)
+	background := ""
+	if b := p.task.background; b != nil {
+		scripthash.Record(scripts, "background", b.workload.Source)
+		background = b.asBackground()
+	}
+	variables := map[string]string{}
+	for name, value := range p.task.fields {
+		variables[name] = cli.HideSecret(name, value.String())
+	}
+	options := c.Settings()
+	delete(options, "seed")
+	return &stream.Fingerprint{
+		Scripts:   load.Digest(scripts),
+		Variables: load.Digest(variables),
+		Targets:   load.Digest(p.task.Engine, p.task.Varied),
+		Load:      load.Digest(options, p.total, p.task.Rate, c.Load.Shape, background),
+	}
 }
 
 func (p *phase) params(thread, threads int) workload.Params {

@@ -70,6 +70,7 @@ type task struct {
 	labels       map[string]string
 	repeat, seed int
 	warmUp       bool
+	moreFollow   bool          // it is not the last of the grid
 	minDuration  time.Duration // of a trial
 
 	// These are known once it has its store.
@@ -82,7 +83,7 @@ type storeKey struct{ workload, backend, value string }
 // A Plan is the measurements of a grid, in the order of their making.
 type Plan struct {
 	config *config.Config
-	tasks  []task
+	layout plan.Plan[task]
 	// Announcement says how many runs there are, and about how long they take.
 	Announcement string
 }
@@ -129,21 +130,30 @@ func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
 			return nil, err
 		}
 	}
-	runs := layout.Runs()
-	p := &Plan{config: c}
-	if len(runs) > 1 && c.Duration > 0 && c.Load.Objective == nil {
-		p.Announcement = plan.Announce(runs, c.Duration, c.Load.Warmup) + ", and the time to load"
+	if c.Load.Shard.Count > 0 && layout.Size() > 1 {
+		return nil, fmt.Errorf("--shard needs a single measurement, since shards cannot wait for each other's loading; this grid has %d", layout.Size())
 	}
-	for i, run := range runs {
-		t := run.Values
-		t.lastOnStore = c.Load.Objective == nil && (i == len(runs)-1 || runs[i+1].Values.store != t.store)
-		t.labels, t.repeat, t.seed, t.warmUp = run.Labels, run.Round, int(run.Seed), run.WarmUp
-		p.tasks = append(p.tasks, t)
-	}
-	if c.Load.Shard.Count > 0 && len(p.tasks) > 1 {
-		return nil, fmt.Errorf("--shard needs a single measurement, since shards cannot wait for each other's loading; this grid has %d", len(p.tasks))
+	p := &Plan{config: c, layout: layout}
+	if layout.Size() > 1 && c.Duration > 0 && c.Load.Objective == nil {
+		p.Announcement = layout.Announce(c.Duration, c.Load.Warmup) + ", and the time to load"
 	}
 	return p, nil
+}
+
+// nextRound returns the tasks that follow the results so far, or nil at the end.
+func (p *Plan) nextRound(results plan.Results) []task {
+	round, _ := p.layout.Next(results)
+	var tasks []task
+	for i, repeat := range round.Repeats {
+		t := repeat.Values
+		t.labels = repeat.Labels
+		t.repeat = round.Number
+		t.seed = int(round.Seed)
+		t.warmUp = repeat.WarmUp
+		t.lastOnStore = p.config.Load.Objective == nil && round.EndsGroup && i == len(round.Repeats)-1
+		tasks = append(tasks, t)
+	}
+	return tasks
 }
 
 // complete gives a point's task its background and the store that it starts from.

@@ -13,6 +13,7 @@ import (
 	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/probe"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
@@ -71,20 +72,39 @@ var errStopped = errors.New("stopped")
 func (r *Runner) Run() (*Results, error) {
 	r.describeMachine()
 	r.kept = map[storeKey]datadir.Kept{}
-	var err error
-	for i := 0; i < len(r.Plan.tasks) && err == nil; i++ {
-		r.Progress.begin(i+1, len(r.Plan.tasks))
-		if t := r.Plan.tasks[i]; r.Plan.config.Load.Objective != nil {
-			err = r.search(t)
-		} else {
-			_, err = r.measure(t)
-		}
-	}
+	err := r.runRounds()
 	r.Progress.clear()
 	if errors.Is(err, errStopped) {
 		return &r.results, nil // closing a store can take long, and its folder goes anyway
 	}
 	return &r.results, errors.Join(err, r.closeStore())
+}
+
+// runRounds asks the plan for one round after another.
+func (r *Runner) runRounds() error {
+	var results plan.Results
+	begun := 0
+	for tasks := r.Plan.nextRound(results); tasks != nil; tasks = r.Plan.nextRound(results) {
+		var runs []*result.Run
+		for _, t := range tasks {
+			begun++
+			r.Progress.begin(begun, r.Plan.layout.Size())
+			t.moreFollow = begun < r.Plan.layout.Size()
+			if r.Plan.config.Load.Objective != nil {
+				if err := r.search(t); err != nil {
+					return err
+				}
+				continue
+			}
+			measured, err := r.measure(t)
+			if err != nil {
+				return err
+			}
+			runs = append(runs, result.NewRun(measured.Header, measured.Outcome, &measured.Total, measured.Elapsed))
+		}
+		results = append(results, runs)
+	}
+	return nil
 }
 
 func (r *Runner) describeMachine() {

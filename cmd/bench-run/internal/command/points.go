@@ -47,13 +47,15 @@ func points(o *options.Options, targets []*target) (all []point, announcement st
 			p.Warmup = plan.WarmEach
 		}
 	}
-	runs := p.Runs()
-	for _, run := range runs {
-		at := run.Values
-		at.labels, at.seed, at.warmUp = run.Labels, run.Seed, run.WarmUp
-		all = append(all, at)
+	for made := range p.Rounds {
+		round, _ := p.Next(make(plan.Results, made))
+		for _, repeat := range round.Repeats {
+			at := repeat.Values
+			at.labels, at.seed, at.warmUp = repeat.Labels, round.Seed, repeat.WarmUp
+			all = append(all, at)
+		}
 	}
-	announcement = plan.Announce(runs, o.Duration, o.Load.Warmup)
+	announcement = p.Announce(o.Duration, o.Load.Warmup)
 	if o.BeforeEach != "" && o.Duration > 0 {
 		announcement += " and the time of --before-each"
 	}
