@@ -74,7 +74,14 @@ func (c *Command) Execute(ctx context.Context, env *Env) int {
 
 func (c *Command) execute(ctx context.Context, env *Env) error {
 	options := c.options(env.Stdout)
-	// urfave/cli knows only Go's flag syntax, so it is given a canonical form.
+	// urfave/cli only calls the options' functions. PostgreSQL's conventions rule
+	// out the rest of it. It knows only Go's flag syntax, so it gets the arguments
+	// in a canonical form. Its help, manual page and fish script cannot write
+	// "-c, --client=NUM", keep the groups in pgbench's order, or leave -h and -v to
+	// the tool. Its bash and zsh scripts complete by running the tool with one more
+	// argument, which after "--" or behind an option that takes a value would start
+	// a benchmark.
+	//
 	// Options to the left of a syntax error still take effect, as with getopt.
 	args, syntaxErr := canonicalArgs(options, env.Args)
 	var setErr error

@@ -73,7 +73,7 @@ func (e *Env) report(err error) int {
 		}
 		failure = &Error{}
 	}
-	if err.Error() != "" {
+	if !IsReported(err) {
 		e.Errorf("%s", err)
 	}
 	if failure.Detail != "" {

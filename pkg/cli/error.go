@@ -34,6 +34,13 @@ func IsClosedPipe(err error) bool {
 	return errors.Is(err, syscall.EPIPE) && errors.As(err, new(*fs.PathError))
 }
 
+// IsReported reports whether err is only an exit status, whose cause the user
+// has already been told.
+func IsReported(err error) bool {
+	failure, isOurs := err.(*Error) //nolint:errorlint // Whatever wraps it has something to add.
+	return isOurs && failure.Err == nil
+}
+
 // Errorf returns an Error with the given exit status.
 func Errorf(status int, format string, args ...any) error {
 	return &Error{Status: status, Err: fmt.Errorf(format, args...)}
