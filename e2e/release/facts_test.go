@@ -91,9 +91,10 @@ func tableFacts(prefix string, rows [][]string) (facts []string) {
 	return facts
 }
 
-// workFacts keeps what bench-kv's table says of the work, and drops its timings.
+// workFacts keeps what bench-kv's table says of the work, and drops what
+// depends on the machine.
 func workFacts(t *testing.T, output string) []string {
-	timing := regexp.MustCompile(`(_ns|_per_s)` + separator)
+	timing := regexp.MustCompile(`(_ns|_per_s|_per_sec|_amp|_bytes|cache_hit_percent)` + separator)
 	return slices.DeleteFunc(cellFacts('\t')(t, output), timing.MatchString)
 }
 

@@ -48,6 +48,12 @@ options=(--backend skiplist,pebble --repeat 2 --ops 500 --users 20 --items 100 -
 bench-kv "${options[@]}" --stream none --save-config saved.cnf
 sed -i 's|/tmp/bench/mine.lua|./mine.lua|' saved.cnf # the one edit: the workload moves with it
 mv reports/*Z* report
+bench-kv --backend pebble,bbolt --items 200 --ops 100 --data-dir stores --keep --stream none ycsb-a
+
+cp -r "$here/testdata/shop" suite
+bench-init -q --suite ./suite
+bench-capture - -o captured <"$here/testdata/shop-server.txt"
+bench-run --suite ./suite -t 30 --repeat 4 --vary random_page_cost=1,4 --probe statements --stream window >experiment.log
 rm -rf data reports sleep.sql
 
 cp -r . "$here/testdata/$name"

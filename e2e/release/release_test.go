@@ -56,7 +56,31 @@ func questions() []question {
 	}
 }
 
+// laterQuestions are about what the first release could not store.
+func laterQuestions() []question {
+	const (
+		loadSuite = "bench-init -q --suite ./suite -s 2 && "
+		rows      = ` --random-seed 1 -t 40 >"$1/log" && psql -XAtc 'table customers order by id' -c 'table orders order by id'`
+	)
+	return []question{
+		{"experiment.json", "bench-agg --format json --compare random_page_cost experiment.log", jsonFacts},
+		{"stores.tsv", `bench-kv --report tsv --data-dir "$1" --from stores --backend pebble,bbolt --ops 100 ycsb-a`, workFacts},
+		{"suite.rows", loadSuite + "bench-run --suite ./suite --check" + rows, lineFacts},
+		{"captured.rows", loadSuite + "bench-run --suite ./captured" + rows, lineFacts},
+	}
+}
+
+func questionsOf(release string) []question {
+	if release == "631d56c" {
+		return questions()
+	}
+	return slices.Concat(questions(), laterQuestions())
+}
+
 func (q question) ask(t *testing.T, folder string, env ...string) []string {
+	if strings.Contains(q.command, "bench-init") {
+		env = append(pgtest.Shared(t, pgtest.Latest).NewDB(t).Env(), env...)
+	}
 	result := harness.Shell(t, q.command, t.TempDir()).Dir(folder).Env(env...).Run()
 	if result.Stdout == "" {
 		t.Fatal(result)
@@ -80,7 +104,7 @@ func TestTodaysToolsGiveEachReleasesAnswers(t *testing.T) {
 	t.Parallel()
 	for _, folder := range releases(t) {
 		release := filepath.Base(folder)
-		for _, q := range questions() {
+		for _, q := range questionsOf(release) {
 			t.Run(release+"/"+q.name, func(t *testing.T) {
 				t.Parallel()
 				compare(t, q.recorded(t, folder), q.ask(t, folder), correctionsOf(release, q.name))
