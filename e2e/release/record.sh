@@ -8,8 +8,11 @@ bin=$(realpath "$1") name=$2 here=$(dirname "$(realpath "$0")")
 # The files record the host's name and some paths, so both are neutral. The
 # server is a throwaway, and is crashed.
 if [[ -z ${RECORDING-} ]]; then
-	RECORDING=1 exec go run "$here/../cmd/with-postgres" -version 18 -c unix_socket_directories= \
+	RECORDING=1 go run "$here/../cmd/with-postgres" -version 18 -c unix_socket_directories= \
 		unshare --map-root-user --uts sh -c 'hostname example && exec "$@"' sh "$0" "$@"
+	# The tests start a server of their own, which they cannot do in that namespace.
+	cd "$here"
+	exec go test . -run "TestTodaysToolsGiveEachReleasesAnswers/^$name\$" -answers-of "$bin"
 fi
 PATH=$bin:$PATH
 mkdir /tmp/bench
@@ -57,5 +60,3 @@ bench-run --suite ./suite -t 30 --repeat 4 --vary random_page_cost=1,4 --probe s
 rm -rf data reports sleep.sql
 
 cp -r . "$here/testdata/$name"
-cd "$here"
-go test . -run "TestTodaysToolsGiveEachReleasesAnswers/^$name\$" -answers-of "$bin"

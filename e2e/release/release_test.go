@@ -60,7 +60,7 @@ func questions() []question {
 func laterQuestions() []question {
 	const (
 		loadSuite = "bench-init -q --suite ./suite -s 2 && "
-		rows      = ` --random-seed 1 -t 40 >"$1/log" && psql -XAtc 'table customers order by id' -c 'table orders order by id'`
+		rows      = ` --random-seed 1 -t 40 >"$1/log" && "$PG_BIN/psql" -XAtc 'table customers order by id' -c 'table orders order by id'`
 	)
 	return []question{
 		{"experiment.json", "bench-agg --format json --compare random_page_cost experiment.log", jsonFacts},
@@ -79,7 +79,10 @@ func questionsOf(release string) []question {
 
 func (q question) ask(t *testing.T, folder string, env ...string) []string {
 	if strings.Contains(q.command, "bench-init") {
-		env = append(pgtest.Shared(t, pgtest.Latest).NewDB(t).Env(), env...)
+		binDir, err := pgtest.BinDir(pgtest.Latest)
+		pgtest.Must(t, err)
+		env = append(env, "PG_BIN="+binDir)
+		env = append(env, pgtest.Shared(t, pgtest.Latest).NewDB(t).Env()...)
 	}
 	result := harness.Shell(t, q.command, t.TempDir()).Dir(folder).Env(env...).Run()
 	if result.Stdout == "" {

@@ -1,0 +1,2 @@
+ALTER TABLE customers ADD PRIMARY KEY (id);
+CREATE INDEX ON orders (customer);

@@ -1,0 +1,1 @@
+SELECT 'the shop has no customers' WHERE NOT EXISTS (SELECT FROM customers);
