@@ -35,6 +35,9 @@ func benchmark(ctx context.Context, env *cli.Env, c *config.Config) (err error) 
 	if err != nil {
 		return err
 	}
+	if err := env.CheckOutputs(c.Outputs(), inputs(c, workloads)); err != nil {
+		return err
+	}
 	if runner.Plan, err = grid.NewPlan(c, workloads); err != nil {
 		return err
 	}
@@ -59,6 +62,16 @@ func benchmark(ctx context.Context, env *cli.Env, c *config.Config) (err error) 
 	}
 	runner.Producer = load.NewProducer(ctx, env, "bench-kv", c.Load)
 	return measure(env, runner, reporter, func() []string { return workload.Unread(c.GivenDefines(), workloads) })
+}
+
+// inputs returns the files that the benchmark is made from.
+func inputs(c *config.Config, workloads []*workload.Workload) []string {
+	paths := c.Inputs()
+	for _, w := range workloads {
+		paths = append(paths, w.Path)
+		paths = append(paths, w.Modules...)
+	}
+	return paths
 }
 
 func openWorkloads(env *cli.Env, names []string) (workloads []*workload.Workload, err error) {

@@ -120,6 +120,15 @@ func readKept(path string) (Kept, error) {
 	return store, nil
 }
 
+// Paths returns every file of the store, its note too.
+func (k Kept) Paths() []string {
+	paths := []string{filepath.Join(k.Path, noteFile)}
+	for name := range k.Files {
+		paths = append(paths, filepath.Join(k.Path, name))
+	}
+	return paths
+}
+
 // Holds reports whether a path, which need not exist, is inside the store.
 func (k Kept) Holds(path string) bool {
 	store, err := os.Stat(k.Path)

@@ -3,6 +3,7 @@ package lua
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	glua "github.com/yuin/gopher-lua"
@@ -10,16 +11,22 @@ import (
 
 // openLoaders sends all further code through the same translation as the first.
 func (s *State) openLoaders(dir string) {
-	s.Library("_G", Functions{"load": loadText, "loadstring": loadText, "loadfile": loadFile, "dofile": doFile})
+	s.Library("_G", Functions{"load": loadText, "loadstring": loadText, "loadfile": s.loadFile, "dofile": s.doFile})
 	library := s.Library("package", nil)
 	library.RawSetString("path", glua.LString(filepath.Join(dir, "?.lua")+";"+library.RawGetString("path").String()))
 	const fileLoader = 2 // the first one serves package.preload
 	library.RawGetString("loaders").(*glua.LTable).RawSetInt(fileLoader, s.L.NewFunction(func(L *glua.LState) int {
-		return findModule(L, library.RawGetString("path").String())
+		return s.findModule(L, library.RawGetString("path").String())
 	}))
 }
 
-func compileFile(path string) (*Chunk, error) {
+// LoadedFiles returns the Lua files that scripts have loaded so far.
+func (s *State) LoadedFiles() []string { return s.loadedFiles }
+
+func (s *State) compileFile(path string) (*Chunk, error) {
+	if !slices.Contains(s.loadedFiles, path) {
+		s.loadedFiles = append(s.loadedFiles, path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -47,13 +54,13 @@ func loadText(L *glua.LState) int {
 	return loaded(L, chunk, err, 4)
 }
 
-func loadFile(L *glua.LState) int {
-	chunk, err := compileFile(L.CheckString(1))
+func (s *State) loadFile(L *glua.LState) int {
+	chunk, err := s.compileFile(L.CheckString(1))
 	return loaded(L, chunk, err, 3)
 }
 
-func pushFile(L *glua.LState, path string) {
-	chunk, err := compileFile(path)
+func (s *State) pushFile(L *glua.LState, path string) {
+	chunk, err := s.compileFile(path)
 	if err != nil {
 		L.RaiseError("%s", err)
 		return
@@ -61,19 +68,19 @@ func pushFile(L *glua.LState, path string) {
 	L.Push(L.NewFunctionFromProto(chunk.proto))
 }
 
-func doFile(L *glua.LState) int {
+func (s *State) doFile(L *glua.LState) int {
 	L.SetTop(1)
-	pushFile(L, L.CheckString(1))
+	s.pushFile(L, L.CheckString(1))
 	L.Call(0, glua.MultRet)
 	return L.GetTop() - 1
 }
 
-func findModule(L *glua.LState, searchPath string) int {
+func (s *State) findModule(L *glua.LState, searchPath string) int {
 	name := strings.ReplaceAll(L.CheckString(1), ".", "/")
 	candidates := strings.ReplaceAll(searchPath, "?", name)
 	for path := range strings.SplitSeq(candidates, ";") {
 		if _, err := os.Stat(path); err == nil {
-			pushFile(L, path)
+			s.pushFile(L, path)
 			return 1
 		}
 	}

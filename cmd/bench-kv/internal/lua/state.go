@@ -26,6 +26,8 @@ type State struct {
 	lazy         *glua.LTable // see BeforeRawUse
 	fillLazy     func()
 
+	loadedFiles []string
+
 	coroutines
 	spareStacks []*glua.LState
 	relay       *glua.LFunction

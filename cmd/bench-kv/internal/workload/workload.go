@@ -33,6 +33,8 @@ type Workload struct {
 	HasBackground bool
 	Batched       bool
 	Sweep         Sweep
+	// Modules are the other Lua files that its top level loads.
+	Modules []string
 
 	file       string // for messages
 	chunk      *lua.Chunk
@@ -86,6 +88,7 @@ func Open(name string, stdin io.Reader, output io.Writer) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.Modules = thread.state.LoadedFiles()
 	if err := w.describe(thread.exports); err != nil {
 		return nil, fmt.Errorf("%s: %w", w.file, err)
 	}

@@ -247,7 +247,7 @@ func TestAnInputIsNeverOverwritten(t *testing.T) {
 	if err := os.WriteFile(path, []byte(steady()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	wantAll(t, plot(t, "", path, "-o", path).stderr, "is also an input")
+	wantAll(t, plot(t, "", path, "-o", path).stderr, "would replace the input")
 	if kept, _ := os.ReadFile(path); string(kept) != steady() {
 		t.Error("the input has changed")
 	}

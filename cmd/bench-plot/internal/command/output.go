@@ -18,6 +18,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/textplot"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/input"
 )
 
 type format string
@@ -53,6 +54,9 @@ type output struct {
 // prepare settles the format and finds what would keep the output from being
 // written. It comes before the input, which may take hours to arrive.
 func (o *output) prepare(inputs []string) error {
+	if err := o.env.CheckOutputs([]string{o.path}, input.Paths(inputs)); err != nil {
+		return err
+	}
 	if o.path == "-" || o.path == "" {
 		o.path = ""
 		return o.prepareStdout()
@@ -75,11 +79,6 @@ func (o *output) prepare(inputs []string) error {
 		o.format = named
 	case named != "" && named != o.format:
 		return o.env.Usagef("--format %s contradicts the name %s", o.format, o.path)
-	}
-	for _, name := range inputs {
-		if other, err := os.Stat(name); err == nil && exists && !o.folder && os.SameFile(info, other) {
-			return fmt.Errorf("the output %s is also an input, which would be lost", o.path)
-		}
 	}
 	parent := filepath.Dir(filepath.Clean(o.path))
 	if info, err := os.Stat(parent); !o.folder && (err != nil || !info.IsDir()) {
