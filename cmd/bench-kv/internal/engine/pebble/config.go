@@ -6,7 +6,7 @@ import (
 	"github.com/cockroachdb/pebble/bloom"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
-	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebbles"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebblecommon"
 )
 
 func init() {
@@ -14,7 +14,7 @@ func init() {
 }
 
 type config struct {
-	pebbles.Settings
+	pebblecommon.Settings
 	options pebble.Options
 	level   pebble.LevelOptions
 }
@@ -29,7 +29,7 @@ func configure(tuning engine.Tuning, section []engine.Option) (engine.Setup, err
 	o, level := c.options.EnsureDefaults(), &c.level
 	*level = o.Levels[0]
 	level.Compression = compressions[tuning.Compression]
-	setup, err := c.Configure(tuning, section, pebbles.Options{
+	setup, err := c.Configure(tuning, section, pebblecommon.Options{
 		MemTableSize: &o.MemTableSize, TargetFileSize: &level.TargetFileSize, LBaseMaxBytes: &o.LBaseMaxBytes,
 		BlockSize: &level.BlockSize, BlockRestartInterval: &level.BlockRestartInterval,
 		BytesPerSync: &o.BytesPerSync, WALBytesPerSync: &o.WALBytesPerSync, MaxOpenFiles: &o.MaxOpenFiles,
@@ -46,7 +46,7 @@ func configure(tuning engine.Tuning, section []engine.Option) (engine.Setup, err
 
 func (c *config) open(host engine.Host) (engine.Store, error) {
 	options := c.options.Clone()
-	room := pebbles.NewMemtableRoom(options.MemTableSize, options.MemTableStopWritesThreshold)
+	room := pebblecommon.NewMemtableRoom(options.MemTableSize, options.MemTableStopWritesThreshold)
 	options.Cache = pebble.NewCache(c.CacheSize + room.Size)
 	defer options.Cache.Unref()
 	if c.L6Filters { // a seek uses filters only for a prefix, so the whole key is made one
@@ -55,7 +55,7 @@ func (c *config) open(host engine.Host) (engine.Store, error) {
 		options.Comparer = &comparer
 	}
 	options.MaxConcurrentCompactions = func() int { return c.Compactions }
-	listener := &pebbles.Listener{Host: host}
+	listener := &pebblecommon.Listener{Host: host}
 	options.Logger, options.EventListener = listener, &pebble.EventListener{
 		BackgroundError: host.Failed,
 		WriteStallBegin: func(stall pebble.WriteStallBeginInfo) { listener.StallBegins(stall.Reason) },

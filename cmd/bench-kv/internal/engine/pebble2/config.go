@@ -8,7 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
-	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebbles"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebblecommon"
 )
 
 func init() {
@@ -16,7 +16,7 @@ func init() {
 }
 
 type config struct {
-	pebbles.Settings
+	pebblecommon.Settings
 	options     pebble.Options
 	compression *sstable.CompressionProfile
 	columnar    bool
@@ -32,7 +32,7 @@ func configure(tuning engine.Tuning, section []engine.Option) (engine.Setup, err
 	c := &config{options: pebble.Options{FormatMajorVersion: pebble.FormatNewest}, compression: compressions[tuning.Compression], columnar: true}
 	o, level := &c.options, &c.options.Levels[0]
 	o.EnsureDefaults()
-	setup, err := c.Configure(tuning, section, pebbles.Options{
+	setup, err := c.Configure(tuning, section, pebblecommon.Options{
 		MemTableSize: &o.MemTableSize, TargetFileSize: &o.TargetFileSizes[0], LBaseMaxBytes: &o.LBaseMaxBytes,
 		BlockSize: &level.BlockSize, BlockRestartInterval: &level.BlockRestartInterval,
 		BytesPerSync: &o.BytesPerSync, WALBytesPerSync: &o.WALBytesPerSync, MaxOpenFiles: &o.MaxOpenFiles,
@@ -49,12 +49,12 @@ func configure(tuning engine.Tuning, section []engine.Option) (engine.Setup, err
 
 func (c *config) open(host engine.Host) (engine.Store, error) {
 	options := c.options.Clone()
-	room := pebbles.NewMemtableRoom(options.MemTableSize, options.MemTableStopWritesThreshold)
+	room := pebblecommon.NewMemtableRoom(options.MemTableSize, options.MemTableStopWritesThreshold)
 	options.Cache = pebble.NewCache(c.CacheSize + room.Size)
 	defer options.Cache.Unref()
 	options.CompactionConcurrencyRange = func() (lower, upper int) { return 1, c.Compactions }
 	options.Experimental.EnableColumnarBlocks = func() bool { return c.columnar }
-	listener := &pebbles.Listener{Host: host}
+	listener := &pebblecommon.Listener{Host: host}
 	options.Logger, options.EventListener = listener, &pebble.EventListener{
 		BackgroundError: host.Failed,
 		WriteStallBegin: func(stall pebble.WriteStallBeginInfo) { listener.StallBegins(stall.Reason) },

@@ -5,14 +5,14 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebbles"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/pebblecommon"
 )
 
 // guardedLogs reports a failure of the write-ahead log before Pebble 2 sees it,
 // because that would end the process, with no report and the store left behind.
 type guardedLogs struct {
 	vfs.FS
-	listener *pebbles.Listener
+	listener *pebblecommon.Listener
 }
 
 func (g guardedLogs) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
@@ -35,7 +35,7 @@ func (g guardedLogs) guard(name string, file vfs.File, err error) (vfs.File, err
 
 type guardedLog struct {
 	vfs.File
-	listener *pebbles.Listener
+	listener *pebblecommon.Listener
 }
 
 // check does not return an error.

@@ -1,4 +1,7 @@
-package pebbles
+// Package pebblecommon is the engine for any major version of Pebble. It imports
+// none of them: the packages pebble and pebble2 only map their version's options
+// and metrics, whose Go types differ, to the ones here.
+package pebblecommon
 
 import (
 	"errors"
@@ -37,14 +40,16 @@ type Iterator interface {
 	io.Closer
 }
 
-// A Store is an engine.Store and an engine.Batcher on any version.
+// A Store is an engine.Store, Batcher and Settler on any version.
 type Store[W any] struct {
+	Module   string // the Go module of the version
 	DB       DB[W]
 	Write    *W // without explicit options Pebble syncs
 	NotFound error
 	NewBatch func() Batch[W]
 	// NewIter has no bounds if they are nil.
 	NewIter   func(lo, hi []byte, l6Filters bool) (Iterator, error)
+	Metrics   func() Metrics
 	Room      *MemtableRoom
 	L6Filters bool
 }

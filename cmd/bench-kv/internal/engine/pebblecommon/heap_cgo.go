@@ -1,6 +1,6 @@
 //go:build cgo && linux
 
-package pebbles
+package pebblecommon
 
 /*
 #include <stdlib.h>

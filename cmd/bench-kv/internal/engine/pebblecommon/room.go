@@ -1,6 +1,4 @@
-// Package pebbles holds what the engines for Pebble's major versions share. It
-// imports neither.
-package pebbles
+package pebblecommon
 
 import (
 	"sync"

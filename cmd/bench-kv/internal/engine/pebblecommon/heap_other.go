@@ -1,5 +1,5 @@
 //go:build !cgo || !linux
 
-package pebbles
+package pebblecommon
 
 func limitSpareHeap() {}
