@@ -16,6 +16,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -65,6 +66,16 @@ type Options struct {
 // DefaultInterval is the length of windows that nobody chose. An input that is
 // summed up in longer ones keeps those.
 const DefaultInterval = time.Second
+
+// DefaultPercentiles returns those that are shown if nobody chose any, in rising
+// order. The further ones are those that captured output has.
+func DefaultPercentiles(further ...stats.Figure) []stats.Figure {
+	names := []string{figure.P50, figure.P90, figure.P99, figure.P999}
+	for _, percentile := range further {
+		names = append(names, percentile.String())
+	}
+	return percentilesAmong(names)
+}
 
 // Hooks let a reader follow the input as it is collected. Any of them may be
 // nil. An error from one ends the reading.
@@ -171,6 +182,8 @@ func (c *collector) count(m *member, entry *input.Entry) error {
 	switch record := entry.Record.(type) {
 	case *stream.Event:
 		m.addEvent(record)
+	case *stream.Sample:
+		m.addSample(record)
 	case *stream.Window:
 		isStep = record.Step != ""
 		if !isStep && !entry.Run.Captured() {
@@ -218,8 +231,8 @@ func (c *collector) admit(run *input.Run) (*member, error) {
 	}
 
 	cut := m.slice.Limit(c.options.Cut)
-	if c.needsScripts() {
-		cut.By.Name = true
+	cut.By.Name = cut.By.Name || c.needsScripts(s)
+	if c.needsSteps() {
 		m.steps = input.NewCutter(run, m.slice.Limit(input.Cut{By: input.Split{Name: true, Step: true}}), nil)
 	}
 	if last := len(s.cutters) - 1; last >= 0 && s.cutters[last].Join(run) {
@@ -231,8 +244,11 @@ func (c *collector) admit(run *input.Run) (*member, error) {
 	return m, nil
 }
 
-// needsScripts reports whether each script is summed up, whatever the rows are.
-func (c *collector) needsScripts() bool { return c.options.Tally || c.options.Breakdown }
+// needsSteps reports whether each step is summed up, whatever the rows are.
+func (c *collector) needsSteps() bool { return c.options.Tally || c.options.Breakdown }
+
+// needsScripts reports the same of a subject's scripts.
+func (c *collector) needsScripts(s *Subject) bool { return c.needsSteps() || s.PerMinute != nil }
 
 // checkFit refuses a run that cannot be pooled with the first of its subject,
 // or cannot be split as the options say.
@@ -253,10 +269,11 @@ func (c *collector) checkFit(first, run *input.Run) error {
 func (c *collector) subjectOf(run *input.Run) *Subject {
 	s := newSubject(run, &c.options)
 	if !c.options.Merge && len(c.options.ByLabels) == 0 {
+		s.Run.Run = run.Run
+		s.Labels = map[string]string{}
 		maps.Copy(s.Labels, run.Labels)
+		s.Unrecorded = nil // Each run adds its own.
 		s.File = run.File
-		s.Note = run.Note
-		s.Shape = run.Shape
 		s.isUnsplit = !c.options.partial
 		c.subjects = append(c.subjects, s)
 		return s

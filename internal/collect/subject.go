@@ -29,14 +29,15 @@ type Subject struct {
 	// Interval is the length of a whole window, from the first window on.
 	Interval time.Duration
 
-	members   []*member
-	cutters   []*input.Cutter // one for each stretch of overlapping runs
-	keys      []input.Key     // of the groups seen so far, in order
-	total     *Total          // once it is summed up
-	journal   journal
-	slowest   slowest
-	isUnsplit bool // it is one run, with all its kinds of transaction
-	isFolded  bool // some of its transactions came in #window lines
+	members      []*member
+	cutters      []*input.Cutter // one for each stretch of overlapping runs
+	keys         []input.Key     // of the groups seen so far, in order
+	total        *Total          // once it is summed up
+	journal      journal
+	lastReadings result.Figures // of the engine's metrics that are figures
+	slowest      slowest
+	isUnsplit    bool // it is one run, with all its kinds of transaction
+	isFolded     bool // some of its transactions came in #window lines
 
 	windowRows     int            // in the windows that are no slivers
 	thinWindowRows map[string]int // how many of those have too few samples, by percentile
@@ -48,6 +49,7 @@ func newSubject(first *input.Run, options *Options) *Subject {
 		Percentiles:    percentilesOf(first, options),
 		journal:        journal{maxEvents: options.MaxEvents},
 		slowest:        slowest{limit: options.Slowest},
+		lastReadings:   result.Figures{},
 		thinWindowRows: map[string]int{},
 	}
 	s.Run.Run = stream.Run{
@@ -77,6 +79,11 @@ func percentilesOf(run *input.Run, options *Options) []stats.Figure {
 			names = append(names, condition.Figure())
 		}
 	}
+	return percentilesAmong(names)
+}
+
+// percentilesAmong returns the percentiles that figures name, each once and in rising order.
+func percentilesAmong(names []string) []stats.Figure {
 	var ranks []float64
 	for _, name := range names {
 		if rank, isPercentile := figure.Rank(name); isPercentile {

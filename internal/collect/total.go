@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"maps"
 	"math"
 	"time"
 
@@ -52,12 +51,12 @@ func (c *collector) sumUp(s *Subject) error {
 	s.Parts = map[input.Key]result.Figures{}
 	for _, row := range total.Rows {
 		if s.isUnsplit && row.Key == (input.Key{}) {
-			maps.Copy(row.Figures, s.Details.Storage)
+			s.addRunFigures(row, groups)
 		}
 		s.Parts[row.Key] = row.Figures
 	}
-	if c.needsScripts() {
-		c.addScripts(s, groups, total.Rows[0].Duration)
+	if c.needsSteps() {
+		c.addScriptsAndSteps(s, groups, total.Rows[0].Duration)
 	}
 
 	outages, anyShortened := s.outages()
@@ -139,7 +138,7 @@ func (c *collector) newTotal(s *Subject, groups input.Groups) *Total {
 	for _, cutter := range s.cutters {
 		total.Late += cutter.Late
 	}
-	total.Rows = s.rows(c.regroup(groups, input.Groups{}), startMicros, durationMicros)
+	total.Rows = s.rows(c.regroup(s, groups, input.Groups{}), startMicros, durationMicros)
 	for i := range total.Rows {
 		total.Rows[i].Measure()
 		total.Rows[i].Summary.Compact()
@@ -147,8 +146,8 @@ func (c *collector) newTotal(s *Subject, groups input.Groups) *Total {
 	return total
 }
 
-// addScripts gives the subject the tally and the breakdown that were asked for.
-func (c *collector) addScripts(s *Subject, groups input.Groups, elapsed time.Duration) {
+// addScriptsAndSteps gives the subject the tally and the breakdown that were asked for.
+func (c *collector) addScriptsAndSteps(s *Subject, groups input.Groups, elapsed time.Duration) {
 	add := func(key input.Key, from input.Groups) {
 		summary := from[key]
 		if summary.Total() == 0 {

@@ -32,7 +32,7 @@ func (c *collector) emit(m *member, cut *input.Window) error {
 	active := time.Duration(cut.ActiveMicros) * time.Microsecond
 	window := Window{
 		Subject: s,
-		Rows:    s.rows(c.regroup(cut.Groups, c.scratch), cut.StartMicros, cut.DurationMicros),
+		Rows:    s.rows(c.regroup(s, cut.Groups, c.scratch), cut.StartMicros, cut.DurationMicros),
 		Events:  s.journal.due(cut.StartMicros + cut.DurationMicros),
 		Active:  active,
 		Sliver:  IsSliver(active, s.Interval),
@@ -69,8 +69,8 @@ func (c *collector) remember(row *Row, active time.Duration) {
 
 // regroup returns a cutter's groups as the options split them. A cutter may
 // have kept scripts apart that the rows do not, and their sums are made in scratch.
-func (c *collector) regroup(groups, scratch input.Groups) input.Groups {
-	if !c.needsScripts() || c.options.Cut.By.Name {
+func (c *collector) regroup(s *Subject, groups, scratch input.Groups) input.Groups {
+	if !c.needsScripts(s) || c.options.Cut.By.Name {
 		return groups
 	}
 	joined := input.Groups{}

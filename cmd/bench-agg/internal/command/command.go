@@ -3,8 +3,10 @@ package command
 
 import (
 	"context"
+	"slices"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/input"
 )
 
 const description = `
@@ -45,6 +47,10 @@ func New(env *cli.Env) *cli.Command {
 			}
 			if len(operands) == 0 && cli.IsTerminal(env.Stdin) {
 				return env.Usagef("there is no input: name a log, or pipe a run into bench-agg")
+			}
+			inputs := input.Paths(slices.Concat(operands, o.baseline))
+			if err := env.CheckOutputs([]string{o.path}, inputs); err != nil {
+				return env.Usagef("%w", err)
 			}
 			return (&job{env: env, options: o, files: operands}).run(ctx)
 		},

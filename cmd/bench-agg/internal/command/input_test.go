@@ -80,7 +80,7 @@ func TestBadUsageExits1(t *testing.T) {
 		"--by colour":                     `no run has a label "colour"`,
 		"--where colour=red":              "no run matches",
 		"--format stream --by name":       "keeps runs whole",
-		"-o testdata/stall.log":           "would replace an input",
+		"-o testdata/stall.log":           "would replace the input",
 		"-o x.html":                       "to bench-plot",
 		"-o x.XLSX":                       "write a .csv",
 		"-o x.log.xz":                     "compresses as .zst or .gz",

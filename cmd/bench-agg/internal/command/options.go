@@ -233,21 +233,6 @@ func (o *options) resolve(files []string) error {
 			return errors.New(rule.message)
 		}
 	}
-	return o.checkOutput(slices.Concat(files, o.baseline))
-}
-
-func (o *options) checkOutput(inputs []string) error {
-	target, err := os.Stat(o.path)
-	if err != nil {
-		return nil //nolint:nilerr // a file that is not there is no input
-	}
-	for _, name := range inputs {
-		for _, path := range []string{name, filepath.Join(name, input.FolderStream)} {
-			if info, err := os.Stat(path); err == nil && os.SameFile(info, target) && info.Mode().IsRegular() {
-				return fmt.Errorf("-o %s would replace an input", o.path)
-			}
-		}
-	}
 	return nil
 }
 

@@ -132,7 +132,7 @@ func TestAFailedCheckIsPassedOn(t *testing.T) {
 		t.Errorf("exit status %d", got.status)
 	}
 	wantAll(t, got.stderr, "3 commits are lost")
-	wantAll(t, got.stdout, "<li>run r1: 3 commits are lost", "Consistency check")
+	wantAll(t, got.stdout, "<li>run r1 failed its consistency check: 3 commits are lost", "Consistency check")
 }
 
 func TestUsersTextStaysText(t *testing.T) {

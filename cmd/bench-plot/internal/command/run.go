@@ -43,6 +43,9 @@ func (p *plotter) plot(files []string) error {
 	for _, message := range p.report.Warnings {
 		p.env.Warnf("%s", chart.Printable(message))
 	}
+	// The report words the runs' own warnings itself.
+	general := slices.DeleteFunc(slices.Clone(set.Warnings), func(w warning.Warning) bool { return w.Run != "" })
+	p.report.Warnings = slices.Concat(violations, set.Problems, warning.Strings(general))
 	p.report.Files = set.Files
 	r, err := report.New(set.Runs, p.report)
 	if err != nil {

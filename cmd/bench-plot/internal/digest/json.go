@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -32,20 +34,30 @@ type jsonRow struct {
 
 	Outcome    stream.Outcome    `json:"outcome"`
 	Events     []*stream.Event   `json:"events"`
+	Outages    []jsonOutage      `json:"outages"`
+	Notes      []string          `json:"notes"`
 	Warnings   []string          `json:"warnings"`
 	Incomplete []string          `json:"incomplete"`
 	Settings   map[string]string `json:"settings"`
 	Versions   map[string]string `json:"versions"`
 	Host       map[string]string `json:"host"`
 
-	Note       string             `json:"note"`
-	Errors     map[string]int64   `json:"errors"`
-	Examples   map[string]string  `json:"error_examples"`
-	Statements []stream.Statement `json:"statements"`
-	Waits      map[string]float64 `json:"waits"`
-	Storage    map[string]float64 `json:"storage"`
+	PerMinuteLabel string             `json:"per_minute_label"`
+	Note           string             `json:"note"`
+	Errors         map[string]int64   `json:"errors"`
+	Examples       map[string]string  `json:"error_examples"`
+	Statements     []stream.Statement `json:"statements"`
+	Waits          map[string]float64 `json:"waits"`
+	Storage        map[string]float64 `json:"storage"`
 }
 
+type jsonOutage struct {
+	StartMicros int64   `json:"start_us"`
+	Seconds     float64 `json:"secs"`
+	Recovered   bool    `json:"recovered"`
+}
+
+// readJSON takes in one line of bench-agg's JSON.
 func readJSON(s *summary, line string) error {
 	var j jsonRow
 	err := json.Unmarshal([]byte(line), &j)
@@ -62,38 +74,69 @@ func readJSON(s *summary, line string) error {
 	s.starts[name] = cmp.Or(j.RunStartMicros, s.starts[name], j.StartMicros)
 	run := stream.Run{ID: j.Run, Tool: j.Tool, StartMicros: s.starts[name], Phase: j.Phase, Labels: j.Labels}
 	key := input.Key{Name: j.Name, Step: j.Step, Client: string(j.Client), Status: j.Status}
-	if err := s.add(&row{run, j.Type == "total", float64(j.StartMicros-run.StartMicros) / 1e6, key, figures}); err != nil {
+	start := float64(j.StartMicros-run.StartMicros) / 1e6
+	isTotal := j.Type == "total"
+	if err := s.add(&row{run: run, total: isTotal, start: start, key: key, figures: figures}); err != nil {
 		return err
 	}
-	s.ended = j.Type == "total"
-	s.note(&s.warnings, j.Warnings...)
-	s.note(&s.problems, j.Incomplete...)
-	whole := s.whole(&run)
-	whole.Events, whole.Outcome = append(whole.Events, j.Events...), j.Outcome
+	s.ended = isTotal
+	// Each total repeats all the warnings and problems of the input.
+	if !slices.Equal(s.warnings, j.Warnings) {
+		s.warnings = appendNew(s.warnings, j.Warnings...)
+	}
+	if !slices.Equal(s.problems, j.Incomplete) {
+		s.problems = appendNew(s.problems, j.Incomplete...)
+	}
+	j.addFacts(s.whole(&run))
+	return nil
+}
+
+// addFacts adds what the row says of its run as a whole.
+func (j *jsonRow) addFacts(whole *result.Run) {
+	whole.Outcome = j.Outcome
+	whole.Note = cmp.Or(whole.Note, j.Note)
+	if j.PerMinuteLabel != "" {
+		whole.PerMinute = &stream.PerMinute{Label: j.PerMinuteLabel}
+	}
+	whole.Notes = append(whole.Notes, j.Notes...)
+	whole.Events = append(whole.Events, j.Events...)
+	for _, o := range j.Outages {
+		whole.Outages = append(whole.Outages, result.Outage{StartMicros: o.StartMicros, EndMicros: o.StartMicros + micros(o.Seconds), Recovered: o.Recovered})
+	}
 	if len(j.Settings)+len(j.Versions)+len(j.Host) > 0 {
-		whole.Settings, whole.Versions, whole.Host = j.Settings, j.Versions, j.Host
+		whole.Settings = j.Settings
+		whole.Versions = j.Versions
+		whole.Host = j.Host
 	}
 	details := stream.Details{Errors: map[string]stream.Errors{}, Statements: j.Statements, Waits: j.Waits, Storage: j.Storage}
 	for code, count := range j.Errors {
 		details.Errors[code] = stream.Errors{Count: count, Example: j.Examples[code]}
 	}
-	whole.Note = cmp.Or(whole.Note, j.Note)
 	whole.Details.Add(&details)
-	return nil
 }
 
+// figures returns those of the row. Latencies and lags are objects of their
+// own, and any other figure of the catalogue is a key of the row.
 func (j *jsonRow) figures(line string) (result.Figures, error) {
 	var members map[string]json.RawMessage
-	err := json.Unmarshal([]byte(line), &members)
+	if err := json.Unmarshal([]byte(line), &members); err != nil {
+		return nil, err
+	}
 	figures := result.Figures{}
-	for _, name := range []string{result.Seconds, "ok", "failed", "skipped", "retries", "tps", "ops_per_sec", result.Hits, result.Misses, result.Offered} {
-		if text := string(members[name]); err == nil && text != "" && text != "null" {
-			figures[name], err = parseNumber(name, text)
+	for _, f := range figure.From(figure.Transactions, figure.Run, figure.Suite) {
+		text := string(members[f.Name])
+		if f.Unit == figure.Milliseconds || text == "" || text == "null" {
+			continue
 		}
+		value, err := parseNumber(f.Name, text)
+		if err != nil {
+			return nil, err
+		}
+		figures[f.Name] = value
 	}
 	maps.Copy(figures, j.Latency)
 	for name, value := range j.Lag {
 		figures["lag_"+name] = value
 	}
-	return figures, err
+	return figures, nil
 }

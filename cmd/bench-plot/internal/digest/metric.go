@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -30,51 +29,6 @@ const SessionsMetric = "active_sessions"
 // IsPart reports whether the metric adds up with its other instances.
 func (m *Metric) IsPart() bool { return m.Source == stream.SourceServer && m.Name == SessionsMetric }
 
-func (b *builder) addSample(sample *stream.Sample) {
-	if b.options.Grain == Totals || sample.TimeMicros < b.cut.FromMicros || b.cut.ToMicros != 0 && sample.TimeMicros > b.cut.ToMicros {
-		return
-	}
-	if sample.Source == stream.SourceServer && len(sample.Metrics) > 0 {
-		b.serverTimes = append(b.serverTimes, b.run.At(sample.TimeMicros))
-	}
-	for fullName, value := range sample.Metrics {
-		key := [2]string{sample.Source, fullName}
-		metric, seen := b.metrics[key]
-		if !seen {
-			if name, instance, _ := strings.Cut(fullName, ":"); b.options.KeepMetric(sample.Source, name) {
-				metric = &Metric{Source: sample.Source, Name: name, Instance: instance}
-			}
-			b.metrics[key] = metric
-		}
-		if metric != nil {
-			metric.Readings = append(metric.Readings, Reading{b.run.At(sample.TimeMicros), value})
-		}
-	}
-}
-
-func (b *builder) finishMetrics() {
-	mixed := false
-	for _, metric := range b.metrics {
-		switch {
-		case metric == nil:
-		case b.producers > 1 && (metric.Source == stream.SourceHost || metric.Source == stream.SourceGenerator):
-			mixed = true // a sample does not say which shard took it
-		default:
-			if metric.IsPart() {
-				metric.fillWithZeros(b.serverTimes)
-			}
-			slices.SortStableFunc(metric.Readings, func(x, y Reading) int { return cmp.Compare(x.Time, y.Time) })
-			b.run.Metrics = append(b.run.Metrics, metric)
-		}
-	}
-	slices.SortFunc(b.run.Metrics, func(x, y *Metric) int {
-		return cmp.Or(cmp.Compare(x.Source, y.Source), cmp.Compare(x.Name, y.Name), cmp.Compare(x.Instance, y.Instance))
-	})
-	if mixed {
-		b.warnf("the host and generator metrics of its shards are left out; plot one shard's log to see them")
-	}
-}
-
 // fillWithZeros gives the metric a reading at each time, once.
 func (m *Metric) fillWithZeros(times []float64) {
 	values := map[float64]float64{}
@@ -94,7 +48,9 @@ func (m *Metric) fillWithZeros(times []float64) {
 // each two. It has a gap where the probe fell silent, where the counter was
 // reset, and between readings that were interrupted.
 func (m *Metric) Curve(interrupted func(from, to float64) bool) []Reading {
-	const silence = 2.5 // times the usual spacing
+	// These are multiples of the usual spacing. A probe's last reading may
+	// follow the one before so soon that the rate between them means nothing.
+	const tooSoon, silence = 0.2, 2.5
 	usual := m.usualSpacing()
 	counter := strings.HasSuffix(m.Name, CounterSuffix)
 	curve := make([]Reading, 0, len(m.Readings))
@@ -104,7 +60,7 @@ func (m *Metric) Curve(interrupted func(from, to float64) bool) []Reading {
 	}
 	for _, reading := range m.Readings[1:] {
 		elapsed, middle := reading.Time-previous.Time, (reading.Time+previous.Time)/2
-		if counter && elapsed <= sliverShare*usual {
+		if counter && elapsed <= tooSoon*usual {
 			continue
 		}
 		broken := elapsed > silence*usual || counter && reading.Value < previous.Value || interrupted(previous.Time, reading.Time)

@@ -3,11 +3,9 @@ package digest
 import (
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
@@ -35,23 +33,17 @@ func (o *Options) cuts() bool { return o.From != input.Moment{} || o.To != input
 
 // A Set is what was found in the input.
 type Set struct {
-	Runs     []*Run
-	Files    []string // in the order that they were named
+	Runs  []*Run
+	Files []string // in the order that they were named
+	// Warnings are those about the input as a whole, and those of every run.
 	Warnings []warning.Warning
 	Problems []string // why the input is incomplete
+
+	violations []string
 }
 
 // Violations returns what the producers' consistency checks found wrong.
-func (s *Set) Violations() []string {
-	var violations []string
-	for _, run := range s.Runs {
-		for _, event := range run.EventsOf(stream.EventCheckFailed) {
-			violations = append(violations, "run "+run.ID+": "+event.Message)
-		}
-	}
-	slices.Sort(violations)
-	return slices.Compact(violations)
-}
+func (s *Set) Violations() []string { return s.violations }
 
 // Read reads the named files to their end; "-" or no name is stdin. Input
 // without any run is an error.

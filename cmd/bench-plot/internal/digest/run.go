@@ -1,6 +1,9 @@
-// Package digest reads benchmark output of every kind into one form that is
-// small enough to keep: for each run what pkg/result needs, a few figures per
-// window, and its probe readings.
+// Package digest keeps what charts need of each run, in a form that is small
+// enough for a day of seconds: a few figures for each window, a heat map, a
+// spectrum of percentiles and the probes' readings.
+//
+// The runs of logs come from package collect, into which it hooks. It also reads
+// the tables and the JSON that bench-agg writes, and makes the same runs of them.
 //
 // Times are seconds from the start of their run.
 package digest
@@ -9,8 +12,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
@@ -19,13 +23,17 @@ import (
 
 // The figures that a digest adds to a run's total.
 const (
-	FailedShare   = "failed_share" // in percent of all transactions
-	SkippedShare  = "skipped_share"
-	DiskBytes     = "disk_bytes" // the last readings of the engine's metrics of these names
-	Amplification = "write_amplification"
+	FailedShare  = "failed_share" // in percent of all transactions
+	SkippedShare = "skipped_share"
 )
 
-// A Run is one phase of one configuration.
+// The figures that are the last readings of an engine's metrics.
+const (
+	DiskBytes     = figure.DiskBytes
+	Amplification = figure.WriteAmplification
+)
+
+// A Run is a collected run, with what its charts need.
 type Run struct {
 	result.Run
 
@@ -38,7 +46,9 @@ type Run struct {
 	Fine        Windows // of FineInterval, if they were asked for and the input has such detail
 	Heat        *Heat   // nil without histograms
 	Metrics     []*Metric
-	isCut       bool
+
+	end   float64
+	slice collect.Slice
 }
 
 // A Percentile is the latency, in seconds, that Rank percent of the successes kept within.
@@ -47,52 +57,43 @@ type Percentile struct{ Rank, Latency float64 }
 // At returns a Unix time as a time in the run.
 func (r *Run) At(micros int64) float64 { return float64(micros-r.StartMicros) / 1e6 }
 
-// End returns when the run ended.
-func (r *Run) End() float64 { return r.At(r.EndMicros) }
+// End returns when the measured period ended, or the part of it that was read.
+func (r *Run) End() float64 { return r.end }
 
 // IsDated reports whether the run's start is known, as that of captured output may not be.
-func (r *Run) IsDated() bool { return r.StartMicros > 0 && !slices.Contains(r.Unrecorded, "time") }
+func (r *Run) IsDated() bool {
+	return r.StartMicros > 0 && !slices.Contains(r.Unrecorded, stream.FieldTime)
+}
 
 // Covers reports whether a span of time reaches into the part that was read.
-func (r *Run) Covers(from, to float64) bool { return !r.isCut || to >= r.Begin && from <= r.End() }
+func (r *Run) Covers(from, to float64) bool {
+	return r.slice.IsWhole() || to >= r.Begin && from <= r.End()
+}
 
 // EventsOf returns the run's events of one kind.
 func (r *Run) EventsOf(kind string) []*stream.Event {
 	return slices.DeleteFunc(slices.Clone(r.Events), func(e *stream.Event) bool { return e.Kind != kind })
 }
 
-// finish works out what follows from the total, the windows and the metrics.
+// finish works out what follows from the total and the windows.
 func (r *Run) finish() {
-	r.Windows.finish()
-	r.Fine.finish()
+	r.Windows.joinSlivers(r.Interval)
+	r.Fine.joinSlivers(FineInterval.Seconds())
 	total := r.Total()
-	for name, count := range map[string]string{FailedShare: "failed", SkippedShare: "skipped"} {
+	for name, count := range map[string]string{FailedShare: figure.Failed, SkippedShare: figure.Skipped} {
 		if share, known := total.Share(count); known {
 			total[name] = share
 		}
 	}
-	for _, m := range r.Metrics {
-		if m.Source == stream.SourceEngine && (m.Name == DiskBytes || m.Name == Amplification) {
-			total[m.Name] = m.Readings[len(m.Readings)-1].Value
-		}
-	}
-	maps.Copy(total, r.Details.Storage)
-	if _, known := total["write_amp"]; known { // which, unlike the metric, leaves out the load
-		delete(total, Amplification)
-	}
-	for name := range total {
-		r.Percentiles = append(r.Percentiles, name)
-	}
-	r.Percentiles = append(r.Percentiles, r.Windows.names...)
-	r.Percentiles = slices.DeleteFunc(r.Percentiles, func(name string) bool { return rankOf(name) == 0 })
-	slices.SortFunc(r.Percentiles, func(a, b string) int { return cmp.Compare(rankOf(a), rankOf(b)) })
-	r.Percentiles = slices.Compact(r.Percentiles)
+	names := slices.AppendSeq(slices.Clone(r.Windows.names), maps.Keys(total))
+	names = slices.DeleteFunc(names, func(name string) bool { return rankOf(name) == 0 })
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(rankOf(a), rankOf(b)) })
+	r.Percentiles = slices.Compact(names)
 }
 
 // rankOf returns 99 for p99, and 0 for an extreme or any other figure.
 func rankOf(name string) float64 {
-	figure, _ := stats.ParseFigure(name)
-	if rank, isPercentile := figure.Percentile(); isPercentile && rank < 100 {
+	if rank, isPercentile := figure.Rank(name); isPercentile && rank < 100 {
 		return rank
 	}
 	return 0
@@ -116,17 +117,4 @@ func spectrum(h *stats.Histogram) []Percentile {
 }
 
 // ObjectiveSetting holds the conditions of a capacity search.
-const ObjectiveSetting = "objective"
-
-// percentilesOf returns those to measure: the usual ones, and any that a search judged.
-func percentilesOf(run *stream.Run) []stats.Figure {
-	ranks := []float64{50, 90, 99, 99.9}
-	for text := range strings.SplitSeq(run.Settings[ObjectiveSetting], ",") {
-		if condition, err := stats.ParseCondition(text); err == nil {
-			if rank := rankOf(condition.Figure()); rank > 0 && !slices.Contains(ranks, rank) {
-				ranks = append(ranks, rank)
-			}
-		}
-	}
-	return stats.Percentiles(ranks...)
-}
+const ObjectiveSetting = collect.ObjectiveSetting

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -28,11 +29,11 @@ type summary struct {
 	runs     []*Run
 	byKey    map[string]*Run
 	windows  map[*Run][]*row
-	wholes   map[string]*result.Run // by identity: the events, outcome and facts
+	wholes   map[string]*result.Run // by identity: what holds for all the rows of a run
 	starts   map[string]int64       // of runs, by id and phase
-	noted    map[string]bool
 	warnings []string
 	problems []string
+	badLines int
 	ended    bool // the last line was one that bench-agg may end with
 }
 
@@ -68,8 +69,11 @@ func (s *Set) addSummary(file *input.File, read lineReader, options Options) err
 		return fmt.Errorf("--from and --to cannot cut the figures in %s; give them to bench-agg, or plot the log itself", file.Name)
 	}
 	sum := &summary{
-		file: file.Name, byKey: map[string]*Run{}, windows: map[*Run][]*row{},
-		wholes: map[string]*result.Run{}, starts: map[string]int64{}, noted: map[string]bool{},
+		file:    file.Name,
+		byKey:   map[string]*Run{},
+		windows: map[*Run][]*row{},
+		wholes:  map[string]*result.Run{},
+		starts:  map[string]int64{},
 	}
 	if err := sum.readLines(file, read, options.Input.SkipBad); err != nil {
 		return err
@@ -80,14 +84,41 @@ func (s *Set) addSummary(file *input.File, read lineReader, options Options) err
 	if !sum.ended {
 		sum.problems = append(sum.problems, file.Name+" is cut off: it ends before bench-agg did")
 	}
+	warnings := sum.typedWarnings()
 	for _, run := range sum.runs {
-		if options.KeepRun(run.Labels) {
-			sum.finish(run)
-			s.Runs = append(s.Runs, run)
+		if !options.KeepRun(run.Labels) {
+			continue
+		}
+		sum.finish(run)
+		run.Warnings = slices.DeleteFunc(slices.Clone(warnings), func(w warning.Warning) bool { return w.Run != "run "+run.ID })
+		s.Runs = append(s.Runs, run)
+		for _, event := range run.EventsOf(stream.EventCheckFailed) {
+			s.violations = appendNew(s.violations, "run "+run.ID+" failed its consistency check: "+event.Message)
 		}
 	}
-	s.Warnings, s.Problems = append(s.Warnings, warning.General(sum.warnings...)...), append(s.Problems, sum.problems...)
+	s.Warnings = append(s.Warnings, warnings...)
+	s.Problems = append(s.Problems, sum.problems...)
 	return nil
+}
+
+// typedWarnings returns the summary's warnings, each with the run that it names.
+func (s *summary) typedWarnings() []warning.Warning {
+	titles := map[string]bool{}
+	for _, run := range s.runs {
+		titles["run "+run.ID] = true
+	}
+	var all []warning.Warning
+	for _, line := range s.warnings {
+		if title, text, _ := strings.Cut(line, ": "); titles[title] {
+			all = append(all, warning.Warning{Run: title, Text: text})
+		} else {
+			all = append(all, warning.Warning{Text: line})
+		}
+	}
+	if s.badLines > 0 {
+		all = append(all, warning.New(warning.SkippedLines, s.file, "malformed lines skipped in %s: %d", s.file, s.badLines))
+	}
+	return all
 }
 
 func (s *summary) readLines(file io.Reader, read lineReader, skipBad bool) error {
@@ -99,7 +130,7 @@ func (s *summary) readLines(file io.Reader, read lineReader, skipBad bool) error
 		whole = advance > 0 && data[advance-1] == '\n'
 		return advance, line, err
 	})
-	number, bad := 0, 0
+	number := 0
 	for lines.Scan() {
 		number++
 		line := strings.TrimSpace(string(stream.TrimLine(lines.Bytes())))
@@ -111,13 +142,10 @@ func (s *summary) readLines(file io.Reader, read lineReader, skipBad bool) error
 		case !whole:
 			s.ended = false
 		case skipBad:
-			bad++
+			s.badLines++
 		default:
 			return &cli.Error{Err: fmt.Errorf("%s:%d: %w", s.file, number, err), Hint: "--skip-bad counts such lines and goes on."}
 		}
-	}
-	if bad > 0 {
-		s.warnings = append(s.warnings, fmt.Sprintf("malformed lines skipped in %s: %d", s.file, bad))
 	}
 	if err := lines.Err(); errors.Is(err, io.ErrUnexpectedEOF) {
 		s.ended = false
@@ -159,21 +187,27 @@ func (s *summary) runOf(r *row) *Run {
 	return s.byKey[key]
 }
 
+// add files a row under its run.
 func (s *summary) add(r *row) error {
-	const longest = 10 * 366 * 24 * 3600
+	const longestSeconds = 10 * 366 * 24 * 3600
 	f := r.figures
-	if min(f["ok"], f["failed"], f["skipped"], f["retries"], f["ops_per_sec"], f[result.Seconds]) < 0 || max(f[result.Seconds], math.Abs(r.start)) >= longest {
+	lowest := min(f[figure.OK], f[figure.Failed], f[figure.Skipped], f[figure.Retries], f[figure.OpsPerSec], f[figure.Secs])
+	if lowest < 0 || max(f[figure.Secs], math.Abs(r.start)) >= longestSeconds {
 		return errors.New("the row has a count or a time that is impossible")
 	}
-	if _, known := f["tps"]; !known && f[result.Seconds] > 0 {
-		f["tps"] = f["ok"] / f[result.Seconds]
+	if _, known := f[figure.TPS]; !known && f[figure.Secs] > 0 {
+		f[figure.TPS] = f[figure.OK] / f[figure.Secs]
 	}
-	f[result.Samples] = f["ok"]
-	switch run, part := s.runOf(r), (input.Key{Step: r.key.Step}); {
+	f[figure.Samples] = f[figure.OK]
+
+	run := s.runOf(r)
+	part := input.Key{Step: r.key.Step}
+	switch {
 	case r.total && run.Parts[part] != nil:
 		return fmt.Errorf("run %s has a second total, and would be counted twice", run.ID)
 	case r.total:
-		if run.Parts[part] = f; part.Step != "" {
+		run.Parts[part] = f
+		if part.Step != "" {
 			run.Order = append(run.Order, part)
 		}
 	case part.Step == "":
@@ -182,43 +216,67 @@ func (s *summary) add(r *row) error {
 	return nil
 }
 
-// note adds those messages that are new: JSON repeats them all for each run.
-func (s *summary) note(list *[]string, messages ...string) {
+// appendNew adds those messages that are not in the list yet.
+func appendNew(list []string, messages ...string) []string {
 	for _, message := range messages {
-		if !s.noted[message] {
-			s.noted[message], *list = true, append(*list, message)
+		if !slices.Contains(list, message) {
+			list = append(list, message)
 		}
 	}
+	return list
 }
 
+// finish gives a run its windows, and what was said of it as a whole.
 func (s *summary) finish(run *Run) {
 	whole := s.whole(&run.Run.Run)
-	run.Settings, run.Versions, run.Host = whole.Settings, whole.Versions, whole.Host
-	run.Note, run.Details = whole.Note, whole.Details
+	run.Settings = whole.Settings
+	run.Versions = whole.Versions
+	run.Host = whole.Host
+	run.Note = whole.Note
+	run.PerMinute = whole.PerMinute
+	run.Notes = whole.Notes
+	run.Details = whole.Details
 	run.Outcome = cmp.Or(whole.Outcome, stream.Complete)
 	// bench-agg repeats the producers' warnings among its own.
 	run.Events = slices.DeleteFunc(slices.Clone(whole.Events), func(e *stream.Event) bool { return e == nil || e.Kind == stream.EventWarning })
-	end, sum := 0.0, result.Figures{}
+
+	sum, end := s.addWindows(run)
+	if run.Total() == nil {
+		maps.DeleteFunc(sum, func(name string, _ float64) bool { return rankOf(name) > 0 })
+		run.Parts[input.Key{}] = sum
+		if !s.ended {
+			run.Outcome = input.Incomplete
+		}
+	}
+	maps.Copy(run.Total(), run.Details.Storage)
+	run.end = max(end, run.Total()[figure.Secs])
+	run.EndMicros = run.StartMicros + micros(run.end)
+
+	// A total lists its outages. Of a run without one, such as a warm-up, the events tell.
+	run.Outages = whole.Outages
+	if len(run.Outages) == 0 {
+		run.Outages = result.Outages(&run.Run)
+	}
+	run.finish()
+}
+
+// addWindows gives a run its windows in order. It returns their sum, and when the last ended.
+func (s *summary) addWindows(run *Run) (sum result.Figures, end float64) {
+	sum = result.Figures{}
 	slices.SortStableFunc(s.windows[run], func(a, b *row) int { return cmp.Compare(a.start, b.start) })
 	for i, window := range s.windows[run] {
 		// Under --by, a window in which nothing of a kind ended may have no row.
 		if missing := window.start - end; i > 0 && missing > run.Interval/2 {
-			idle := result.Figures{result.Seconds: missing, "tps": 0, "ops_per_sec": 0, "failed": 0, "skipped": 0, "retries": 0}
+			idle := result.Figures{figure.Secs: missing, figure.TPS: 0, figure.OpsPerSec: 0, figure.Failed: 0, figure.Skipped: 0, figure.Retries: 0}
 			run.Windows.add(end, idle)
 			sum = joined(sum, idle)
 		}
 		run.Windows.add(window.start, window.figures)
-		seconds := window.figures[result.Seconds]
-		run.Interval, end, sum = max(run.Interval, seconds), window.start+seconds, joined(sum, window.figures)
+		sum = joined(sum, window.figures)
+		run.Interval = max(run.Interval, window.figures[figure.Secs])
+		end = window.start + window.figures[figure.Secs]
 	}
-	if run.Total() == nil {
-		maps.DeleteFunc(sum, func(name string, _ float64) bool { return rankOf(name) > 0 })
-		if run.Parts[input.Key{}] = sum; !s.ended {
-			run.Outcome = input.Incomplete
-		}
-	}
-	run.EndMicros = run.StartMicros + micros(max(end, run.Total()[result.Seconds]))
-	run.finish()
+	return sum, end
 }
 
 func micros(seconds float64) int64 { return int64(math.Round(seconds * 1e6)) }

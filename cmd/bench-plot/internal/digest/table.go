@@ -79,6 +79,10 @@ func (t *table) read(s *summary, line string) error {
 		list(&s.warnings)
 	case words[0] == "incomplete:":
 		list(&s.problems)
+	case words[0] == "note:":
+		list(&s.whole(&t.run).Notes)
+	case words[0] == "outage:":
+		return t.readOutage(s, text)
 	default:
 		return readFact(s.whole(&t.run), words, text)
 	}
@@ -135,6 +139,27 @@ func (t *table) readEvent(s *summary, words []string) error {
 	whole := s.whole(&t.run)
 	whole.Events = append(whole.Events, &stream.Event{
 		TimeMicros: t.run.StartMicros + micros(at), Kind: unquote(words[1]), DurationMicros: micros(length), Message: unquote(strings.Join(words[3:], " ")),
+	})
+	return nil
+}
+
+var outagePattern = regexp.MustCompile(`^began at \S+ s \((\S+)\) and lasted (\S+) s(, and the run ended in it)?$`)
+
+func (t *table) readOutage(s *summary, text string) error {
+	match := outagePattern.FindStringSubmatch(text)
+	if match == nil {
+		return errors.New("an outage needs a time and a length")
+	}
+	start, err := time.Parse(time.RFC3339Nano, match[1])
+	length, lengthErr := parseNumber("duration", match[2])
+	if err := cmp.Or(err, lengthErr); err != nil {
+		return err
+	}
+	whole := s.whole(&t.run)
+	whole.Outages = append(whole.Outages, result.Outage{
+		StartMicros: start.UnixMicro(),
+		EndMicros:   start.UnixMicro() + micros(length),
+		Recovered:   match[3] == "",
 	})
 	return nil
 }

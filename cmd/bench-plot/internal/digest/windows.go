@@ -6,21 +6,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// sliverShare is the share of an interval below which a window or the time
-// between two readings is too short to give a meaningful rate.
-const sliverShare = 0.2
-
 // Windows are a run's figures over time, kept in columns since a map for each
 // would take several times the memory.
 //
-// A very short first or last window joins its neighbour. A timed run ends just
-// after a whole second, and the rate and the percentiles of that instant would
-// be drawn as a collapse or a spike that never happened.
+// A first or last window that is a sliver joins its neighbour. Its rate and its
+// percentiles would be drawn as a collapse or a spike that never happened.
 type Windows struct {
 	Starts  []float64
 	names   []string
@@ -42,7 +39,7 @@ func (w *Windows) Column(name string) func(i int) float64 {
 }
 
 // Seconds returns the length of the ith window.
-func (w *Windows) Seconds(i int) float64 { return w.Column(result.Seconds)(i) }
+func (w *Windows) Seconds(i int) float64 { return w.Column(figure.Secs)(i) }
 
 func (w *Windows) add(start float64, figures result.Figures) {
 	w.Starts = append(w.Starts, start)
@@ -55,10 +52,10 @@ func (w *Windows) add(start float64, figures result.Figures) {
 func (w *Windows) measure(start float64, run *stream.Run, summary *stats.Summary, active time.Duration, figures []stats.Figure) {
 	i := len(w.Starts)
 	w.Starts = append(w.Starts, start)
-	w.set(i, result.Seconds, float64(active.Microseconds())/1e6)
-	for _, figure := range figures {
-		if value, known := result.MeasureOne(run, summary, active, figure); known {
-			w.set(i, figure.String(), value)
+	w.set(i, figure.Secs, float64(active.Microseconds())/1e6)
+	for _, drawn := range figures {
+		if value, known := result.MeasureOne(run, summary, active, drawn); known {
+			w.set(i, drawn.String(), value)
 		}
 	}
 }
@@ -66,7 +63,9 @@ func (w *Windows) measure(start float64, run *stream.Run, summary *stats.Summary
 func (w *Windows) set(i int, name string, value float64) {
 	at := slices.Index(w.names, name)
 	if at < 0 {
-		at, w.names, w.columns = len(w.names), append(w.names, name), append(w.columns, nil)
+		at = len(w.names)
+		w.names = append(w.names, name)
+		w.columns = append(w.columns, nil)
 	}
 	for len(w.columns[at]) <= i {
 		w.columns[at] = append(w.columns[at], math.NaN())
@@ -93,37 +92,43 @@ func (w *Windows) join(i int) {
 	}
 }
 
-func (w *Windows) finish() {
-	if len(w.Starts) > 1 && w.Seconds(0) < sliverShare*w.Seconds(1) {
+// joinSlivers joins a short first and last window to their neighbours, given
+// the seconds of a whole window.
+func (w *Windows) joinSlivers(interval float64) {
+	isSliver := func(i int) bool {
+		return collect.IsSliver(time.Duration(micros(w.Seconds(i)))*time.Microsecond, time.Duration(micros(interval))*time.Microsecond)
+	}
+	if len(w.Starts) > 1 && isSliver(0) {
 		w.join(0)
 	}
-	if last := len(w.Starts) - 1; last > 0 && w.Seconds(last) < sliverShare*w.Seconds(last-1) {
+	if last := len(w.Starts) - 1; last > 0 && isSliver(last) {
 		w.join(last - 1)
 	}
 }
 
 // joined returns the figures that are drawn for two windows as one. Percentiles
-// cannot be combined, so those of the larger stand.
-func joined(a, b result.Figures) result.Figures {
-	if b["ok"] > a["ok"] {
-		a, b = b, a
+// cannot be combined, so those of the one with more successes stand.
+func joined(larger, smaller result.Figures) result.Figures {
+	if smaller[figure.OK] > larger[figure.OK] {
+		return joined(smaller, larger)
 	}
-	f := maps.Clone(a)
-	for _, name := range []string{result.Seconds, "ok", "failed", "skipped", "retries"} {
-		if _, known := a[name]; known {
-			f[name] = a[name] + b[name]
+	both := maps.Clone(larger)
+	for _, name := range []string{figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.Retries} {
+		if _, known := larger[name]; known {
+			both[name] = larger[name] + smaller[name]
 		}
 	}
-	for name, weight := range map[string]string{"mean": "ok", "lag_mean": "ok", "ops_per_sec": result.Seconds} {
-		if _, known := a[name]; known && f[weight] > 0 {
-			f[name] = (a[name]*a[weight] + b[name]*b[weight]) / f[weight]
+	weights := map[string]string{figure.Mean: figure.OK, figure.LagMean: figure.OK, figure.OpsPerSec: figure.Secs}
+	for name, weight := range weights {
+		if _, known := larger[name]; known && both[weight] > 0 {
+			both[name] = (larger[name]*larger[weight] + smaller[name]*smaller[weight]) / both[weight]
 		}
 	}
-	if f[result.Seconds] > 0 {
-		f["tps"] = f["ok"] / f[result.Seconds]
+	if both[figure.Secs] > 0 {
+		both[figure.TPS] = both[figure.OK] / both[figure.Secs]
 	}
-	if b["max"] > a["max"] {
-		f["max"] = b["max"]
+	if smaller[figure.Max] > larger[figure.Max] {
+		both[figure.Max] = smaller[figure.Max]
 	}
-	return f
+	return both
 }

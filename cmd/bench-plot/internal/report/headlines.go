@@ -9,7 +9,6 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/pkg/result"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
@@ -141,7 +140,12 @@ func (m *measurement) warnings() []string {
 	if !m.Complete() && m.of.typical.Complete() {
 		warnings = append(warnings, fmt.Sprintf("%s, and left out of the medians", m.Outcome))
 	}
-	warnings = append(warnings, distinct(m.EventsOf(stream.EventWarning), func(e *stream.Event) string { return e.Message })...)
+	for _, w := range m.Warnings {
+		warnings = append(warnings, w.Text)
+	}
+	if m.SamplingRate > 0 {
+		warnings = append(warnings, fmt.Sprintf("its counts are estimated from a sample of %g of the transactions", m.SamplingRate))
+	}
 	noun, total := wordsFor(m.Run).noun, m.Total()
 	if total["ok"] == 0 {
 		return append(warnings, "no "+noun+" succeeded")

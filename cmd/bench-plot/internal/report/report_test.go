@@ -122,8 +122,8 @@ func TestTheLastSliverOfARunIsNeitherDipNorSpike(t *testing.T) {
 }
 
 func TestAPartialLastWindowDividesByItsOwnLength(t *testing.T) {
-	log := new(streamtest.Log).Open(stream.PhaseRun).Steady(0, 1, 4, ms).Transaction(1.1, "t", stream.OK, ms).Close(1.25)
-	want(t, values(chartOf(t, reportOn(t, log), Throughput).Panels[0]), "successful: 0.5=4 1.125=4")
+	log := new(streamtest.Log).Open(stream.PhaseRun).Steady(0, 1, 4, ms).Transaction(1.1, "t", stream.OK, ms).Close(1.5)
+	want(t, values(chartOf(t, reportOn(t, log), Throughput).Panels[0]), "successful: 0.5=4 1.25=2")
 }
 
 func TestQuickFailuresAreShownAndDoNotFlatterTheLatency(t *testing.T) {

@@ -1,0 +1,41 @@
+package collect
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// addSample keeps the readings that are figures of the run.
+func (m *member) addSample(sample *stream.Sample) {
+	if sample.Source != stream.SourceEngine || !m.slice.Touches(sample.TimeMicros, sample.TimeMicros) {
+		return
+	}
+	for _, probed := range figure.From(figure.Probe) {
+		if value, has := sample.Metrics[probed.Name]; has {
+			m.subject.lastReadings[probed.Name] = value
+		}
+	}
+}
+
+// addRunFigures adds to a run's total the figures that no window or script has.
+func (s *Subject) addRunFigures(row Row, scripts input.Groups) {
+	total := row.Figures
+	if s.PerMinute != nil {
+		counted := cmp.Or(scripts[input.Key{Name: s.PerMinute.Name}], new(stats.Summary))
+		if rate, isKnown := result.Measure(&s.Run.Run, counted, row.Duration)[figure.TPS]; isKnown {
+			total[figure.PerMinute] = 60 * rate
+		}
+	}
+	maps.Copy(total, s.lastReadings)
+	maps.Copy(total, s.Details.Storage)
+	// The run's own figure is the better one, because it leaves out the load.
+	if _, has := total[figure.WriteAmp]; has {
+		delete(total, figure.WriteAmplification)
+	}
+}
