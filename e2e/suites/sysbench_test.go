@@ -25,7 +25,7 @@ func TestSysbenchAndWeRunOnEachOthersTables(t *testing.T) {
 	sysbench(t, theirs, "oltp_read_write prepare")
 
 	schema := func(db *pgtest.DB) string {
-		dump := harness.Command(t, pgtest.Program(t, pgtest.Latest, "pg_dump"), "--schema-only").Env(db.Env()...).MustRun().Stdout
+		dump := harness.Command(t, pgtest.Program(t, pgtest.Latest, "pg_dump"), "--schema-only", "--no-comments").Env(db.Env()...).MustRun().Stdout
 		return regexp.MustCompile(`(?m)^\\.*`).ReplaceAllString(dump, "") + db.Text(`select count(*), min(id), max(id),
 			array_agg(distinct translate(c || pad, '123456789', '000000000')), (select last_value from sbtest2_id_seq) from sbtest2`)
 	}

@@ -3,17 +3,17 @@
 package ini
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
-const maxFileSize = 1 << 20
+const maxFileMiB = 1
 
 // A Section is a heading and the settings under it, in the order of the file.
 // Settings above the first heading form a section without a name.
@@ -39,14 +39,14 @@ var (
 
 // Read reads a file. The path is only for messages.
 func Read(path string, input io.Reader) ([]Section, error) {
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(input, maxFileSize+1), unicode.BOMOverride(transform.Nop)))
-	if err != nil {
+	content, err := text.ReadAll(input, maxFileMiB)
+	if errors.Is(err, text.ErrTooLarge) {
+		return nil, fmt.Errorf("%s: larger than %d MiB, which is the limit for a configuration file", path, maxFileMiB)
+	} else if err != nil {
 		return nil, err
-	} else if len(text) > maxFileSize {
-		return nil, fmt.Errorf("%s: larger than 1 MiB, which is the limit for a configuration file", path)
 	}
 	var sections []Section
-	for i, line := range lineEnd.Split(string(text), -1) {
+	for i, line := range lineEnd.Split(content, -1) {
 		origin := fmt.Sprintf("%s:%d", path, i+1)
 		bare, _ := cutComment(line)
 		key, _, isSetting := strings.Cut(bare, "=")

@@ -1,13 +1,13 @@
 package script
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
 // Parse loads a script and adds its variables to symbols. A byte-order mark and
@@ -37,14 +37,14 @@ func ParseSessionInit(name string, source []byte, symbols *expr.Symbols) (*Scrip
 }
 
 func parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Script, error) {
-	source, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), source)
+	source, err := io.ReadAll(text.NewReader(bytes.NewReader(source)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	text := strings.ReplaceAll(string(source), "\r\n", "\n")
+	content := strings.ReplaceAll(string(source), "\r\n", "\n")
 	p := parser{
-		Script:   Script{Name: name, Source: text},
-		splitter: splitter{source: text},
+		Script:   Script{Name: name, Source: content},
+		splitter: splitter{source: content},
 		symbols:  symbols,
 		line:     1,
 	}

@@ -5,18 +5,16 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
-const maxFileSize = 16 << 20
+const maxFileMiB = 16
 
 // Path returns how messages name one of the suite's files.
 func (s *Suite) Path(file string) string { return path.Join(s.root, file) }
@@ -87,13 +85,13 @@ func (s *Suite) load(file string) error {
 		return s.fileError(file, err)
 	}
 	defer input.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
-	if err != nil {
+	content, err := text.ReadAll(input, maxFileMiB)
+	if errors.Is(err, text.ErrTooLarge) {
+		return fmt.Errorf("%s is larger than %d MiB", s.Path(file), maxFileMiB)
+	} else if err != nil {
 		return s.fileError(file, err)
-	} else if len(text) > maxFileSize {
-		return fmt.Errorf("%s is larger than %d MiB", s.Path(file), maxFileSize>>20)
 	}
-	s.texts[file] = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	s.texts[file] = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)
 	return nil
 }
 
@@ -116,5 +114,5 @@ func (s *Suite) Hash() string {
 
 // UsesScale reports whether any file mentions :scale.
 func (s *Suite) UsesScale() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(s.texts)), func(text string) bool { return strings.Contains(text, ":"+scaleName) })
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.texts)), func(content string) bool { return strings.Contains(content, ":"+scaleName) })
 }

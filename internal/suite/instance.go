@@ -33,13 +33,14 @@ type Instance struct {
 	*Suite
 	scale  int
 	seed   uint64
-	values []Assignment // the last of a name counts
+	given  []Assignment // by -D
+	values []Assignment // with the defaults; the last of a name counts
 }
 
 // Bind gives the suite a scale, a seed for its rows and the values of -D.
 func (s *Suite) Bind(scale int, seed uint64, given []Assignment) *Instance {
 	now := Assignment{timeName, time.Now().UTC().Format("2006-01-02 15:04:05+00")}
-	return &Instance{s, scale, seed, slices.Concat([]Assignment{now}, s.Defaults(), given)}
+	return &Instance{Suite: s, scale: scale, seed: seed, given: given, values: slices.Concat([]Assignment{now}, s.Defaults(), given)}
 }
 
 // symbols returns a new table with the suite's functions.

@@ -99,7 +99,7 @@ func (s *Suite) readSection(kind, name string, section ini.Section) error {
 	case "suite":
 		return keys{
 			"format":      func(ini.Setting) error { return nil },
-			"description": text(&s.Description),
+			"description": verbatim(&s.Description),
 			"scale_table": s.setScaleTable,
 		}.read(section)
 	default:
@@ -219,6 +219,6 @@ func wholeNumber(text string, least int) (int, error) {
 	return int(n), nil
 }
 
-func text(into *string) func(ini.Setting) error {
+func verbatim(into *string) func(ini.Setting) error {
 	return func(setting ini.Setting) error { *into = setting.Value; return nil }
 }

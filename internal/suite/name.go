@@ -34,6 +34,11 @@ func (n Name) String() string {
 // Quote makes any text an SQL identifier.
 func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
+// Literal makes any text an SQL string, whatever standard_conforming_strings is.
+func Literal(text string) string { return "E'" + literalEscapes.Replace(text) + "'" }
+
+var literalEscapes = strings.NewReplacer(`'`, `''`, `\`, `\\`)
+
 func parseName(text string) (Name, error) {
 	parts := qualifiedName.FindStringSubmatch(text)
 	if parts == nil {

@@ -40,7 +40,7 @@ func (s *Suite) runKeys() keys {
 			}
 			return nil
 		},
-		"per_minute_label": text(&run.PerMinuteLabel),
+		"per_minute_label": verbatim(&run.PerMinuteLabel),
 	}
 }
 

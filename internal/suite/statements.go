@@ -28,7 +28,8 @@ func (in *Instance) Statements(file string) ([]Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := script.Parse(in.Path(file), []byte(in.texts[file]), script.Simple, symbols)
+	source := restrictLine.ReplaceAllString(in.texts[file], "")
+	parsed, err := script.Parse(in.Path(file), []byte(source), script.Simple, symbols)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Format is the newest version of the folder format, and the one to write.
@@ -50,6 +51,9 @@ type Suite struct {
 	checks     []string          // their files
 	root       string            // goes before a file's name in messages
 	texts      map[string]string // by file
+
+	hashTablesOnce sync.Once
+	hashOfTables   string
 }
 
 // A Mix is scripts to choose from.

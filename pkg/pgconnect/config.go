@@ -22,10 +22,11 @@ type Config struct {
 	// and Port are those of the first host, for display; Connect ignores them.
 	pgconn.Config
 
-	endpoints    []endpoint
-	shuffle      bool   // load_balance_hosts=random
-	sessionAttrs string // target_session_attrs
-	keyring      *keyring
+	endpoints     []endpoint
+	shuffle       bool   // load_balance_hosts=random
+	sessionAttrs  string // target_session_attrs
+	keyring       *keyring
+	utf8ByDefault bool // see DefaultToUTF8
 }
 
 // An endpoint is one entry of the host list.

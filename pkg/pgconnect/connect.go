@@ -22,9 +22,16 @@ import (
 func Connect(ctx context.Context, config *Config) (*pgconn.PgConn, error) {
 	conn, err := config.connectAny(ctx)
 	if errors.Is(err, errNoPassword) && config.keyring.ask(ctx) {
-		return config.connectAny(ctx)
+		conn, err = config.connectAny(ctx)
 	}
-	return conn, err
+	if err != nil {
+		return nil, err
+	}
+	if err := config.settleEncoding(ctx, conn); err != nil {
+		_ = conn.Close(ctx) // The error that matters is the one above.
+		return nil, err
+	}
+	return conn, nil
 }
 
 func (c *Config) connectAny(ctx context.Context) (*pgconn.PgConn, error) {

@@ -12,8 +12,8 @@ func New(env *cli.Env) *cli.Command {
 		Operands: "[DBNAME]",
 		Description: `It drops any tables named pgbench_accounts, pgbench_branches, pgbench_history
 and pgbench_tellers, and makes the same schema and rows as pgbench -i. Each unit
-of scale is 100,000 accounts, about 15 MB. With --suite it drops and makes the
-suite's tables instead.
+of scale is 100,000 accounts, about 15 MB. With --suite it makes the suite's
+tables instead, and drops only what an earlier load of that suite made.
 
 DBNAME is a name, a connection string or a URL. libpq's PG* variables, password
 file and service file apply.`,

@@ -14,6 +14,7 @@ type persona struct {
 	terminalStyle progress.Style
 	abortStatus   int // after an interrupt or a lost connection
 	suites        bool
+	utf8          bool // the client encoding is UTF-8 by default, and not the database's
 	allNotices    bool // see loader.Loader
 }
 
@@ -21,7 +22,7 @@ func choosePersona(env *cli.Env) persona {
 	if env.Program == "pgbench" { // bench-run, started under that name, has handed over its -i
 		return persona{moreOptions: (*options).otherPgbenchOptions, terminalStyle: progress.Lines, abortStatus: cli.ExitUsage, allNotices: true}
 	}
-	return persona{moreOptions: (*options).ownOptions, terminalStyle: progress.Bar, abortStatus: cli.ExitIncomplete, suites: true}
+	return persona{moreOptions: (*options).ownOptions, terminalStyle: progress.Bar, abortStatus: cli.ExitIncomplete, suites: true, utf8: true}
 }
 
 // benchmarkingOptions are pgbench's options that -i rules out: the long name,

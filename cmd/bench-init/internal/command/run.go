@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/loader"
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/ownership"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/progress"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -35,6 +36,9 @@ func (o *options) run(ctx context.Context, operands []string) error {
 	config, err := o.target.Config(o.env.Program)
 	if err != nil {
 		return err
+	}
+	if o.persona.utf8 {
+		config.DefaultToUTF8()
 	}
 	l := loader.Loader{Settings: o.settings, Config: config, Env: o.env, Meter: o.meter(), AllNotices: o.persona.allNotices}
 	return o.explain(l.Run(ctx, o.actions))
@@ -61,6 +65,9 @@ func (o *options) explain(err error) error {
 	action, ok := errors.AsType[*loader.ActionError](err)
 	if !ok {
 		return err
+	}
+	if refusal, ok := errors.AsType[*ownership.Refusal](err); ok {
+		return &cli.Error{Err: refusal, Detail: refusal.Detail, Hint: action.Aftermath + " " + refusal.Remedy}
 	}
 	failure := &cli.Error{Err: action.Err, Hint: action.Aftermath + " " + remedy(action)}
 	aborted := errors.Is(err, cli.ErrInterrupted)

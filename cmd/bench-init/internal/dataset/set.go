@@ -2,10 +2,17 @@
 // suite's, and generates the rows.
 package dataset
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/suite"
+)
 
 // A Set is tables, and the SQL that goes with them.
 type Set struct {
+	// Suite is nil for pgbench's tables.
+	Suite *suite.Instance
+
 	Tables                                              []*Table // in load order
 	BeforeDrop, Schema, AfterLoad, Indexes, ForeignKeys []Statement
 
@@ -17,6 +24,8 @@ type Set struct {
 // A Table is one table of a Set.
 type Table struct {
 	Name string // ready for use in SQL
+	// Place is the schema and name of a suite's table. See [Table.MoveTo].
+	Place suite.Name
 	// Family names it in reports of progress, together with the other Copies.
 	Family string
 	Copies int
@@ -50,6 +59,15 @@ type Statement struct {
 	SQL    string // empty in a schema, for the CREATE TABLE of Table.Columns
 	Origin string // a file and line, or empty
 	Table  *Table // that it creates or alters, if that is known
+	// Written is the statement as a suite's file has it.
+	Written suite.Statement
+}
+
+// MoveTo names the schema of a suite's table, so that no statement reaches a
+// namesake elsewhere on the search path.
+func (t *Table) MoveTo(schema string) {
+	t.Place.Schema = schema
+	t.Name = t.Place.String()
 }
 
 // Partition returns the name of a partition, for use in SQL.

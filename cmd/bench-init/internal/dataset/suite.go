@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -21,11 +22,11 @@ func FromSuite(in *suite.Instance) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := &Set{All: "All the suite's tables", Bulk: "rows"}
+	set := &Set{Suite: in, All: "All the suite's tables", Bulk: "rows"}
 	byName, families := map[suite.Name]*Table{}, map[string][]*Table{}
 	counts := map[string]func() int64{}
 	for _, from := range tables {
-		t := &Table{Name: from.Name.String(), Family: from.Family, Copies: from.Copies, Rows: from.Rows, RowsFile: from.RowsFile,
+		t := &Table{Name: from.Name.String(), Place: from.Name, Family: from.Family, Copies: from.Copies, Rows: from.Rows, RowsFile: from.RowsFile,
 			PartitionMax: from.PartitionMax, Last: from.GivesScale, ImpliedFillfactor: 100}
 		if from.PartitionBy != "" {
 			t.PartitionBy = suite.Quote(from.PartitionBy)
@@ -85,21 +86,54 @@ func (set *Set) readSQL(in *suite.Instance, tables map[suite.Name]*Table) error 
 		{suite.BeforeDropFile, &set.BeforeDrop}, {suite.SchemaFile, &set.Schema}, {suite.AfterLoadFile, &set.AfterLoad},
 		{suite.IndexesFile, &set.Indexes}, {suite.ForeignKeysFile, &set.ForeignKeys},
 	} {
-		statements, err := in.Statements(file.name)
+		statements, err := in.LoadStatements(file.name)
 		if err != nil {
 			return err
 		}
+		if file.name == suite.SchemaFile {
+			if err := qualify(tables, statements); err != nil {
+				return err
+			}
+		}
 		for _, from := range statements {
-			statement := Statement{SQL: from.SQL, Origin: from.Origin}
+			statement := Statement{SQL: from.SQL, Origin: from.Origin, Written: from}
 			if name, ok := from.Alters(); ok && file.name == suite.IndexesFile {
 				statement.Table = tables[name]
 			} else if name, columns, ok := from.Creates(); ok && file.name == suite.SchemaFile && tables[name] != nil {
-				if statement.Table = tables[name]; columns != "" {
-					statement.Table.Columns, statement.SQL = columns, ""
+				statement.Table = tables[name]
+				if columns != "" {
+					statement.Table.Columns = columns
+					statement.SQL = ""
 				}
 			}
 			*file.into = append(*file.into, statement)
 		}
+	}
+	return nil
+}
+
+// qualify lets the manifest's [table orders] stand for the public.orders of a
+// schema.sql that pg_dump wrote. It adds such tables under their full names.
+func qualify(tables map[suite.Name]*Table, schema []suite.Statement) error {
+	var created []suite.Name
+	isCreated := map[suite.Name]bool{}
+	for _, statement := range schema {
+		if name, _, ok := statement.Creates(); ok {
+			created = append(created, name)
+			isCreated[name] = true
+		}
+	}
+	for _, name := range created {
+		short := suite.Name{Table: name.Table}
+		t := tables[short]
+		if t == nil || isCreated[short] || tables[name] != nil {
+			continue
+		}
+		if t.Place.Schema != "" {
+			return fmt.Errorf("%s creates both %s and %s; give the schema in the [table] of %s", suite.SchemaFile, t.Place, name, suite.ManifestFile)
+		}
+		t.MoveTo(name.Schema)
+		tables[name] = t
 	}
 	return nil
 }

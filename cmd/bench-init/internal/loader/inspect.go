@@ -10,13 +10,14 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
+	"github.com/benchpipe/benchpipe/internal/suite"
 )
 
 // Both queries take a list of numbered names, and resolve them through the
 // search path, as the actions do.
 const (
 	tablesQuery = `select i, relkind = 'r', relpersistence = 'u',
-  exists (select 1 from pg_catalog.pg_constraint where contype = 'f' and conrelid = c.oid)
+  exists (select 1 from pg_catalog.pg_constraint where contype = 'f' and c.oid in (conrelid, confrelid))
 from (values %s) as t (i, name) join pg_catalog.pg_class c on c.oid = to_regclass(name)`
 
 	partitionsQuery = `select i, c.oid::regclass,
@@ -42,6 +43,9 @@ func (l *Loader) inspect(ctx context.Context, conn *pgconn.PgConn, action plan.A
 			layout.Tables[t] = plan.Relation{Partitions: append(layout.Tables[t].Partitions, plan.Partition{Name: row[0], HasKey: row[1] == "t"})}
 		})
 	}
+	if err == nil && l.keeper != nil && action == plan.GenerateClient {
+		layout.Kept, layout.AlsoEmptied, err = l.keeper.PlanEmptying(ctx)
+	}
 	return layout, err
 }
 
@@ -51,7 +55,7 @@ func (l *Loader) ask(ctx context.Context, conn *pgconn.PgConn, format string, us
 	tables := map[string]*dataset.Table{}
 	for i, t := range l.Settings.Data.Tables {
 		tables[strconv.Itoa(i)] = t
-		names = append(names, fmt.Sprintf("(%d, E'%s')", i, strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(t.Name)))
+		names = append(names, fmt.Sprintf("(%d, %s)", i, suite.Literal(t.Name)))
 	}
 	rows, err := query(ctx, conn, fmt.Sprintf(format, strings.Join(names, ", ")))
 	for _, row := range rows {

@@ -20,7 +20,7 @@ func (p *pool) runJob(ctx context.Context, conn *pgconn.PgConn, job plan.Job) er
 			statement.SQL, statement.Unfrozen = statement.Unfrozen, ""
 		}
 		err := p.send(ctx, conn, statement)
-		if failure, ok := errors.AsType[*QueryError](err); ok {
+		if failure, ok := errors.AsType[*QueryError](err); ok && statement.Origin != "" {
 			failure.Origin = statement.Origin
 		}
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && statement.Unfrozen != "" && refusesFreeze(refusal) {
@@ -48,6 +48,9 @@ func refusesFreeze(refusal *pgconn.PgError) bool {
 }
 
 func (p *pool) send(ctx context.Context, conn *pgconn.PgConn, statement plan.Statement) error {
+	if statement.Task != plan.NoTask {
+		return p.doTask(ctx, statement.Task)
+	}
 	if statement.Rows == nil {
 		_, err := query(ctx, conn, statement.SQL)
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/ownership"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/progress"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -28,7 +29,8 @@ type Loader struct {
 	// AllNotices also shows the server's remarks on tables that were not there to drop.
 	AllNotices bool
 
-	created bool // the tables are from this run
+	created bool              // the tables are from this run
+	keeper  *ownership.Keeper // nil for pgbench's tables
 }
 
 // An ActionError is an action that did not finish.
@@ -58,11 +60,16 @@ func (l *Loader) Run(ctx context.Context, actions []plan.Action) error {
 	if err := l.checkTablespaces(ctx, sessions.first(), actions); err != nil {
 		return err
 	}
+	if l.Settings.Data.Suite != nil {
+		if err := l.prepareSuite(ctx, sessions, actions); err != nil {
+			return err
+		}
+	}
 	var total time.Duration
 	var timings []string
-	for i, action := range actions {
+	for i := range actions {
 		started := time.Now()
-		label, failure := l.runAction(ctx, sessions, action)
+		label, failure := l.runAction(ctx, sessions, actions, i)
 		if failure != nil {
 			failure.Remaining = actions[i:]
 			return failure
@@ -75,12 +82,35 @@ func (l *Loader) Run(ctx context.Context, actions []plan.Action) error {
 	return nil
 }
 
-func (l *Loader) runAction(ctx context.Context, sessions *pool, action plan.Action) (label string, failure *ActionError) {
+// prepareSuite finds where a suite's objects go, and leads every connection there.
+func (l *Loader) prepareSuite(ctx context.Context, sessions *pool, actions []plan.Action) (err error) {
+	ask := func(ctx context.Context, sql string) ([][]string, error) { return query(ctx, sessions.first(), sql) }
+	if l.keeper, err = ownership.NewKeeper(ctx, l.Settings, ask, l.Env.Infof); err != nil || l.keeper.SetPath() == "" {
+		return err
+	}
+	conns := sessions.conns
+	if slices.Contains(actions, plan.Create) { // The first sets its path as it runs schema.sql.
+		conns = conns[1:]
+	}
+	for _, conn := range conns {
+		if _, err := query(ctx, conn, l.keeper.SetPath()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runAction runs the action with the given index.
+func (l *Loader) runAction(ctx context.Context, sessions *pool, actions []plan.Action, index int) (label string, failure *ActionError) {
 	defer l.Meter.Reset()
+	action := actions[index]
+	sessions.doTask = func(ctx context.Context, task plan.Task) error { return l.keeper.Do(ctx, task, actions[index:]) }
 	layout, err := l.inspect(ctx, sessions.first(), action)
 	if err != nil {
 		return "", &ActionError{Err: err, Aftermath: fmt.Sprintf("Step %c was not begun.", action)}
 	}
+	layout.Earlier = actions[:index]
+	layout.Later = actions[index+1:]
 	work := l.Settings.Plan(action, layout)
 	l.Env.Printf("%s\n", work.Announcement)
 	for _, stage := range work.Stages {
@@ -139,7 +169,9 @@ func (l *Loader) checkTablespaces(ctx context.Context, conn *pgconn.PgConn, acti
 }
 
 func (l *Loader) showNotice(_ *pgconn.PgConn, notice *pgconn.Notice) {
-	if notice.Routine == "DropErrorMsgNonExistent" && !l.AllNotices {
+	const duplicateSchema, duplicateObject = "42P06", "42710" // after IF NOT EXISTS
+	expected := notice.Routine == "DropErrorMsgNonExistent" || notice.Code == duplicateSchema || notice.Code == duplicateObject
+	if expected && !l.AllNotices {
 		return
 	}
 	l.Meter.Clear()

@@ -27,6 +27,8 @@ type pool struct {
 
 	noFreeze   atomic.Bool          // the server has refused it
 	onNoFreeze func(refusal string) // is called once
+	// doTask works on the first connection, which runs every stage that has one job.
+	doTask func(context.Context, plan.Task) error
 }
 
 // connect opens all connections at the outset, so that a server with too few

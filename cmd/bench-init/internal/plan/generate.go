@@ -22,7 +22,7 @@ const (
 type piece struct {
 	relation string
 	rows     dataset.Slice
-	whole    bool // nothing else goes into the relation, and it is a plain table
+	whole    bool // nothing else goes into the relation, and it is a plain table that is emptied first
 }
 
 // generate never lets the tables that give a run its scale be committed before
@@ -33,7 +33,7 @@ func (p planner) generate(byClient bool) Plan {
 		side, fill = "client-side", p.copy
 	}
 	plan := Plan{Announcement: "generating data (" + side + ")...", Label: side + " generate"}
-	emptyAll := sql("truncate table %s", names(p.Data.Tables))
+	emptyAll := p.truncateAll()
 	var all, finish Job
 	var last []*dataset.Table
 	var loads []Stage // one for each family, since progress follows one at a time
@@ -57,9 +57,12 @@ func (p planner) generate(byClient bool) Plan {
 			loads[len(loads)-1].Jobs = append(loads[len(loads)-1].Jobs, job)
 		}
 	}
-	after := asWritten(p.Data.AfterLoad...)
+	after := append(p.marked(asWritten(p.Data.AfterLoad...)), p.task(RecordDone)...)
 	if p.loaders() == 1 || !slices.ContainsFunc(loads, func(stage Stage) bool { return len(stage.Jobs) > 1 }) {
-		plan.Stages = []Stage{serial(transaction(slices.Concat(Job{emptyAll}, all, after)...))}
+		if emptyAll.SQL != "" {
+			all = slices.Insert(all, 0, emptyAll)
+		}
+		plan.Stages = []Stage{serial(append(p.task(RecordAttempt), transaction(append(all, after...)...)...))}
 		plan.Aftermath = "The load is one transaction: the tables hold what they held before it."
 		return plan
 	}
@@ -67,14 +70,32 @@ func (p planner) generate(byClient bool) Plan {
 		finish = slices.Insert(finish, 0, sql("truncate table %s", names(last)))
 		plan.Aftermath = "No new data set was loaded: " + last[0].Family + ", which gives a run its scale, is filled last."
 	}
-	plan.Stages = slices.Concat([]Stage{serial(Job{emptyAll})}, loads, []Stage{{Jobs: []Job{transaction(append(finish, after...)...)}, Undo: emptyAll.SQL}})
+	start := Job{emptyAll}
+	if p.Data.Suite != nil {
+		start = transaction(emptyAll, Statement{Task: RecordEmptying})
+	}
+	plan.Stages = slices.Concat([]Stage{serial(start)}, loads, []Stage{{Jobs: []Job{transaction(append(finish, after...)...)}, Undo: emptyAll.SQL}})
 	return plan
 }
 
+// truncateAll empties the tables before a load. It has no SQL if all are kept.
+func (p planner) truncateAll() Statement {
+	emptied := slices.DeleteFunc(slices.Clone(p.Data.Tables), func(t *dataset.Table) bool { return p.layout.Kept[t] })
+	if len(emptied) == 0 {
+		return Statement{}
+	}
+	return sql("truncate table %s", names(emptied, p.layout.AlsoEmptied...))
+}
+
 // loaders returns how many connections may fill the tables. Foreign keys need
-// the scale's table first, which only a single transaction makes safe.
+// the scale's table first, which only a single transaction makes safe. Nor could
+// anything else take new rows back out of a table whose own rows are kept.
 func (p planner) loaders() int {
-	if p.layout.HasForeignKeys {
+	addsToKept := false
+	for t := range p.layout.Kept {
+		addsToKept = addsToKept || t.Rows > 0
+	}
+	if p.layout.HasForeignKeys || addsToKept {
 		return 1
 	}
 	return p.Jobs
@@ -95,7 +116,7 @@ func (p planner) pieces(t *dataset.Table, byClient bool) (pieces []piece) {
 		n = 1
 	}
 	if n == 1 || t.Last || t.Rows < minSharedRows {
-		return []piece{{t.Name, t.All(), p.layout.Tables[t].Ordinary}}
+		return []piece{{t.Name, t.All(), p.layout.Tables[t].Ordinary && !p.layout.Kept[t]}}
 	}
 	for i := range n { // these share the table, and so cannot freeze
 		pieces = append(pieces, piece{t.Name, t.Range(i, n), false})

@@ -14,6 +14,13 @@ type Layout struct {
 	Ours           bool
 	HasForeignKeys bool
 	Tables         map[*dataset.Table]Relation
+	// Kept holds the tables of a suite that must not be emptied before a load,
+	// for the sake of rows from schema.sql. AlsoEmptied names its tables that are
+	// not in the manifest, but refer to one that is emptied.
+	Kept        map[*dataset.Table]bool
+	AlsoEmptied []string
+	// Earlier and Later are the command's actions before and after this one.
+	Earlier, Later []Action
 }
 
 // A Relation is a table as the server has it.

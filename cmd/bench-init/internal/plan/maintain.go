@@ -84,12 +84,17 @@ func (p planner) indexes() Plan {
 	if p.IndexTablespace != "" {
 		settings = append(settings, sql("set local default_tablespace = %s", suite.Quote(p.IndexTablespace)))
 	}
+	if len(jobs) == 1 {
+		plan.Stages = []Stage{serial(transaction(slices.Concat(settings, p.marked(jobs[0]), p.task(RecordDone))...))}
+		return plan
+	}
+	// All that these make belongs to a table and goes with it, so it needs no mark.
 	for i, job := range jobs {
 		jobs[i] = transaction(slices.Concat(settings, job)...)
 	}
-	if plan.Stages = []Stage{{Jobs: jobs}}; len(jobs) > 1 {
-		plan.Aftermath, plan.StartOver = "The rows are intact, but not all tables got their indexes.", true
-	}
+	plan.Stages = []Stage{{Jobs: jobs}, serial(p.task(RecordDone))}
+	plan.Aftermath = "The rows are intact, but not all tables got their indexes."
+	plan.StartOver = true
 	return plan
 }
 
@@ -115,7 +120,7 @@ func (p planner) foreignKeys() Plan {
 	return Plan{
 		Announcement: "creating foreign keys...",
 		Label:        "foreign keys",
-		Stages:       []Stage{serial(transaction(append(job, asWritten(p.Data.ForeignKeys...)...)...))},
+		Stages:       []Stage{serial(transaction(slices.Concat(job, p.marked(asWritten(p.Data.ForeignKeys...)), p.task(RecordDone))...))},
 		Aftermath:    "The rows are intact, but no foreign key was added.",
 	}
 }

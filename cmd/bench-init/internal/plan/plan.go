@@ -49,6 +49,8 @@ type Settings struct {
 	IndexTablespace string
 	Unlogged        bool
 	Jobs            int
+	// Replace allows a suite to drop or empty objects that it did not make.
+	Replace bool
 }
 
 // A Plan is the work of one action.
@@ -82,7 +84,29 @@ type Statement struct {
 	// Unfrozen is set if SQL asks for FREEZE, and does the same without. The
 	// statement's job is then one transaction, which can be repeated.
 	Unfrozen string
+	// Task, if set, is to be done instead of sending SQL, which is then a comment.
+	Task Task
 }
+
+// A Task is work on a suite's marks, whose SQL depends on what the database
+// holds at that moment. Tasks occur only in stages that have a single job.
+type Task int
+
+// The tasks.
+const (
+	NoTask Task = iota
+	// DropOld drops the objects of an earlier load.
+	DropOld
+	// NoteObjects and MarkObjects enclose a suite's own SQL, within a transaction.
+	NoteObjects
+	MarkObjects
+	// RecordAttempt records that the first load of the tables has begun.
+	RecordAttempt
+	// RecordEmptying records that the rows of any earlier load are gone.
+	RecordEmptying
+	// RecordDone records that the action is done.
+	RecordDone
+)
 
 // Plan returns the work of an action, given what is in the database before it.
 func (s Settings) Plan(action Action, layout Layout) Plan {
@@ -109,8 +133,8 @@ type planner struct {
 }
 
 // names lists tables by the alphabet, which is pgbench's order of locking.
-func names(tables []*dataset.Table) string {
-	var list []string
+func names(tables []*dataset.Table, more ...string) string {
+	list := slices.Clone(more)
 	for _, t := range tables {
 		list = append(list, t.Name)
 	}
@@ -123,6 +147,22 @@ func asWritten(statements ...dataset.Statement) (job Job) {
 		job = append(job, Statement{SQL: statement.SQL, Origin: statement.Origin})
 	}
 	return job
+}
+
+// marked runs statements from one of a suite's files, and marks what they create.
+func (p planner) marked(job Job) Job {
+	if p.Data.Suite == nil || len(job) == 0 {
+		return job
+	}
+	return slices.Concat(Job{{Task: NoteObjects}}, job, Job{{Task: MarkObjects, SQL: "-- mark the new objects as the suite's"}})
+}
+
+// task returns a job that does a task for a suite, and nothing for pgbench's tables.
+func (p planner) task(task Task) Job {
+	if p.Data.Suite == nil {
+		return nil
+	}
+	return Job{{Task: task}}
 }
 
 func sql(format string, args ...any) Statement {

@@ -2,23 +2,38 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
 )
 
 func (p planner) drop() Plan {
-	job := Job{sql("drop table if exists %s", names(p.Data.Tables))}
-	if p.Data.BeforeDrop != nil {
-		job = transaction(append(asWritten(p.Data.BeforeDrop...), job...)...)
-	}
-	return Plan{
+	dropTables := sql("drop table if exists %s", names(p.Data.Tables))
+	plan := Plan{
 		Announcement: "dropping old tables...",
 		Label:        "drop tables",
-		Stages:       []Stage{serial(job)},
+		Stages:       []Stage{serial(Job{dropTables})},
 		Aftermath:    "No table was dropped.",
 	}
+	if p.Data.Suite == nil {
+		return plan
+	}
+	description := "-- " + strings.ReplaceAll(dropTables.SQL, "\n", " ") + ", and the suite's other objects"
+	if !p.Replace {
+		description += ", if they bear its mark"
+	}
+	job := slices.Concat(Job{sql("begin")}, asWritten(p.Data.BeforeDrop...), Job{{Task: DropOld, SQL: description}})
+	if len(p.layout.Later) == 0 || p.layout.Later[0] != Create { // Otherwise that action commits.
+		job = append(job, sql("commit"))
+	}
+	plan.Stages = []Stage{serial(job)}
+	plan.Aftermath = unchanged
+	return plan
 }
+
+const unchanged = "Nothing was dropped or created."
 
 func (p planner) create() Plan {
 	// A suite's own statements come after the partitions of the tables before
@@ -33,16 +48,22 @@ func (p planner) create() Plan {
 			tables, partitions = append(append(tables, partitions...), asWritten(statement)...), nil
 		}
 	}
-	stages := []Stage{serial(tables)}
+	plan := Plan{Announcement: "creating tables...", Label: "create tables"}
+	if p.Data.Suite != nil {
+		job := append(p.marked(append(tables, partitions...)), sql("commit"))
+		if earlier := p.layout.Earlier; len(earlier) == 0 || earlier[len(earlier)-1] != Drop { // Otherwise that action has begun.
+			job = slices.Insert(job, 0, sql("begin"))
+		}
+		plan.Stages = []Stage{serial(job)}
+		plan.Aftermath = unchanged
+		return plan
+	}
+	plan.Stages = []Stage{serial(tables)}
 	if partitions != nil {
-		stages = append(stages, Stage{Announcement: fmt.Sprintf("creating %d partitions...", len(partitions)), Jobs: []Job{partitions}})
+		plan.Stages = append(plan.Stages, Stage{Announcement: fmt.Sprintf("creating %d partitions...", len(partitions)), Jobs: []Job{partitions}})
 	}
-	return Plan{
-		Announcement: "creating tables...",
-		Label:        "create tables",
-		Stages:       stages,
-		Aftermath:    "Not all tables were created, and no rows were loaded.",
-	}
+	plan.Aftermath = "Not all tables were created, and no rows were loaded."
+	return plan
 }
 
 func (p planner) createTable(t *dataset.Table) Statement {

@@ -9,7 +9,9 @@ import (
 func (s Settings) Script(actions []Action) string {
 	var script strings.Builder
 	layout := s.AssumedLayout()
-	for _, action := range actions {
+	for i, action := range actions {
+		layout.Earlier = actions[:i]
+		layout.Later = actions[i+1:]
 		plan := s.Plan(action, layout)
 		fmt.Fprintf(&script, "-- %s\n", plan.Label)
 		for _, stage := range plan.Stages {
@@ -33,6 +35,12 @@ func (s Settings) writeStage(script *strings.Builder, stage Stage) {
 	}
 	for _, job := range stage.Jobs {
 		for _, statement := range job {
+			if statement.Task != NoTask {
+				if statement.SQL != "" {
+					script.WriteString(statement.SQL + "\n")
+				}
+				continue
+			}
 			end := ";\n"
 			if strings.Contains(statement.SQL[strings.LastIndexByte(statement.SQL, '\n')+1:], "--") {
 				end = "\n;\n" // the line may end in a comment
