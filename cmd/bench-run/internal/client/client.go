@@ -2,8 +2,6 @@ package client
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
@@ -23,32 +21,34 @@ type Client struct {
 	id        int
 	variables *expr.Env
 
-	conn     *wire.Conn    // nil while there is none
-	prepared []bool        // on conn, by statement
-	seenUp   int64         // the number of outages that conn is known to have outlived
-	opened   time.Duration // when in this round conn was opened; 0 if before it
-	sql      []byte        // the latest simple query or variant
-	variants variants
-	pipeline pipeline
-	capture  capture
+	// These belong to the connection.
+	conn            *wire.Conn    // nil while there is none
+	connectedAt     time.Duration // in this round; 0 if before it
+	outagesOutlived int64         // how many outages it is known to have worked after
+	preparations    []preparation // by the number of the statement
+	variants        variants
+	pipeline        pipeline
+	capture         capture
+	sql             []byte // the latest simple query or variant
 
-	// Of the current round:
+	// These belong to the current round.
 	*Thread
-	task               sched.Task
-	done               int64 // transactions of any status
-	answered, timedOut bool  // some transaction was; some did
+	task        sched.Task
+	recorded    int64 // transactions of any status
+	anyAnswered bool
+	anyStuck    bool // some transaction timed out, and was not merely too long for the run
 
-	// Of the current transaction:
+	// These belong to the current transaction.
 	txn           load.Transaction
 	script        *Script
-	command       int
-	deadline      time.Duration
-	expired       bool // the deadline has passed
-	waited        bool // the other clients have had a turn
-	commitSent    bool // a statement that may commit has been sent
-	opsBeforeTry  int64
-	iterations    uint          // of loops
-	finalThinking time.Duration // follows it
+	command       int           // the index of the one that runs
+	deadline      time.Duration // by --timeout or --grace
+	expired       bool          // the deadline has passed
+	waited        bool          // the other clients have had a turn
+	commitSent    bool          // a statement that may commit has been sent
+	opsBeforeTry  int64         // the statements that earlier tries sent
+	iterations    uint          // of all loops
+	finalThinking time.Duration // the pause that follows the transaction
 }
 
 // New returns a client without a connection.
@@ -56,9 +56,16 @@ func New(setup *Setup, id int, variables *expr.Env) *Client {
 	return &Client{Setup: setup, id: id, variables: variables}
 }
 
+// run takes the client through its thread's current round.
 func (c *Client) run(thread *Thread, task sched.Task) {
-	c.Thread, c.task, c.done, c.seenUp, c.opened = thread, task, 0, 0, 0
-	c.answered, c.timedOut = false, false
+	c.Thread = thread
+	c.task = task
+	c.connectedAt = 0
+	c.outagesOutlived = 0
+	c.recorded = 0
+	c.anyAnswered = false
+	c.anyStuck = false
+
 	err := c.attach()
 	if err == nil {
 		err = c.runTransactions()
@@ -66,13 +73,14 @@ func (c *Client) run(thread *Thread, task sched.Task) {
 	if !errors.Is(err, errFinished) {
 		c.abort(err)
 	}
-	if c.timedOut && !c.answered {
+	if c.anyStuck && !c.anyAnswered {
 		c.round.update(func(totals *Totals) { totals.Starved++ })
 	}
 }
 
+// hasWork reports whether the round has another transaction for this client.
 func (c *Client) hasWork(now time.Duration) bool {
-	return !c.worker.Over(now) && (c.round.Transactions == 0 || c.done < c.round.Transactions)
+	return !c.worker.Over(now) && (c.round.Transactions == 0 || c.recorded < c.round.Transactions)
 }
 
 // runTransactions returns errFinished, or why the client must abort.
@@ -88,10 +96,13 @@ func (c *Client) runTransactions() error {
 		if err != nil {
 			return err
 		}
-		if c.finalThinking > 0 && !c.think(c.finalThinking) || !c.hasWork(c.txn.End) {
+		if c.finalThinking > 0 && !c.think(c.finalThinking) {
 			return errFinished
 		}
-		if !c.waited && c.done%transactionsPerTurn == 0 {
+		if !c.hasWork(c.txn.End) {
+			return errFinished
+		}
+		if !c.waited && c.recorded%transactionsPerTurn == 0 {
 			c.task.Yield()
 		}
 	}
@@ -99,7 +110,9 @@ func (c *Client) runTransactions() error {
 
 // begin picks the next transaction and waits until it can start.
 func (c *Client) begin() error {
-	c.expired, c.waited, c.finalThinking = false, false, 0
+	c.expired = false
+	c.waited = false
+	c.finalThinking = 0
 	c.variables.Begin()
 	if c.conn == nil && !c.ConnectEachTime {
 		// Before taking an arrival, which a connected client could serve.
@@ -108,7 +121,8 @@ func (c *Client) begin() error {
 		}
 	}
 	c.txn = load.Transaction{Client: c.id, Name: c.chooseScript(c.Workload)}
-	c.script, c.variables.Script = c.Workload.Scripts[c.txn.Name], c.txn.Name
+	c.script = c.Workload.Scripts[c.txn.Name]
+	c.variables.Script = c.txn.Name
 	if c.Debug {
 		c.Env.Infof("client %d executing script \"%s\"", c.id, c.script.Name)
 	}
@@ -178,6 +192,7 @@ func (c *Client) awaitArrival() error {
 	}
 }
 
+// sleep waits until a time of the run, and reports false if the run was interrupted.
 func (c *Client) sleep(until time.Duration) bool {
 	c.waited = true
 	return c.task.Sleep(until)
@@ -185,11 +200,13 @@ func (c *Client) sleep(until time.Duration) bool {
 
 // record ends the current transaction.
 func (c *Client) record(status stream.Status, now time.Duration) {
-	c.txn.Status, c.txn.End = status, now
+	c.txn.Status = status
+	c.txn.End = now
 	c.worker.Record(&c.txn)
-	c.done++
-	c.timedOut = c.timedOut || status == stream.Timeout
-	c.answered = c.answered || status != stream.Timeout && status != stream.Skipped
+	c.recorded++
+	if status != stream.Timeout && status != stream.Skipped {
+		c.anyAnswered = true
+	}
 	if c.txn.Retries > 0 {
 		c.round.Retried[c.txn.Name].Add(1)
 	}
@@ -197,39 +214,8 @@ func (c *Client) record(status stream.Status, now time.Duration) {
 		c.late++
 	}
 	if c.Log != nil {
-		c.Log.Write(c.worker.Run, &c.txn, c.done)
+		c.Log.Write(c.worker.Run, &c.txn, c.recorded)
 	}
-}
-
-// abort ends the client for good, and with it the run's claim to be complete.
-func (c *Client) abort(err error) {
-	messages := []string{err.Error()}
-	var place, hint string
-	if f, ok := errors.AsType[*fault](err); ok {
-		messages, place, hint = f.messages, f.place, f.hint
-	}
-	var text strings.Builder
-	for _, message := range messages {
-		fmt.Fprintf(&text, "%s: error: %s\n", c.Env.Program, message)
-	}
-	if place != "" {
-		fmt.Fprintf(&text, "%s: detail: The command is at %s.\n", c.Env.Program, place)
-	}
-	if hint != "" {
-		fmt.Fprintf(&text, "%s: hint: %s\n", c.Env.Program, hint)
-	}
-	c.Env.Printf("%s", text.String())
-	c.worker.Event(stream.EventClientAborted, strings.Join(messages, "\n"), 0)
-	c.worker.Abort()
-	c.round.update(func(totals *Totals) {
-		if totals.AbortedThread < 0 {
-			totals.AbortedThread = c.worker.Index
-		}
-	})
-	if c.ExitOnAbort {
-		c.worker.Stop()
-	}
-	c.Disconnect()
 }
 
 // ID returns the client's number.

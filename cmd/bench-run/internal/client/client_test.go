@@ -156,7 +156,7 @@ func TestWhichStatementsMayCommit(t *testing.T) {
 		{"END;", true, true},
 		{"prepare transaction 'a'", true, true},
 	} {
-		client := &Client{script: &Script{}}
+		client := &Client{Setup: &Setup{Workload: &Workload{}}, script: &Script{}}
 		if got := client.mayCommit(&script.Command{Text: c.sql}, &c.inBlock); got != c.want {
 			t.Errorf("%s: got %t", c.sql, got)
 		}

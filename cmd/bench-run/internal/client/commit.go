@@ -18,7 +18,17 @@ var (
 // yes: even a SELECT can write.
 func (c *Client) mayCommit(command *script.Command, inBlock *bool) bool {
 	*inBlock = *inBlock || opensBlock.MatchString(command.Text)
-	return !c.script.ReadOnly && (!*inBlock || endsBlock.MatchString(command.Text))
+	return c.mayWrite() && (!*inBlock || endsBlock.MatchString(command.Text))
+}
+
+// mayWrite reports whether the current script can commit a change.
+func (c *Client) mayWrite() bool { return !c.script.ReadOnly && !c.Workload.ReadOnly }
+
+// noteAnyCommit follows a successful exchange, which has committed unless a block is open.
+func (c *Client) noteAnyCommit() {
+	if !c.conn.InTransaction() && c.mayWrite() {
+		c.commitSent = true
+	}
 }
 
 // noteUnknownCommit reports a failed transaction that may have committed.

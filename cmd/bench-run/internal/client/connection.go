@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/redact"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/warning"
@@ -18,12 +19,11 @@ import (
 const ConnectLimit = 5 * time.Second
 
 const (
-	// cancelLimit is how long the server gets to act on a cancel request.
-	cancelLimit = time.Second
-
 	// The pause between attempts to reconnect doubles up to a limit that is low
 	// enough not to blur the length of an outage.
-	firstPause, longestPause = 10 * time.Millisecond, 250 * time.Millisecond
+	firstPause   = 10 * time.Millisecond
+	longestPause = 250 * time.Millisecond
+
 	// outageLimit is when a client gives up in a round that has no set end.
 	outageLimit = 5 * time.Minute
 )
@@ -36,12 +36,17 @@ func (c *Client) Connect(ctx context.Context) error {
 	conn, err := wire.Connect(ctx, c.Connection, c.Driver, func(conn *pgconn.PgConn) error {
 		return c.Workload.InitSession(ctx, conn, c.variables)
 	})
-	if err == nil {
-		c.variants = variants{}
-		c.conn, c.pipeline.open = conn, false
-		c.prepared = append(c.prepared[:0], make([]bool, c.Workload.statements)...)
+	if err != nil {
+		return err
 	}
-	return err
+	if c.Workload.ReadOnly {
+		conn.SetReadOnly()
+	}
+	c.conn = conn
+	c.preparations = append(c.preparations[:0], make([]preparation, c.Workload.statements)...)
+	c.variants = variants{}
+	c.pipeline.open = false
+	return nil
 }
 
 // Disconnect closes the client's connection, if it has one.
@@ -52,6 +57,7 @@ func (c *Client) Disconnect() {
 	}
 }
 
+// drop hangs up in the middle of an exchange.
 func (c *Client) drop() {
 	if c.conn != nil {
 		c.conn.Drop()
@@ -65,10 +71,11 @@ func (c *Client) giveUp() {
 	c.drop()
 	switch {
 	case c.worker.Context().Err() != nil:
+		// The user interrupted the run, which says nothing about the server.
 	case c.Reconnect:
-		c.round.Outages.lost(c.worker.Run, c.seenUp, c.txn.Start, "the server stopped answering")
+		c.round.Outages.lost(c.worker.Run, c.outagesOutlived, c.txn.Start, "the server stopped answering")
 	case c.deadline != c.finalDeadline():
-		c.round.silence.Do(func() {
+		c.round.warnOfSilence.Do(func() {
 			message := fmt.Sprintf("the server stopped answering at %.1f s and ignored a cancel request; a client that cannot "+
 				"connect again within %g s aborts, unless --reconnect is given", c.txn.Start.Seconds(), c.connectLimit().Seconds())
 			c.Env.Warnf("%s", message) // now, and not with the run's other warnings
@@ -77,6 +84,7 @@ func (c *Client) giveUp() {
 	}
 }
 
+// attach makes the connection, if there is one, the one that the task waits for.
 func (c *Client) attach() error {
 	if c.conn == nil {
 		return nil
@@ -84,6 +92,7 @@ func (c *Client) attach() error {
 	return c.task.Attach(c.conn.Socket)
 }
 
+// disconnectTimed disconnects, and counts that as connection time, as pgbench does under -C.
 func (c *Client) disconnectTimed() {
 	started := c.worker.Now()
 	c.Disconnect()
@@ -118,14 +127,16 @@ func (c *Client) reconnect() error {
 		now := c.worker.Now()
 		switch {
 		case err == nil:
-			c.opened = now
+			c.connectedAt = now
 			return c.attach()
 		case c.worker.Context().Err() != nil:
 			return errFinished
 		case !c.Reconnect || c.round.Duration == 0 && now-started > outageLimit:
-			return fatal(err.Error(), fmt.Sprintf("client %d aborted while establishing connection", c.id))
+			f := fatal(fmt.Sprintf("client %d aborted while establishing connection", c.id)).causedBy(err)
+			f.safeCause += ": " + redact.Text(err)
+			return f
 		}
-		c.round.Outages.refused(c.worker.Run, attempted, err.Error())
+		c.round.Outages.refused(c.worker.Run, attempted, redact.Text(err))
 		// Jitter keeps the clients from returning all at once.
 		if !c.sleep(now+pause/2+rand.N(pause/2)) || c.worker.Over(c.worker.Now()) {
 			return errFinished
@@ -133,6 +144,7 @@ func (c *Client) reconnect() error {
 	}
 }
 
+// connectOnce makes one attempt, while the thread's other clients go on.
 func (c *Client) connectOnce() error {
 	started := c.worker.Now()
 	defer c.noteConnecting(started)
@@ -145,16 +157,4 @@ func (c *Client) connectOnce() error {
 	var err error
 	c.offload(func() { err = c.Connect(ctx) })
 	return err
-}
-
-// cancel asks the server to end the running statement, and reports whether
-// the request arrived.
-func (c *Client) cancel() bool {
-	c.expired = true
-	c.task.SetDeadline(c.worker.Now() + cancelLimit)
-	ctx, stop := context.WithTimeout(context.Background(), cancelLimit)
-	defer stop()
-	var err error
-	c.offload(func() { err = c.conn.Cancel(ctx) })
-	return err == nil
 }

@@ -1,16 +1,15 @@
 package client
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/redact"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -23,18 +22,23 @@ var errFinished = errors.New("finished")
 type fault struct {
 	// status is what the transaction counts as, if the rules let the client go
 	// on. It is stream.OK for a fault that no rule survives.
-	status   stream.Status
-	messages []string // the errors to print if the client aborts
-	cause    string   // what the server or the system said
-	silent   bool     // the server said nothing
-	expected bool     // the rules say to retry it
+	status stream.Status
+	reason string // an SQLSTATE or AssertReason, if there is one
 
-	reason    string          // an SQLSTATE or AssertReason, if there is one
-	message   string          // the server's primary message
-	statement *script.Command // that the server refused, if known
+	refusal   *pgconn.PgError // the server's error, if it sent one
+	statement *script.Command // the one that the server refused, if known
+
+	// These may quote the user's data, and so go only to standard error.
+	cause    string   // what the server or the system said
+	messages []string // the errors to print if the client aborts
+
+	// These quote no data.
+	safeCause string // the cause, where there is no refusal to describe
 	hint      string
 	place     string // the file and line at which the client aborted
 
+	silent    bool // the server said nothing
+	expected  bool // the rules say to retry its SQLSTATE
 	unstarted bool // the round ended before anything was sent, so nothing counts
 }
 
@@ -42,8 +46,22 @@ const backendDied = "perhaps the backend died while processing"
 
 func (f *fault) Error() string { return strings.Join(f.messages, "\n") }
 
+// recordable words the cause for the stream.
+func (f *fault) recordable() string {
+	if f.refusal != nil {
+		return redact.ServerError(f.refusal)
+	}
+	return f.safeCause
+}
+
 func (f *fault) retryable() bool {
 	return f.status == stream.Serialization || f.status == stream.Deadlock || f.expected
+}
+
+// endsExchange reports whether nothing more should be sent for this try,
+// because the connection is lost or the time is up.
+func (f *fault) endsExchange() bool {
+	return f.status == stream.Connection || f.status == stream.Timeout
 }
 
 // survives reports whether the client goes on after a fault.
@@ -60,73 +78,127 @@ func (c *Client) survives(f *fault) bool {
 	}
 }
 
-func fatal(messages ...string) *fault { return &fault{messages: messages} }
+// fatal returns a fault that no rule survives. The message must quote no data.
+func fatal(message string) *fault {
+	return &fault{messages: []string{message}, safeCause: message}
+}
 
-// abortedIn words a failure of the current command.
+// causedBy puts an error, which may quote data, before the fault's messages.
+func (f *fault) causedBy(err error) *fault {
+	f.messages = slices.Insert(f.messages, 0, err.Error())
+	return f
+}
+
+// abortedIn words a failure of the current command as pgbench does.
 func (c *Client) abortedIn(command, reason string) string {
 	return fmt.Sprintf("client %d aborted in command %d (%s) of script %d; %s", c.id, c.command, command, c.txn.Name, reason)
 }
 
-// abortedAt words a failure of one query of the current command.
-func (c *Client) abortedAt(query int, cause string) string {
-	return fmt.Sprintf("client %d script %d aborted in command %d query %d: %s", c.id, c.txn.Name, c.command, query, cause)
+// lineOf returns the script's line in which a fault arose, or 0 at its end.
+func (c *Client) lineOf(f *fault) int {
+	switch {
+	case f.statement != nil:
+		return f.statement.Line
+	case c.command < len(c.script.Commands):
+		return c.script.Commands[c.command].Line
+	default:
+		return 0
+	}
 }
 
 // locate returns the file and line of the command that a fault arose in, which
 // pgbench's messages only number. It is empty where that would add nothing.
 func (c *Client) locate(f *fault) string {
-	if c.Workload.Symbols.PgbenchOnly || c.script.Builtin || f.reason == AssertReason || f.status == stream.Connection || c.command == len(c.script.Commands) {
+	line := c.lineOf(f)
+	if line == 0 || c.Workload.Symbols.PgbenchOnly || c.script.Builtin {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d", c.script.Name, cmp.Or(f.statement, &c.script.Commands[c.command]).Line)
+	if f.reason == AssertReason || f.status == stream.Connection {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", c.script.Name, line)
 }
 
-// metaFault reports the error of a meta command.
+// metaFault reports the error of a meta command, which may quote a variable.
 func (c *Client) metaFault(err error) *fault {
 	if failure, ok := errors.AsType[*script.RunError](err); ok {
-		return fatal(failure.Error(), failure.Abort(c.id, c.txn.Name, c.command))
+		return fatal(failure.Abort(c.id, c.txn.Name, c.command)).causedBy(failure)
 	}
-	return fatal(err.Error())
+	return &fault{messages: []string{err.Error()}, safeCause: c.abortedIn("meta", "the command failed")}
 }
 
-// serverFault classifies an error that the server sent for a statement.
+// serverFault classifies the error that the server sent for a query of the
+// current command. The error's position refers to sql.
 func (c *Client) serverFault(e *pgconn.PgError, query int, sql string) *fault {
-	const serializationFailure, deadlockDetected, queryCanceled = "40001", "40P01", "57014"
-	f := &fault{status: stream.Error, cause: pgconnect.FormatError(e, sql), reason: e.Code, message: e.Message}
-	f.messages = []string{c.abortedAt(query, f.cause)}
-	switch {
-	case endsSession(e):
-		f.status = stream.Connection
-	case e.Code == queryCanceled && c.expired:
-		f.status, f.reason = stream.Timeout, ""
-	case e.Code == serializationFailure:
-		f.status = stream.Serialization
-	case e.Code == deadlockDetected:
-		f.status = stream.Deadlock
-	default:
-		f.expected = slices.Contains(c.RetryOn, e.Code)
+	f := &fault{
+		status:  wire.StatusOf(e, c.expired),
+		refusal: e,
+		cause:   pgconnect.FormatError(e, sql),
 	}
+	f.messages = []string{fmt.Sprintf("client %d script %d aborted in command %d query %d: %s", c.id, c.txn.Name, c.command, query, f.cause)}
+	if f.status != stream.Timeout {
+		f.reason = e.Code
+	}
+	f.expected = f.status == stream.Error && slices.Contains(c.RetryOn, e.Code)
 	return f
-}
-
-func endsSession(e *pgconn.PgError) bool {
-	severity := e.SeverityUnlocalized
-	if severity == "" { // as from PgBouncer
-		severity = e.Severity
-	}
-	return severity == "FATAL" || severity == "PANIC"
 }
 
 // brokenFault reports a connection that failed without a word from the server.
 func (c *Client) brokenFault(err error) *fault {
-	f := &fault{status: stream.Connection, cause: err.Error(), silent: true}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
-		f.cause = "the server closed the connection unexpectedly"
+	cause := wire.DescribeLoss(err)
+	return &fault{
+		status:    stream.Connection,
+		cause:     cause,
+		safeCause: cause,
+		messages:  []string{c.abortedIn("SQL", backendDied)},
+		silent:    true,
 	}
-	f.messages = []string{c.abortedIn("SQL", backendDied)}
-	return f
 }
 
 func timeoutFault() *fault {
-	return &fault{status: stream.Timeout, cause: "the transaction timed out"}
+	const cause = "the transaction timed out"
+	return &fault{status: stream.Timeout, cause: cause, safeCause: cause}
+}
+
+// abort ends the client for good, and with it the run's claim to be complete.
+func (c *Client) abort(err error) {
+	f, isFault := errors.AsType[*fault](err)
+	if !isFault {
+		f = &fault{messages: []string{err.Error()}, safeCause: redact.Text(err)}
+	}
+	c.printAbort(f)
+	c.worker.Event(stream.EventClientAborted, c.recordableAbort(f), 0)
+	c.worker.Abort()
+	c.round.update(func(totals *Totals) {
+		if totals.AbortedThread < 0 {
+			totals.AbortedThread = c.worker.Index
+		}
+	})
+	if c.ExitOnAbort {
+		c.worker.Stop()
+	}
+	c.Disconnect()
+}
+
+// printAbort writes once, so that the lines of several threads do not mix.
+func (c *Client) printAbort(f *fault) {
+	var text strings.Builder
+	for _, message := range f.messages {
+		fmt.Fprintf(&text, "%s: error: %s\n", c.Env.Program, message)
+	}
+	if f.place != "" {
+		fmt.Fprintf(&text, "%s: detail: The command is at %s.\n", c.Env.Program, f.place)
+	}
+	if f.hint != "" {
+		fmt.Fprintf(&text, "%s: hint: %s\n", c.Env.Program, f.hint)
+	}
+	c.Env.Printf("%s", text.String())
+}
+
+// recordableAbort words an abort for the stream.
+func (c *Client) recordableAbort(f *fault) string {
+	if f.status == stream.OK && f.refusal == nil {
+		return f.safeCause // A fatal fault names its client itself.
+	}
+	return fmt.Sprintf("client %d aborted in command %d of %s: %s", c.id, c.command, c.script.Label, f.recordable())
 }

@@ -1,22 +1,17 @@
 package client
 
 import (
+	"slices"
+
 	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/script"
 )
 
-// Linked is what the scripts of a workload have in common.
-type Linked struct {
-	SessionInit *script.Script // may be nil
-	Datasets    []*script.Dataset
-
-	rowCount   expr.Slot
-	countsRows bool // some script mentions that
-}
-
-// Link completes a workload, given the symbols that all its scripts were parsed with.
+// Link completes a workload, given the symbols that all its scripts were parsed
+// with. sessionInit may be nil.
 func (w *Workload) Link(symbols *expr.Symbols, sessionInit *script.Script) (err error) {
-	w.Symbols, w.SessionInit = *symbols, sessionInit
+	w.Symbols = *symbols
+	w.SessionInit = sessionInit
 	if !symbols.PgbenchOnly {
 		w.rowCount, w.countsRows = symbols.Find(script.RowCount)
 	}
@@ -25,7 +20,8 @@ func (w *Workload) Link(symbols *expr.Symbols, sessionInit *script.Script) (err 
 }
 
 // AllScripts returns the scripts, with SessionInit.
-func (w *Workload) AllScripts() (all []*script.Script) {
+func (w *Workload) AllScripts() []*script.Script {
+	var all []*script.Script
 	for _, s := range w.Scripts {
 		all = append(all, s.Script)
 	}
@@ -33,4 +29,21 @@ func (w *Workload) AllScripts() (all []*script.Script) {
 		all = append(all, w.SessionInit)
 	}
 	return all
+}
+
+// TakeReadOnlySetting reports whether a suite's session.sql, which may be nil,
+// marks the suite as read-only, as bench-capture did before suites had a key for
+// that. It removes the mark, a setting that would stay on a pooler's connections.
+func TakeReadOnlySetting(sessionInit *script.Script) bool {
+	const mark = "SET default_transaction_read_only = on;"
+	if sessionInit == nil {
+		return false
+	}
+	at := slices.IndexFunc(sessionInit.Commands, func(command script.Command) bool { return command.Text == mark })
+	if at < 0 {
+		return false
+	}
+	// An empty query keeps the commands' numbers, which conditionals jump to.
+	sessionInit.Commands[at].Text = ";"
+	return true
 }

@@ -14,17 +14,20 @@ import (
 // transaction has succeeded on a new one. Where the sign is silence, it began
 // with the transaction or the attempt to connect that got no answer.
 type Outage struct {
-	Start, End time.Duration // End is 0 if the round ended first
-	Refused    bool          // an attempt to reconnect failed
+	Start   time.Duration
+	End     time.Duration // 0 if the round ended first
+	Refused bool          // an attempt to reconnect failed
 }
 
 // Outages merges the clients' losses into outages of the service.
 type Outages struct {
-	lock  sync.Mutex
-	list  []Outage
-	id    string // of the latest; random, so that no other shard has it
-	open  atomic.Bool
-	count atomic.Int64
+	lock     sync.Mutex // guards list and latestID
+	list     []Outage
+	latestID string // random, so that no other shard has it
+
+	// Every success reads these, without the lock.
+	open  atomic.Bool  // the latest outage has not ended
+	count atomic.Int64 // the length of list
 }
 
 // List returns the outages of a round that has ended.
@@ -32,10 +35,11 @@ func (o *Outages) List() []Outage { return o.list }
 
 // lost notes a lost connection. One that has not worked since the latest
 // outage began was lost in that outage, however late its client finds out.
-func (o *Outages) lost(run *load.Run, seenUp int64, since time.Duration, cause string) {
+// outlived is what succeeded last returned for the connection.
+func (o *Outages) lost(run *load.Run, outlived int64, since time.Duration, cause string) {
 	o.lock.Lock()
 	defer o.lock.Unlock()
-	if seenUp == o.count.Load() {
+	if outlived == o.count.Load() {
 		o.begin(run, since, cause)
 	}
 }
@@ -48,6 +52,7 @@ func (o *Outages) refused(run *load.Run, since time.Duration, cause string) {
 	o.list[len(o.list)-1].Refused = true
 }
 
+// begin starts an outage, unless one is open. The caller holds the lock.
 func (o *Outages) begin(run *load.Run, since time.Duration, cause string) {
 	if o.open.Load() {
 		return
@@ -58,27 +63,27 @@ func (o *Outages) begin(run *load.Run, since time.Duration, cause string) {
 	o.list = append(o.list, Outage{Start: since})
 	o.open.Store(true)
 	o.count.Add(1)
-	o.id = rand.Text()[:8]
-	run.Emit(stream.Event{Kind: stream.EventConnectionLost, Outage: o.id, Message: cause, DurationMicros: (run.Now() - since).Microseconds()})
+	o.latestID = rand.Text()[:8]
+	run.Emit(stream.Event{Kind: stream.EventConnectionLost, Outage: o.latestID, Message: cause, DurationMicros: (run.Now() - since).Microseconds()})
 }
 
 // succeeded notes a successful transaction on a connection, and returns how
 // many outages that connection is now known to have outlived. Only a
 // connection that was opened during an outage can end it: a server that is
 // shutting down still answers on some of the old ones.
-func (o *Outages) succeeded(run *load.Run, opened time.Duration) int64 {
+func (o *Outages) succeeded(run *load.Run, connectedAt time.Duration) int64 {
 	if !o.open.Load() {
 		return o.count.Load()
 	}
 	o.lock.Lock()
 	defer o.lock.Unlock()
 	if outage := &o.list[len(o.list)-1]; o.open.Load() {
-		if opened < outage.Start {
+		if connectedAt < outage.Start {
 			return o.count.Load() - 1
 		}
 		outage.End = run.Now()
 		o.open.Store(false)
-		run.Emit(stream.Event{Kind: stream.EventConnectionBack, Outage: o.id, DurationMicros: (outage.End - outage.Start).Microseconds()})
+		run.Emit(stream.Event{Kind: stream.EventConnectionBack, Outage: o.latestID, DurationMicros: (outage.End - outage.Start).Microseconds()})
 	}
 	return o.count.Load()
 }

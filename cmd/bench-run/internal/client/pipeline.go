@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/benchpipe/benchpipe/internal/script"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // pipelineFlushSize is how much a pipeline queues before sending, as in libpq.
@@ -13,8 +12,8 @@ const pipelineFlushSize = 64 << 10
 // A pipeline is the state between \startpipeline and \endpipeline.
 type pipeline struct {
 	open   bool
-	syncs  int
-	queued []*script.Command
+	syncs  int               // queued so far; each gets a ReadyForQuery
+	queued []*script.Command // the statements, to find the one that an error is for
 }
 
 func (c *Client) startPipeline() *fault {
@@ -53,8 +52,8 @@ func (c *Client) queueInPipeline(command *script.Command) *fault {
 	}
 	if c.needsPreparing(command) {
 		// It follows an \endpipeline that a conditional skipped.
-		c.conn.Parse(command.StatementName, command.Text)
-		c.prepared[command.Statement] = true
+		c.conn.Prepare(command.StatementName, command.Text)
+		c.preparations[command.Statement] = prepared
 	}
 	c.queue(command)
 	c.pipeline.queued = append(c.pipeline.queued, command)
@@ -66,6 +65,7 @@ func (c *Client) queueInPipeline(command *script.Command) *fault {
 	return nil
 }
 
+// syncPipeline queues a Sync for the meta command of the given name.
 func (c *Client) syncPipeline(name string) *fault {
 	if !c.pipeline.open {
 		return fatal(c.abortedIn(name, "not in pipeline mode"))
@@ -75,6 +75,7 @@ func (c *Client) syncPipeline(name string) *fault {
 	return nil
 }
 
+// endPipeline sends the rest of the pipeline and waits for all its results.
 func (c *Client) endPipeline() *fault {
 	if f := c.syncPipeline("endpipeline"); f != nil {
 		return f
@@ -83,19 +84,21 @@ func (c *Client) endPipeline() *fault {
 	f := c.exchange(nil, c.pipeline.syncs)
 	c.pipeline.open = false
 	if f == nil {
-		c.commitSent = c.commitSent || !c.conn.InTransaction() && !c.script.ReadOnly
+		c.noteAnyCommit()
 		return nil
 	}
 	if !c.survives(f) {
 		c.drop() // results are still coming, and statements may still be going out
 	}
 	for _, command := range c.pipeline.queued {
-		c.commitSent = c.commitSent || c.mayCommit(command, &inBlock)
+		if c.mayCommit(command, &inBlock) {
+			c.commitSent = true
+		}
 	}
-	if c.conn == nil || f.status == stream.Connection || f.status == stream.Timeout {
+	if c.conn == nil || f.endsExchange() {
 		return f
 	}
 	// pgbench ends a failed pipeline with one more Sync, which is part of what a retry costs.
 	c.conn.Sync()
-	return cmp.Or(c.settle(), f)
+	return cmp.Or(c.roundTrip(nil, 1), f)
 }

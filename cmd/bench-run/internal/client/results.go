@@ -2,20 +2,12 @@ package client
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
-
-// A capture holds the last row of the current result, for \gset and \aset.
-type capture struct {
-	description, row []byte
-	rows             int
-	complete         bool
-}
 
 // exchange sends what is queued and reads the results up to the given number
 // of ReadyForQuery messages. The first error decides. The command is nil for
@@ -31,18 +23,18 @@ func (c *Client) exchange(command *script.Command, syncs int) *fault {
 	return f
 }
 
-// settle is the exchange that cleans up after a failure. It is not traced.
-func (c *Client) settle() *fault { return c.roundTrip(nil, 1) }
-
+// roundTrip is exchange without the line of --debug, which pgbench does not
+// print while it cleans up after a failure.
 func (c *Client) roundTrip(command *script.Command, syncs int) *fault {
 	c.waited = true
 	if err := c.conn.Flush(); err != nil {
 		return c.brokenFault(err)
 	}
 	capturing := command != nil && command.Capture != script.Discard
-	c.capture.rows, c.capture.complete = 0, false
+	c.capture.reset()
 	var first *fault
-	for results := 0; syncs > 0; {
+	results := 0
+	for syncs > 0 {
 		kind, body, f := c.receive(capturing)
 		switch kind {
 		case wire.ReadyForQuery:
@@ -51,7 +43,8 @@ func (c *Client) roundTrip(command *script.Command, syncs int) *fault {
 			}
 			syncs--
 		case wire.CommandComplete, wire.EmptyQuery:
-			if results++; c.Workload.countsRows {
+			results++
+			if c.Workload.countsRows {
 				c.variables.Report(c.Workload.rowCount, wire.RowCount(body))
 			}
 		case wire.ErrorResponse:
@@ -62,9 +55,14 @@ func (c *Client) roundTrip(command *script.Command, syncs int) *fault {
 		if f == nil && first == nil && capturing {
 			f = c.captureMessage(command, kind, body, results)
 		}
+		if f == nil {
+			continue
+		}
 		// The rest is drained, unless the session is lost or the client aborts in
 		// a pipeline, whose later statements could take any time.
-		if f != nil && (first == nil && c.pipeline.open && !c.survives(f) || f.status == stream.Connection || c.conn == nil) {
+		isLost := f.status == stream.Connection || c.conn == nil
+		abortsInPipeline := first == nil && c.pipeline.open && !c.survives(f)
+		if isLost || abortsInPipeline {
 			return f
 		}
 		if first == nil {
@@ -84,9 +82,14 @@ func (c *Client) receive(wantRows bool) (kind byte, body []byte, f *fault) {
 			return kind, body, nil
 		case !errors.Is(err, os.ErrDeadlineExceeded):
 			return 0, nil, c.brokenFault(err)
-		case c.expired || !c.cancel():
+		}
+		alreadyCancelled := c.expired
+		c.expired = true
+		if alreadyCancelled || c.conn.Cancel(c.task, c.worker.Now()) != nil {
 			c.giveUp()
-			return 0, nil, timeoutFault()
+			f := timeoutFault()
+			f.silent = true
+			return 0, nil, f
 		}
 	}
 }
@@ -95,55 +98,17 @@ func (c *Client) receive(wantRows bool) (kind byte, body []byte, f *fault) {
 func (c *Client) errorAfter(results int, command *script.Command, body []byte) *fault {
 	if queued := c.pipeline.queued; c.pipeline.open && len(queued) > 0 {
 		// Each statement of a pipeline is a query of its own.
-		command, results = queued[min(results, len(queued)-1)], 0
+		command = queued[min(results, len(queued)-1)]
+		results = 0
 	}
-	f := c.serverFault(wire.DecodeError(body), results, c.sentText(command))
-	if f.statement = command; command != nil && f.status == stream.Error {
+	f := c.serverFault(c.conn.DecodeError(body), results, c.sentText(command))
+	f.statement = command
+	switch {
+	case command == nil || f.status != stream.Error:
+	case c.lostByPooler(f):
+		f.hint = poolerHint
+	default:
 		f.hint = command.QuotingHint(c.Mode, c.variables, &c.Workload.Symbols)
 	}
 	return f
-}
-
-// captureMessage follows the results of a command with \gset or \aset. The
-// number of results includes one that this message completes.
-func (c *Client) captureMessage(command *script.Command, kind byte, body []byte, results int) *fault {
-	held := &c.capture
-	if held.complete && kind != wire.ReadyForQuery {
-		held.rows, held.complete = 0, false
-	}
-	switch kind {
-	case wire.RowDescription:
-		held.description = append(held.description[:0], body...)
-	case wire.DataRow:
-		held.row = append(held.row[:0], body...)
-		held.rows++
-	case wire.CommandComplete, wire.EmptyQuery:
-		held.complete = true
-		if command.Capture == script.Aset && held.rows > 0 {
-			return c.storeRow(command, results-1)
-		}
-	case wire.ReadyForQuery:
-		if command.Capture != script.Gset {
-			break
-		}
-		if held.rows != 1 {
-			return c.captureFault(results-1, fmt.Sprintf("expected one row, got %d", held.rows))
-		}
-		return c.storeRow(command, results-1)
-	}
-	return nil
-}
-
-func (c *Client) storeRow(command *script.Command, query int) *fault {
-	for name, text := range wire.Columns(c.capture.description, c.capture.row) {
-		if err := command.Store(c.variables, name, text); err != nil {
-			f := c.captureFault(query, "error storing into variable "+command.Prefix+string(name))
-			return fatal(err.Error(), f.messages[0])
-		}
-	}
-	return nil
-}
-
-func (c *Client) captureFault(query int, reason string) *fault {
-	return fatal(fmt.Sprintf("client %d script %d command %d query %d: %s", c.id, c.txn.Name, c.command, query, reason))
 }

@@ -49,11 +49,12 @@ type Round struct {
 	Outages  Outages
 	Failures Failures
 
-	silence sync.Once // tells that the server stopped answering
+	// Each of these warnings is given once, by the first client that has cause.
+	warnOfSilence  sync.Once
+	warnOfVariants sync.Once
+	warnOfGrace    sync.Once
 
-	unprepared sync.Once // tells that a command has too many variants
-
-	lock   sync.Mutex
+	lock   sync.Mutex // guards totals
 	totals Totals
 }
 
@@ -62,7 +63,7 @@ type Totals struct {
 	Late           int64         // successes above the latency limit
 	UnknownCommits int64         // failures that may have committed
 	Overdue        int64         // cancelled at the end of the grace period
-	Starved        int64         // clients that had time-outs and nothing else
+	Starved        int64         // clients that had time-outs and nothing else, unless only their work was too long for the run
 	Abandoned      int64         // cancelled by an interrupt, and not counted
 	Connecting     time.Duration // spent opening and closing connections
 	LeastIdle      time.Duration // of the busiest thread
@@ -72,7 +73,10 @@ type Totals struct {
 
 // NewRound returns a round without limits.
 func NewRound(workload *Workload) *Round {
-	return &Round{Retried: make([]atomic.Int64, len(workload.Scripts)), totals: Totals{LeastIdle: sched.Never, AbortedThread: -1}}
+	return &Round{
+		Retried: make([]atomic.Int64, len(workload.Scripts)),
+		totals:  Totals{LeastIdle: sched.Never, AbortedThread: -1},
+	}
 }
 
 // Totals returns the figures of a round that has ended.
@@ -97,13 +101,14 @@ func (r *Round) update(change func(*Totals)) {
 type Thread struct {
 	Log Log // may be nil
 
-	choice, throttle random.Source
+	choice   random.Source // picks scripts
+	throttle random.Source // draws arrival times
 
-	// Of the current round:
+	// These belong to the current round.
 	round  *Round
 	worker *load.Worker
 	pacer  load.Pacer // nil in a closed loop
-	late   int64
+	late   int64      // successes above the latency limit
 }
 
 // NewThread returns a thread that picks scripts and arrival times from the
@@ -114,7 +119,10 @@ func NewThread(choice, throttle random.Source) *Thread {
 
 // Run takes the clients through a round.
 func (t *Thread) Run(round *Round, worker *load.Worker, driver sched.Driver, clients []*Client) error {
-	t.round, t.worker, t.pacer, t.late = round, worker, worker.Pacer(t.throttle.Float64), 0
+	t.round = round
+	t.worker = worker
+	t.pacer = worker.Pacer(t.throttle.Float64)
+	t.late = 0
 	bodies := make([]func(sched.Task), len(clients))
 	for i, c := range clients {
 		bodies[i] = func(task sched.Task) { c.run(t, task) }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/redact"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -20,21 +22,29 @@ func (w *Workload) InitSession(ctx context.Context, conn *pgconn.PgConn, variabl
 	if s == nil {
 		return nil
 	}
-	for next, seeking := 0, false; next < len(s.Commands); {
-		command, err := &s.Commands[next], ctx.Err()
-		switch next++; {
-		case err != nil:
+	seeking := false // the state of a conditional, as in [script.Command.Branch]
+	for next := 0; next < len(s.Commands); {
+		command := &s.Commands[next]
+		next++
+		var err error
+		switch {
+		case ctx.Err() != nil:
+			err = ctx.Err()
 		case command.Kind == script.SQL:
 			err = w.initWithSQL(ctx, conn, command, variables)
 		case command.Kind == script.Set:
 			err = command.Assign(variables)
 		case command.Kind == script.Assert:
 			var failure string
-			if failure, err = s.Check(command, variables, &w.Symbols); failure != "" {
-				return cli.Errorf(cli.ExitFailed, "%s", failure)
+			failure, err = s.Check(command, variables, &w.Symbols)
+			if failure != "" {
+				return &cli.Error{Status: cli.ExitFailed, Err: &redact.Error{Full: failure, Recordable: recordableAssertion(s, command)}}
 			}
 		default:
 			next, seeking, err = command.Branch(variables, seeking)
+		}
+		if _, mayQuoteVariable := errors.AsType[*script.RunError](err); mayQuoteVariable {
+			err = &redact.Error{Full: err.Error(), Recordable: "the meta command failed"}
 		}
 		if err != nil {
 			return fmt.Errorf("%s:%d: %w", s.Name, command.Line, err)
@@ -46,20 +56,28 @@ func (w *Workload) InitSession(ctx context.Context, conn *pgconn.PgConn, variabl
 	return nil
 }
 
+// SetupSQL returns the simple query for a command that runs outside the
+// measurement. Under ReadOnly, results without rows come before the command's own.
+func (w *Workload) SetupSQL(command *script.Command, variables *expr.Env) string {
+	sql := string(command.AppendSQL(nil, variables))
+	if w.ReadOnly {
+		return wire.ReadOnlyQuery(sql)
+	}
+	return sql
+}
+
 func (w *Workload) initWithSQL(ctx context.Context, conn *pgconn.PgConn, command *script.Command, variables *expr.Env) error {
-	results := conn.Exec(ctx, string(command.AppendSQL(nil, variables)))
-	var last *pgconn.Result
-	var storing error
+	results := conn.Exec(ctx, w.SetupSQL(command, variables))
+	last := &pgconn.Result{}
+	var storeErr error
 	for results.NextResult() {
-		if last = results.ResultReader().Read(); command.Capture == script.Aset {
-			storing = errors.Join(storing, storeLastRow(command, last, variables))
+		last = results.ResultReader().Read()
+		if command.Capture == script.Aset {
+			storeErr = errors.Join(storeErr, storeLastRow(command, last, variables))
 		}
 	}
 	if err := results.Close(); err != nil {
 		return w.Explain(err, command, variables)
-	}
-	if last == nil {
-		last = &pgconn.Result{}
 	}
 	if command.Capture == script.Gset && len(last.Rows) != 1 {
 		return fmt.Errorf("expected one row, got %d", len(last.Rows))
@@ -70,12 +88,16 @@ func (w *Workload) initWithSQL(ctx context.Context, conn *pgconn.PgConn, command
 	if command.Capture == script.Gset {
 		return storeLastRow(command, last, variables)
 	}
-	return storing
+	return storeErr
 }
 
 func storeLastRow(command *script.Command, result *pgconn.Result, variables *expr.Env) error {
-	for i := 0; len(result.Rows) > 0 && i < len(result.FieldDescriptions); i++ {
-		if err := command.Store(variables, []byte(result.FieldDescriptions[i].Name), result.Rows[len(result.Rows)-1][i]); err != nil {
+	if len(result.Rows) == 0 {
+		return nil
+	}
+	row := result.Rows[len(result.Rows)-1]
+	for i, field := range result.FieldDescriptions {
+		if err := command.Store(variables, []byte(field.Name), row[i]); err != nil {
 			return err
 		}
 	}
@@ -84,11 +106,13 @@ func storeLastRow(command *script.Command, result *pgconn.Result, variables *exp
 
 // Explain words the failure of a command that was sent in simple mode, outside the measurement.
 func (w *Workload) Explain(err error, command *script.Command, variables *expr.Env) error {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		err = errors.New(pgconnect.FormatError(refusal, ""))
-		if hint := command.QuotingHint(script.Simple, variables, &w.Symbols); hint != "" {
-			return fmt.Errorf("%w (%s)", err, hint)
-		}
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	if !refused {
+		return err
+	}
+	err = &redact.Error{Full: pgconnect.FormatError(refusal, ""), Recordable: redact.ServerError(refusal)}
+	if hint := command.QuotingHint(script.Simple, variables, &w.Symbols); hint != "" {
+		return fmt.Errorf("%w (%s)", err, hint)
 	}
 	return err
 }

@@ -1,8 +1,8 @@
 package client
 
 import (
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/internal/script"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // runSQL sends a command and, outside a pipeline, waits for its results.
@@ -24,9 +24,9 @@ func (c *Client) runSQL(command *script.Command) *fault {
 	}
 	wasInBlock := c.conn.InTransaction()
 	f := c.exchange(command, 1)
-	if f != nil {
-		c.commitSent = c.commitSent || c.mayCommit(command, &wasInBlock)
-	} else if !c.conn.InTransaction() && !c.script.ReadOnly {
+	if f == nil {
+		c.noteAnyCommit()
+	} else if c.mayCommit(command, &wasInBlock) {
 		c.commitSent = true
 	}
 	return f
@@ -35,57 +35,31 @@ func (c *Client) runSQL(command *script.Command) *fault {
 // queue adds a command's messages to the output.
 func (c *Client) queue(command *script.Command) {
 	c.txn.Ops++
-	if command.Varies {
+	switch {
+	case command.Varies:
 		c.queueVariant(command)
-		return
-	}
-	statement := ""
-	switch c.Mode {
-	case script.Simple:
+	case c.Mode == script.Simple:
 		c.sql = command.AppendSQL(c.sql[:0], c.variables)
 		if c.Debug {
 			c.Env.Infof("client %d sending %s", c.id, c.sql)
 		}
 		c.conn.Query(c.sql)
-		return
-	case script.Extended:
+	case c.Mode == script.Extended:
 		if c.Debug {
 			c.Env.Infof("client %d sending %s", c.id, command.Text)
 		}
-		c.conn.Parse("", command.Text)
-	case script.Prepared:
-		if statement = command.StatementName; c.Debug {
-			c.Env.Infof("client %d sending %s", c.id, statement)
+		c.execute(wire.Statement{SQL: command.Text}, command.Params)
+	default:
+		if c.Debug {
+			c.Env.Infof("client %d sending %s", c.id, command.StatementName)
 		}
+		c.execute(wire.Statement{Name: command.StatementName, SQL: command.Text, Prepared: true}, command.Params)
 	}
-	c.execute(statement, command.Params)
 }
 
-func (c *Client) execute(statement string, params []script.Param) {
+// execute queues a statement with the present values of its parameters.
+func (c *Client) execute(statement wire.Statement, params []script.Param) {
 	c.conn.Execute(statement, len(params), func(i int) ([]byte, bool) { return params[i].Value(c.variables) })
-}
-
-func (c *Client) needsPreparing(command *script.Command) bool {
-	return c.Mode == script.Prepared && !c.prepared[command.Statement] && !command.Varies
-}
-
-// prepare prepares a command in a round trip of its own. As in pgbench, a
-// statement that the server rejects is only reported: executing it then fails.
-func (c *Client) prepare(command *script.Command) *fault {
-	if c.Debug {
-		c.Env.Infof("client %d preparing %s", c.id, command.StatementName)
-	}
-	c.conn.Parse(command.StatementName, command.Text)
-	c.conn.Sync()
-	f := c.exchange(&script.Command{Text: command.Text}, 1)
-	if f != nil && (f.status == stream.Connection || f.status == stream.Timeout) {
-		return f
-	}
-	if f != nil {
-		c.Env.Errorf("%s", f.cause)
-	}
-	c.prepared[command.Statement] = true
-	return nil
 }
 
 // sentText returns the SQL that an error's position refers to. Like libpq, it

@@ -17,15 +17,18 @@ func (c *Client) runThink(command *script.Command) *fault {
 	case command.Final:
 		c.finalThinking = after(c.finalThinking, length)
 		return nil
-	case length == 0 || c.txn.Retries > 0 && c.txn.Ops == c.opsBeforeTry: // a retry does not ask the user again
+	case length == 0:
 		return nil
+	case c.txn.Retries > 0 && c.txn.Ops == c.opsBeforeTry:
+		return nil // A retry does not ask the user again before its first statement.
 	}
 	started := c.worker.Now()
 	if whole := c.think(length); !whole && c.txn.Ops == 0 {
 		return &fault{unstarted: true}
 	}
 	waited := c.worker.Now() - started
-	c.txn.Due, c.txn.Start = c.txn.Due+waited, c.txn.Start+waited
+	c.txn.Due += waited
+	c.txn.Start += waited
 	if c.expired || !c.setDeadline() {
 		c.expired = true
 		return timeoutFault()

@@ -4,17 +4,20 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // transact runs the current script, trying again as the rules allow, and
 // records the outcome. An error ends the client.
 func (c *Client) transact() error {
-	generator := c.variables.Random
+	generator := c.variables.Random // Each try draws the same numbers.
 	for {
-		c.commitSent, c.opsBeforeTry = false, c.txn.Ops
+		c.commitSent = false
+		c.opsBeforeTry = c.txn.Ops
 		f := c.runScript()
 		if f == nil {
 			return c.succeed()
@@ -25,7 +28,8 @@ func (c *Client) transact() error {
 		if c.survives(f) {
 			f = c.cleanUp(f)
 		}
-		if c.commitSent && (f.status == stream.Connection || f.status == stream.Timeout && c.conn == nil) {
+		connectionLost := f.status == stream.Connection || f.status == stream.Timeout && c.conn == nil
+		if c.commitSent && connectionLost {
 			c.noteUnknownCommit()
 		}
 		if !c.survives(f) {
@@ -50,13 +54,14 @@ func (c *Client) transact() error {
 	}
 }
 
+// succeed records a transaction whose script ran to its end.
 func (c *Client) succeed() error {
 	c.record(stream.OK, c.worker.Now())
-	if c.Ledger != nil && !c.script.ReadOnly {
+	if c.Ledger != nil && c.mayWrite() {
 		c.Ledger.Committed(c.variables)
 	}
 	if c.Reconnect {
-		c.seenUp = c.round.Outages.succeeded(c.worker.Run, c.opened)
+		c.outagesOutlived = c.round.Outages.succeeded(c.worker.Run, c.connectedAt)
 	}
 	if c.conn.InTransaction() {
 		return fatal(fmt.Sprintf("client %d aborted: end of script reached without completing the last transaction", c.id))
@@ -64,34 +69,64 @@ func (c *Client) succeed() error {
 	return nil
 }
 
+// fail records a transaction that will not be tried again.
 func (c *Client) fail(f *fault, now time.Duration) error {
-	if f.status == stream.Timeout && c.worker.Context().Err() != nil {
-		// The user cut it short; it says nothing about the server.
-		c.round.update(func(totals *Totals) { totals.Abandoned++ })
-		return errFinished
-	}
-	if f.status == stream.Timeout && c.deadline == c.finalDeadline() {
-		c.round.update(func(totals *Totals) { totals.Overdue++ })
-		c.worker.Abort()
+	if f.status == stream.Timeout {
+		if c.worker.Context().Err() != nil {
+			// The user cut it short, which says nothing about the server.
+			c.round.update(func(totals *Totals) { totals.Abandoned++ })
+			return errFinished
+		}
+		c.noteTimeout(f)
 	}
 	c.recordFailure(f, now)
 	return nil
 }
 
+// noteTimeout says in a fault which limit the transaction passed. The server
+// knows only that a user asked it to cancel.
+func (c *Client) noteTimeout(f *fault) {
+	overdue := c.deadline == c.finalDeadline()
+	if overdue {
+		f.cause = fmt.Sprintf("the transaction was still open when --grace (%v after -T) ran out", c.Grace)
+		c.round.update(func(totals *Totals) { totals.Overdue++ })
+		c.worker.Abort()
+	} else {
+		f.cause = fmt.Sprintf("the transaction took longer than --timeout (%v)", c.Timeout)
+	}
+	if f.silent {
+		f.cause += ", and a cancel request brought no answer"
+	}
+	f.safeCause = f.cause
+	f.refusal = nil
+
+	// A statement that could be cancelled was running, and not in a pooler's queue.
+	if overdue && !f.silent {
+		c.round.warnOfGrace.Do(func() {
+			c.worker.Warn(warning.New(warning.GraceExpired, c.script.Label,
+				"line %d of %s was still running when --grace (%v after -T) ran out, and was cancelled; "+
+					"unless it waited for a lock, give it time with a longer --grace, or use -t", c.lineOf(f), c.script.Label, c.Grace))
+		})
+	} else {
+		c.anyStuck = true
+	}
+}
+
 func (c *Client) recordFailure(f *fault, now time.Duration) {
 	c.record(f.status, now)
-	c.round.Failures.add(f)
+	c.round.Failures.Add(f.status, f.reason, func() Failure { return c.describeFailure(f) })
 }
 
 // runScript makes one try.
 func (c *Client) runScript() *fault {
 	commands := c.script.Commands
 	var started time.Duration
-	seeking := false
+	seeking := false // the state of a conditional, as in [script.Command.Branch]
 	for c.command = 0; c.command < len(commands); {
-		command, next := &commands[c.command], c.command+1
+		command := &commands[c.command]
+		next := c.command + 1
 		if c.TimeCommands {
-			started = c.worker.Now() - c.txn.Start // which \think moves
+			started = c.worker.Now() - c.txn.Start // Times count from the start, which \think moves.
 		}
 		var f *fault
 		if c.Debug && command.Kind != script.SQL {
@@ -134,11 +169,12 @@ func (c *Client) cleanUp(f *fault) *fault {
 	}
 	if f.status == stream.Connection {
 		c.drop()
-		c.round.Outages.lost(c.worker.Run, c.seenUp, c.worker.Now(), f.cause)
+		c.round.Outages.lost(c.worker.Run, c.outagesOutlived, c.worker.Now(), f.recordable())
 	}
 	return f
 }
 
+// rollBack ends any open transaction block, or else drops the connection.
 func (c *Client) rollBack() *fault {
 	if c.pipeline.open {
 		// The client gave up in mid-pipeline. A Sync would commit what is queued.
@@ -150,7 +186,7 @@ func (c *Client) rollBack() *fault {
 	}
 	c.commitSent = false // the block is still open
 	if c.expired {
-		c.task.SetDeadline(c.worker.Now() + cancelLimit)
+		c.task.SetDeadline(c.worker.Now() + wire.CancelLimit)
 	}
 	c.sql = append(c.sql[:0], "ROLLBACK"...)
 	c.conn.Query(c.sql)
@@ -171,16 +207,20 @@ func (c *Client) rollBack() *fault {
 	return f
 }
 
+// mayRetry reports whether the limits on tries and time allow another try.
 func (c *Client) mayRetry(now time.Duration) bool {
-	return (c.MaxTries == 0 || c.txn.Retries+1 < int64(c.MaxTries)) &&
-		(c.LatencyLimit == 0 || now-c.txn.Due <= c.LatencyLimit) && now < c.deadline
+	triesLeft := c.MaxTries == 0 || c.txn.Retries+1 < int64(c.MaxTries)
+	withinLatencyLimit := c.LatencyLimit == 0 || now-c.txn.Due <= c.LatencyLimit
+	return triesLeft && withinLatencyLimit && now < c.deadline
 }
 
 // noteFailure charges a failed try to its command, and tells of it if asked to.
 func (c *Client) noteFailure(f *fault, retry bool, now time.Duration) {
-	sample, verb := load.StepSample{Step: c.script.FirstStep + c.command, Status: f.status}, "ends the failed transaction"
+	sample := load.StepSample{Step: c.script.FirstStep + c.command, Status: f.status}
+	verb := "ends the failed transaction"
 	if retry {
-		sample.Retries, verb = 1, "repeats the transaction after the error"
+		sample.Retries = 1
+		verb = "repeats the transaction after the error"
 	}
 	if c.TimeCommands {
 		c.worker.Step(sample)

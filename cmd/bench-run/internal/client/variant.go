@@ -3,6 +3,7 @@ package client
 import (
 	"fmt"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/wire"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
@@ -19,9 +20,9 @@ type variant struct {
 
 // variants are those of one connection.
 type variants struct {
-	byStatement []map[string]*variant // and then by SQL
+	byStatement []map[string]*variant // by the number of the command's statement, and then by SQL
 	unconfirmed []*variant            // their Parse is under way
-	params      []script.Param        // of the latest
+	params      []script.Param        // of the one that was queued last
 }
 
 // queueVariant queues a command that [script.Command.Varies]. Preparing takes
@@ -31,15 +32,17 @@ func (c *Client) queueVariant(command *script.Command) {
 	if c.Debug {
 		c.Env.Infof("client %d sending %s", c.id, c.sql)
 	}
-	name := ""
-	if v := c.findVariant(command); v == nil {
-		c.conn.ParseBytes("", c.sql)
-	} else if name = v.name; !v.prepared {
-		c.conn.CloseStatement(name) // an earlier Parse may have succeeded after all
-		c.conn.ParseBytes(name, c.sql)
-		v.prepared, c.variants.unconfirmed = true, append(c.variants.unconfirmed, v)
+	statement := wire.Statement{SQL: wire.Borrow(c.sql)}
+	if v := c.findVariant(command); v != nil {
+		statement.Name = v.name
+		statement.Prepared = v.prepared
+		if !v.prepared {
+			c.conn.CloseStatement(v.name) // An earlier Parse may have succeeded after all.
+			v.prepared = true
+			c.variants.unconfirmed = append(c.variants.unconfirmed, v)
+		}
 	}
-	c.execute(name, c.variants.params)
+	c.execute(statement, c.variants.params)
 }
 
 // findVariant returns nil if c.sql is to be sent as the unnamed statement.
@@ -55,7 +58,7 @@ func (c *Client) findVariant(command *script.Command) *variant {
 		return v
 	}
 	if len(known) == maxVariants {
-		c.round.unprepared.Do(func() {
+		c.round.warnOfVariants.Do(func() {
 			c.worker.Warn(warning.New(warning.Unprepared, c.script.Name,
 				"%s:%d has more than %d different identifiers on one connection; the statements for the others are not prepared",
 				c.script.Name, command.Line, maxVariants))

@@ -5,12 +5,18 @@
 // of pgbench's -j threads. Both outlive a Round, which is one run, so that a
 // warm-up and the runs of a sweep use the same connections and never repeat
 // their draws.
+//
+// To follow a transaction, read client.go, which picks a script and waits until
+// it is due; transaction.go, which runs its commands and retries; and sql.go and
+// results.go, which make a round trip through package wire. What goes wrong on
+// the way is a fault, and the Rules decide whether the client survives it.
 package client
 
 import (
 	"fmt"
 	"time"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/redact"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
 	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/script"
@@ -53,10 +59,18 @@ type Script struct {
 type Workload struct {
 	Scripts []*Script
 	Symbols expr.Symbols
-	Linked
+	// ReadOnly has the server refuse every write, by the scripts and by SessionInit.
+	ReadOnly bool
 
-	statements  int
-	totalWeight int64
+	// These are set by Link.
+	SessionInit *script.Script // may be nil
+	Datasets    []*script.Dataset
+	rowCount    expr.Slot // of :ROW_COUNT
+	countsRows  bool      // some script mentions it
+
+	statements      int // the SQL commands of all scripts
+	totalWeight     int64
+	dropsStatements bool // some script can drop prepared statements
 }
 
 // Add adds a script that was parsed with the workload's Symbols.
@@ -67,6 +81,7 @@ func (w *Workload) Add(s *Script) {
 	}
 	w.Scripts = append(w.Scripts, s)
 	w.totalWeight += s.Weight
+	w.dropsStatements = w.dropsStatements || dropsStatements(s.Script)
 	parsed := make([]*script.Script, len(w.Scripts))
 	for i, added := range w.Scripts {
 		parsed[i] = added.Script
@@ -93,7 +108,8 @@ func (w *Workload) Steps() []load.Step {
 	for name, s := range w.Scripts {
 		width := len(fmt.Sprint(len(s.Commands)))
 		for i := range s.Commands {
-			steps = append(steps, load.Step{Name: name, Label: fmt.Sprintf("%0*d: %s", width, i+1, s.Commands[i].Label)})
+			label := fmt.Sprintf("%0*d: %s", width, i+1, redact.Label(&s.Commands[i]))
+			steps = append(steps, load.Step{Name: name, Label: label})
 		}
 	}
 	return steps
@@ -108,8 +124,10 @@ func (s *Setup) TimedSteps() (steps []load.Step) {
 	if s.TimeCommands {
 		steps = s.Workload.Steps()
 	}
-	for name := 0; s.ConnectEachTime && name < len(s.Workload.Scripts); name++ {
-		steps = append(steps, load.Step{Name: name, Label: ConnectLabel})
+	if s.ConnectEachTime {
+		for name := range s.Workload.Scripts {
+			steps = append(steps, load.Step{Name: name, Label: ConnectLabel})
+		}
 	}
 	return steps
 }

@@ -1,6 +1,11 @@
 // Package wire speaks PostgreSQL's query protocol over a connection that
 // pgconn has opened. It sends the messages that libpq would, and scans replies
-// in place, without allocating.
+// in place, without allocating. It knows nothing of scripts.
+//
+// A round trip is: queue with [Conn.Query], or with [Conn.Execute] and
+// [Conn.Sync]; send with [Conn.Flush]; and call [Conn.Receive] until each query
+// and Sync has had its ReadyForQuery. [StatusOf] says what an error counts as.
+// If Receive misses its deadline, [Conn.Cancel] ends the statement.
 package wire
 
 import (
@@ -8,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -22,10 +28,13 @@ type Conn struct {
 	stream   net.Conn       // the socket, or TLS over it
 	origin   *pgconn.PgConn // kept for cancel requests
 	onNotice pgconn.NoticeHandler
-	status   byte // from the latest ReadyForQuery
+	guard    *guard // nil unless the connection is read-only
 
-	out    []byte
-	in     []byte
+	status           byte // of the transaction, from the latest ReadyForQuery
+	backslashEscapes bool // standard_conforming_strings is off
+
+	out    []byte // messages that wait for Flush
+	in     []byte // the buffer for reading
 	unread []byte // the part of in that has been received and not yet scanned
 	skip   int    // bytes of an unwanted row that are still to come
 }
@@ -67,14 +76,30 @@ func Connect(ctx context.Context, config *pgconnect.Config, driver sched.Driver,
 	if stream == socket { // without TLS, which saves a call in each direction
 		stream = socket.Conn
 	}
-	return &Conn{Socket: socket, stream: stream, origin: origin, onNotice: config.OnNotice,
-		status: hijacked.TxStatus, in: make([]byte, initialBuffer)}, nil
+	return &Conn{
+		Socket:           socket,
+		stream:           stream,
+		origin:           origin,
+		onNotice:         config.OnNotice,
+		status:           hijacked.TxStatus,
+		backslashEscapes: hijacked.ParameterStatuses[conformingStrings] == "off",
+		in:               make([]byte, initialBuffer),
+	}, nil
 }
 
-// Cancel asks the server to cancel the running statement. It blocks until the
-// server has taken the request, so that it cannot hit a later statement.
-func (c *Conn) Cancel(ctx context.Context) error {
-	return errors.Join(c.origin.CancelRequest(ctx), ctx.Err())
+// CancelLimit is how long the server gets to act on a cancel request.
+const CancelLimit = time.Second
+
+// Cancel asks the server to cancel the running statement, and gives the task's
+// reads [CancelLimit] from now to get the outcome. It waits until the server has
+// taken the request, so that it cannot hit a later statement. Other tasks go on.
+func (c *Conn) Cancel(task sched.Task, now time.Duration) error {
+	task.SetDeadline(now + CancelLimit)
+	ctx, stop := context.WithTimeout(context.Background(), CancelLimit)
+	defer stop()
+	var err error
+	task.Offload(func() { err = errors.Join(c.origin.CancelRequest(ctx), ctx.Err()) })
+	return err
 }
 
 // Close sends what is queued and ends the session politely. It does not wait for the server.

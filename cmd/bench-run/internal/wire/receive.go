@@ -3,12 +3,11 @@ package wire
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"iter"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgproto3"
 )
 
 // The kinds of message that Receive returns.
@@ -24,8 +23,23 @@ const (
 	ReadyForQuery   = 'Z'
 )
 
+// The kinds of message that Receive deals with itself.
 const (
-	headerSize    = 5
+	noticeResponse  = 'N'
+	parameterStatus = 'S'
+)
+
+// The statuses in a ReadyForQuery, apart from that of a failed block.
+const (
+	idle    = 'I'
+	inBlock = 'T'
+)
+
+// conformingStrings is the setting that decides what a backslash means in a string.
+const conformingStrings = "standard_conforming_strings"
+
+const (
+	headerSize    = 5 // a message's kind and length
 	initialBuffer = 4 << 10
 	bulkBuffer    = 64 << 10 // for connections that fill the initial one
 	maxMessage    = 1 << 30  // the server's own limit
@@ -39,11 +53,13 @@ func (c *Conn) Receive(wantRows bool) (kind byte, body []byte, err error) {
 	for {
 		if c.skip > 0 {
 			skipped := min(c.skip, len(c.unread))
-			c.unread, c.skip = c.unread[skipped:], c.skip-skipped
+			c.unread = c.unread[skipped:]
+			c.skip -= skipped
 		}
 		size := headerSize
 		if len(c.unread) >= headerSize {
-			kind, size = c.unread[0], 1+int(binary.BigEndian.Uint32(c.unread[1:]))
+			kind = c.unread[0]
+			size = 1 + int(binary.BigEndian.Uint32(c.unread[1:]))
 			if size < headerSize || size > maxMessage {
 				return 0, nil, fmt.Errorf("lost synchronization with server: got message type %q, length %d", kind, size-1)
 			}
@@ -58,23 +74,43 @@ func (c *Conn) Receive(wantRows bool) (kind byte, body []byte, err error) {
 			}
 			continue
 		}
-		body, c.unread = c.unread[headerSize:size], c.unread[size:]
+		body = c.unread[headerSize:size]
+		c.unread = c.unread[size:]
 		switch kind {
 		case ReadyForQuery:
 			if len(body) != 1 {
 				return 0, nil, errMalformed
 			}
 			c.status = body[0]
+			if c.guard != nil {
+				c.guard.takeReady()
+			}
 			return kind, body, nil
-		case RowDescription, DataRow, CommandComplete, EmptyQuery, ErrorResponse, CopyIn, CopyOut, CopyBoth:
+		case CommandComplete, EmptyQuery:
+			if c.guard == nil || !c.guard.takeResult() {
+				return kind, body, nil
+			}
+		case RowDescription, DataRow, ErrorResponse, CopyIn, CopyOut, CopyBoth:
 			return kind, body, nil
-		case 'N':
-			c.onNotice(nil, (*pgconn.Notice)(DecodeError(body)))
+		case noticeResponse:
+			c.passNotice(body)
+		case parameterStatus:
+			if value, found := bytes.CutPrefix(body, []byte(conformingStrings+"\x00")); found {
+				c.backslashEscapes = string(value) == "off\x00"
+			}
 		}
 	}
 }
 
-var errMalformed = errors.New("the server sent a malformed message")
+// passNotice hands a notice on, unless it is the warning that a guard's BEGIN
+// found a block open.
+func (c *Conn) passNotice(body []byte) {
+	notice := c.DecodeError(body)
+	if c.guard != nil && c.guard.isNext() && notice.Code == pgerrcode.ActiveSQLTransaction {
+		return
+	}
+	c.onNotice(nil, (*pgconn.Notice)(notice))
+}
 
 // fill reads more, into a buffer that has room for a message of the given size.
 func (c *Conn) fill(size int) error {
@@ -97,23 +133,15 @@ func (c *Conn) fill(size int) error {
 }
 
 // InTransaction reports whether a transaction block is open, failed or not.
-func (c *Conn) InTransaction() bool { return c.status != 'I' }
-
-// DecodeError reads the body of an ErrorResponse or a notice.
-func DecodeError(body []byte) *pgconn.PgError {
-	var message pgproto3.ErrorResponse
-	if err := message.Decode(body); err != nil {
-		return &pgconn.PgError{Severity: "FATAL", Message: errMalformed.Error()}
-	}
-	return pgconn.ErrorResponseToPgError(&message)
-}
+func (c *Conn) InTransaction() bool { return c.status != idle }
 
 // Columns yields the name and the text of each column, given the bodies of a
 // RowDescription and a DataRow. NULL is nil.
 func Columns(description, row []byte) iter.Seq2[[]byte, []byte] {
 	const countSize, lengthSize, attributesSize = 2, 4, 18
 	return func(yield func(name, text []byte) bool) {
-		names, values := after(description, countSize), after(row, countSize)
+		names := after(description, countSize)
+		values := after(row, countSize)
 		for len(values) >= lengthSize {
 			name, attributes, _ := bytes.Cut(names, []byte{0})
 			var text []byte
@@ -123,7 +151,8 @@ func Columns(description, row []byte) iter.Seq2[[]byte, []byte] {
 			if !yield(name, text) {
 				return
 			}
-			names, values = after(attributes, attributesSize), values[lengthSize+len(text):]
+			names = after(attributes, attributesSize)
+			values = values[lengthSize+len(text):]
 		}
 	}
 }
@@ -131,11 +160,14 @@ func Columns(description, row []byte) iter.Seq2[[]byte, []byte] {
 // RowCount returns the number that ends the body of a CommandComplete, or 0.
 func RowCount(tag []byte) (count int64) {
 	for _, c := range bytes.TrimSuffix(tag, []byte{0}) {
-		if count = 10*count + int64(c-'0'); c < '0' || c > '9' {
+		if '0' <= c && c <= '9' {
+			count = 10*count + int64(c-'0')
+		} else {
 			count = 0
 		}
 	}
 	return count
 }
 
+// after returns what follows the first n bytes, even of a message that is too short.
 func after(b []byte, n int) []byte { return b[min(n, len(b)):] }

@@ -67,7 +67,7 @@ func TestRepliesReadAlikeHoweverTheyAreCut(t *testing.T) {
 					got = append(got, fmt.Sprintf("%s=%d", name, bytes.Count(text, []byte("x"))))
 				}
 			case kind == ErrorResponse:
-				got = append(got, DecodeError(body).Code)
+				got = append(got, c.DecodeError(body).Code)
 			default:
 				got = append(got, string(kind))
 			}

@@ -1,70 +1,97 @@
 package wire
 
-import "encoding/binary"
-
-// begin starts a message and returns where its length goes.
-func (c *Conn) begin(kind byte) int {
-	c.out = append(c.out, kind, 0, 0, 0, 0)
-	return len(c.out) - 4
-}
-
-func (c *Conn) end(start int) {
-	binary.BigEndian.PutUint32(c.out[start:], uint32(len(c.out)-start))
-}
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // Query queues a simple query.
 func (c *Conn) Query(sql []byte) {
-	start := c.begin('Q')
-	c.out = append(append(c.out, sql...), 0)
-	c.end(start)
+	start := c.beginMessage('Q')
+	if c.guard == nil {
+		c.out = append(c.out, sql...)
+	} else {
+		c.appendGuarded(Borrow(sql))
+	}
+	c.out = append(c.out, 0)
+	c.endMessage(start)
 }
 
-// Parse queues the preparing of a statement, with no parameter types declared.
-func (c *Conn) Parse(statement, sql string) { parse(c, statement, sql) }
+// Borrow returns a buffer as a string without copying it. The string is valid
+// until the buffer changes. A Conn keeps none of the SQL that it is given.
+func Borrow(sql []byte) string { return unsafe.String(unsafe.SliceData(sql), len(sql)) }
 
-// ParseBytes is [Conn.Parse] for SQL that has just been put together.
-func (c *Conn) ParseBytes(statement string, sql []byte) { parse(c, statement, sql) }
+// A Statement is SQL for the extended protocol.
+type Statement struct {
+	Name     string // empty for the unnamed statement
+	SQL      string
+	Prepared bool // the server knows it by its name already
+}
 
-func parse[T string | []byte](c *Conn, statement string, sql T) {
-	start := c.begin('P')
-	c.out = append(append(c.out, statement...), 0)
-	c.out = append(append(c.out, sql...), 0, 0, 0)
-	c.end(start)
+// Prepare queues the preparing of a statement, with no parameter types declared.
+func (c *Conn) Prepare(name, sql string) {
+	start := c.beginMessage('P')
+	c.appendString(name)
+	c.appendString(sql)
+	c.out = binary.BigEndian.AppendUint16(c.out, 0) // the number of types
+	c.endMessage(start)
 }
 
 // CloseStatement queues the dropping of a prepared statement, which need not exist.
-func (c *Conn) CloseStatement(statement string) {
-	start := c.begin('C')
-	c.out = append(append(append(c.out, 'S'), statement...), 0)
-	c.end(start)
+func (c *Conn) CloseStatement(name string) {
+	start := c.beginMessage('C')
+	c.out = append(c.out, 'S') // a statement, and not a portal
+	c.appendString(name)
+	c.endMessage(start)
 }
 
-// Execute queues Bind, Describe and Execute for a prepared statement, with
-// parameters and results in text. param returns each value, or false for NULL.
-func (c *Conn) Execute(statement string, params int, param func(int) ([]byte, bool)) {
+// Execute queues a statement, with its preparing if it needs that. Parameters
+// and results are in text. param returns each value, or false for NULL.
+func (c *Conn) Execute(statement Statement, params int, param func(int) ([]byte, bool)) {
+	if c.guard == nil {
+		c.execute(statement, params, param)
+	} else {
+		c.executeGuarded(statement, params, param)
+	}
+}
+
+// execute queues Parse if need be, and then Bind, Describe and Execute.
+func (c *Conn) execute(statement Statement, params int, param func(int) ([]byte, bool)) {
 	const (
-		null            = 0xFFFFFFFF
+		nullLength      = 0xFFFFFFFF
+		textParams      = "\x00\x00"
 		textResults     = "\x00\x01\x00\x00"
 		describePortal  = "D\x00\x00\x00\x06P\x00"
 		executeToTheEnd = "E\x00\x00\x00\x09\x00\x00\x00\x00\x00"
 	)
-	start := c.begin('B')
-	c.out = append(append(append(c.out, 0), statement...), 0, 0, 0)
+	if !statement.Prepared {
+		c.Prepare(statement.Name, statement.SQL)
+	}
+	start := c.beginMessage('B')
+	c.appendString("") // the unnamed portal
+	c.appendString(statement.Name)
+	c.out = append(c.out, textParams...)
 	c.out = binary.BigEndian.AppendUint16(c.out, uint16(params))
 	for i := range params {
-		if value, set := param(i); set {
-			c.out = append(binary.BigEndian.AppendUint32(c.out, uint32(len(value))), value...)
+		if value, present := param(i); present {
+			c.out = binary.BigEndian.AppendUint32(c.out, uint32(len(value)))
+			c.out = append(c.out, value...)
 		} else {
-			c.out = binary.BigEndian.AppendUint32(c.out, null)
+			c.out = binary.BigEndian.AppendUint32(c.out, nullLength)
 		}
 	}
 	c.out = append(c.out, textResults...)
-	c.end(start)
+	c.endMessage(start)
 	c.out = append(c.out, describePortal+executeToTheEnd...)
 }
 
-// Sync queues a Sync.
-func (c *Conn) Sync() { c.out = append(c.out, 'S', 0, 0, 0, 4) }
+// Sync queues a Sync, which ends an implicit transaction and asks for a ReadyForQuery.
+func (c *Conn) Sync() {
+	c.out = append(c.out, 'S', 0, 0, 0, 4)
+	if c.guard != nil {
+		c.guard.awaited = append(c.guard.awaited, readyForQuery)
+	}
+}
 
 // Queued returns the number of bytes that wait for Flush.
 func (c *Conn) Queued() int { return len(c.out) }
@@ -74,4 +101,21 @@ func (c *Conn) Flush() error {
 	_, err := c.stream.Write(c.out)
 	c.out = c.out[:0]
 	return err
+}
+
+// beginMessage starts a message and returns where its length goes.
+func (c *Conn) beginMessage(kind byte) int {
+	c.out = append(c.out, kind, 0, 0, 0, 0)
+	return len(c.out) - 4
+}
+
+// endMessage fills in the length of the message that was begun at start.
+func (c *Conn) endMessage(start int) {
+	binary.BigEndian.PutUint32(c.out[start:], uint32(len(c.out)-start))
+}
+
+// appendString appends a string as the protocol has them, with a zero at its end.
+func (c *Conn) appendString(text string) {
+	c.out = append(c.out, text...)
+	c.out = append(c.out, 0)
 }
