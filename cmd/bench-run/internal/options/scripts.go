@@ -136,6 +136,8 @@ func (o *Options) link(symbols *expr.Symbols) error {
 	if err != nil {
 		return err
 	}
+	// The suite stays read-only when --session-init replaces its session.sql.
+	readOnly := client.TakeReadOnlySetting(sessionInit) || o.Suite != nil && o.Suite.Run.ReadOnly
 	if o.sessionInit != "" {
 		source, err := o.readScript(o.sessionInit)
 		if err != nil {
@@ -146,6 +148,7 @@ func (o *Options) link(symbols *expr.Symbols) error {
 		}
 	}
 	for _, workload := range o.workloads {
+		workload.ReadOnly = readOnly
 		if err := workload.Link(symbols, sessionInit); err != nil {
 			return err
 		}
