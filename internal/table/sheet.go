@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/csv"
 	"io"
+	"strconv"
 	"strings"
 )
 
@@ -80,6 +81,9 @@ func (t *Table) sheetText(newSheet func(io.Writer, []Column) *Sheet) string {
 // inert keeps a spreadsheet from taking text for a formula. A leading quote
 // counts too, because it is dropped when a TSV file is opened.
 func inert(text string) string {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		return text // A negative number is no formula.
+	}
 	trimmed := strings.TrimLeft(text, " \t\r\n")
 	if trimmed != "" && strings.ContainsRune(`=+-@"`, rune(trimmed[0])) {
 		return "'" + text

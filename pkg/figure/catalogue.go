@@ -31,6 +31,13 @@ const (
 
 	DiskBytes          = "disk_bytes"
 	WriteAmplification = "write_amplification"
+
+	HitRate      = "hit_rate"
+	HarnessShare = "harness_share"
+	WriteStalls  = "write_stalls"
+	StallSeconds = "stall_seconds"
+	Settled      = "settled"
+	Compacting   = "compacting"
 )
 
 // The percentiles that the tools show by default. Percentile makes any other.
@@ -73,4 +80,11 @@ var catalogue = []Figure{
 
 	{Name: DiskBytes, Title: "on disk", Meaning: "Size on disk at the end of the run", Unit: Bytes, Source: Probe, Better: Lower},
 	{Name: WriteAmplification, Title: "write amp.", Meaning: "Bytes written to disk per byte stored, the load included", Unit: Ratio, Source: Probe, Better: Lower},
+
+	{Name: HitRate, Title: "hit rate", Meaning: "Share of lookups that found their key", Unit: Percent, Source: Run},
+	{Name: HarnessShare, Title: "harness", Meaning: "Fraction of the threads' working time spent outside the engine", Unit: Ratio, Source: Run},
+	{Name: WriteStalls, Title: "write stalls", Meaning: "Times that the engine held writes back", Unit: Count, Source: Run},
+	{Name: StallSeconds, Title: "stalled for", Meaning: "Time for which the engine held writes back", Unit: Seconds, Source: Run},
+	{Name: Settled, Title: "settled", Meaning: "1 if the store had settled when its size was read", Unit: Count, Source: Run},
+	{Name: Compacting, Title: "compacting", Meaning: "1 if the store was compacting when its size was read", Unit: Count, Source: Run},
 }

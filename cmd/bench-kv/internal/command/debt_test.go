@@ -9,17 +9,17 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
-// An indebtedStore never catches up, which no real engine can be relied on for.
-type indebtedStore struct{ engine.Store }
+// An alwaysBehindStore never catches up, which no real engine can be relied on for.
+type alwaysBehindStore struct{ engine.Store }
 
-func (indebtedStore) Put(_, _ []byte) error                             { return nil }
-func (indebtedStore) Range(_, _ []byte, _ func(_, _ []byte) bool) error { return nil }
-func (indebtedStore) Flush() error                                      { return nil }
-func (indebtedStore) Busy() bool                                        { return true }
-func (indebtedStore) Close() error                                      { return nil }
+func (alwaysBehindStore) Put(_, _ []byte) error                             { return nil }
+func (alwaysBehindStore) Range(_, _ []byte, _ func(_, _ []byte) bool) error { return nil }
+func (alwaysBehindStore) Flush() error                                      { return nil }
+func (alwaysBehindStore) Busy() bool                                        { return true }
+func (alwaysBehindStore) Close() error                                      { return nil }
 
 func TestDebtIsWarnedOf(t *testing.T) {
-	engine.Register(engine.Driver{Name: "indebted", Persistent: true, Configure: engine.Untunable(func() engine.Store { return indebtedStore{} })})
+	engine.Register(engine.Driver{Name: "behind", Persistent: true, Configure: engine.Untunable(func() engine.Store { return alwaysBehindStore{} })})
 	const workload = `local function put() kv.put("k", "v") end; return {load = put, run = put}`
 	const debt = "the run began with compaction debt"
 	for options, wanted := range map[string][]string{
@@ -27,7 +27,7 @@ func TestDebtIsWarnedOf(t *testing.T) {
 		"--settle-limit 20ms": {debt, "--settle-limit ran out"},
 	} {
 		var messages strings.Builder
-		env := &cli.Env{Program: "bench-kv", Args: append(strings.Fields("--backend indebted --ops 10 - "+options), "--data-dir", t.TempDir()),
+		env := &cli.Env{Program: "bench-kv", Args: append(strings.Fields("--backend behind --ops 10 - "+options), "--data-dir", t.TempDir()),
 			Stdin: strings.NewReader(workload), Stdout: io.Discard, Stderr: &messages}
 		status := New(env).Execute(t.Context(), env)
 		for _, want := range wanted {

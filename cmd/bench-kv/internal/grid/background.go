@@ -71,7 +71,7 @@ func (p *phase) prepareBackground() error {
 		b.spec.Phase = stream.PhaseWarmup
 	} else if p.Timeline != nil {
 		b.spec.Probes = []load.Probe{rateProbe(func(now time.Duration, _ int64, rates map[string]float64) {
-			p.Timeline(Sample{Point: p.task.Point, Repeat: p.task.repeat, Phase: stream.PhaseBackground, Elapsed: now, Source: stream.SourceGenerator, Metrics: rates})
+			p.Timeline(Sample{Configuration: p.task.Configuration, Repeat: p.task.repeat, Phase: stream.PhaseBackground, Elapsed: now, Source: stream.SourceGenerator, Metrics: rates})
 		})}
 	}
 	p.background = b
@@ -156,5 +156,5 @@ func (b *background) addTraffic(usage workload.Usage) workload.Usage {
 }
 
 func (b *background) measurement() *Measurement {
-	return new(newMeasurement(b.task.Point, b.result, workload.Usage{}))
+	return new(newMeasurement(b.task.Configuration, b.result, workload.Usage{}))
 }

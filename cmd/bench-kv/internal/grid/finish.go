@@ -5,9 +5,9 @@ import (
 	"maps"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
-	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
@@ -22,9 +22,9 @@ func (p *phase) finish(run *load.Run, r *load.Result) {
 	_, engineFailed := errors.AsType[*workload.EngineError](p.fault(r))
 	figures := result.Figures{}
 	var usage workload.Usage
-	if p.store.wedged = engineFailed || r.Stuck > 0 || p.background.stuck(); !p.store.wedged {
+	if p.store.unusable = engineFailed || r.Stuck > 0 || p.background.stuck(); !p.store.unusable {
 		usage = p.background.addTraffic(workload.TotalUsage(p.threads))
-		if figures, p.aftermath = p.account(run, r, usage); errors.Is(p.aftermath, errStopped) {
+		if figures, p.storeErr = p.account(run, r, usage); errors.Is(p.storeErr, errStopped) {
 			r.Outcome = stream.Interrupted
 		}
 		p.sampleSize(run, figures)
@@ -37,12 +37,12 @@ func (p *phase) finish(run *load.Run, r *load.Result) {
 	case stream.PhaseLoad:
 		p.store.loadRate = float64(r.Total.Ops) / r.Elapsed.Seconds()
 	case stream.PhaseRun:
-		figures[Stalls], figures[StallSeconds] = float64(stalls.count), stalls.length.Seconds()
+		figures[figure.WriteStalls], figures[figure.StallSeconds] = float64(stalls.count), stalls.length.Seconds()
 		if peakMemory > 0 {
-			figures[PeakMemory] = float64(peakMemory)
+			figures[figure.PeakMemoryBytes] = float64(peakMemory)
 		}
 		if rate := p.store.loadRate; rate > 0 { // once, or it would pass for several equal measurements
-			figures[LoadRate], p.store.loadRate = rate, 0
+			figures[figure.LoadOpsPerSec], p.store.loadRate = rate, 0
 		}
 		p.keepMeasurement(run, r, usage, figures)
 	}
@@ -51,10 +51,13 @@ func (p *phase) finish(run *load.Run, r *load.Result) {
 // sampleSize adds the last reading of a persistent store.
 func (p *phase) sampleSize(run *load.Run, figures result.Figures) {
 	metrics := map[string]float64{}
-	for metric, figure := range map[string]string{DiskBytes: DiskBytes, Compacting: Compacting, "write_amplification": WriteAmp} {
-		if value, known := figures[figure]; known {
-			metrics[metric] = value
+	for _, name := range []string{figure.DiskBytes, figure.Compacting} {
+		if value, known := figures[name]; known {
+			metrics[name] = value
 		}
+	}
+	if value, known := figures[figure.WriteAmp]; known {
+		metrics[figure.WriteAmplification] = value
 	}
 	if len(metrics) > 0 {
 		run.Sample(stream.SourceEngine, metrics)
@@ -63,17 +66,17 @@ func (p *phase) sampleSize(run *load.Run, figures result.Figures) {
 }
 
 func (p *phase) keepMeasurement(run *load.Run, r *load.Result, usage workload.Usage, figures result.Figures) {
-	m := newMeasurement(p.task.Point, r, usage)
+	m := newMeasurement(p.task.Configuration, r, usage)
 	maps.Copy(m.Total(), figures)
 	r.Details.Storage = map[string]float64{}
-	for _, name := range stats.StorageFigures() {
+	for _, name := range figure.Names(figure.From(figure.Storage)) {
 		if value, known := figures[name]; known {
 			r.Details.Storage[name] = value
 		}
 	}
 	p.toTimeline(run.Now(), SourceStorage, r.Details.Storage)
-	m.inMemtable, m.liveBytes, m.indebted = p.store.userBytes < p.store.setup.MemtableSize/2, p.store.liveBytes, p.task.indebted
-	paidInFull := figures[Settled] > 0 && !p.task.warmUp
+	m.inMemtable, m.liveBytes, m.beganInDebt = p.store.userBytes < p.store.setup.MemtableSize/2, p.store.liveBytes, p.task.beganInDebt
+	paidInFull := figures[figure.Settled] > 0 && !p.task.warmUp
 	m.fewFlushes = !paidInFull && usage.Written < enoughFlushes*p.store.setup.MemtableSize
 	r.Saturated = m.saturated
 	if b := p.background; b != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/probe"
@@ -94,9 +95,9 @@ func TestHarnessShare(t *testing.T) {
 		"callbacks count":           {1, 120, 35, 0.75, true},
 		"idle threads are no limit": {1, 1000, 35, 0.75, false},
 	} {
-		m := newMeasurement(Point{Rate: test.rate}, result, workload.Usage{Running: test.running, InCallbacks: test.callbacks})
-		if m.Total()[HarnessShare] != test.share || m.saturated != test.saturated {
-			t.Errorf("%s: got %g, %t; want %g, %t", name, m.Total()[HarnessShare], m.saturated, test.share, test.saturated)
+		m := newMeasurement(Configuration{Rate: test.rate}, result, workload.Usage{Running: test.running, InCallbacks: test.callbacks})
+		if m.Total()[figure.HarnessShare] != test.share || m.saturated != test.saturated {
+			t.Errorf("%s: got %g, %t; want %g, %t", name, m.Total()[figure.HarnessShare], m.saturated, test.share, test.saturated)
 		}
 	}
 }
@@ -109,12 +110,12 @@ func TestWarnings(t *testing.T) {
 		threads int
 		want    string
 	}{
-		{Measurement{}, result.Figures{HarnessShare: 0.39, HitRate: 10}, processors, ""},
-		{Measurement{Point: Point{Engine: "null"}}, result.Figures{HarnessShare: 1, HitRate: 0}, 1, ""},
-		{Measurement{}, result.Figures{HarnessShare: 0.41}, 1, "the harness took over 40%"},
+		{Measurement{}, result.Figures{figure.HarnessShare: 0.39, figure.HitRate: 10}, processors, ""},
+		{Measurement{Configuration: Configuration{Engine: "null"}}, result.Figures{figure.HarnessShare: 1, figure.HitRate: 0}, 1, ""},
+		{Measurement{}, result.Figures{figure.HarnessShare: 0.41}, 1, "the harness took over 40%"},
 		{Measurement{}, nil, processors + 1, "there are more threads"},
 		{Measurement{inMemtable: true}, nil, 1, "all the data would fit"},
-		{Measurement{}, result.Figures{HitRate: 0}, 1, "no lookup found its key"},
+		{Measurement{}, result.Figures{figure.HitRate: 0}, 1, "no lookup found its key"},
 	} {
 		test.m.Run = &result.Run{Outcome: stream.Complete, Parts: map[input.Key]result.Figures{{}: test.total}}
 		if got := strings.Join(warning.Strings(test.m.warnings(test.threads)), "\n"); !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {

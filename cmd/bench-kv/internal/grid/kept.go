@@ -30,7 +30,7 @@ func (t *task) context() map[string]string {
 func (r *Runner) keep(t task, loading *stream.Run) (kept datadir.Kept, err error) {
 	s := r.store
 	r.store = nil
-	if err := s.attend(r.Producer.Context(), s.close); err != nil {
+	if err := s.await(r.Producer.Context(), s.close); err != nil {
 		return kept, err
 	}
 	name := t.Workload + " " + t.store.backend
@@ -57,7 +57,7 @@ func chooseStore(t task, stores []datadir.Kept) (*datadir.Kept, error) {
 		}
 	}
 	if len(stores) > 1 {
-		return nil, fmt.Errorf("--from has %d stores that would do for %s, such as %s and %s; name the folder of one", len(stores), t.Point, stores[0].Path, stores[1].Path)
+		return nil, fmt.Errorf("--from has %d stores that would do for %s, such as %s and %s; name the folder of one", len(stores), t.Configuration, stores[0].Path, stores[1].Path)
 	}
 	store := &stores[0] // the configuration has seen to it that there is one
 	if loaded, known := store.Context[t.Param]; known && t.store.value != "" && loaded != t.Value {

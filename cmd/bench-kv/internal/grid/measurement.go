@@ -2,6 +2,7 @@ package grid
 
 import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -12,31 +13,22 @@ import (
 // it takes this share of that.
 const saturatedShare = 0.5
 
-// The figures that a measurement's total has besides the usual and the storage ones, where they are known.
-const (
-	HarnessShare = "harness_share" // of the threads' working time, spent outside the engine
-	HitRate      = "hit_rate"      // in percent
-	Stalls       = "write_stalls"
-	StallSeconds = "stall_seconds"
-	DiskBytes    = "disk_bytes"
-)
-
 // A Measurement is one run phase, with a part for each verb that was used.
 type Measurement struct {
 	*result.Run
-	Point      Point
-	Background *Measurement // that ran beside it, or nil
+	Configuration Configuration
+	Background    *Measurement // that ran beside it, or nil
 
-	saturated  bool  // the harness limited the rate more than the engine did
-	inMemtable bool  // the store was given too little to be sure to flush
-	fewFlushes bool  // what was in the memtables at the start and the end weighs in write_amp
-	indebted   bool  // as in its task
-	liveBytes  int64 // in the store at the end, or 0
+	saturated   bool  // the harness limited the rate more than the engine did
+	inMemtable  bool  // the store was given too little to be sure to flush
+	fewFlushes  bool  // what was in the memtables at the start and the end weighs in write_amp
+	beganInDebt bool  // as in its task
+	liveBytes   int64 // in the store at the end, or 0
 }
 
-func newMeasurement(point Point, r *load.Result, usage workload.Usage) Measurement {
+func newMeasurement(configuration Configuration, r *load.Result, usage workload.Usage) Measurement {
 	percentiles := stats.Percentiles(50, 99, 99.9)
-	m := Measurement{Run: result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles...), Point: point}
+	m := Measurement{Run: result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles...), Configuration: configuration}
 	inEngine := -float64(usage.InCallbacks) // a scan's latency includes them
 	var hits, lookups int64
 	for verb := range r.Steps {
@@ -47,15 +39,15 @@ func newMeasurement(point Point, r *load.Result, usage workload.Usage) Measureme
 	}
 	total := m.Total()
 	if lookups > 0 {
-		total[HitRate] = 100 * float64(hits) / float64(lookups)
+		total[figure.HitRate] = 100 * float64(hits) / float64(lookups)
 	}
 	working := r.Total.Latency.Sum() - r.Total.Lag.Sum()
-	if point.Rate == 0 { // no thread sleeps, so the time between units is the harness's too
+	if configuration.Rate == 0 { // no thread sleeps, so the time between units is the harness's too
 		working = max(working, float64(usage.Running))
 	}
 	if working > 0 {
-		total[HarnessShare] = min(max(1-inEngine/working, 0), 1)
+		total[figure.HarnessShare] = min(max(1-inEngine/working, 0), 1)
 	}
-	m.saturated = total[HarnessShare] > saturatedShare && working > saturatedShare*float64(usage.Running)
+	m.saturated = total[figure.HarnessShare] > saturatedShare && working > saturatedShare*float64(usage.Running)
 	return m
 }

@@ -42,7 +42,7 @@ type phase struct {
 
 	background *background // nil without one
 	meter      *meter
-	aftermath  error // of the work on the store after the threads have ended
+	storeErr   error // of the work on the store after the threads have ended
 }
 
 // runPhase returns an error unless the phase was completed.
@@ -64,7 +64,7 @@ func (r *Runner) runPhase(t task, kind stream.Phase, threads int) (*load.Result,
 		r.store.passes++
 	}
 	if t.Trial == 0 { // a search overloads on purpose, and judges for itself
-		r.results.warn(t.Point, result.Warnings)
+		r.results.warn(t.Configuration, result.Warnings)
 	}
 	return result, p.verdict(result)
 }
@@ -227,8 +227,8 @@ func (p *phase) fault(result *load.Result) error {
 		return result.Err
 	case p.overran.Load():
 		return errOverran
-	case p.aftermath != nil && !errors.Is(p.aftermath, errStopped):
-		return &workload.EngineError{Err: fmt.Errorf("the engine failed: %w", p.aftermath)}
+	case p.storeErr != nil && !errors.Is(p.storeErr, errStopped):
+		return &workload.EngineError{Err: fmt.Errorf("the engine failed: %w", p.storeErr)}
 	}
 	return p.background.fault()
 }
@@ -245,5 +245,5 @@ func (p *phase) verdict(result *load.Result) error {
 }
 
 func (p *phase) blame(err error) error {
-	return &cli.Error{Status: cli.ExitIncomplete, Err: err, Detail: fmt.Sprintf("in the %s phase of %s", p.kind, p.task.Point)}
+	return &cli.Error{Status: cli.ExitIncomplete, Err: err, Detail: fmt.Sprintf("in the %s phase of %s", p.kind, p.task.Configuration)}
 }

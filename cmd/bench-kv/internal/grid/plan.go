@@ -1,7 +1,7 @@
 // Package grid measures workloads on engines.
 //
-// A Point is one combination of workload, engine, thread count, swept value and
-// rate. A measurement is one repeat of a point: its load, warm-up and run, each
+// A Configuration is one combination of workload, engine, thread count, swept value and
+// rate. A measurement is one repeat of a configuration: its load, warm-up and run, each
 // a run of the stream.
 package grid
 
@@ -19,8 +19,8 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
-// A Point is one cell of the grid.
-type Point struct {
+// A Configuration is one value of each dimension of the grid.
+type Configuration struct {
 	Workload, Engine string
 	Varied           string // the engine's options that --vary has set, as NAME=VALUE words
 	Threads          int
@@ -31,14 +31,14 @@ type Point struct {
 }
 
 // RateText returns the rate as it is written in labels, or "".
-func (p Point) RateText() string {
+func (p Configuration) RateText() string {
 	if p.Rate == 0 || p.Shaped {
 		return ""
 	}
 	return strconv.FormatFloat(p.Rate, 'f', -1, 64)
 }
 
-func (p Point) String() string {
+func (p Configuration) String() string {
 	text := fmt.Sprintf("%s on %s, threads=%d", p.Workload, p.Engine, p.Threads)
 	if p.Varied != "" {
 		text += ", " + p.Varied
@@ -57,7 +57,7 @@ func (p Point) String() string {
 
 // A task is a measurement that has yet to be made.
 type task struct {
-	Point
+	Configuration
 	workload *workload.Workload
 	backend  config.Backend
 	fields   map[string]workload.Value // of ctx
@@ -74,8 +74,8 @@ type task struct {
 	minDuration  time.Duration // of a trial
 
 	// These are known once it has its store.
-	indebted bool              // the engine is busy with earlier writes
-	warnings []warning.Warning // that supplying the store gave
+	beganInDebt bool              // the engine is busy with earlier writes
+	warnings    []warning.Warning // that supplying the store gave
 }
 
 type storeKey struct{ workload, backend, value string }
@@ -156,7 +156,7 @@ func (p *Plan) nextRound(results plan.Results) []task {
 	return tasks
 }
 
-// complete gives a point's task its background and the store that it starts from.
+// complete gives a configuration's task its background and the store that it starts from.
 func complete(t *task, c *config.Config, background *workload.Workload) (err error) {
 	if t.background = backgroundOf(*t, c.Background, background); c.Stores != nil {
 		t.original, err = chooseStore(*t, c.Stores)
@@ -189,9 +189,9 @@ func sweepOf(c *config.Config, w *workload.Workload) (workload.Sweep, error) {
 	return sweep, nil
 }
 
-// configurations returns the points of one workload.
+// configurations returns the configurations of one workload.
 func configurations(c *config.Config, w *workload.Workload, name string, sweep workload.Sweep) []plan.Configuration[task] {
-	return plan.Cross(task{Point: Point{Rate: c.Load.ShapeRate(), Shaped: c.Load.Shape != nil}, workload: w, fields: contextFields(c, w)},
+	return plan.Cross(task{Configuration: Configuration{Rate: c.Load.ShapeRate(), Shaped: c.Load.Shape != nil}, workload: w, fields: contextFields(c, w)},
 		plan.Over("workload", []string{name}, func(t *task, name string) { t.Workload, t.store.workload = name, name }),
 		plan.Over(sweep.Param, sweep.Values, func(t *task, value workload.Value) {
 			t.Param, t.Value, t.fields = sweep.Param, value.String(), maps.Clone(t.fields)

@@ -15,12 +15,12 @@ const SourceStorage = "storage"
 
 // A Sample is one source's readings at one moment of a phase.
 type Sample struct {
-	Point   Point
-	Repeat  int
-	Phase   stream.Phase
-	Elapsed time.Duration
-	Source  string
-	Metrics map[string]float64
+	Configuration Configuration
+	Repeat        int
+	Phase         stream.Phase
+	Elapsed       time.Duration
+	Source        string
+	Metrics       map[string]float64
 }
 
 func (p *phase) addProbes() {
@@ -48,7 +48,7 @@ func (p *phase) copied(original load.Probe) load.Probe {
 
 func (p *phase) toTimeline(elapsed time.Duration, source string, metrics map[string]float64) {
 	if p.Timeline != nil {
-		p.Timeline(Sample{Point: p.task.Point, Repeat: p.task.repeat, Phase: p.kind, Elapsed: elapsed, Source: source, Metrics: metrics})
+		p.Timeline(Sample{Configuration: p.task.Configuration, Repeat: p.task.repeat, Phase: p.kind, Elapsed: elapsed, Source: source, Metrics: metrics})
 	}
 }
 

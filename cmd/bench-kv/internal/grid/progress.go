@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -51,13 +52,13 @@ func (p *Progress) show(phase *phase, elapsed time.Duration, units int64, opsPer
 	} else if phase.kind == stream.PhaseRun {
 		done = fmt.Sprintf("%d%%", 100*units/int64(phase.Plan.config.Ops))
 	}
-	p.redraw(fmt.Sprintf("%s %s %s, %.0f ops/s: %s", p.position, phase.kind, done, opsPerSecond, phase.task.Point))
+	p.redraw(fmt.Sprintf("%s %s %s, %.0f ops/s: %s", p.position, phase.kind, done, opsPerSecond, phase.task.Configuration))
 }
 
 // wait says what takes time between runs.
-func (p *Progress) wait(activity string, point Point) {
+func (p *Progress) wait(activity string, configuration Configuration) {
 	if p.live {
-		p.redraw(fmt.Sprintf("%s %s: %s", p.position, activity, point))
+		p.redraw(fmt.Sprintf("%s %s: %s", p.position, activity, configuration))
 	}
 }
 
@@ -77,8 +78,8 @@ func (p *Progress) clear() {
 }
 
 func (p *Progress) done(m *Measurement, repeat int) {
-	if p.terminal && m.Point.Trial == 0 && m.Outcome == stream.Complete {
-		p.say(fmt.Sprintf("%s %s, repeat=%d: %.0f wu/s", p.position, m.Point, repeat, m.Total()["tps"]))
+	if p.terminal && m.Configuration.Trial == 0 && m.Outcome == stream.Complete {
+		p.say(fmt.Sprintf("%s %s, repeat=%d: %.0f wu/s", p.position, m.Configuration, repeat, m.Total()[figure.TPS]))
 	}
 }
 

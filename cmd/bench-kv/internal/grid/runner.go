@@ -46,22 +46,22 @@ type Results struct {
 	Kept         []string // the folders that --keep has left
 }
 
-// A Warning says why a point's figures may be suspect.
+// A Warning says why a configuration's figures may be suspect.
 type Warning struct {
-	Point Point
+	Configuration Configuration
 	warning.Warning
 }
 
-func (r *Results) warn(point Point, warnings []warning.Warning) {
+func (r *Results) warn(configuration Configuration, warnings []warning.Warning) {
 	for _, w := range warnings {
-		r.Warnings = append(r.Warnings, Warning{point, w})
+		r.Warnings = append(r.Warnings, Warning{configuration, w})
 	}
 }
 
-// A Search is the outcome of --find-rate for one point.
+// A Search is the outcome of --find-rate for one configuration.
 type Search struct {
-	Point    Point
-	Capacity load.Capacity
+	Configuration Configuration
+	Capacity      load.Capacity
 }
 
 // errStopped means that a signal or a failed output ended the grid. The
@@ -133,22 +133,22 @@ func (r *Runner) measure(t task) (*load.Result, error) {
 		if _, err := r.runPhase(t, stream.PhaseWarmup, t.Threads); err != nil {
 			return nil, err
 		}
-		t.indebted = t.indebted && engine.Busy(r.store.Store)
+		t.beganInDebt = t.beganInDebt && engine.Busy(r.store.Store)
 	}
 	// The kernel counts a page as it turns dirty. An engine without a memtable
 	// overwrites pages, and would seem to write nothing while they are still dirty.
 	if r.store.folder != "" && r.store.setup.MemtableSize == 0 {
-		if err := r.store.attend(r.Producer.Context(), func() error { return datadir.Sync(r.store.folder) }); err != nil {
+		if err := r.store.await(r.Producer.Context(), func() error { return datadir.Sync(r.store.folder) }); err != nil {
 			return nil, r.unable("sync", t, err)
 		}
 	}
 	return r.runPhase(t, stream.PhaseRun, t.Threads)
 }
 
-// search finds the highest rate at which a point meets the objective.
+// search finds the highest rate at which a configuration meets the objective.
 func (r *Runner) search(t task) (err error) {
-	point, labels := t.Point, t.labels
-	point.Rate = 0
+	configuration, labels := t.Configuration, t.labels
+	configuration.Rate = 0
 	capacity := r.Producer.FindRate(t.Rate, func(trial load.Trial) (result *load.Result) {
 		if r.Plan.config.SeedOnce { // a fresh store has nothing to recover from
 			load.Pause(r.Producer.Context(), trial.CoolDown)
@@ -157,8 +157,8 @@ func (r *Runner) search(t task) (err error) {
 		t.labels = plan.TrialLabels(labels, trial.Number, trial.Rate)
 		result, err = r.measure(t)
 		return result
-	}, func(line string) { r.Progress.say(fmt.Sprintf("%s: %s", point, line)) })
-	r.results.Searches = append(r.results.Searches, Search{point, capacity})
+	}, func(line string) { r.Progress.say(fmt.Sprintf("%s: %s", configuration, line)) })
+	r.results.Searches = append(r.results.Searches, Search{configuration, capacity})
 	return err
 }
 

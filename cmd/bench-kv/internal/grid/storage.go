@@ -9,27 +9,11 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
-)
-
-// The storage figures, as stats.StorageFigures names them.
-const (
-	WriteAmp      = "write_amp"
-	ReadAmp       = "read_amp"
-	SpaceAmp      = "space_amp"
-	DiskReadBytes = "disk_read_bytes"
-	CacheHits     = "cache_hit_percent"
-	PeakMemory    = "peak_memory_bytes"
-	LoadRate      = "load_ops_per_sec"
-)
-
-// The state in which a store's size was read. Each is 1 or 0.
-const (
-	Settled    = "settled"
-	Compacting = "compacting"
 )
 
 // account returns the storage figures of a phase that has just ended, and its
@@ -48,7 +32,7 @@ func (p *phase) account(run *load.Run, r *load.Result, usage workload.Usage) (fi
 	if r.Outcome == stream.Complete {
 		defer keepAlive(run)()
 		if p.kind == stream.PhaseLoad && c.Keep || p.kind != stream.PhaseWarmup && c.Settle {
-			p.Progress.wait("settling", p.task.Point)
+			p.Progress.wait("settling", p.task.Configuration)
 			settled, err := s.settle(ctx, c.SettleLimit)
 			if err != nil {
 				return figures, err
@@ -56,7 +40,7 @@ func (p *phase) account(run *load.Run, r *load.Result, usage workload.Usage) (fi
 				run.Warn(unsettledWarning)
 			}
 			_, waits := s.Store.(engine.Settler)
-			figures[Settled] = oneIf(settled && waits)
+			figures[figure.Settled] = oneIf(settled && waits)
 			// A run that began without debt pays for what it leaves. After a
 			// warm-up, it has paid for what that left instead.
 			if !p.task.warmUp || p.kind == stream.PhaseLoad {
@@ -64,22 +48,22 @@ func (p *phase) account(run *load.Run, r *load.Result, usage workload.Usage) (fi
 			}
 		}
 	}
-	figures[Compacting] = oneIf(figures[Settled] == 0 && engine.Busy(s.Store))
-	figures[DiskBytes] = float64(datadir.Usage(s.folder))
+	figures[figure.Compacting] = oneIf(figures[figure.Settled] == 0 && engine.Busy(s.Store))
+	figures[figure.DiskBytes] = float64(datadir.Usage(s.folder))
 	if after.known {
-		figures[DiskReadBytes] = float64(after.read - before.read)
-		addRatio(figures, ReadAmp, figures[DiskReadBytes], usage.Read)
-		addRatio(figures, WriteAmp, float64(max(after.written-before.written, 0)), usage.Written)
+		figures[figure.DiskReadBytes] = float64(after.read - before.read)
+		addRatio(figures, figure.ReadAmp, figures[figure.DiskReadBytes], usage.Read)
+		addRatio(figures, figure.WriteAmp, float64(max(after.written-before.written, 0)), usage.Written)
 	}
 	// Counting would change the caches for whatever is measured next on this store.
 	isDone := p.kind == stream.PhaseRun && (!c.SeedOnce || p.task.lastOnStore) || p.kind == stream.PhaseLoad && c.Keep
 	if isDone && r.Outcome == stream.Complete && s.liveBytes == 0 {
-		p.Progress.wait("counting the data", p.task.Point)
+		p.Progress.wait("counting the data", p.task.Configuration)
 		if err := s.countLive(ctx, run, max(leastCountingTime, r.Elapsed)); err != nil {
 			return figures, err
 		}
 	}
-	addRatio(figures, SpaceAmp, figures[DiskBytes], s.liveBytes)
+	addRatio(figures, figure.SpaceAmp, figures[figure.DiskBytes], s.liveBytes)
 	return figures, nil
 }
 
@@ -99,7 +83,7 @@ func addRatio(figures result.Figures, name string, physical float64, logical int
 func addCacheHits(figures result.Figures, before, after map[string]float64) {
 	hits, misses := after[engine.CacheHits]-before[engine.CacheHits], after[engine.CacheMisses]-before[engine.CacheMisses]
 	if hits+misses > 0 {
-		figures[CacheHits] = 100 * hits / (hits + misses)
+		figures[figure.CacheHitPercent] = 100 * hits / (hits + misses)
 	}
 }
 
@@ -111,7 +95,7 @@ func (s *store) countLive(ctx context.Context, run *load.Run, limit time.Duratio
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var size int64
-	err := s.attend(ctx, func() error {
+	err := s.await(ctx, func() error {
 		const beyondAnyKey = 1024
 		return s.Range(nil, bytes.Repeat([]byte{0xff}, beyondAnyKey), func(key, value []byte) bool {
 			size += int64(len(key) + len(value))
@@ -121,7 +105,7 @@ func (s *store) countLive(ctx context.Context, run *load.Run, limit time.Duratio
 	if err == nil && limited.Err() == nil {
 		s.liveBytes = size
 	} else if err == nil && ctx.Err() == nil {
-		run.Warn(warning.New(warning.FigureLeftOut, SpaceAmp,
+		run.Warn(warning.New(warning.FigureLeftOut, figure.SpaceAmp,
 			"space_amp is left out, because reading the whole store took over %s and longer than the run", leastCountingTime))
 	}
 	return err

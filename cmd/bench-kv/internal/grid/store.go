@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // A store is an open engine store, with the accounts that are kept of it.
@@ -28,9 +29,9 @@ type store struct {
 	// healthy ends, with the cause, when the engine fails in the background.
 	healthy context.Context
 	fail    context.CancelCauseFunc
-	// wedged means that a thread may still be inside, or that the engine has
+	// unusable means that a thread may still be inside, or that the engine has
 	// failed. Such a store cannot be closed safely.
-	wedged bool
+	unusable bool
 	// readers are the calls of metrics that are in progress. A probe that gives
 	// up leaves one behind.
 	readers sync.WaitGroup
@@ -56,11 +57,11 @@ func (r *Runner) openStore(t task, original *datadir.Kept) (s *store, err error)
 	}
 	if original != nil {
 		s.seed, s.userBytes, s.liveBytes = original.Seed, original.WrittenBytes, original.LiveBytes
-		if err := s.attend(r.Producer.Context(), func() error { return original.CopyTo(s.folder, t.backend.Driver.Immutable) }); err != nil {
+		if err := s.await(r.Producer.Context(), func() error { return original.CopyTo(s.folder, t.backend.Driver.Immutable) }); err != nil {
 			return nil, err
 		}
 	}
-	return s, s.attend(r.Producer.Context(), s.open)
+	return s, s.await(r.Producer.Context(), s.open)
 }
 
 func (s *store) open() (err error) {
@@ -74,18 +75,18 @@ func (s *store) close() error {
 	return s.Close()
 }
 
-// attend does work on the store. It gives the store up if that fails, or if ctx
+// await does work on the store. It gives the store up if that fails, or if ctx
 // or the engine does first: an engine that reports a failure may never return.
-func (s *store) attend(ctx context.Context, work func() error) error {
+func (s *store) await(ctx context.Context, work func() error) error {
 	if ctx.Err() != nil {
-		s.wedged = true
+		s.unusable = true
 		return errStopped
 	}
 	either, cancel := context.WithCancelCause(s.healthy)
 	defer cancel(nil)
 	defer context.AfterFunc(ctx, func() { cancel(errStopped) })()
 	err := await(either, work)
-	s.wedged = s.wedged || err != nil
+	s.unusable = s.unusable || err != nil
 	return err
 }
 
@@ -94,7 +95,7 @@ func (s *store) settle(ctx context.Context, limit time.Duration) (bool, error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var settled bool
-	if err := s.attend(ctx, func() (err error) {
+	if err := s.await(ctx, func() (err error) {
 		if settled, err = engine.Settle(limited, s.Store); err != nil || s.folder == "" {
 			return err
 		}
@@ -105,9 +106,9 @@ func (s *store) settle(ctx context.Context, limit time.Duration) (bool, error) {
 	return settled, nil
 }
 
-// chill empties the engine's caches, and drops its files from the kernel's.
+// reopen empties the engine's caches, and drops its files from the kernel's.
 // That takes closing it, since the kernel keeps the pages that are mapped.
-func (s *store) chill() error {
+func (s *store) reopen() error {
 	if err := s.close(); err != nil {
 		return err
 	} else if err := datadir.Evict(s.folder); err != nil {
@@ -123,7 +124,7 @@ func (s *store) metrics() map[string]float64 {
 		if metrics == nil {
 			metrics = map[string]float64{}
 		}
-		metrics[DiskBytes] = float64(datadir.Usage(s.folder))
+		metrics[figure.DiskBytes] = float64(datadir.Usage(s.folder))
 	}
 	return metrics
 }
@@ -138,7 +139,7 @@ func (s *store) stats() map[string]float64 {
 // discard closes the store, removes its files, and returns its memory, so that
 // the next one starts as this one did.
 func (s *store) discard() error {
-	if s.wedged {
+	if s.unusable {
 		return nil // its files go with the data directory
 	}
 	err := await(s.healthy, s.close)

@@ -25,13 +25,13 @@ func (r *Runner) supplyStore(t *task) error {
 	}
 	cold := c.Cold && s.folder != ""
 	if cold {
-		if err := s.attend(ctx, s.chill); err != nil {
+		if err := s.await(ctx, s.reopen); err != nil {
 			return r.unable("open", *t, err)
 		}
 	}
 	// Otherwise the phase before has settled it. Opening can leave work to do.
 	if c.Settle && (cold || c.Keep || t.original != nil) {
-		r.Progress.wait("settling", t.Point)
+		r.Progress.wait("settling", t.Configuration)
 		if settled, err := s.settle(ctx, c.SettleLimit); err != nil {
 			return r.unable("settle", *t, err)
 		} else if !settled {
@@ -43,7 +43,7 @@ func (r *Runner) supplyStore(t *task) error {
 			return r.unable("evict", *t, err)
 		}
 	}
-	t.indebted = engine.Busy(s.Store)
+	t.beganInDebt = engine.Busy(s.Store)
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/shirou/gopsutil/v4/mem"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/null"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
@@ -11,7 +12,7 @@ import (
 const (
 	// With this share of the time in the harness, an engine that is twice as
 	// fast as another can look only 1.4 times as fast.
-	blurringShare = 0.4
+	mostHarnessShare = 0.4
 	// Real data hardly compresses to less. A few blocks tell nothing.
 	leastSpaceAmp, leastLiveBytes = 0.2, 1 << 20
 	// Below this read amplification, the disk had next to no part in the reads.
@@ -23,22 +24,22 @@ const (
 var unsettledWarning = warning.New(warning.Unsettled, "", "the store was still flushing or compacting when --settle-limit ran out; raise the limit")
 
 // warnings are worded without the measurement's own figures, so that a report can
-// give each of them once for all points.
+// give each of them once for all configurations.
 func (m *Measurement) warnings(localThreads int) (warnings []warning.Warning) {
-	if !m.Complete() || m.Point.Engine == null.Name {
+	if !m.Complete() || m.Configuration.Engine == null.Name {
 		return nil
 	}
-	if m.Total()[HarnessShare] > blurringShare {
+	if m.Total()[figure.HarnessShare] > mostHarnessShare {
 		warnings = append(warnings, warning.New(warning.Saturated, "",
 			"the harness took over %.0f%% of the time, which makes engines look more alike than they are; "+
-				"compare the verbs' latencies, or do less in Lua", 100*blurringShare))
+				"compare the verbs' latencies, or do less in Lua", 100*mostHarnessShare))
 	}
 	if processors := probe.CPUs(); float64(localThreads) > processors {
 		warnings = append(warnings, warning.New(warning.TooManyThreads, "",
 			"there are more threads than the %g processors, so latencies may include waiting for one; "+
 				"use fewer threads unless the engine waits for the disk", processors))
 	}
-	if rate, known := m.Total()[HitRate]; known && rate == 0 {
+	if rate, known := m.Total()[figure.HitRate]; known && rate == 0 {
 		warnings = append(warnings, warning.New(warning.NoHits, "",
 			"no lookup found its key; check that run reads the keys that load writes"))
 	}
@@ -52,25 +53,25 @@ func (m *Measurement) storageWarnings() (warnings []warning.Warning) {
 			"all the data would fit into half a memtable, so flushes, compactions and reads from disk are hardly measured; "+
 				"raise --items, or lower --memtable-size and --cache-size"))
 	}
-	if amplification, hasRead := total[ReadAmp]; hasRead && amplification < cachedReadAmp && fitsInMemory(total[DiskBytes]) {
+	if amplification, hasRead := total[figure.ReadAmp]; hasRead && amplification < cachedReadAmp && fitsInMemory(total[figure.DiskBytes]) {
 		warnings = append(warnings, warning.New(warning.InMemory, "",
 			"the whole store fits in memory, so reads came from caches and not from the disk; "+
 				"load more than the memory holds, or start with --cold"))
 	}
-	if m.indebted {
+	if m.beganInDebt {
 		warnings = append(warnings, warning.New(warning.CompactionDebt, "",
 			"the run began with compaction debt from earlier writes, and paying it off was measured too; give --settle to wait for that"))
 	}
-	if _, waited := total[Settled]; total[Compacting] > 0 && !waited {
+	if _, waited := total[figure.Settled]; total[figure.Compacting] > 0 && !waited {
 		warnings = append(warnings, warning.New(warning.Compacting, "",
 			"the store was mid-compaction at the end, so its size and space_amp may be too high, and write_amp too low; give --settle"))
 	}
-	if _, known := total[WriteAmp]; known && m.fewFlushes {
-		warnings = append(warnings, warning.New(warning.FewFlushes, WriteAmp,
+	if _, known := total[figure.WriteAmp]; known && m.fewFlushes {
+		warnings = append(warnings, warning.New(warning.FewFlushes, figure.WriteAmp,
 			"write_amp may be far off, since the run wrote under %d memtables and was not charged for flushing just its own; "+
 				"write more, or give --settle without --warmup", enoughFlushes))
 	}
-	if amplification, known := total[SpaceAmp]; known && amplification < leastSpaceAmp && m.liveBytes >= leastLiveBytes {
+	if amplification, known := total[figure.SpaceAmp]; known && amplification < leastSpaceAmp && m.liveBytes >= leastLiveBytes {
 		warnings = append(warnings, warning.New(warning.Compressible, "",
 			"the store is far smaller than the data written, so the values compress better than real ones, which flatters the engine; "+
 				"make them with gen.value(n, ratio), not by repeating bytes"))

@@ -1,44 +1,74 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// comparison puts each point beside those that differ from it only by engine and tuning.
+// comparedStorage are the storage figures that the comparison has room for.
+var comparedStorage = []string{figure.DiskBytes, figure.WriteAmp, figure.ReadAmp, figure.SpaceAmp}
+
+// comparison puts each configuration beside those that differ from it only by
+// engine and tuning.
 func (c *console) comparison(summaries []*summary) {
-	rows := [][]string{{"workload", "sweep", "threads", "rate", "engine", "options", "wu/s", "min", "max", "of best", "ops/s", "unit p99", "background ops/s",
-		"on disk", "write amp", "read amp", "space amp"}}
-	for _, rivals := range groupRivals(summaries) {
-		best := 0.0
-		for _, s := range rivals {
-			best = max(best, s.Median["tps"])
-		}
-		for _, s := range rivals {
-			rate, background := s.Median["tps"], ""
-			if s.background != nil {
-				background = formatCount(s.background.Median["ops_per_sec"])
-			}
-			rows = append(rows, []string{
-				escaper.Replace(s.Workload), when(s.Param != "", escaper.Replace(s.Param+"="+s.Value)), strconv.Itoa(s.Threads), s.RateText(),
-				s.Engine, s.Varied,
-				formatCount(rate), when(s.Runs > 1, formatCount(s.Min["tps"])), when(s.Runs > 1, formatCount(s.Max["tps"])),
-				when(len(rivals) > 1 && s.Rate == 0 && best > 0, fmt.Sprintf("%.0f%%", 100*rate/best)),
-				formatCount(s.Median["ops_per_sec"]), c.latency(s.units(), "p99"), background,
-				s.storageCell(grid.DiskBytes), s.storageCell(grid.WriteAmp), s.storageCell(grid.ReadAmp), s.storageCell(grid.SpaceAmp),
-			})
+	t := table.New(
+		table.Texts("workload", "sweep"),
+		table.Numbers("threads", "rate"),
+		table.Texts("engine", "options"),
+		table.Numbers("wu/s", "min", "max", "of best", "ops/s", "unit p99", "background ops/s"),
+	)
+	for _, name := range comparedStorage {
+		t.Columns = append(t.Columns, table.Column{Title: figure.Of(name).Title})
+	}
+	for i := range t.Columns {
+		t.Columns[i].Optional = true
+	}
+	for _, group := range groupByWork(summaries) {
+		for _, s := range group {
+			t.Add(c.comparisonRow(s, group)...)
 		}
 	}
-	if len(rows) > 1 {
+	if len(t.Rows) > 0 {
 		c.printf("\n")
-		c.table(rows)
+		c.table(t)
 	}
+}
+
+func (c *console) comparisonRow(s *summary, group []*summary) []string {
+	best := 0.0
+	for _, other := range group {
+		best = max(best, other.Median[figure.TPS])
+	}
+	// At a set rate, every engine that keeps up has the same throughput.
+	ranked := len(group) > 1 && s.Rate == 0 && best > 0
+	background := ""
+	if s.background != nil {
+		background = s.background.Median.Format(figure.OpsPerSec)
+	}
+	row := []string{
+		s.Workload,
+		when(s.Param != "", s.Param+"="+s.Value),
+		strconv.Itoa(s.Threads),
+		s.RateText(),
+		s.Engine,
+		s.Varied,
+		s.Median.Format(figure.TPS),
+		when(s.Runs > 1, s.Min.Format(figure.TPS)),
+		when(s.Runs > 1, s.Max.Format(figure.TPS)),
+		when(ranked, fmt.Sprintf("%.0f%%", 100*s.Median[figure.TPS]/best)),
+		s.Median.Format(figure.OpsPerSec),
+		c.latency(s.units(), figure.P99),
+		background,
+	}
+	for _, name := range comparedStorage {
+		row = append(row, s.cell(name))
+	}
+	return row
 }
 
 func when(applies bool, cell string) string {
@@ -48,40 +78,23 @@ func when(applies bool, cell string) string {
 	return ""
 }
 
-func groupRivals(summaries []*summary) (groups [][]*summary) {
-	index := map[grid.Point]int{}
+// groupByWork groups the complete configurations that were given the same work.
+func groupByWork(summaries []*summary) (groups [][]*summary) {
+	index := map[grid.Configuration]int{}
 	for _, s := range summaries {
 		if s.outcome() != stream.Complete {
 			continue
 		}
-		contest := s.Point
-		if s.Trial == 0 { // each engine's search has rates of its own
-			contest.Engine, contest.Varied = "", ""
+		work := s.Configuration
+		if s.Trial == 0 { // Each engine's search has rates of its own.
+			work.Engine = ""
+			work.Varied = ""
 		}
-		if _, seen := index[contest]; !seen {
-			index[contest], groups = len(groups), append(groups, nil)
+		if _, seen := index[work]; !seen {
+			index[work] = len(groups)
+			groups = append(groups, nil)
 		}
-		groups[index[contest]] = append(groups[index[contest]], s)
+		groups[index[work]] = append(groups[index[work]], s)
 	}
 	return groups
-}
-
-// table aligns rows, and leaves out the columns that have only a heading.
-func (c *console) table(rows [][]string) {
-	used := make([]bool, len(rows[0]))
-	for _, row := range rows[1:] {
-		for column, cell := range row {
-			used[column] = used[column] || cell != ""
-		}
-	}
-	aligned := tabwriter.NewWriter(c, 0, 0, 2, ' ', tabwriter.AlignRight)
-	for _, row := range rows {
-		for column, cell := range row {
-			if used[column] {
-				fmt.Fprint(aligned, cmp.Or(strings.ToValidUTF8(cell, "?"), "-"), "\t")
-			}
-		}
-		fmt.Fprintln(aligned)
-	}
-	_ = aligned.Flush() // it writes to memory
 }

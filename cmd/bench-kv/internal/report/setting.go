@@ -11,6 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 func (c *console) setting(settings *config.Config, setups map[string]engine.Setup, results *grid.Results) {
@@ -18,7 +19,7 @@ func (c *console) setting(settings *config.Config, setups map[string]engine.Setu
 	if host := maps.Clone(results.Host); host != nil {
 		if memory, err := strconv.ParseFloat(host["memory_bytes"], 64); err == nil {
 			delete(host, "memory_bytes")
-			host["memory"] = formatBytes(memory)
+			host["memory"] = figure.Bytes.Format(memory)
 		}
 		c.facts("system", host)
 	}
@@ -35,7 +36,7 @@ func (c *console) setting(settings *config.Config, setups map[string]engine.Setu
 }
 
 // backends prints the settings of each engine's first tuning, and what is
-// different in its other variants. Points name what --vary changes.
+// different in its other variants. Configurations name what --vary changes.
 func (c *console) backends(backends []config.Backend, setups map[string]engine.Setup) {
 	first, shown := map[string]map[string]string{}, map[string]bool{}
 	for _, b := range backends {

@@ -3,22 +3,20 @@
 package report
 
 import (
-	"math"
-	"time"
-
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// A summary is a point, and what its repeats say of its units.
+// A summary is a configuration, and what its repeats say of its units.
 type summary struct {
-	grid.Point
+	grid.Configuration
 	result.Summary
-	configuration *result.Configuration
-	background    *summary // of the load beside it, or nil
+	repeats    *result.Configuration
+	background *summary // of the load beside it, or nil
 }
 
 func summarize(measurements []grid.Measurement) (summaries []*summary) {
@@ -28,7 +26,7 @@ func summarize(measurements []grid.Measurement) (summaries []*summary) {
 		runs, byRun[m.Run] = append(runs, m.Run), m
 	}
 	for _, c := range result.Group(runs) {
-		s := &summary{Point: byRun[c.Runs[0]].Point, Summary: c.Summarize(input.Key{}), configuration: c}
+		s := &summary{Configuration: byRun[c.Runs[0]].Configuration, Summary: c.Summarize(input.Key{}), repeats: c}
 		var backgrounds []grid.Measurement
 		for _, run := range c.Counted() {
 			if b := byRun[run].Background; b != nil {
@@ -43,11 +41,11 @@ func summarize(measurements []grid.Measurement) (summaries []*summary) {
 	return summaries
 }
 
-func (s *summary) outcome() stream.Outcome { return s.configuration.Counted()[0].Outcome }
+func (s *summary) outcome() stream.Outcome { return s.repeats.Counted()[0].Outcome }
 
 // oneRate reports whether every unit was one operation.
 func (s *summary) oneRate() bool {
-	return s.Min["tps"] == s.Min["ops_per_sec"] && s.Max["tps"] == s.Max["ops_per_sec"]
+	return s.Min[figure.TPS] == s.Min[figure.OpsPerSec] && s.Max[figure.TPS] == s.Max[figure.OpsPerSec]
 }
 
 // A row holds the figures of a verb or of whole units.
@@ -56,13 +54,12 @@ type row struct {
 	result.Figures
 }
 
-func (r row) duration(name string) time.Duration {
-	return time.Duration(math.Round(r.Figures[name] * float64(time.Millisecond)))
-}
+// latencies are the figures that the reports give for each row.
+var latencies = []string{figure.P50, figure.P99, figure.P999, figure.Max}
 
 func (s *summary) verbs() (rows []row) {
 	for _, step := range workload.Steps() {
-		if verb := s.configuration.Summarize(input.Key{Step: step.Label}); verb.Runs > 0 {
+		if verb := s.repeats.Summarize(input.Key{Step: step.Label}); verb.Runs > 0 {
 			rows = append(rows, row{step.Label, verb.Row()})
 		}
 	}

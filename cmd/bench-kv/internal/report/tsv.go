@@ -2,18 +2,16 @@ package report
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
-	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -23,106 +21,127 @@ type layout struct{ rate, varied, storage bool }
 
 func layoutOf(c *config.Config) layout {
 	return layout{
-		rate: c.Rates != nil || c.Load.Objective != nil, storage: c.Persistent(),
-		varied: slices.ContainsFunc(c.Backends, func(b config.Backend) bool { return b.Labels != nil }),
+		rate:    c.Rates != nil || c.Load.Objective != nil,
+		varied:  slices.ContainsFunc(c.Backends, func(b config.Backend) bool { return b.Labels != nil }),
+		storage: c.Persistent(),
 	}
 }
 
-// A table is a TSV report. Each row has its point, its first cells, what the
-// layout adds to the point, and its last cells.
-type table struct {
-	text bytes.Buffer
+// A tsvReport has, in each row, its configuration, keybench's other cells, what
+// the layout adds to the configuration, and our own cells.
+type tsvReport struct {
+	text  bytes.Buffer
+	sheet *table.Sheet
 	layout
 }
 
-var escaper = strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`, `\`, `\\`)
-
-func (t *table) header(first string, last ...string) {
-	t.line("workload\tengine\tthreads\tsweep_param\tsweep_value\t"+first, "rate", "options", last)
+func newTSVReport(layout layout, keybench, own []table.Column) *tsvReport {
+	columns := slices.Concat(
+		table.Texts("workload", "engine"),
+		table.Numbers("threads"),
+		table.Texts("sweep_param", "sweep_value"),
+		keybench,
+	)
+	if layout.rate {
+		columns = append(columns, table.Numbers("rate")...)
+	}
+	if layout.varied {
+		columns = append(columns, table.Texts("options")...)
+	}
+	r := &tsvReport{layout: layout}
+	r.sheet = table.NewTSV(&r.text, append(columns, own...))
+	return r
 }
 
-func (t *table) row(p grid.Point, first string, last ...string) {
-	value := p.Value
-	if p.Param == "" {
-		value = "1"
+func (r *tsvReport) add(c grid.Configuration, keybench, own []string) {
+	value := c.Value
+	if c.Param == "" {
+		value = "1" // keybench writes this for a workload without a sweep.
 	}
-	point := fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t", escaper.Replace(p.Workload), p.Engine, p.Threads, escaper.Replace(p.Param), escaper.Replace(value))
-	t.line(point+first, p.RateText(), escaper.Replace(p.Varied), last)
+	cells := append([]string{c.Workload, c.Engine, strconv.Itoa(c.Threads), c.Param, value}, keybench...)
+	if r.rate {
+		cells = append(cells, c.RateText())
+	}
+	if r.varied {
+		cells = append(cells, c.Varied)
+	}
+	r.sheet.Add(append(cells, own...)...)
 }
 
-func (t *table) line(start, rate, varied string, last []string) {
-	cells := []string{start}
-	if t.rate {
-		cells = append(cells, rate)
-	}
-	if t.varied {
-		cells = append(cells, varied)
-	}
-	t.text.WriteString(strings.Join(append(cells, last...), "\t") + "\n")
-}
-
-// pointsTable has a row for each verb of each point that was completed.
+// pointsTable has a row for each verb of each configuration that was completed.
 func pointsTable(summaries []*summary, layout layout) []byte {
-	t := table{layout: layout}
-	var figures []string
+	var storage []string
 	if layout.storage {
-		figures = append(stats.StorageFigures(), grid.DiskBytes)
+		storage = append(figure.Names(figure.From(figure.Storage)), figure.DiskBytes)
 	}
-	t.header("op\tcount\tp50_ns\tp99_ns\tp999_ns\tmax_ns\thit_rate\twu_per_s\tops_per_s", figures...)
+	keybench := slices.Concat(
+		table.Texts("op"),
+		table.Numbers("count", "p50_ns", "p99_ns", "p999_ns", "max_ns", "hit_rate", "wu_per_s", "ops_per_s"),
+	)
+	r := newTSVReport(layout, keybench, table.Numbers(storage...))
 	for _, s := range summaries {
 		if s.outcome() != stream.Complete {
 			continue
 		}
-		if t.verbRows(s.Point, s, figures); s.background != nil {
-			point := s.Point
-			point.Workload += ":background" // so that no reader takes these rows for the point's own
-			t.verbRows(point, s.background, figures)
+		r.addVerbs(s.Configuration, s, storage)
+		if s.background != nil {
+			beside := s.Configuration
+			beside.Workload += ":background" // No reader may take these rows for the workload's own.
+			r.addVerbs(beside, s.background, storage)
 		}
 	}
-	return t.text.Bytes()
+	return r.text.Bytes()
 }
 
-func (t *table) verbRows(point grid.Point, s *summary, figures []string) {
-	cell := func(name string) string {
+func (r *tsvReport) addVerbs(c grid.Configuration, s *summary, storage []string) {
+	// keybench's tables have two decimals.
+	median := func(name string) string {
 		value, known := s.Median[name]
 		decimals := 2
-		if strings.HasSuffix(name, "_bytes") {
+		if figure.Of(name).Unit == figure.Bytes {
 			decimals = 0
 		}
 		return when(known, strconv.FormatFloat(value, 'f', decimals, 64))
 	}
-	last := make([]string, len(figures))
-	for i, name := range figures {
-		last[i] = cell(name)
+	var own []string
+	for _, name := range storage {
+		own = append(own, median(name))
 	}
 	for _, verb := range s.verbs() {
-		t.row(point, fmt.Sprintf("%s\t%.0f\t%d\t%d\t%d\t%d\t%s\t%s\t%s", verb.name, math.Round(verb.Figures["ok"]),
-			verb.duration("p50"), verb.duration("p99"), verb.duration("p99.9"), verb.duration("max"), cell(grid.HitRate), cell("tps"), cell("ops_per_sec")), last...)
+		cells := []string{verb.name, figure.Plain(math.Round(verb.Figures[figure.OK]))}
+		for _, name := range latencies {
+			cells = append(cells, figure.Plain(math.Round(verb.Figures[name]*1e6)))
+		}
+		cells = append(cells, median(figure.HitRate), median(figure.TPS), median(figure.OpsPerSec))
+		r.add(c, cells, own)
 	}
 }
 
 // A timeline has a row for each metric of each sample.
 type timeline struct {
 	lock sync.Mutex
-	table
+	*tsvReport
 }
 
 func newTimeline(layout layout) *timeline {
-	t := &timeline{table: table{layout: layout}}
-	t.header("phase\telapsed_s\tmetric\tvalue", "repeat")
-	return t
+	keybench := slices.Concat(table.Texts("phase"), table.Numbers("elapsed_s"), table.Texts("metric"), table.Numbers("value"))
+	return &timeline{tsvReport: newTSVReport(layout, keybench, table.Numbers("repeat"))}
 }
 
 func (t *timeline) add(sample grid.Sample) {
-	phase := cmp.Or(map[stream.Phase]stream.Phase{stream.PhaseLoad: "seed"}[sample.Phase], sample.Phase)
+	phase := string(sample.Phase)
+	if sample.Phase == stream.PhaseLoad {
+		phase = "seed" // This is keybench's word for it.
+	}
 	prefix := ""
-	if sample.Source == stream.SourceHost { // it has metrics of the same names as the process
+	if sample.Source == stream.SourceHost { // It has metrics of the same names as the process.
 		prefix = "host_"
 	}
+	elapsed := strconv.FormatFloat(sample.Elapsed.Seconds(), 'f', 3, 64)
 	t.lock.Lock()
 	defer t.lock.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(sample.Metrics)) {
 		value := strconv.FormatFloat(sample.Metrics[name], 'f', -1, 64)
-		t.row(sample.Point, fmt.Sprintf("%s\t%.3f\t%s\t%s", phase, sample.Elapsed.Seconds(), prefix+name, value), strconv.Itoa(sample.Repeat))
+		t.tsvReport.add(sample.Configuration, []string{phase, elapsed, prefix + name, value}, []string{strconv.Itoa(sample.Repeat)})
 	}
 }

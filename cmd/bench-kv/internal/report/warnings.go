@@ -6,43 +6,47 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
-// unsteady warns of the points whose repeats are too far apart to compare.
+// unsteady warns of the configurations whose repeats are too far apart to compare.
 func unsteady(summaries []*summary) (warnings []grid.Warning) {
 	const tolerated = 0.2
-	text := fmt.Sprintf("the repeats differ by over %.0f%% of their median, so small differences between points mean nothing; "+
-		"run for longer, on a machine that is otherwise idle", 100*tolerated)
+	spread := warning.New(warning.Unsteady, "",
+		"the repeats differ by over %.0f%% of their median, so small differences between configurations mean nothing; "+
+			"run for longer, on a machine that is otherwise idle", 100*tolerated)
 	for _, s := range summaries {
-		if s.Max["tps"]-s.Min["tps"] > tolerated*s.Median["tps"] {
-			warnings = append(warnings, grid.Warning{Point: s.Point, Warning: warning.Warning{Kind: warning.Unsteady, Text: text}})
+		if s.Max[figure.TPS]-s.Min[figure.TPS] > tolerated*s.Median[figure.TPS] {
+			warnings = append(warnings, grid.Warning{Configuration: s.Configuration, Warning: spread})
 		}
 	}
 	return warnings
 }
 
-// gather gives each warning once, with the points that it concerns. Of those
-// that differ only in their figures, it gives the first.
+// gather gives the first warning of each kind and subject, with the
+// configurations that it concerns.
 func gather(warnings []grid.Warning) []string {
-	const named = 2
-	var texts []string
-	var points [][]string
-	places := map[warning.Key]int{}
+	var firsts []warning.Warning
+	concerned := map[warning.Key][]string{}
 	for _, w := range warnings {
-		kind := w.Key()
-		if _, seen := places[kind]; !seen {
-			places[kind], texts, points = len(texts), append(texts, w.Text), append(points, nil)
+		key := w.Key()
+		if concerned[key] == nil {
+			firsts = append(firsts, w.Warning)
 		}
-		if i, point := places[kind], escaper.Replace(w.Point.String()); !slices.Contains(points[i], point) {
-			points[i] = append(points[i], point)
+		if name := table.OneLine(w.Configuration.String()); !slices.Contains(concerned[key], name) {
+			concerned[key] = append(concerned[key], name)
 		}
 	}
-	for i, concerned := range points {
-		if len(concerned) > named+1 {
-			concerned = append(concerned[:named], fmt.Sprintf("and %d more points", len(concerned)-named))
+	var texts []string
+	for _, w := range firsts {
+		const mostNamed = 2
+		names := concerned[w.Key()]
+		if len(names) > mostNamed+1 {
+			names = append(names[:mostNamed], fmt.Sprintf("and %d more configurations", len(names)-mostNamed))
 		}
-		texts[i] = fmt.Sprintf("%s (%s)", texts[i], strings.Join(concerned, "; "))
+		texts = append(texts, fmt.Sprintf("%s (%s)", w.Text, strings.Join(names, "; ")))
 	}
 	return texts
 }
