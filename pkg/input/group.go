@@ -77,12 +77,37 @@ func (g Groups) addTransactions(transactions []stream.Transaction, by Split) {
 		g.Of(Key{}).AddAll(transactions)
 		return
 	}
+	if !by.Client && !by.Status {
+		g.addByName(transactions)
+		return
+	}
 	var key Key
 	var summary *stats.Summary
 	for i := range transactions {
 		t := &transactions[i]
 		if next := by.keyOf(t); summary == nil || next != key {
 			key, summary = next, g.Of(next)
+		}
+		summary.Add(t)
+	}
+}
+
+// addByName adds each transaction to the group of its script. Most runs have
+// few scripts, and searching a short list is quicker than hashing a Key.
+func (g Groups) addByName(transactions []stream.Transaction) {
+	const listed = 8
+	names := make([]string, 0, listed)
+	var summaries [listed]*stats.Summary
+	for i := range transactions {
+		t := &transactions[i]
+		if at := slices.Index(names, t.Name); at >= 0 {
+			summaries[at].Add(t)
+			continue
+		}
+		summary := g.Of(Key{Name: t.Name})
+		if len(names) < listed {
+			summaries[len(names)] = summary
+			names = append(names, t.Name)
 		}
 		summary.Add(t)
 	}
