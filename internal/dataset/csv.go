@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
 const (
@@ -16,17 +18,14 @@ const (
 	maxColumns  = 1 << 16
 )
 
-// ReadCSV reads UTF-8 text with a header. Fields are parted by whichever of
-// tab, comma and semicolon comes first in the header. As in PostgreSQL's COPY,
-// an empty field is NULL unless it is quoted. Rows without any value are blank
-// lines, and are skipped. The name is for errors, and tells a TSV file that has
-// a single column.
-func ReadCSV(text io.Reader, name string) (*Table, error) {
-	s := scanner{input: bufio.NewReaderSize(text, 64<<10), line: 1, text: []byte{}} // nil would read as NULL
-	if mark, _ := s.input.Peek(3); string(mark) == "\uFEFF" {
-		_, _ = s.input.Discard(3) // they are buffered
-	}
-	t, err := s.table(strings.Contains(strings.ToLower(name), ".tsv"))
+// ReadCSV reads text with a header. Fields are parted by whichever of tab, comma
+// and semicolon comes first in the header. As in PostgreSQL's COPY, an empty
+// field is NULL unless it is quoted. Blank lines, rows without any value and
+// repeats of the header are skipped. Other lines that are no data are errors.
+// The name is for errors, and tells the format of a file that has a single column.
+func ReadCSV(file io.Reader, name string) (*Table, error) {
+	s := scanner{input: bufio.NewReaderSize(text.NewReader(file), 64<<10), line: 1, text: []byte{}} // nil would read as NULL
+	t, err := s.table(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", name, s.rowLine, err)
 	}
@@ -42,6 +41,8 @@ type scanner struct {
 	ended         bool
 	// A header like "id, name" shows that spaces before a field are only for looks.
 	skipSpaces, skipped bool
+	headerQuoted        bool
+	mayBeCopy           bool // the layout is that of COPY's text format
 
 	text   []byte // of the current row
 	spans  []span
@@ -53,37 +54,73 @@ type span struct {
 	quoted     bool
 }
 
-func (s *scanner) table(tsv bool) (*Table, error) {
+func (s *scanner) table(name string) (*Table, error) {
 	header, err := s.header()
 	if err != nil {
 		return nil, err
 	}
-	if s.separator == 0 {
-		if s.separator = ','; tsv {
-			s.separator = '\t'
-		}
+	t := &Table{file: name, doubts: make([]doubts, len(header))}
+	for _, column := range header {
+		t.Columns = append(t.Columns, string(bytes.TrimSpace(column)))
 	}
-	t := &Table{}
-	for _, name := range header {
-		t.Columns = append(t.Columns, string(bytes.TrimSpace(name)))
-	}
-	for {
-		row, err := s.row()
-		if row == nil {
-			return t, err
-		}
-		if len(row) != len(t.Columns) {
-			return nil, fmt.Errorf("the row has %d fields, but the header has %d", len(row), len(t.Columns))
-		}
-		for i, field := range row {
-			if len(field) > 0 && t.Columns[i] == "" {
-				return nil, fmt.Errorf("column %d has a value, but no name; the first line must name the columns", i+1)
-			}
-		}
-		if err := t.Add(row); err != nil {
+	if s.headerQuoted = s.spans[0].quoted; !s.headerQuoted {
+		if err := checkHeader(t.Columns); err != nil {
 			return nil, err
 		}
 	}
+	name = strings.ToLower(name)
+	s.mayBeCopy = s.separator == '\t' || s.separator == 0 && !strings.Contains(name, ".csv")
+	if s.separator == 0 {
+		s.separator = ','
+		if strings.Contains(name, ".tsv") {
+			s.separator = '\t'
+		}
+	}
+	lastLine := 0
+	for {
+		row, err := s.row()
+		if err != nil {
+			return nil, err
+		}
+		if row == nil {
+			break
+		}
+		if err := s.add(t, row); err != nil {
+			return nil, err
+		}
+		lastLine = s.rowLine
+	}
+	if t.endsInTotals() {
+		s.rowLine = lastLine
+		return nil, errors.New("this looks like a row of totals; delete it or, if it is data, move it up")
+	}
+	return t, nil
+}
+
+// add checks the current row and adds it to the table, unless it is a header.
+func (s *scanner) add(t *Table, row [][]byte) error {
+	startsQuoted := s.spans[0].quoted
+	if len(row) == 1 && !startsQuoted {
+		if err := checkPsqlLine(row[0], t.Len()); err != nil {
+			return err
+		}
+	}
+	if isHeader, err := repeatsHeader(row, t.Columns, startsQuoted && !s.headerQuoted); isHeader || err != nil {
+		return err
+	}
+	if len(row) != len(t.Columns) {
+		return fmt.Errorf("the row has %d fields, but the header has %d", len(row), len(t.Columns))
+	}
+	for i, field := range row {
+		if len(field) == 0 {
+			continue
+		}
+		if t.Columns[i] == "" {
+			return fmt.Errorf("column %d has a value, but no name; the first line must name the columns", i+1)
+		}
+		t.doubts[i].see(s.rowLine, field, s.spans[i].quoted, s.mayBeCopy)
+	}
+	return t.Add(row)
 }
 
 func (s *scanner) header() ([][]byte, error) {
@@ -205,7 +242,7 @@ func AppendCSV(dst []byte, row [][]byte) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		if field == nil || len(bytes.TrimSpace(field)) > 0 && !bytes.ContainsAny(field, "\",;\t\r\n") {
+		if field == nil || len(bytes.TrimSpace(field)) > 0 && !bytes.ContainsAny(field, "\",;\t\r\n\\\uFEFF") {
 			dst = append(dst, field...)
 		} else {
 			dst = append(append(append(dst, '"'), bytes.ReplaceAll(field, []byte(`"`), []byte(`""`))...), '"')

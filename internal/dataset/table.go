@@ -20,6 +20,9 @@ const (
 	rowsPerStart = 4
 )
 
+// ErrTooLarge is the error for a data set past MaxBytes.
+var ErrTooLarge = fmt.Errorf("a data set may hold at most %d GiB; take a sample of the rows, or fewer columns", MaxBytes>>30)
+
 // A Table is rows of text. Once loaded it is only read, so clients share it.
 type Table struct {
 	Columns []string
@@ -28,6 +31,10 @@ type Table struct {
 	last   block // being filled
 	rows   int
 	bytes  int
+
+	// These are set if the rows are from a file.
+	file   string
+	doubts []doubts // by column
 }
 
 // A block holds each field as a varint, 0 for NULL or else its length plus
@@ -48,7 +55,7 @@ func (t *Table) Add(row [][]byte) error {
 	}
 	for _, field := range row {
 		if t.bytes += len(field) + 1; t.bytes > MaxBytes {
-			return fmt.Errorf("a data set may hold at most %d GiB; take a sample of the rows, or fewer columns", MaxBytes>>30)
+			return ErrTooLarge
 		}
 		if field == nil {
 			b.fields = append(b.fields, 0)

@@ -6,7 +6,11 @@ import "cmp"
 type Expr struct {
 	value, condition evaluator
 	reads            []Slot
+	usesAdditions    bool
 }
+
+// UsesAdditions reports whether the expression has text or a function that pgbench lacks.
+func (x *Expr) UsesAdditions() bool { return x.usesAdditions }
 
 // Eval computes the expression for one client.
 func (x *Expr) Eval(e *Env) (Value, error) {
@@ -68,7 +72,7 @@ func ParseList(source string, count int, symbols *Symbols, command int) ([]Expr,
 		}
 		p.reads, p.beyond = nil, false
 		root := p.expression(levelOr)
-		list[i] = Expr{p.result(root), root.eval, p.reads}
+		list[i] = Expr{value: p.result(root), condition: root.eval, reads: p.reads, usesAdditions: p.beyond}
 	}
 	if err := p.finish(); err != nil {
 		return nil, err

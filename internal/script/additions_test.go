@@ -124,6 +124,31 @@ func TestOnlyNamesThatNothingCanSetAreWarnedOf(t *testing.T) {
 	}
 }
 
+func TestAVariableThatWouldBeSentAsNull(t *testing.T) {
+	for source, refused := range map[string]bool{
+		"select :typo;": false,
+		"\\set a random(1, 2)\nselect :a, :typo;":    false,
+		"\\set a uuidv4()\nselect :a, :typo;":        true,
+		"\\set a 'text'\nselect :a, :typo;":          true,
+		"\\set a 1 || 2\nselect :a, :typo;":          true,
+		"select :'given', :typo;":                    true,
+		"select :typo;\n\\think 1":                   true,
+		"select 1 as n \\gset\nselect :n, :'given';": false,
+	} {
+		for _, mode := range []Mode{Simple, Extended, Prepared} {
+			var symbols expr.Symbols
+			s, err := Parse("s", []byte(source), mode, &symbols)
+			if err != nil {
+				t.Fatal(err)
+			}
+			err = RefuseUnset([]*Script{s}, mode, &symbols, nil, []string{"given"})
+			if (err != nil) != (refused && mode != Simple) {
+				t.Errorf("%q, %s: got %v", source, mode, err)
+			}
+		}
+	}
+}
+
 // FuzzAdditions checks that nothing panics, and that SQL without a quoted
 // variable is split and substituted as under the name pgbench.
 func FuzzAdditions(f *testing.F) {

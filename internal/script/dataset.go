@@ -2,7 +2,7 @@ package script
 
 import (
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,7 +19,10 @@ type Dataset struct {
 	Query *Command // to be sent in simple mode; or else:
 	File  string   // as written
 
-	script *Script // once linked
+	// These are set once it is linked.
+	script *Script
+	// readBare holds the variables that any script reads other than as :'name' or :"name".
+	readBare map[expr.Slot]bool
 }
 
 // pick is what \pick knows beyond its set's name and its expression.
@@ -68,10 +71,12 @@ func (p *parser) parsePick(m *metaLine, c *Command) error {
 func LinkDatasets(scripts []*Script) ([]*Dataset, error) {
 	var all []*Dataset
 	index := map[string]int{}
+	readBare := bareReads(scripts)
 	for _, s := range scripts {
 		for i := range s.Datasets {
 			d := &s.Datasets[i]
 			d.script = s
+			d.readBare = readBare
 			if known, declared := index[d.Name]; !declared {
 				index[d.Name], all = len(all), append(all, d)
 			} else if first := all[known]; first.origin() != d.origin() {
@@ -90,6 +95,23 @@ func LinkDatasets(scripts []*Script) ([]*Dataset, error) {
 		}
 	}
 	return all, nil
+}
+
+func bareReads(scripts []*Script) map[expr.Slot]bool {
+	slots := map[expr.Slot]bool{}
+	for _, s := range scripts {
+		for _, c := range s.allCommands() {
+			for _, slot := range c.metaReads() {
+				slots[slot] = true
+			}
+			for _, r := range c.references {
+				if r.quote == 0 && r.within != Comment {
+					slots[r.slot] = true
+				}
+			}
+		}
+	}
+	return slots
 }
 
 func (d *Dataset) origin() string {
@@ -111,7 +133,7 @@ func (d *Dataset) Path() string {
 }
 
 // Open opens the file of a linked set.
-func (d *Dataset) Open() (io.ReadCloser, error) {
+func (d *Dataset) Open() (fs.File, error) {
 	if d.script.Folder != nil {
 		return d.script.Folder.Open(d.Path())
 	}
@@ -140,7 +162,7 @@ func (d *Dataset) Fill(table *dataset.Table, symbols *expr.Symbols) (*Rows, erro
 		return nil, d.Errorf("it is empty, so there are no rows to pick from")
 	}
 	r, seen := &Rows{name: d.Name, table: table}, map[string]bool{}
-	for _, column := range table.Columns {
+	for i, column := range table.Columns {
 		name := strings.Map(func(c rune) rune {
 			if c < 0x80 && !expr.IsNameByte(byte(c)) {
 				return '_'
@@ -153,6 +175,8 @@ func (d *Dataset) Fill(table *dataset.Table, symbols *expr.Symbols) (*Rows, erro
 		}
 		if seen[name] = true; !mentioned || name == "" {
 			slot = unused
+		} else if err := table.CheckColumn(i, !d.readBare[slot]); err != nil {
+			return nil, d.Errorf("%w", err)
 		}
 		r.variables, r.slots = append(r.variables, name), append(r.slots, slot)
 	}

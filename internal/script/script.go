@@ -102,16 +102,17 @@ type Command struct {
 	Prefix        string // goes before the names of captured columns
 	Final         bool   // of \think: the transaction is over once it is reached
 
-	name       string      // of a meta command, as written
-	references []reference // the variables in the SQL as it was written
-	colons     []int       // see [splitter.sql]
-	expression expr.Expr   // of \set, \if, \elif, \assert and \pick; where \for starts
-	target     argument    // the variable that \set, \setshell or \for assigns; the set of \pick
-	loop       *loop       // of \for and \endfor
-	pick       pick
-	arguments  []argument    // the words of a shell command; the time of \sleep or \think
-	unit       time.Duration // of that time
-	jumps      jumps         // of a conditional or a loop
+	name          string      // of a meta command, as written
+	references    []reference // the variables in the SQL as it was written
+	parameterized bool        // its variables are sent as parameters
+	colons        []int       // see [splitter.sql]
+	expression    expr.Expr   // of \set, \if, \elif, \assert and \pick; where \for starts
+	target        argument    // the variable that \set, \setshell or \for assigns; the set of \pick
+	loop          *loop       // of \for and \endfor
+	pick          pick
+	arguments     []argument    // the words of a shell command; the time of \sleep or \think
+	unit          time.Duration // of that time
+	jumps         jumps         // of a conditional or a loop
 }
 
 // NameStatements numbers and names the SQL commands of a run's scripts, and

@@ -25,17 +25,7 @@ func (c *Command) QuotingHint(mode Mode, env *expr.Env, symbols *expr.Symbols) s
 // can set: no command, no column of the loaded sets, and none of the given names.
 // Where it cannot tell, it says nothing.
 func Unset(scripts []*Script, mode Mode, symbols *expr.Symbols, sets []*Rows, given []string) (warnings []string) {
-	k := setters{names: map[string]bool{RowCount: true}, words: map[string]bool{}}
-	k.add(given...)
-	for _, rows := range sets {
-		k.add(rows.variables...)
-		k.add(rows.countName())
-	}
-	for _, s := range scripts {
-		for i := range s.Commands {
-			k.learn(&s.Commands[i])
-		}
-	}
+	k := findSetters(scripts, sets, given)
 	told := map[expr.Slot]bool{}
 	for _, s := range scripts {
 		for _, c := range s.allCommands() {
@@ -50,6 +40,63 @@ func Unset(scripts []*Script, mode Mode, symbols *expr.Symbols, sets []*Rows, gi
 		}
 	}
 	return warnings
+}
+
+// RefuseUnset returns an error if a variable that nothing can set would be sent
+// as NULL, so that a run would measure statements that find no rows. A script in
+// pgbench's own language is exempt, since pgbench runs it. The arguments are as
+// for [Unset].
+func RefuseUnset(scripts []*Script, mode Mode, symbols *expr.Symbols, sets []*Rows, given []string) error {
+	if mode == Simple || symbols.PgbenchOnly {
+		return nil
+	}
+	k := findSetters(scripts, sets, given)
+	for _, s := range scripts {
+		if !s.usesAdditions() {
+			continue
+		}
+		for i := range s.Commands {
+			c := &s.Commands[i]
+			for _, r := range c.references {
+				if name := symbols.Name(r.slot); c.parameterized && r.quote == 0 && !k.maySet(name) {
+					return s.errorIn(c.Line, "nothing sets :"+name+", so it would be sent as NULL"+k.suggestion(name))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// usesAdditions reports whether the script is a suite's, or has anything that pgbench lacks.
+func (s *Script) usesAdditions() bool {
+	if s.Folder != nil || len(s.Datasets) > 0 {
+		return true
+	}
+	for i := range s.Commands {
+		c := &s.Commands[i]
+		if c.Kind == For || c.Kind == Think || c.Kind == Assert || c.Kind == Pick || c.expression.UsesAdditions() {
+			return true
+		}
+		if slices.ContainsFunc(c.references, func(r reference) bool { return r.quote != 0 }) {
+			return true
+		}
+	}
+	return false
+}
+
+func findSetters(scripts []*Script, sets []*Rows, given []string) *setters {
+	k := &setters{names: map[string]bool{RowCount: true}, words: map[string]bool{}}
+	k.add(given...)
+	for _, rows := range sets {
+		k.add(rows.variables...)
+		k.add(rows.countName())
+	}
+	for _, s := range scripts {
+		for i := range s.Commands {
+			k.learn(&s.Commands[i])
+		}
+	}
+	return k
 }
 
 const mostWarnings = 20
@@ -67,8 +114,8 @@ func (s *Script) allCommands() (all []*Command) {
 	return all
 }
 
-// reads lists the variables that a command means to read.
-func (c *Command) reads(mode Mode) []expr.Slot {
+// metaReads lists the variables that a meta command reads.
+func (c *Command) metaReads() []expr.Slot {
 	slots := slices.Clone(c.expression.Reads())
 	if c.Kind == For {
 		slots = append(slots, c.loop.end.Reads()...)
@@ -78,6 +125,12 @@ func (c *Command) reads(mode Mode) []expr.Slot {
 			slots = append(slots, a.slot)
 		}
 	}
+	return slots
+}
+
+// reads lists the variables that a command means to read.
+func (c *Command) reads(mode Mode) []expr.Slot {
+	slots := c.metaReads()
 	for _, r := range c.references {
 		// In simple mode a comment, 'HH24:MI' and '{"a":true}' arrive as they are meant.
 		harmless := r.within == Comment || r.within == Quoted && !strings.ContainsRune("' %", rune(r.before))

@@ -35,6 +35,7 @@ func (c *Command) findVariables(mode Mode, symbols *expr.Symbols) error {
 	if mode == Simple {
 		return nil
 	}
+	c.parameterized = true
 	if c.Varies = len(c.references) > bare; c.Varies {
 		limit = maxQuotedParams
 	}
