@@ -27,14 +27,27 @@ func tellApart(all []*Configuration) {
 		labelSettings(all, ScriptsLabel, "scale", "protocol")
 	}
 	for _, c := range slices.Concat(namesakes(all)...) {
-		for name, value := range c.Settings {
-			c.Shown[name] = cmp.Or(c.Shown[name], value, "none")
-		}
+		labelTellingSettings(c)
 	}
 	for _, same := range namesakes(all) {
 		for i, c := range same {
 			c.Shown[OrdinalLabel] = strconv.Itoa(i + 1)
 		}
+	}
+}
+
+// labelTellingSettings adds the settings that set a configuration apart, unless
+// they are too many for a name.
+func labelTellingSettings(c *Configuration) {
+	const mostSettings = 3
+	if len(c.Settings) > mostSettings {
+		return
+	}
+	for name, value := range c.Settings {
+		if name == ScriptsLabel {
+			value = scriptsOf(c)
+		}
+		c.Shown[name] = cmp.Or(c.Shown[name], value, "none")
 	}
 }
 

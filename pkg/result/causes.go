@@ -39,8 +39,9 @@ type Cost struct {
 
 // A Tally adds up the time of a run's scripts and steps. The zero value is empty.
 type Tally struct {
-	nanos        map[input.Key]float64
-	transactions float64
+	nanos     map[input.Key]float64 // of the successes
+	succeeded float64
+	failed    float64
 }
 
 // Add takes the next entry of the run.
@@ -51,89 +52,106 @@ func (t *Tally) Add(entry *input.Entry) {
 	for i := range entry.Transactions {
 		if tx := &entry.Transactions[i]; tx.Status == stream.OK {
 			t.nanos[input.Key{Name: tx.Name}] += float64(tx.Latency)
-			t.transactions++
+			t.succeeded++
+		} else if tx.Status.Failed() {
+			t.failed++
 		}
 	}
-	if window, is := entry.Record.(*stream.Window); is {
+	if window, isWindow := entry.Record.(*stream.Window); isWindow {
 		t.nanos[input.Key{Name: window.Name, Step: window.Step}] += entry.Summary.Latency.Sum()
 		if window.Step == "" {
-			t.transactions += float64(entry.Summary.OK())
+			t.succeeded += float64(entry.Summary.OK())
+			t.failed += float64(entry.Summary.Failed())
 		}
 	}
 }
 
-type subject struct{ kind, name string }
+// A costKey says what a cost is of.
+type costKey struct{ kind, name string }
 
-// costs returns the figures "ms", "blocks" and "wal" of all that the run timed.
-func (r *Run) costs() map[subject]Figures {
-	all, transactions := map[subject]Figures{}, cmp.Or(r.Tally.transactions, r.Total()[figure.OK])
-	spend := func(kind, name string, millis float64) Figures {
-		key := subject{kind, name}
-		if all[key] == nil {
-			all[key] = Figures{}
-		}
-		all[key]["ms"] += millis / max(transactions, 1)
-		return all[key]
-	}
-	names := map[string]bool{}
+// A runCost is a Cost in one run.
+type runCost struct{ millis, blocks, walBytes float64 }
+
+// costs returns what the run spent on all that it timed.
+func (r *Run) costs() map[costKey]runCost {
+	succeeded := cmp.Or(r.Tally.succeeded, r.Total()[figure.OK])
+	// The server also works for the transactions that fail. Were that time spread
+	// over the successes alone, failures would make every statement look slower.
+	started := max(succeeded+cmp.Or(r.Tally.failed, r.Total()[figure.Failed]), 1)
+
+	all := map[costKey]runCost{}
+	scripts := map[string]bool{}
 	for part := range r.Tally.nanos {
-		names[part.Name] = true
+		scripts[part.Name] = true
 	}
 	for part, nanos := range r.Tally.nanos {
+		cost := runCost{millis: nanos / 1e6 / max(succeeded, 1)}
+		if part.Step != "" { // A step that succeeded counts even if its transaction then failed.
+			cost.millis = nanos / 1e6 / started
+		}
 		switch {
-		case part.Step != "" && len(names) > 1:
-			spend(CauseStep, part.Name+": "+part.Step, nanos/1e6)
+		case part.Step != "" && len(scripts) > 1:
+			all[costKey{CauseStep, part.Name + ": " + part.Step}] = cost
 		case part.Step != "":
-			spend(CauseStep, part.Step, nanos/1e6)
-		case len(names) > 1: // a sole script explains nothing
-			spend(CauseScript, part.Name, nanos/1e6)
+			all[costKey{CauseStep, part.Step}] = cost
+		case len(scripts) > 1: // A sole script explains nothing.
+			all[costKey{CauseScript, part.Name}] = cost
 		}
 	}
-	for _, s := range r.Details.Statements {
-		calls, cost := max(float64(s.Calls), 1), spend(CauseStatement, s.Query, s.Millis)
-		cost["blocks"], cost["wal"] = float64(s.BlocksHit+s.BlocksRead)/calls, float64(s.WALBytes)/calls
+	for _, statement := range r.Details.Statements {
+		key := costKey{CauseStatement, statement.Query}
+		calls := max(float64(statement.Calls), 1)
+		all[key] = runCost{
+			millis:   all[key].millis + statement.Millis/started,
+			blocks:   float64(statement.BlocksHit+statement.BlocksRead) / calls,
+			walBytes: float64(statement.WALBytes) / calls,
+		}
 	}
 	for event, seconds := range r.Details.Waits {
-		spend(CauseWait, event, 1000*seconds)
+		all[costKey{CauseWait, event}] = runCost{millis: 1000 * seconds / started}
 	}
 	return all
 }
 
-// medianCosts also returns the kinds that the runs recorded. A run that has a
+// medianCosts also returns how many runs recorded each kind. A run that has a
 // kind, but not some member of it, spent nothing on that.
-func medianCosts(runs []*Run) (costs map[subject]Cost, kinds map[string]int) {
-	samples, kinds := map[subject]map[string][]float64{}, map[string]int{}
+func medianCosts(runs []*Run) (costs map[costKey]Cost, runsByKind map[string]int) {
+	samples := map[costKey][]runCost{}
+	runsByKind = map[string]int{}
 	for _, run := range runs {
-		seen := map[string]bool{}
-		for key, figures := range run.costs() {
-			if seen[key.kind] = true; samples[key] == nil {
-				samples[key] = map[string][]float64{}
-			}
-			for name, value := range figures {
-				samples[key][name] = append(samples[key][name], value)
-			}
+		kinds := map[string]bool{}
+		for key, cost := range run.costs() {
+			kinds[key.kind] = true
+			samples[key] = append(samples[key], cost)
 		}
-		for kind := range seen {
-			kinds[kind]++
+		for kind := range kinds {
+			runsByKind[kind]++
 		}
 	}
-	costs = map[subject]Cost{}
-	for key, values := range samples {
-		cost := Cost{Millis: median(append(values["ms"], make([]float64, kinds[key.kind]-len(values["ms"]))...))}
+	costs = map[costKey]Cost{}
+	for key, sample := range samples {
+		millis := make([]float64, runsByKind[key.kind]-len(sample))
+		var blocks, walBytes []float64
+		for _, cost := range sample {
+			millis = append(millis, cost.millis)
+			blocks = append(blocks, cost.blocks)
+			walBytes = append(walBytes, cost.walBytes)
+		}
+		cost := Cost{Millis: median(millis)}
 		if key.kind == CauseStatement {
-			cost.Blocks, cost.WALBytes = new(median(values["blocks"])), new(median(values["wal"]))
+			cost.Blocks = new(median(blocks))
+			cost.WALBytes = new(median(walBytes))
 		}
 		costs[key] = cost
 	}
-	return costs, kinds
+	return costs, runsByKind
 }
 
 // Causes returns what got slower and what got faster, by kind and then by the
 // time that each added or saved. It keeps the five greatest of a kind, and none
 // that is under a twentieth of the greatest. Only whole transactions have causes.
 func (c *Comparison) Causes() (slower, faster []Cause) {
-	const listed, negligible = 5, 0.05
-	if c.Part != (input.Key{}) {
+	if !c.IsWhole() {
 		return nil, nil
 	}
 	olds, oldKinds := medianCosts(c.Old.Counted())
@@ -141,22 +159,37 @@ func (c *Comparison) Causes() (slower, faster []Cause) {
 	either := maps.Clone(olds)
 	maps.Copy(either, news)
 	for _, kind := range []string{CauseStatement, CauseStep, CauseScript, CauseWait} {
+		if oldKinds[kind] == 0 || newKinds[kind] == 0 {
+			continue
+		}
 		var causes []Cause
 		for key := range either {
-			if key.kind == kind && oldKinds[kind] > 0 && newKinds[kind] > 0 {
-				causes = append(causes, Cause{kind, key.name, news[key].Millis - olds[key].Millis, olds[key], news[key]})
+			if key.kind == kind {
+				causes = append(causes, Cause{Kind: kind, Name: key.name, Added: news[key].Millis - olds[key].Millis, Old: olds[key], New: news[key]})
 			}
 		}
 		slices.SortFunc(causes, func(a, b Cause) int {
 			return cmp.Or(cmp.Compare(math.Abs(b.Added), math.Abs(a.Added)), cmp.Compare(a.Name, b.Name))
 		})
-		top := func(sign float64) []Cause {
-			kept := slices.DeleteFunc(slices.Clone(causes), func(cause Cause) bool { return sign*cause.Added <= negligible*math.Abs(causes[0].Added) })
-			return kept[:min(len(kept), listed)]
-		}
-		slower, faster = append(slower, top(1)...), append(faster, top(-1)...)
+		slower = append(slower, greatestCauses(causes, +1)...)
+		faster = append(faster, greatestCauses(causes, -1)...)
 	}
 	return slower, faster
+}
+
+// greatestCauses picks, from causes in order of size, those with one sign that are worth listing.
+func greatestCauses(sorted []Cause, sign float64) []Cause {
+	const (
+		mostListed = 5
+		negligible = 0.05 // of the greatest
+	)
+	var kept []Cause
+	for _, cause := range sorted {
+		if len(kept) < mostListed && sign*cause.Added > negligible*math.Abs(sorted[0].Added) {
+			kept = append(kept, cause)
+		}
+	}
+	return kept
 }
 
 // Explanation returns the causes that go with the verdict, and their heading.

@@ -52,6 +52,10 @@ func (c Change) percentOf(shift float64) float64 {
 	return 100 * math.Expm1(shift)
 }
 
+// BetweenMedians returns the change from Old to New. Of paired runs it may differ
+// from Percent, which sets each run against its own partner.
+func (c Change) BetweenMedians() float64 { return c.between(c.Old, c.New) }
+
 // Worsening is Percent, with the sign that makes a change for the worse positive.
 func (c Change) Worsening() float64 {
 	return c.worsening(c.Percent)

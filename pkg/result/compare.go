@@ -33,6 +33,12 @@ type Criteria struct {
 	Figures   []string // to compare besides the VerdictFigures
 	Ignore    []string // labels and settings that may differ
 	Tolerance float64  // in percent; 0 means DefaultTolerance
+	WholeOnly bool     // leave out the runs' scripts, steps and other parts
+}
+
+// partsOf returns the parts of a configuration that are to be compared.
+func (criteria Criteria) partsOf(c *Configuration) []input.Key {
+	return slices.DeleteFunc(c.Parts(), func(part input.Key) bool { return criteria.WholeOnly && part != input.Key{} })
 }
 
 // Comparisons are what became of one set of runs in another.
@@ -55,11 +61,17 @@ type Comparison struct {
 	// take turns, so that drift in the machine may look like a change.
 	OneAfterTheOther bool
 
+	Tolerance float64 // in percent
+
 	Verdict      Verdict
+	DecidedBy    string // the figure that the verdict rests on
 	Reason       string // for people
 	RoundsNeeded int    // about how many would decide it, change or no change; 0 if that is not what it lacks
 	RoundsIfReal int    // the far fewer that would if the change is as large as it looks, or 0
 }
+
+// IsWhole reports whether it compares all transactions, and not a part of them.
+func (c *Comparison) IsWhole() bool { return c.Part == input.Key{} }
 
 // Values returns the two sides' values of the Label.
 func (c *Comparison) Values() (base, value string) {
@@ -127,7 +139,7 @@ func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label
 		}
 		before := oldByLabels[key][i]
 		matched[before] = true
-		for _, part := range after.Parts() {
+		for _, part := range criteria.partsOf(after) {
 			if before.figures(part) == nil {
 				lacks(oldSide, after, part)
 				continue
@@ -137,7 +149,7 @@ func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label
 				c.omitOwnSettings()
 			}
 		}
-		for _, part := range before.Parts() {
+		for _, part := range criteria.partsOf(before) {
 			if after.figures(part) == nil {
 				lacks(newSide, before, part)
 			}
@@ -177,7 +189,7 @@ func compare(before, after *Configuration, part input.Key, criteria Criteria, by
 	}
 	c.OldRuns, c.NewRuns = len(olds), len(news)
 	for _, name := range slices.Concat(criteria.Figures, VerdictFigures()) {
-		if slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Figure == name }) {
+		if c.Compares(name) {
 			continue
 		}
 		oldValues, newValues := valuesOf(name, olds), valuesOf(name, news)
@@ -196,6 +208,7 @@ func compare(before, after *Configuration, part input.Key, criteria Criteria, by
 			c.Thin = append(c.Thin, name)
 		}
 	}
-	c.decide(cmp.Or(criteria.Tolerance, DefaultTolerance))
+	c.Tolerance = cmp.Or(criteria.Tolerance, DefaultTolerance)
+	c.decide()
 	return c
 }

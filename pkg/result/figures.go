@@ -85,6 +85,12 @@ func (f Figures) Value(name string) float64 {
 	return math.NaN()
 }
 
+// Has reports whether a figure is known.
+func (f Figures) Has(name string) bool {
+	_, known := f[name]
+	return known
+}
+
 // Format writes a figure for people, with its unit.
 func (f Figures) Format(name string) string { return figure.Of(name).Unit.Format(f.Value(name)) }
 

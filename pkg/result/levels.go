@@ -10,6 +10,9 @@ import (
 // shortestLevel is how many points it takes to tell a new level from outliers.
 const shortestLevel = 3
 
+// FewestPoints is how many points a history needs to show a change of level.
+const FewestPoints = 2 * shortestLevel
+
 // noiseOf estimates the standard deviation of values that keep to levels, from
 // the steps between neighbours, of which few cross from one level to another.
 func noiseOf(values []float64, least float64) float64 {

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	morestats "github.com/aclements/go-moremath/stats"
-
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -62,7 +61,7 @@ func Histories(runs []*Run, criteria Criteria) ([]*History, error) {
 			if len(points) > MaxPoints {
 				return nil, fmt.Errorf("%s has a history of %d points, and the limit is %d", c.Describe(input.Key{}), len(points), MaxPoints)
 			}
-			for _, part := range c.Parts() {
+			for _, part := range criteria.partsOf(c) {
 				h := &History{Configuration: c, Part: part, Points: points, tolerance: cmp.Or(criteria.Tolerance, DefaultTolerance)}
 				for _, name := range slices.Concat(VerdictFigures(), criteria.Figures) {
 					if trend := h.trend(name, points); trend.Values != nil && h.Trend(name) == nil {
@@ -131,8 +130,8 @@ func (h *History) String() string { return h.Describe(h.Part) }
 func (h *History) Newest() *Configuration { return h.Points[len(h.Points)-1] }
 
 // Trend returns that of a figure, or nil if no point has it.
-func (h *History) Trend(figure string) *Trend {
-	if i := slices.IndexFunc(h.Trends, func(t Trend) bool { return t.Figure == figure }); i >= 0 {
+func (h *History) Trend(name string) *Trend {
+	if i := slices.IndexFunc(h.Trends, func(t Trend) bool { return t.Figure == name }); i >= 0 {
 		return &h.Trends[i]
 	}
 	return nil
@@ -146,12 +145,12 @@ func (h *History) trend(name string, points []*Configuration) Trend {
 		}
 	}
 	starts := []int{0}
-	if len(t.Values) >= 2*shortestLevel {
+	if len(t.Values) >= FewestPoints {
 		starts = levelStarts(t.cleaned())
 	}
 	for i := 0; t.Values != nil && i < len(starts); i++ {
 		from, to := starts[i], append(starts, len(t.Values))[i+1]
-		if last := len(t.Levels) - 1; last >= 0 && math.Abs(t.change(t.Levels[last].Median, median(t.Values[from:to])).Percent) <= t.negligible(h.tolerance) {
+		if last := len(t.Levels) - 1; last >= 0 && math.Abs(t.change(t.Levels[last].Median, median(t.Values[from:to])).Percent) <= h.Negligible(name) {
 			from, t.Levels = t.Levels[last].From, t.Levels[:last]
 		}
 		t.Levels = append(t.Levels, Level{from, to, median(t.Values[from:to])})
@@ -159,13 +158,13 @@ func (h *History) trend(name string, points []*Configuration) Trend {
 	return t
 }
 
-// negligible returns the greatest change that is not one. Two points more of
-// failures are no small thing.
-func (t *Trend) negligible(tolerance float64) float64 {
-	if (Change{Figure: t.Figure}).IsShare() {
-		return tolerance / 20
+// Negligible returns the greatest change in a figure that does not count. It is
+// the tolerance, but two points more of failures are no small thing.
+func (h *History) Negligible(name string) float64 {
+	if figure.Of(name).Share {
+		return h.tolerance / 20
 	}
-	return tolerance
+	return h.tolerance
 }
 
 func (t *Trend) scale(value float64) float64 { return Change{Figure: t.Figure}.scale(max(value, 1e-9)) }
@@ -176,7 +175,7 @@ func (t *Trend) cleaned() (values []float64, noise float64) {
 		values = append(values, t.scale(value))
 	}
 	least := 0.002 // of the value: a histogram resolves no less
-	if (Change{Figure: t.Figure}).IsShare() {
+	if figure.Of(t.Figure).Share {
 		least = 0.02 // points
 	}
 	values = withoutOutliers(values, noiseOf(values, least))
@@ -187,6 +186,7 @@ func (t *Trend) change(before, after float64) Change {
 	c := Change{Figure: t.Figure, Measured: true, Old: before, New: after}
 	if before != after {
 		c.Percent = min(c.between(before, after), math.MaxFloat32)
+		c.FromZero = before == 0 && !c.IsShare()
 	}
 	return c
 }
@@ -208,58 +208,4 @@ func (h *History) Changes() (changes []LevelChange) {
 	}
 	slices.SortStableFunc(changes, func(a, b LevelChange) int { return cmp.Compare(a.First.StartMicros, b.First.StartMicros) })
 	return changes
-}
-
-// JudgeNewest rules on each limit by the newest point of each history. It fails
-// if that is both beyond the limit and outside the spread of the level before
-// it. A history that ended before another's last two points is retired.
-func JudgeNewest(histories []*History, limits []Limit) []Ruling {
-	var retiredBefore int64
-	for _, h := range histories {
-		if n := len(h.Points); n > 2 {
-			retiredBefore = max(retiredBefore, h.Points[n-3].Runs[0].StartMicros)
-		}
-	}
-	rulings := make([]Ruling, len(limits))
-	for i, limit := range limits {
-		if rulings[i] = limit.ruling(); len(histories) == 0 {
-			rulings[i].Obstacles = []string{"--max-regression cannot be judged: there is no complete run"}
-		}
-		for _, h := range histories {
-			if h.Newest().Runs[0].StartMicros >= retiredBefore {
-				h.judge(limit, &rulings[i])
-			}
-		}
-	}
-	return rulings
-}
-
-func (h *History) judge(limit Limit, r *Ruling) {
-	const fewest, ownNoise, falseAlarms = 4, 8, 0.005
-	last := len(h.Points) - 1
-	newest, before := h.trend(limit.Figure, h.Points[last:]), h.trend(limit.Figure, h.Points[:last])
-	if newest.Values == nil {
-		r.say(&r.Obstacles, "cannot be judged", h, "the newest run has no data for it")
-		return
-	} else if len(before.Values) < fewest {
-		r.say(&r.Inconclusive, "is inconclusive", h, fmt.Sprintf("it takes %d earlier results to know the spread, and there are %d", fewest, len(before.Values)))
-		return
-	}
-	level := before.Levels[len(before.Levels)-1]
-	values, noise := before.cleaned()
-	freedom, size := 0.8*float64(len(values)-1), float64(level.To-level.From)
-	if size >= ownNoise {
-		noise, freedom = max(morestats.StdDev(values[level.From:]), noise/2), size-1
-	}
-	change := before.change(level.Median, newest.Values[0])
-	margin := morestats.InvCDF(morestats.TDist{V: freedom})(1-falseAlarms) * noise * math.Sqrt(1+1/size)
-	finding := fmt.Sprintf("in run %s %s, where the %.0f results before allow %s to %s", Quote(newest.Points[0].Runs[0].ID), change.movement(),
-		size, change.Format(change.percentOf(-margin)), change.Format(change.percentOf(margin)))
-	switch {
-	case !limit.exceededBy(change.Worsening()):
-	case math.Abs(before.scale(change.New)-before.scale(change.Old)) > margin:
-		r.say(&r.Failures, "failed", h, finding)
-	default:
-		r.say(&r.Inconclusive, "is inconclusive", h, finding)
-	}
 }

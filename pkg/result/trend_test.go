@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"strings"
 	"testing"
 )
 
@@ -75,7 +74,7 @@ func TestAChangeSaysWhatDiffers(t *testing.T) {
 	h := history(t, evenings(func(night int) string { return fmt.Sprint("server.jit=", night/5 == 1) }, 100, 101, 99, 100, 100, 80, 81, 79, 80, 80, 100, 99, 101, 100))
 	changes := h.Changes()
 	equal(t, "points and changes", []int{len(h.Points), len(changes)}, []int{14, 2})
-	equal(t, "the first", fmt.Sprint(changes[0].First.ID, " ", changes[0].movement()), "n5 tps went from 100 to 80, -20.0%")
+	equal(t, "the first", fmt.Sprintf("%s %s %g %g %.1f", changes[0].First.ID, changes[0].Figure, changes[0].Old, changes[0].New, changes[0].Percent), "n5 tps 100 80 -20.0")
 	equal(t, "what differs", changes[0].Differences, []Difference{{"server.jit", "false", "true", "setting"}, {"note", "commit4", "commit5", "note"}})
 }
 
@@ -86,8 +85,8 @@ func TestBenchmarksThatTakeTurnsHaveAHistoryEach(t *testing.T) {
 
 func TestTheNewestIsJudgedAgainstTheSpreadOfItsLevel(t *testing.T) {
 	rule := func(rates ...float64) string {
-		r := JudgeNewest([]*History{history(t, evenings(func(int) string { return "" }, rates...))}, []Limit{{"tps", 5}})[0]
-		return strings.Repeat("failed", len(r.Failures)) + strings.Repeat("inconclusive", len(r.Inconclusive))
+		judgement := history(t, evenings(func(int) string { return "" }, rates...)).Departure("tps").Judge(Limit{"tps", 5})
+		return map[Judgement]string{Failed: "failed", Uncertain: "inconclusive", Unjudged: "unjudged"}[judgement]
 	}
 	equal(t, "a drop from a quiet level", rule(100, 101, 99, 100, 101, 99, 90), "failed")
 	equal(t, "the same in a noisy one", rule(100, 110, 92, 100, 108, 91, 90), "inconclusive")

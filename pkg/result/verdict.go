@@ -42,6 +42,11 @@ func (c *Comparison) Change(name string) Change {
 	return c.Changes[slices.IndexFunc(c.Changes, func(change Change) bool { return change.Figure == name })]
 }
 
+// Compares reports whether a figure is among those that were compared.
+func (c *Comparison) Compares(name string) bool {
+	return slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Figure == name })
+}
+
 // Leading returns the change that counts most: in throughput or, where a set
 // rate fixes that or the part is a step, in mean latency.
 func (c *Comparison) Leading() Change {
@@ -52,72 +57,97 @@ func (c *Comparison) Leading() Change {
 	return c.Change(figure.TPS)
 }
 
-// decide sets the verdict, once the changes are known.
-func (c *Comparison) decide(tolerance float64) {
-	c.Verdict, c.Reason = c.weigh(tolerance)
+// decide sets the verdict, once the changes are known. Failures and skips
+// overrule speed.
+func (c *Comparison) decide() {
+	c.decideBySpeed()
 	for _, name := range []string{figure.Failed, figure.Skipped} {
-		switch share := c.Change(name); {
-		case c.Method != Bootstrap && share.Significant && share.Percent > tolerance:
-			c.Verdict, c.Reason, c.RoundsNeeded, c.RoundsIfReal = Worse, share.String(), 0, 0
+		share := c.Change(name)
+		switch {
+		case c.Method != Bootstrap && share.Significant && share.Percent > c.Tolerance:
+			c.settle(Worse, share)
+			c.RoundsNeeded = 0
+			c.RoundsIfReal = 0
 			return
-		case c.Verdict == Better && c.rise(name) > 0, c.Verdict == Same && c.rise(name) > tolerance:
-			c.Verdict, c.Reason = Inconclusive, fmt.Sprintf("%s, but the share of %s transactions rose", c.Reason, name)
+		case c.Verdict == Better && c.Rise(name) > 0, c.Verdict == Same && c.Rise(name) > c.Tolerance:
+			c.Verdict = Inconclusive
+			c.DecidedBy = name
+			c.Reason = fmt.Sprintf("%s, but the share of %s transactions rose", c.Reason, name)
 		}
 	}
 }
 
-// rise returns the growth of a share over all runs together, in percentage
+// settle gives the verdict, with a change as its reason.
+func (c *Comparison) settle(verdict Verdict, by Change) {
+	c.Verdict = verdict
+	c.DecidedBy = by.Figure
+	c.Reason = by.String()
+}
+
+// Rise returns the growth of a share over all runs together, in percentage
 // points. A median would miss the failures of one run.
-func (c *Comparison) rise(name string) float64 {
+func (c *Comparison) Rise(name string) float64 {
 	share := func(side *Configuration) float64 {
 		var count, all float64
 		for _, figures := range side.figures(c.Part) {
-			count, all = count+figures[name], all+figures.Count()
+			count += figures[name]
+			all += figures.Count()
 		}
 		return 100 * count / max(all, 1)
 	}
 	return share(c.New) - share(c.Old)
 }
 
-// weigh judges by speed alone.
-func (c *Comparison) weigh(tolerance float64) (Verdict, string) {
+// decideBySpeed goes by the leading figure, and failing that by the others.
+func (c *Comparison) decideBySpeed() {
 	const fewestRuns = 4 // with which the rank test can decide
 	leading := c.Leading()
+	c.settle(Inconclusive, leading)
+	isWithinTolerance := max(-leading.Low, leading.High) <= c.Tolerance
+	others := c.certainChanges(leading.Figure)
+	firstWorse := slices.IndexFunc(others, func(other Change) bool { return other.Worsening() > 0 })
 	switch {
 	case !leading.Measured:
-		return Inconclusive, leading.Figure + " cannot be compared: " + leading.Undecidable
+		c.Reason = leading.Figure + " cannot be compared: " + leading.Undecidable
 	case c.Method == Bootstrap:
 		c.RoundsNeeded = fewestRuns
-		return Inconclusive, "one run on each side does not show the noise between runs"
+		c.Reason = "one run on each side does not show the noise between runs"
 	case leading.Undecidable != "":
 		c.RoundsNeeded = fewestRuns
-		return Inconclusive, "there are too few runs to tell a change from noise"
-	}
-	within := max(-leading.Low, leading.High) <= tolerance
-	if !within && leading.P <= leadingAlpha {
-		return leading.direction(), leading.String()
-	}
-	var plain []Change
-	for _, name := range VerdictFigures() {
-		other := c.Change(name)
-		if name != leading.Figure && !other.IsShare() && other.Significant && other.P <= otherAlpha && math.Abs(other.Percent) > tolerance && !slices.Contains(c.Thin, name) {
-			plain = append(plain, other)
+		c.Reason = "there are too few runs to tell a change from noise"
+	case !isWithinTolerance && leading.P <= leadingAlpha:
+		c.settle(leading.direction(), leading)
+	case firstWorse >= 0:
+		c.settle(Worse, others[firstWorse])
+	case len(others) > 0 && leading.Worsening() <= c.Tolerance:
+		c.settle(Better, others[0])
+	case isWithinTolerance:
+		c.Verdict = Same
+		c.Reason = fmt.Sprintf("%s is within %g%%", leading, c.Tolerance)
+	default:
+		// The change that was seen may be all noise, so the estimate must not count on it.
+		rounds := min(c.OldRuns, c.NewRuns)
+		c.RoundsNeeded = roundsNeeded(leading, rounds, c.Tolerance)
+		if ifReal := roundsNeeded(leading, rounds, leading.Percent); 2*ifReal <= c.RoundsNeeded {
+			c.RoundsIfReal = ifReal
 		}
 	}
-	if i := slices.IndexFunc(plain, func(other Change) bool { return other.Worsening() > 0 }); i >= 0 {
-		return Worse, plain[i].String()
-	} else if len(plain) > 0 && leading.Worsening() <= tolerance {
-		return Better, plain[0].String()
-	} else if within {
-		return Same, fmt.Sprintf("%s is within %g%%", leading, tolerance)
+}
+
+// certainChanges returns the changes in speed, other than the leading one, that
+// are sure enough and large enough to decide a verdict.
+func (c *Comparison) certainChanges(leading string) []Change {
+	var certain []Change
+	for _, name := range VerdictFigures() {
+		change := c.Change(name)
+		if name == leading || change.IsShare() || slices.Contains(c.Thin, name) {
+			continue
+		}
+		if change.Significant && change.P <= otherAlpha && math.Abs(change.Percent) > c.Tolerance {
+			certain = append(certain, change)
+		}
 	}
-	// The change that was seen may be all noise, so the estimate must not count on it.
-	rounds := min(c.OldRuns, c.NewRuns)
-	c.RoundsNeeded = roundsNeeded(leading, rounds, tolerance)
-	if ifReal := roundsNeeded(leading, rounds, leading.Percent); 2*ifReal <= c.RoundsNeeded {
-		c.RoundsIfReal = ifReal
-	}
-	return Inconclusive, leading.String()
+	return certain
 }
 
 func (c Change) direction() Verdict {
@@ -162,11 +192,20 @@ func (c *Comparison) Answer() string {
 }
 
 // Winner returns the configuration that is Better than each of the others, and
-// significantly so in a figure, or nil if there is none.
-func Winner(configurations []*Configuration, name string) *Configuration {
+// significantly so in a figure, or nil if there is none. Without criteria, it
+// goes by the default ones.
+func Winner(configurations []*Configuration, name string, given ...Criteria) *Configuration {
+	var criteria Criteria
+	if len(given) > 0 {
+		criteria = given[0]
+	}
+	criteria.Figures = []string{name}
 	beats := func(a, b *Configuration) bool {
-		c := ComparePair(b, a, Criteria{Figures: []string{name}})
-		return c != nil && a.Counted()[0].Complete() && b.Counted()[0].Complete() && c.Verdict == Better && c.Change(name).Significant && c.Change(name).Worsening() < 0
+		if !a.Counted()[0].Complete() || !b.Counted()[0].Complete() {
+			return false
+		}
+		c := ComparePair(b, a, criteria)
+		return c != nil && c.Verdict == Better && c.Change(name).Significant && c.Change(name).Worsening() < 0
 	}
 	if len(configurations) < 2 {
 		return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/internal/answer"
 	"github.com/benchpipe/benchpipe/internal/collect"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -30,7 +31,7 @@ func (j *job) compareWithBaseline(ctx context.Context, out *bufio.Writer) error 
 	for _, problem := range oldReport.Incomplete {
 		report.Incomplete = append(report.Incomplete, "in the baseline: "+problem)
 	}
-	return j.present(out, result.Compare(oldReport.Runs(), report.Runs(), j.criteria(report)), report)
+	return j.present(out, result.Compare(oldReport.Runs(), report.Runs(), j.criteria(report)), report, answer.Options{Baseline: append([]*result.Run{}, oldReport.Runs()...)})
 }
 
 func (j *job) compareLabel(ctx context.Context, out *bufio.Writer) error {
@@ -53,10 +54,10 @@ func (j *job) compareLabel(ctx context.Context, out *bufio.Writer) error {
 	if slices.ContainsFunc(compared.List, func(c *result.Comparison) bool { return c.OneAfterTheOther }) {
 		report.Warn("the sides did not take turns, so drift in the machine may look like a change; one bench-run with --target or --vary alternates them")
 	}
-	return j.present(out, compared, report)
+	return j.present(out, compared, report, answer.Options{Compared: o.compared, Base: o.base})
 }
 
-func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *collect.Report) error {
+func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *collect.Report, question answer.Options) error {
 	if unmatched := compared.Unmatched; len(j.options.limits) == 0 {
 		if len(compared.List) == 0 && len(unmatched) > 0 {
 			return &cli.Error{
@@ -67,7 +68,7 @@ func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *c
 		report.Warn(unmatched...)
 	}
 	report.Warnings = warning.Gather(report.Warnings)
-	j.judge(report, compared.Judge(j.options.limits)...)
+	j.judge(report, j.rulings(report, question)...)
 	j.writer(out).(output.AnswerWriter).Comparison(compared, report)
 	return nil
 }
@@ -97,9 +98,20 @@ func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 		stale[total.Subject.Title()] = !newest[&total.Subject.Run]
 	}
 	report.Warnings = warning.Gather(slices.DeleteFunc(report.Warnings, func(w warning.Warning) bool { return stale[w.Run] }))
-	j.judge(report, result.JudgeNewest(histories, j.options.limits)...)
+	j.judge(report, j.rulings(report, answer.Options{Trend: answer.TrendAlways})...)
 	j.writer(out).(output.AnswerWriter).Trends(histories, report)
 	return nil
+}
+
+func (j *job) rulings(report *collect.Report, question answer.Options) []result.Ruling {
+	question.Judged = append([]*result.Run{}, report.Runs()...)
+	question.Criteria = j.criteria(report)
+	question.Limits = j.options.limits
+	a, err := answer.New(report.AllRuns(), question)
+	if err != nil {
+		return []result.Ruling{{Gate: "--max-regression", Obstacles: []string{err.Error()}}}
+	}
+	return a.Rulings
 }
 
 func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*collect.Report, error) {

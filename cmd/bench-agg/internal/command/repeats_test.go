@@ -33,7 +33,7 @@ func TestFailuresAreComparedAndGated(t *testing.T) {
 		return agg(t, "", append(args, "--baseline=testdata/failures-before.log", "testdata/failures-after.log")...)
 	}
 	compare().exits(0).prints("failed 0% 33.3% +33.33pt")
-	compare("--max-regression=failed=1%").exits(3, "failed went from 0% to 33.3333% of all transactions")
+	compare("--max-regression=failed=1%").exits(3, "failed went from 0% to 33.333% of all transactions")
 	compare("--max-regression=failed=40%,skipped=0%").exits(0)
 }
 

@@ -1,0 +1,116 @@
+package answer
+
+import (
+	"fmt"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/result"
+)
+
+const gateOption = "--max-regression"
+
+// rulings words what each limit makes of the trends or else of the comparisons.
+func (b *builder) rulings() []result.Ruling {
+	var rulings []result.Ruling
+	for _, limit := range b.options.Limits {
+		ruling := result.Ruling{Gate: gateOption + " " + limit.String()}
+		if b.options.Trend == TrendAlways {
+			b.ruleOnTrends(&ruling, limit)
+		} else {
+			b.ruleOnComparisons(&ruling, limit)
+		}
+		rulings = append(rulings, ruling)
+	}
+	return rulings
+}
+
+// record adds a message to the list for a judgement, unless that is a pass.
+func record(ruling *result.Ruling, judgement result.Judgement, subject fmt.Stringer, finding string) {
+	message := func(outcome string) string {
+		return fmt.Sprintf("%s %s for %s: %s", ruling.Gate, outcome, subject, finding)
+	}
+	switch judgement {
+	case result.Failed:
+		ruling.Failures = append(ruling.Failures, message("failed"))
+	case result.Uncertain:
+		ruling.Inconclusive = append(ruling.Inconclusive, message("is inconclusive"))
+	case result.Unjudged:
+		ruling.Obstacles = append(ruling.Obstacles, message("cannot be judged"))
+	case result.Passed:
+	}
+}
+
+// obstruct adds an obstacle that every limit shares, and so names none.
+func obstruct(ruling *result.Ruling, reason string) {
+	ruling.Obstacles = append(ruling.Obstacles, gateOption+" cannot be judged: "+reason)
+}
+
+func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
+	if len(b.Comparisons)+len(b.Unmatched) == 0 {
+		obstruct(ruling, "there is no run to compare")
+	}
+	for _, message := range b.Unmatched {
+		obstruct(ruling, message+"; --ignore-label and --where change what is matched")
+	}
+	for _, c := range b.Comparisons {
+		change := c.Change(limit.Figure)
+		switch judgement := c.Judge(limit, b.options.Limits); judgement {
+		case result.Unjudged:
+			record(ruling, judgement, c, change.Undecidable)
+		case result.Uncertain:
+			record(ruling, judgement, c, c.describeChange(change)+"; make more repeats")
+		default:
+			record(ruling, judgement, c, c.describeChange(change))
+		}
+	}
+}
+
+// describeChange gives a change with its interval. That of paired rounds does not
+// lead from one median to the other, and so is not worded as if it did.
+func (c *Comparison) describeChange(change result.Change) string {
+	interval := fmt.Sprintf("(%s to %s)", change.Format(change.Low), change.Format(change.High))
+	if c.Method != result.Paired {
+		return describeMovement(change) + " " + interval
+	}
+	unit := figure.Of(change.Figure).ComparedUnit()
+	return fmt.Sprintf("%s changed by %s %s, as the mean of %d rounds' own changes; the medians are %s and %s",
+		change.Figure, change.Format(change.Percent), interval, c.NewRuns, unit.Limit(change.Old), unit.Limit(change.New))
+}
+
+// describeMovement says from what to what a figure went.
+func describeMovement(change result.Change) string {
+	unit := figure.Of(change.Figure).ComparedUnit()
+	text := fmt.Sprintf("%s went from %s to %s", change.Figure, unit.Limit(change.Old), unit.Limit(change.New))
+	if change.IsShare() {
+		text += " of all transactions"
+	}
+	if change.FromZero {
+		return text
+	}
+	return text + ", " + change.Format(change.Percent)
+}
+
+func (b *builder) ruleOnTrends(ruling *result.Ruling, limit result.Limit) {
+	var histories []*result.History
+	for _, t := range b.Trends {
+		histories = append(histories, t.History)
+	}
+	if len(histories) == 0 {
+		obstruct(ruling, "there is no complete run")
+	}
+	for _, h := range result.Current(histories) {
+		departure := h.Departure(limit.Figure)
+		record(ruling, departure.Judge(limit), h, describeDeparture(departure))
+	}
+}
+
+func describeDeparture(d result.Departure) string {
+	switch {
+	case d.Run == nil:
+		return "the newest run has no data for it"
+	case !d.Measured:
+		return fmt.Sprintf("it takes %d earlier results to know the spread, and there are %d", result.FewestEarlier, d.Earlier)
+	}
+	return fmt.Sprintf("in run %s %s, where the %d results before allow %s to %s",
+		result.Quote(d.Run.ID), describeMovement(d.Change), d.Earlier, d.Format(d.Low), d.Format(d.High))
+}

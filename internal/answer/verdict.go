@@ -1,0 +1,176 @@
+package answer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/study"
+	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/result"
+)
+
+// A Comparison is one of package result, with the names of its sides.
+type Comparison struct {
+	*result.Comparison
+	BaseName  string
+	OtherName string
+}
+
+// verdictFindings has a finding for each comparison. Several are summed up first.
+func (b *builder) verdictFindings() []Finding {
+	var findings []Finding
+	for _, c := range b.Comparisons {
+		findings = append(findings, c.finding(b.Study.Varying))
+	}
+	if len(findings) < 2 {
+		return findings
+	}
+	return slices.Insert(firstFew(findings, mostFindings, "comparison"), 0, overview(b.Comparisons))
+}
+
+func (c *Comparison) finding(varying []string) Finding {
+	tones := map[result.Verdict]Tone{result.Better: Good, result.Worse: Bad}
+	return Finding{
+		Kind:    KindVerdict,
+		Subject: study.Join(", ", c.OtherName+" against "+c.BaseName, study.Labels(c.New.Labels).Only(varying...).String(), result.Describe(nil, c.Part)),
+		Text:    c.Answer(),
+		Detail:  study.Join(" ", c.errorSentence(), c.mediansSentence()),
+		Tone:    tones[c.Verdict],
+		Tables:  append(c.Explanation(), Filled(c.changesTable(), c.differencesTable())...),
+	}
+}
+
+// winner returns the name of the better side, or "" if neither is.
+func (c *Comparison) winner() string {
+	return map[result.Verdict]string{result.Better: c.OtherName, result.Worse: c.BaseName}[c.Verdict]
+}
+
+// soleWinner returns the side that wins some of the comparisons while no other
+// wins any, or "".
+func soleWinner(comparisons []*Comparison) string {
+	if winners := study.Distinct(comparisons, (*Comparison).winner); len(winners) == 1 {
+		return winners[0]
+	}
+	return ""
+}
+
+// describeWins says how many of the comparisons a side wins.
+func describeWins(winner string, comparisons []*Comparison) string {
+	wins := 0
+	for _, c := range comparisons {
+		if c.winner() == winner {
+			wins++
+		}
+	}
+	switch {
+	case len(comparisons) == 1:
+		return winner + " wins the comparison"
+	case wins == len(comparisons):
+		return fmt.Sprintf("%s wins all %d comparisons", winner, wins)
+	}
+	return fmt.Sprintf("%s wins %d of %d comparisons", winner, wins, len(comparisons))
+}
+
+// overview counts the verdicts, and names a side that alone wins any.
+func overview(comparisons []*Comparison) Finding {
+	counts := map[result.Verdict]int{}
+	for _, c := range comparisons {
+		counts[c.Verdict]++
+	}
+	var words []string
+	for _, verdict := range []result.Verdict{result.Worse, result.Better, result.Same, result.Inconclusive} {
+		if counts[verdict] > 0 {
+			words = append(words, fmt.Sprintf("%d %s", counts[verdict], verdict))
+		}
+	}
+	finding := Finding{Kind: KindVerdict, Text: fmt.Sprintf("%d comparisons: %s.", len(comparisons), strings.Join(words, ", "))}
+	if winner := soleWinner(comparisons); winner != "" {
+		finding.Text = describeWins(winner, comparisons) + "."
+		if len(words) > 1 {
+			finding.Detail = "The verdicts: " + strings.Join(words, ", ") + "."
+		}
+	}
+	switch {
+	case counts[result.Worse] > 0:
+		finding.Tone = Bad
+	case counts[result.Better] > 0:
+		finding.Tone = Good
+	}
+	return finding
+}
+
+// mediansSentence explains why the verdict's change is not the one that a reader
+// works out from the medians beside it. It is empty if the two are about equal.
+func (c *Comparison) mediansSentence() string {
+	const noticeable = 1 // percent, or points
+	change := c.Change(c.DecidedBy)
+	if c.Method != result.Paired || !change.Measured || math.Abs(change.Percent-change.BetweenMedians()) < noticeable {
+		return ""
+	}
+	unit := figure.Of(change.Figure).ComparedUnit()
+	return fmt.Sprintf("%s is the mean of the %d rounds' own changes, which cancels drift. The medians, %s and %s, differ by %s.",
+		change.Format(change.Percent), c.NewRuns, unit.Format(change.Old), unit.Format(change.New), change.Format(change.BetweenMedians()))
+}
+
+// DescribeMethod says how the changes were told from noise.
+func (c *Comparison) DescribeMethod() string {
+	switch c.Method {
+	case result.Bootstrap:
+		return "one run on each side: a block bootstrap over windows, which covers only the noise within a run"
+	case result.Paired:
+		return fmt.Sprintf("medians of %d rounds, and the mean of their changes: a paired t test", c.NewRuns)
+	default:
+		return fmt.Sprintf("medians of %d baseline and %d new runs: a Mann-Whitney U test", c.OldRuns, c.NewRuns)
+	}
+}
+
+// Shown returns the changes, without the shares that are 0 on both sides.
+func (c *Comparison) Shown() []result.Change {
+	return slices.DeleteFunc(slices.Clone(c.Changes), func(change result.Change) bool {
+		return change.IsShare() && change.Old == 0 && change.New == 0 && change.Percent == 0 && !change.Significant
+	})
+}
+
+// LeftOut returns the runs of both sides that do not count.
+func (c *Comparison) LeftOut() []*result.Run { return slices.Concat(c.Old.LeftOut(), c.New.LeftOut()) }
+
+// Remarks returns what is to be said below the comparison's figures.
+func (c *Comparison) Remarks() []string {
+	var remarks []string
+	for _, change := range c.Shown() {
+		note := "note: " + change.Undecidable
+		if change.Measured && change.Undecidable != "" && !slices.Contains(remarks, note) {
+			remarks = append(remarks, note)
+		}
+	}
+	if len(c.Thin) > 0 {
+		remarks = append(remarks, "note: too few samples for "+strings.Join(c.Thin, ", "))
+	}
+	for _, run := range c.LeftOut() {
+		remarks = append(remarks, DescribeLeftOut(run))
+	}
+	for _, difference := range c.Differences {
+		remarks = append(remarks, "differs: "+DescribeDifferences(difference))
+	}
+	return remarks
+}
+
+// DescribeLeftOut says that a run does not count, and why.
+func DescribeLeftOut(run *result.Run) string {
+	return fmt.Sprintf("left out: run %s, which is %s", result.Quote(run.ID), run.Outcome)
+}
+
+// DescribeDifferences gives the exact old and new value of each fact.
+func DescribeDifferences(differences ...result.Difference) string {
+	var all []string
+	for _, d := range differences {
+		what := d.Category + " " + result.Quote(d.Name)
+		if d.Category == d.Name {
+			what = d.Name
+		}
+		all = append(all, fmt.Sprintf("%s was %s, is %s", what, result.Quote(d.Old), result.Quote(d.New)))
+	}
+	return strings.Join(all, "; ")
+}

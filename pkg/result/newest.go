@@ -1,0 +1,94 @@
+package result
+
+import (
+	"math"
+	"slices"
+
+	morestats "github.com/aclements/go-moremath/stats"
+)
+
+// FewestEarlier is how many results it takes to know a history's spread.
+const FewestEarlier = 4
+
+// A Departure sets the newest result of a history against the level before it.
+// A new level shows only on its third result, and this shows the first two.
+type Departure struct {
+	// Change leads from the level's median to the newest value. Its Low and High
+	// are the range in which the level's own results fall. It is not Measured
+	// if there are fewer than FewestEarlier results before the newest.
+	Change
+	Run     *Run // the first of the newest point; nil if that lacks the figure
+	Earlier int  // the results of that level, or all earlier ones if they are too few
+	// Streak counts the newest results in a row that lie outside the range, on
+	// the same side. It is 0 if the newest lies inside.
+	Streak int
+}
+
+// Departure returns that of one figure.
+func (h *History) Departure(name string) Departure {
+	const (
+		falseAlarms = 0.005 // on each side
+		longLevel   = 8     // from this length on, a level's noise is its own
+	)
+	last := len(h.Points) - 1
+	newest := h.trend(name, h.Points[last:])
+	before := h.trend(name, h.Points[:last])
+	d := Departure{Change: Change{Figure: name}, Earlier: len(before.Values)}
+	if newest.Values == nil {
+		return d
+	}
+	d.Run = newest.Points[0].Runs[0]
+	if len(before.Values) < FewestEarlier {
+		return d
+	}
+
+	level := before.Levels[len(before.Levels)-1]
+	d.Earlier = level.To - level.From
+	values, noise := before.cleaned()
+	freedom := 0.8 * float64(len(values)-1)
+	if d.Earlier >= longLevel {
+		noise = max(morestats.StdDev(values[level.From:]), noise/2)
+		freedom = float64(d.Earlier - 1)
+	}
+	margin := morestats.InvCDF(morestats.TDist{V: freedom})(1-falseAlarms) * noise * math.Sqrt(1+1/float64(d.Earlier))
+
+	d.Change = before.change(level.Median, newest.Values[0])
+	d.Low = d.percentOf(-margin)
+	d.High = d.percentOf(margin)
+	side := math.Copysign(1, d.New-d.Old)
+	for _, value := range slices.Backward(slices.Concat(before.Values, newest.Values)) {
+		if side*(before.scale(value)-before.scale(level.Median)) <= margin {
+			break
+		}
+		d.Streak++
+	}
+	return d
+}
+
+// Judge applies a limit on the departure's figure. It fails if the newest
+// result is both beyond the limit and outside the spread of the level.
+func (d Departure) Judge(limit Limit) Judgement {
+	switch {
+	case d.Run == nil:
+		return Unjudged
+	case !d.Measured:
+		return Uncertain
+	case !limit.exceededBy(d.Worsening()):
+		return Passed
+	case d.Streak > 0:
+		return Failed
+	}
+	return Uncertain
+}
+
+// Current returns the histories that go on. One that ended before another's
+// last two points is retired.
+func Current(histories []*History) []*History {
+	var retiredBefore int64
+	for _, h := range histories {
+		if n := len(h.Points); n > 2 {
+			retiredBefore = max(retiredBefore, h.Points[n-3].Runs[0].StartMicros)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(histories), func(h *History) bool { return h.Newest().Runs[0].StartMicros < retiredBefore })
+}
