@@ -8,7 +8,8 @@ func (h alarmHeap) Less(i, j int) bool { return h[i].alarm < h[j].alarm }
 
 func (h alarmHeap) Swap(i, j int) {
 	h[i], h[j] = h[j], h[i]
-	h[i].heapIndex, h[j].heapIndex = i, j
+	h[i].heapIndex = i
+	h[j].heapIndex = j
 }
 
 func (h *alarmHeap) Push(x any) {
@@ -20,6 +21,7 @@ func (h *alarmHeap) Push(x any) {
 func (h *alarmHeap) Pop() any {
 	last := len(*h) - 1
 	task := (*h)[last]
-	task.alarm, *h = Never, (*h)[:last]
+	task.alarm = Never
+	*h = (*h)[:last]
 	return task
 }

@@ -21,16 +21,19 @@ const (
 // An fdConn is a socket that Go's poller no longer knows, and so is not woken
 // for. Its reads suspend the coroutine that it is attached to.
 type fdConn struct {
-	fd            int
-	local, remote net.Addr
-	task          *coroutine
+	fd     int
+	local  net.Addr
+	remote net.Addr
+	task   *coroutine
 
 	// Events are edge-triggered, so these remember them. A short read has
 	// emptied the socket, unless the peer has hung up and the end is still to read.
-	readable, hungUp bool
-	held             bool // unsent waits for the loop, not for room
-	watchingWrites   bool
-	unsent           []byte
+	readable bool
+	hungUp   bool
+
+	unsent         []byte
+	held           bool // unsent waits for the loop, not for room
+	watchingWrites bool // epoll reports when there is room
 
 	// Of the Read in progress:
 	into     []byte
@@ -83,7 +86,8 @@ func (c *fdConn) Write(p []byte) (int, error) {
 	case len(c.unsent) > 0:
 		c.unsent = append(c.unsent, p...)
 	case c.task != nil && c.task.loop.holding && len(p) <= longestHeld:
-		c.unsent, c.held = append(c.unsent, p...), true
+		c.unsent = append(c.unsent, p...)
+		c.held = true
 		c.task.loop.held = append(c.task.loop.held, c)
 	default:
 		c.unsent = append(c.unsent, c.send(p)...)
@@ -92,7 +96,9 @@ func (c *fdConn) Write(p []byte) (int, error) {
 }
 
 func (c *fdConn) Read(p []byte) (int, error) {
-	c.into, c.received, c.failure = p, 0, nil
+	c.into = p
+	c.received = 0
+	c.failure = nil
 	for {
 		if !c.held && (len(c.unsent) > 0 || c.watchingWrites) {
 			if err := c.sendQueued(); err != nil {
@@ -129,11 +135,13 @@ func (c *fdConn) receive() {
 	}
 	switch n, errno := c.transfer(unix.SYS_RECVFROM, c.into, 0); {
 	case n > 0:
-		c.received, c.readable = n, n == len(c.into) || c.hungUp
+		c.received = n
+		c.readable = n == len(c.into) || c.hungUp
 	case errno == 0:
 		c.failure = io.EOF
 	case errno == unix.EAGAIN:
-		c.readable, c.hungUp = false, false
+		c.readable = false
+		c.hungUp = false
 	default:
 		c.failure = errno
 	}
@@ -142,7 +150,8 @@ func (c *fdConn) receive() {
 // sendQueued sends more, and has the loop watch for room only while it is
 // needed: a Unix socket would report it after every round trip.
 func (c *fdConn) sendQueued() error {
-	if c.held = false; len(c.unsent) > 0 {
+	c.held = false
+	if len(c.unsent) > 0 {
 		if rest := c.send(c.unsent); len(rest) > 0 {
 			c.unsent = rest
 		} else {
@@ -151,7 +160,8 @@ func (c *fdConn) sendQueued() error {
 	}
 	if blocked := len(c.unsent) > 0; blocked != c.watchingWrites {
 		events := uint32(readEvents)
-		if c.watchingWrites = blocked; blocked {
+		c.watchingWrites = blocked
+		if blocked {
 			events |= unix.EPOLLOUT
 		}
 		return c.task.loop.watch(unix.EPOLL_CTL_MOD, c.fd, c.task.index, events)
@@ -164,7 +174,8 @@ func (c *fdConn) Close() error {
 		c.send(c.unsent)
 	}
 	fd := c.fd
-	c.fd, c.held = -1, false
+	c.fd = -1
+	c.held = false
 	return unix.Close(fd)
 }
 

@@ -52,7 +52,8 @@ func (c *coroutine) resume() {
 }
 
 func (c *coroutine) wake(now time.Duration) {
-	if c.woken = now; c.waiting != forLoop {
+	c.woken = now
+	if c.waiting != forLoop {
 		c.resume()
 	}
 }
@@ -61,7 +62,8 @@ func (c *coroutine) wake(now time.Duration) {
 func (c *coroutine) wait(what wait, t time.Duration) {
 	if t < c.alarm {
 		queued := c.alarm != Never
-		if c.alarm = t; queued {
+		c.alarm = t
+		if queued {
 			heap.Fix(&c.loop.alarms, c.heapIndex)
 		} else {
 			heap.Push(&c.loop.alarms, c)
@@ -73,7 +75,8 @@ func (c *coroutine) wait(what wait, t time.Duration) {
 
 func (c *coroutine) Attach(socket *Socket) error {
 	c.conn = socket.Conn.(*fdConn)
-	c.conn.task, c.conn.watchingWrites = c, false
+	c.conn.task = c
+	c.conn.watchingWrites = false
 	return c.loop.watch(unix.EPOLL_CTL_ADD, c.conn.fd, c.index, readEvents)
 }
 

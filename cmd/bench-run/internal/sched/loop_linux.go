@@ -152,7 +152,8 @@ func (l *loop) serve(events []unix.EpollEvent) error {
 		}
 	}
 	held := l.held
-	l.holding, l.held = false, held[:0]
+	l.holding = false
+	l.held = held[:0]
 	for _, conn := range held {
 		if conn.held {
 			if err := conn.sendQueued(); err != nil {
@@ -192,7 +193,8 @@ func (l *loop) resumeYielded() {
 // next. It costs nothing while the timer is already set for that one.
 func (l *loop) ringAlarms() error {
 	for rung := 0; len(l.alarms) > 0 && l.alarms[0].alarm < l.armed; rung++ {
-		task, now := l.alarms[0], l.clock()
+		task := l.alarms[0]
+		now := l.clock()
 		// The count keeps tasks that sleep for an instant from starving the sockets.
 		if task.alarm > now || rung > len(l.tasks) {
 			l.armed = task.alarm

@@ -21,8 +21,10 @@ type checkpointer struct {
 	last    string  // the place of the last that was completed
 	buffers float64 // written so far
 	writing bool
-	// By the server's clock, in seconds: when that last one began, and the reading.
-	began, now float64
+
+	// These are in seconds, by the server's clock.
+	began float64 // when that last checkpoint began
+	now   float64 // when the reading was made
 
 	settled  bool    // none was completed since the reading before
 	underway bool    // one has been noticed and is not completed
@@ -31,20 +33,25 @@ type checkpointer struct {
 
 // follow takes the next reading, and reports whether a checkpoint has started.
 func (c *checkpointer) follow(next checkpointer) (started bool) {
-	if next.settled = next.last == c.last; next.settled {
+	next.settled = next.last == c.last
+	if next.settled {
 		// A checkpoint's last buffers are counted just after it is completed.
-		next.underway = c.underway || next.writing || c.settled && next.buffers > c.buffers
+		wroteBuffers := c.settled && next.buffers > c.buffers
+		next.underway = c.underway || next.writing || wroteBuffers
 	}
-	if next.noticed = next.now; c.underway {
+	if c.underway {
 		// A CHECKPOINT command hurries the one under way, and its own follows at once.
-		next.noticed, started = c.noticed, !next.settled && next.began > c.noticed
+		next.noticed = c.noticed
+		started = !next.settled && next.began > c.noticed
 	} else {
+		next.noticed = next.now
 		started = next.underway || !next.settled
 	}
 	*c = next
 	return started
 }
 
+// watchCheckpoints adds an event to the run if a checkpoint has started since the last reading.
 func (p *Probe) watchCheckpoints(ctx context.Context, metrics map[string]float64) {
 	values := map[string]string{}
 	for _, row := range p.read(ctx, reading{"checkpoint events", checkpointerSQL}) {
@@ -57,7 +64,10 @@ func (p *Probe) watchCheckpoints(ctx context.Context, metrics map[string]float64
 	now.began, _ = strconv.ParseFloat(values["began"], 64) // 0 is never later than anything
 	now.now, _ = strconv.ParseFloat(values["now"], 64)
 	if p.previous == nil || p.checkpointer.last == "" {
-		now.underway, now.settled, now.noticed = now.writing, true, now.now
+		// The first reading has nothing to be compared with.
+		now.underway = now.writing
+		now.settled = true
+		now.noticed = now.now
 		p.checkpointer = now
 	} else if p.checkpointer.follow(now) {
 		p.run.Event(stream.EventCheckpoint, "the server started a checkpoint", 0)
