@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/redact"
 	"github.com/benchpipe/benchpipe/internal/suite"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
@@ -61,7 +62,8 @@ func suiteError(ctx context.Context, statement suite.Statement, err error, hint 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	failure := &cli.Error{Err: fmt.Errorf("%s: %s", statement.Origin, describe(err, statement.SQL))}
+	cause := &redact.Error{Full: describe(err, statement.SQL), Recordable: redact.Text(err)}
+	failure := &cli.Error{Err: fmt.Errorf("%s: %w", statement.Origin, cause)}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
 		failure.Hint = hint
 	}
