@@ -63,7 +63,9 @@ func (s *scanner) table(name string) (*Table, error) {
 	for _, column := range header {
 		t.Columns = append(t.Columns, string(bytes.TrimSpace(column)))
 	}
-	if s.headerQuoted = s.spans[0].quoted; !s.headerQuoted {
+	s.headerQuoted = s.spans[0].quoted
+	t.allQuoted = s.headerQuoted
+	if !s.headerQuoted {
 		if err := checkHeader(t.Columns); err != nil {
 			return nil, err
 		}
@@ -112,10 +114,11 @@ func (s *scanner) add(t *Table, row [][]byte) error {
 		return fmt.Errorf("the row has %d fields, but the header has %d", len(row), len(t.Columns))
 	}
 	for i, field := range row {
-		if len(field) == 0 {
+		t.allQuoted = t.allQuoted && s.spans[i].quoted
+		if field == nil {
 			continue
 		}
-		if t.Columns[i] == "" {
+		if t.Columns[i] == "" && len(field) > 0 {
 			return fmt.Errorf("column %d has a value, but no name; the first line must name the columns", i+1)
 		}
 		t.doubts[i].see(s.rowLine, field, s.spans[i].quoted, s.mayBeCopy)

@@ -33,14 +33,19 @@ func (s *sighting) note(line int, field []byte) {
 // doubts is what the fields of one column have shown.
 type doubts struct {
 	escape         sighting
+	emptyText      sighting
 	comma          sighting
 	unquotedComma  sighting
 	numbers, texts int
 }
 
-// see takes in a field that is not empty. mayBeCopy says that the file's layout
+// see takes in a field that is not NULL. mayBeCopy says that the file's layout
 // is that of COPY's text format.
 func (d *doubts) see(line int, field []byte, quoted, mayBeCopy bool) {
+	if len(field) == 0 {
+		d.emptyText.note(line, field)
+		return
+	}
 	if !quoted && bytes.IndexByte(field, '\\') >= 0 && (string(field) == `\N` || mayBeCopy && copyEscaped.Match(field)) {
 		d.escape.note(line, field)
 	}
@@ -79,6 +84,10 @@ func (t *Table) CheckColumn(column int, asText bool) error {
 	if d.escape.line > 0 {
 		return fmt.Errorf(`%s:%d: %s in column %s looks like the text format of COPY; save the rows with COPY ... CSV HEADER or, if the backslash is meant, quote the field`,
 			t.file, d.escape.line, d.escape.text, t.Columns[column])
+	}
+	if d.emptyText.line > 0 && t.allQuoted {
+		return fmt.Errorf(`%s:%d: every field is quoted, so "" in column %s may be NULL or empty text; for NULL remove its quotes, and for empty text those of the header`,
+			t.file, d.emptyText.line, t.Columns[column])
 	}
 	comma := d.comma
 	if asText {

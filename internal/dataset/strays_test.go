@@ -38,6 +38,8 @@ func TestExportsGiveTheCleanRowsOrNameTheLine(t *testing.T) {
 
 func TestLinesAndFieldsThatAreNotWhatTheySeem(t *testing.T) {
 	for text, want := range map[string]string{
+		"\"a\",\"b\"\n\"1\",\"\"\n":         "f:2: every field is quoted",
+		"a,b\n\"1\",\"\"\n":                 `a|b "1" ""`,
 		"a|b\n1|2\n":                        "f:1: the columns are parted by |",
 		"-[ RECORD 1 ]\na | 1\n":            "f:1: this is a table",
 		"a,b\n1,2\n(1 Zeile)\n":             `f:3: "(1 Zeile)" is a message`,

@@ -149,6 +149,13 @@ func TestAVariableThatWouldBeSentAsNull(t *testing.T) {
 	}
 }
 
+func TestLinesMayEndInCarriageReturns(t *testing.T) {
+	s, err := Parse("s", []byte("\\set a 1\rselect :a;\r"), Simple, &expr.Symbols{})
+	if err != nil || len(s.Commands) != 2 || s.Commands[1].Line != 2 {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
 // FuzzAdditions checks that nothing panics, and that SQL without a quoted
 // variable is split and substituted as under the name pgbench.
 func FuzzAdditions(f *testing.F) {
@@ -164,7 +171,7 @@ func FuzzAdditions(f *testing.F) {
 			_, _ = LinkDatasets([]*Script{s})
 			Unset([]*Script{s}, mode, &symbols, nil, nil)
 		}
-		if strings.Contains(source, ":'") || strings.Contains(source, `:"`) {
+		if strings.Contains(source, ":'") || strings.Contains(source, `:"`) || strings.Contains(source, "\r") && !strings.Contains(source, "\n") {
 			return
 		}
 		if want, err := performIn(&expr.Symbols{PgbenchOnly: true}, source, mode); err == nil && !slices.Equal(got, want) {

@@ -42,6 +42,9 @@ func parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Scrip
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	content := strings.ReplaceAll(string(source), "\r\n", "\n")
+	if !symbols.PgbenchOnly && !strings.Contains(content, "\n") { // Its lines may end in CR alone.
+		content = strings.ReplaceAll(content, "\r", "\n")
+	}
 	p := parser{
 		Script:   Script{Name: name, Source: content},
 		splitter: splitter{source: content},
