@@ -3,7 +3,7 @@
 # make test      every test, installing what they need; MODULES="pkg e2e" picks modules, here and for lint and tidy
 # make test-cluster  the slow tests of shards under Slurm and Kubernetes, on Linux, installing what they need
 # make lint      gofmt, go vet, golangci-lint, and make api
-# make api       check that pkg keeps the API of the last release; at a release, make api-export records it
+# make api       check that pkg/stream and the Example tests of the last release still hold; at a release, make api-export records it
 # make tidy      go mod tidy in every module
 # make bench     measure against the peers; BENCH="-rows null -rounds 3" picks
 # make profiles  record anew the profiles that guide the compiler; PGO=off builds faster, without them
@@ -31,7 +31,8 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.tools/lint-cache/$(subst /,_,$(CURDI
 LDFLAGS  = $(STRIP) -X $(PKG)/cli.version=$(VERSION)
 LINTER  := bin/.tools/golangci-lint
 APIDIFF := bin/.tools/apidiff
-API     := e2e/release/testdata/pkg.api
+API     := e2e/release/testdata/stream.api
+EXAMPLES := e2e/release/testdata/examples
 PKG     := github.com/benchpipe/benchpipe/pkg
 # The compiler needs a sixth less processor time when it collects less garbage.
 ROOMY   := GOGC=400
@@ -99,13 +100,16 @@ lint: $(LINTER) $(if $(filter pkg,$(MODULES)),api)
 	'$(LINTER)' run --build-tags '$(ENGINES) cluster' $(MODULES:%=./%/...)
 	$(if $(E2E),cd $(PACKER) && export GOWORK=off && go vet . && '$(CURDIR)/$(LINTER)' run .)
 
-# apidiff exits with 0 whatever it finds.
+# The Go API that is kept is all of pkg/stream, and what the Example tests of the
+# last release use. apidiff exits with 0 whatever it finds.
 api: $(APIDIFF)
-	@broken=$$($(ROOMY) '$(APIDIFF)' -m -incompatible $(API) $(PKG)) || exit; \
-		[ -z "$$broken" ] || { printf 'pkg breaks the API of the last release:\n%s\n' "$$broken" >&2; exit 1; }
+	@broken=$$($(ROOMY) '$(APIDIFF)' -incompatible $(API) $(PKG)/stream) || exit; \
+		[ -z "$$broken" ] || { printf 'pkg/stream breaks the API of the last release:\n%s\n' "$$broken" >&2; exit 1; }
+	go test -vet=off ./$(EXAMPLES)/*
 
 api-export: api
-	GOFLAGS=-trimpath '$(APIDIFF)' -m -w $(API) $(PKG)
+	GOFLAGS=-trimpath '$(APIDIFF)' -w $(API) $(PKG)/stream
+	for example in pkg/*/example_test.go; do install -D -m 644 $$example $(EXAMPLES)/$${example#pkg/} || exit; done
 
 linters: $(LINTER) $(APIDIFF)
 

@@ -37,7 +37,7 @@ func TestSeedOnceLoadsOneStorePerSweptValue(t *testing.T) {
 func TestWarmUpUsesTheSameStoreAndIsNotCounted(t *testing.T) {
 	t.Parallel()
 	script := unit(t, `if ctx.pass == 0 then kv.put("warm", "") else kv.get("warm") end`)
-	result := benchKV(t, "--warmup 1 --rate 200 --ops 20", script).MustRun().WantStderr("hit rate 100.0%")
+	result := benchKV(t, "--warmup 1 --rate 200 --ops 20", script).MustRun().WantStderr("hit rate 100%")
 	runs := parse(t, result.Stdout)
 	wantEqual(t, "runs", describe(runs), "warmup run")
 	wantEqual(t, "calls", fmt.Sprint(runs[1].calls), "map[get:20]")

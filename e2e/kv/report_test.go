@@ -148,7 +148,7 @@ func TestHandWrittenFilesSavedOnWindows(t *testing.T) {
 func TestHitRateShowsKeysThatWereNeverWritten(t *testing.T) {
 	t.Parallel()
 	benchKV(t, "--ops 100", unit(t, `kv.put("a" .. ctx.iter, "v") kv.get("b" .. ctx.iter)`)).MustRun().
-		WantStderr("hit rate 0.0%", "warning: no lookup found its key")
+		WantStderr("hit rate 0%", "warning: no lookup found its key")
 	quarter := benchKV(t, "--ops 100 --report tsv", unit(t, `kv.put("0", "v") kv.get(ctx.iter % 4)`)).MustRun().Stdout
 	wantEqual(t, "hit rate", fmt.Sprint(columns(quarter, "op", "hit_rate")), "[put 25.00 get 25.00]")
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/benchpipe/benchpipe/e2e/internal/pgtest"
 )
 
-// A release skips what it does not know, so it reads today's streams as long as
-// they have the keys that it always wrote, and no key of its has changed type.
+// Users' own programs read the stream. They go on working as long as it has the
+// keys that a release always wrote, and no key has changed its type.
 func TestTodaysStreamsKeepEachReleasesShape(t *testing.T) {
 	t.Parallel()
 	db := pgtest.Shared(t, pgtest.Latest).NewDB(t)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"syscall"
 )
 
@@ -37,8 +38,14 @@ func IsClosedPipe(err error) bool {
 // IsReported reports whether err is only an exit status, whose cause the user
 // has already been told.
 func IsReported(err error) bool {
-	failure, isOurs := err.(*Error) //nolint:errorlint // Whatever wraps it has something to add.
-	return isOurs && failure.Err == nil
+	switch err := err.(type) { //nolint:errorlint // Any other wrapper has something to add.
+	case *Error:
+		return err.Err == nil || IsReported(err.Err)
+	case interface{ Unwrap() []error }: // as from errors.Join
+		return !slices.ContainsFunc(err.Unwrap(), func(part error) bool { return !IsReported(part) })
+	default:
+		return false
+	}
 }
 
 // Errorf returns an Error with the given exit status.
