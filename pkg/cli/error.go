@@ -27,6 +27,8 @@ type Error struct {
 	Err    error // nil if the user has already been told
 	Detail string
 	Hint   string
+	// Quiet keeps Err from being printed. Callers can still test it.
+	Quiet bool
 }
 
 // IsClosedPipe reports whether err means that the reader of an output has left.
@@ -40,7 +42,7 @@ func IsClosedPipe(err error) bool {
 func IsReported(err error) bool {
 	switch err := err.(type) { //nolint:errorlint // Any other wrapper has something to add.
 	case *Error:
-		return err.Err == nil || IsReported(err.Err)
+		return err.Quiet || err.Err == nil || IsReported(err.Err)
 	case interface{ Unwrap() []error }: // as from errors.Join
 		return !slices.ContainsFunc(err.Unwrap(), func(part error) bool { return !IsReported(part) })
 	default:

@@ -61,16 +61,10 @@ func Unwritten(what string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, syscall.EPIPE):
-		return &cli.Error{Status: cli.ExitIncomplete, Err: untold{err}}
+		return &cli.Error{Status: cli.ExitIncomplete, Err: err, Quiet: true}
 	}
 	return cli.Errorf(cli.ExitIncomplete, "could not write %s: %w", what, err)
 }
-
-// An untold error has no message.
-type untold struct{ cause error }
-
-func (untold) Error() string   { return "" }
-func (e untold) Unwrap() error { return e.cause }
 
 // awaitReader waits for standard output to take the rest of the stream: for as
 // long as that takes, but after a signal only for the grace period.
