@@ -39,6 +39,8 @@ func corrections() []correction {
 		{"631d56c", "report.html", `^(mine|mixed), .*/(steps|Totals)/.*/(per second|mean|p[\d.]+|max) =>`, []string{
 			"mixed, skiplist/Totals/all workload units/per second => 301,766", "mixed, pebble/steps/0/get/p99 => 35.5 µs (1.57 µs to 69.5 µs)",
 		}, oneRepeat},
+		{"631d56c", "report.html", `^(storage#2/0/mixed, pebble/|mixed, pebble/Repeats/repeat 1/on disk) =>`, []string{"mixed, pebble/Repeats/repeat 1/on disk => 35.3 KiB"},
+			"the size on disk was not the final reading, which bears the time of the run's end, but an earlier one with a later time"},
 		{"631d56c", "search.html", `183(/s offered|/)|/0/1.019 s to 1.02 s/`, []string{
 			"rate/0/183/p50 => 24.6 ms to 33.9 ms", "183/s offered/Totals/all transactions/p99 => 66.8 ms",
 		}, trialsApart},

@@ -11,7 +11,9 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// addSample keeps the readings that are figures of the run.
+// addSample keeps the readings that are figures of the run. The last in the
+// stream stands, whatever its time: the final reading is taken once the store
+// has settled, but bears the time of the run's end.
 func (m *member) addSample(sample *stream.Sample) {
 	if sample.Source != stream.SourceEngine || !m.slice.Touches(sample.TimeMicros, sample.TimeMicros) {
 		return
