@@ -31,7 +31,7 @@ func (c *Cutter) Finish() error {
 	if c.takesPrintedTotals() {
 		c.Totals = Groups{}
 		for _, run := range c.runs {
-			c.Totals.Of(Key{}).Merge(run.outline.total)
+			c.Totals.Of(Key{}).Merge(run.printed.Total)
 		}
 	}
 	return err

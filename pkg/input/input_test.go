@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -106,35 +105,6 @@ func TestOnlyALiveRunFollowsTheWallClock(t *testing.T) {
 			t.Errorf("%s: got %v, %d µs into the run", c.name, live, micros-start)
 		}
 	}
-}
-
-// FuzzUsualLines checks that the quick parsers agree with the careful ones.
-func FuzzUsualLines(f *testing.F) {
-	const earlier = "r\t1798000000000412\t3\tn\tok\t412345\t0\t0\t7\n"
-	for _, line := range []string{
-		earlier, "r\t1798000000000412\t12345678\tn\tok\t1234567890123456\t12345678\t9\t10\n", "r\t1798000000000412\t\tn\tok\t1\t0\t0\t7\n",
-		"3 1 412 0 1798000000 7\n", "31 12345678 12345678 11 1798000000 999999 5\n", "0 1 0 1 1798000000 0 123456789 2\n", "3 1 412 0 1798000000 1000000\n",
-	} {
-		f.Add(earlier, line)
-	}
-	f.Fuzz(func(t *testing.T, first, line string) {
-		parsers := []lineParser{new(streamLog)}
-		for _, columns := range []int{6, 7, 8} {
-			parsers = append(parsers, &transactionLog{columns: columns, seventh: stream.FieldLag, names: strings.Fields("a b c d e f g h i j k l")})
-		}
-		text := []byte(line + strings.Repeat("\n", viewSize))
-		for _, parser := range parsers {
-			var quick, careful stream.Transaction
-			_, _ = parser.parse([]byte(first), &careful)
-			length := parser.parseUsual(text, &quick)
-			if length == 0 {
-				continue
-			}
-			if _, err := parser.parse(text[:length], &careful); err != nil || quick != careful || length != bytes.IndexByte(text, '\n')+1 {
-				t.Errorf("%T read %d bytes as %+v; want %+v, %v", parser, length, quick, careful, err)
-			}
-		}
-	})
 }
 
 // FuzzReader checks that any input is either refused, or cut into windows that

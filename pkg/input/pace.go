@@ -25,9 +25,11 @@ type pace struct {
 }
 
 func (p *pace) observe(micros int64, arrived time.Time) {
-	p.latest, p.arrived = time.UnixMicro(micros), arrived
+	p.latest = time.UnixMicro(micros)
+	p.arrived = arrived
 	if delay := arrived.Sub(p.latest); p.since.IsZero() || (delay-p.delay).Abs() > maxJitter {
-		p.since, p.delay = p.latest, delay
+		p.since = p.latest
+		p.delay = delay
 	}
 }
 

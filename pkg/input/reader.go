@@ -1,11 +1,13 @@
 // Package input reads what bench-agg and bench-plot are given: benchpipe
 // streams, pgbench logs and the captured output of pgbench and sysbench, plain
-// or compressed, from files or a pipe. A Reader
-// turns them all into the stream's records, merged by time, and notes whether
-// each run is whole. A Cutter cuts a run into windows.
+// or compressed, from files or a pipe. A Reader turns them all into the stream's
+// records, merged by time, and notes whether each run is whole. A Cutter cuts a
+// run into windows.
 //
 // A run is settled up to the time before which, by the stream's contract, no
 // more transactions can arrive. One that arrives anyway is late.
+//
+// Each format is a package under internal, and a line in formats.go.
 package input
 
 import (
@@ -18,6 +20,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/input/internal/format"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
@@ -45,7 +48,6 @@ type Entry struct {
 type Reader struct {
 	options Options
 	files   []*File
-	stop    chan struct{}
 	idle    *time.Ticker
 
 	ready   sourceHeap // the sources that have a head
@@ -53,32 +55,30 @@ type Reader struct {
 	entry   Entry
 	err     error
 
-	runs       []*Run
-	byID       map[string][]*Run
-	current    *Run // of the last entry
-	printed    []stats.Figure
-	warnings   []warning.Warning
-	problems   []warning.Warning
-	violations []warning.Warning
-	badLines   int
-	firstBad   error
+	runs    []*Run
+	byID    map[string][]*Run
+	current *Run // of the last entry
+
+	percentiles  []stats.Figure
+	warnings     []warning.Warning
+	problems     []warning.Warning
+	violations   []warning.Warning
+	skippedLines int
+	firstSkipped error
 }
 
 // NewReader returns a Reader of files, which it takes over.
 func NewReader(files []*File, options Options) *Reader {
-	r := &Reader{options: options, files: files, stop: make(chan struct{}), idle: time.NewTicker(idleInterval), byID: map[string][]*Run{}}
-	r.err = r.openSources(files)
+	r := &Reader{options: options, files: files, idle: time.NewTicker(idleInterval), byID: map[string][]*Run{}}
+	r.err = r.openSources()
 	return r
 }
 
 // Close stops reading and closes the files.
 func (r *Reader) Close() {
-	close(r.stop)
 	r.idle.Stop()
 	for _, s := range slices.Concat(r.waiting, r.ready) {
-		if s.stopPulling != nil {
-			s.stopPulling()
-		}
+		s.Batches.Close()
 	}
 	Close(r.files)
 }
@@ -94,10 +94,10 @@ func (r *Reader) Scan() bool {
 			}
 		case len(r.ready) > 0:
 			s := heap.Pop(&r.ready).(*source)
-			head := &s.pending[0]
-			s.pending = s.pending[1:]
+			head := &s.batch.Items[0]
+			s.batch.Items = s.batch.Items[1:]
 			r.waiting = append(r.waiting, s)
-			if !head.isPlaceholder() && r.deliver(s, head) {
+			if !isPlaceholder(head) && r.deliver(s, head) {
 				return true
 			}
 		default:
@@ -121,7 +121,7 @@ func (r *Reader) Runs() []*Run { return r.runs }
 
 // PrintedPercentiles returns, from the start, those that any captured output
 // among the files has. No others can be had of it.
-func (r *Reader) PrintedPercentiles() []stats.Figure { return r.printed }
+func (r *Reader) PrintedPercentiles() []stats.Figure { return r.percentiles }
 
 // Warnings returns what the user should know about the input. The producers'
 // own warnings are events, and not among these.
@@ -133,35 +133,32 @@ func (r *Reader) Problems() []warning.Warning {
 	for _, run := range r.runs {
 		problems = append(problems, run.problems()...)
 	}
-	return problems
+	return append(problems, missingRuns(r.runs)...)
 }
 
 // Violations returns a message for each consistency check that a producer
 // reported as failed. They call for cli.ExitFailed.
 func (r *Reader) Violations() []warning.Warning { return r.violations }
 
-func (r *Reader) warn(message warning.Warning) {
-	if message.Text != "" && !slices.Contains(r.warnings, message) {
-		r.warnings = append(r.warnings, message)
-	}
-}
-
 // refill makes one attempt at giving a waiting source a head. It returns false
 // if the source had nothing to give for a while.
 func (r *Reader) refill() bool {
-	s := r.waiting[len(r.waiting)-1]
-	if len(s.pending) == 0 && s.capture != nil {
-		s.nextCaptured()
-	}
-	if len(s.pending) == 0 && s.block.err == nil {
-		return s.nextBlock(r.idle.C)
-	}
-	if len(s.pending) == 0 {
-		r.endSource(s)
-	}
-	r.waiting = r.waiting[:len(r.waiting)-1]
-	if len(s.pending) > 0 {
+	last := len(r.waiting) - 1
+	s := r.waiting[last]
+	switch {
+	case len(s.batch.Items) > 0:
+		r.waiting = r.waiting[:last]
 		heap.Push(&r.ready, s)
+	case s.ended:
+		r.waiting = r.waiting[:last]
+	case s.batch.Err != nil:
+		r.endSource(s)
+	default:
+		batch, arrived := s.Batches.Next(r.idle.C)
+		if !arrived {
+			return false
+		}
+		s.batch = batch
 	}
 	return true
 }
@@ -169,11 +166,12 @@ func (r *Reader) refill() bool {
 // followWallClock moves a live run's clock while its pipe is empty. With more
 // than one file left, the others may hold lines that are older.
 func (r *Reader) followWallClock() bool {
-	run, s := r.current, r.waiting[0]
-	if len(r.ready)+len(r.waiting) > 1 || len(s.feed.blocks) > 0 || run == nil || run.Closed() {
+	run := r.current
+	s := r.waiting[0]
+	if len(r.ready)+len(r.waiting) > 1 || s.Batches.Ready() || run == nil || run.Closed() {
 		return false
 	}
-	micros, live := run.pace.project(time.Now(), s.block.arrived)
+	micros, live := run.pace.project(time.Now(), s.batch.Arrived)
 	if !live || micros <= run.clock {
 		return false
 	}
@@ -182,82 +180,114 @@ func (r *Reader) followWallClock() bool {
 	return true
 }
 
-// endSource deals with the error that ended a file.
+// endSource deals with the error that ended a file, and leaves the source with
+// the #end line that the file lacks, if any.
 func (r *Reader) endSource(s *source) {
-	line := s.lineCount + s.block.lines + 1
-	switch err := s.block.err; {
+	s.ended = true
+	s.Batches.Close()
+	switch err := s.batch.Err; {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		r.cutOff(s, line)
+		r.noteCutOff(s, s.batch.ErrLine)
 	case !errors.Is(err, io.EOF):
-		r.err = fmt.Errorf("%s:%d: %w", s.name, line, err)
+		r.err = fmt.Errorf("%s:%d: %w", s.File.Name, s.batch.ErrLine, err)
+		return
 	}
-	s.release()
+	if s.Verify != nil {
+		warnings, err := s.Verify()
+		r.warnings = append(r.warnings, warnings...)
+		r.err = err
+	}
+	s.batch.Items = nil
 	if s.end != nil {
-		s.pending, s.end = []item{{run: s.end.Run, micros: s.end.EndMicros, record: s.end}}, nil
+		s.batch.Items = []format.Item{{Run: s.end.Run, Micros: s.end.EndMicros, Record: s.end}}
+		s.end = nil
 	}
 }
 
-func (r *Reader) cutOff(s *source, line int) {
-	r.problems = append(r.problems, warning.New(warning.CutOff, s.name, "%s:%d: the input is cut off in line %[2]d, which is left out", s.name, line))
+func (r *Reader) noteCutOff(s *source, line int) {
+	name := s.File.Name
+	r.problems = append(r.problems, warning.New(warning.CutOff, name, "%s:%d: the input is cut off in line %d, which is left out", name, line, line))
 	if s.end != nil {
 		s.end.Outcome = stream.Interrupted
 	}
 }
 
 // deliver makes an item the current entry, unless it is one to pass over.
-func (r *Reader) deliver(s *source, it *item) bool {
+func (r *Reader) deliver(s *source, item *format.Item) bool {
+	if item.Err != nil {
+		r.reject(s, item, item.Err)
+		return false
+	}
 	var run *Run
-	err := it.err
-	if _, unknown := it.record.(*stream.Unknown); err == nil && !unknown {
-		if run, err = r.register(s, it); run == nil && err == nil {
+	if _, isUnknown := item.Record.(*stream.Unknown); !isUnknown {
+		var err error
+		run, err = r.register(s, item)
+		if err != nil {
+			r.reject(s, item, err)
+		}
+		if run == nil {
 			return false
 		}
 	}
-	if err != nil {
-		r.reject(s, it, err)
-		return false
+	r.entry = Entry{
+		Run:          run,
+		Micros:       item.Micros,
+		Transactions: item.Transactions,
+		Record:       item.Record,
+		Summary:      item.Summary,
+		earliest:     item.Earliest,
+		latest:       item.Latest,
 	}
-	r.entry = Entry{Run: run, Micros: it.micros, Transactions: it.transactions, Record: it.record, Summary: it.summary, earliest: it.earliest, latest: it.latest}
-	if len(it.text) > 0 && it.text[0] == '#' {
-		r.entry.Line = it.text
+	if len(item.Text) > 0 && item.Text[0] == '#' {
+		r.entry.Line = item.Text
 	}
 	return true
 }
 
-func (r *Reader) reject(s *source, it *item, cause error) {
-	line := s.lineCount + it.line
-	err := fmt.Errorf("%s:%d: %w", s.name, line, cause)
+// A conflict is an error that lies between the producers of a run, and not in
+// one line. --skip-bad does not pass over it.
+type conflict struct{ error }
+
+// reject stops at a bad item, or passes over it if that is allowed.
+func (r *Reader) reject(s *source, item *format.Item, cause error) {
+	err := fmt.Errorf("%s:%d: %w", s.File.Name, item.Line, cause)
 	switch {
-	case errors.Is(cause, errReadTwice):
+	case errors.As(cause, new(conflict)):
 		r.err = cause
 	case errors.Is(cause, stream.ErrVersion):
 		r.err = err
-	case it.unfinished && it.err != nil:
-		r.cutOff(s, line)
+	case item.LacksNewline && item.Err != nil:
+		r.noteCutOff(s, item.Line)
 	case r.options.SkipBad:
-		r.badLines += max(len(it.transactions), 1)
-		if r.firstBad == nil {
-			r.firstBad = err
+		r.skippedLines += max(len(item.Transactions), 1)
+		if r.firstSkipped == nil {
+			r.firstSkipped = err
 		}
 	default:
 		r.err = &cli.Error{Err: err, Hint: "--skip-bad counts such lines and goes on."}
 	}
 }
 
+// finish makes the checks that need the whole input.
 func (r *Reader) finish() {
 	for _, run := range r.runs {
-		run.eof = true
-		if n := len(run.openers); n > 1 && run.Shard == nil && len(run.ends) == 0 { // both copies are cut off
-			r.err = run.readTwice(run.openers[n-1])
+		run.inputEnded = true
+		// Copies of a run show by their #end lines, unless all are cut off.
+		if count := len(run.producers); count > 1 && run.Shard == nil && len(run.ends) == 0 {
+			r.err = run.readTwice(run.producers[count-1])
 		}
 	}
-	if r.badLines > 0 {
-		r.warn(warning.New(warning.SkippedLines, "", "malformed lines skipped: %d; the first is %s", r.badLines, r.firstBad))
+	if r.skippedLines > 0 {
+		r.warnings = append(r.warnings, warning.New(warning.SkippedLines, "",
+			"malformed lines skipped: %d; the first is %s", r.skippedLines, r.firstSkipped))
 	}
-	if rate := r.options.SamplingRate; rate > 0 && rate < 1 && !slices.ContainsFunc(r.runs, func(run *Run) bool { return run.SamplingRate > 0 }) {
-		r.warn(warning.New(warning.SamplingRate, "", "--sampling-rate is ignored: it applies only to pgbench's per-transaction logs"))
+	anySampled := slices.ContainsFunc(r.runs, func(run *Run) bool { return run.SamplingRate > 0 })
+	if rate := r.options.SamplingRate; rate > 0 && rate < 1 && !anySampled {
+		r.warnings = append(r.warnings, warning.New(warning.SamplingRate, "",
+			"--sampling-rate is ignored: it applies only to pgbench's per-transaction logs"))
 	}
 	if len(r.runs) == 0 {
-		r.err = errors.New(strings.Join(slices.Concat([]string{"there is no run in the input"}, warning.Strings(r.warnings), warning.Strings(r.problems)), "; "))
+		reasons := warning.Strings(slices.Concat(r.warnings, r.problems))
+		r.err = errors.New(strings.Join(slices.Insert(reasons, 0, "there is no run in the input"), "; "))
 	}
 }

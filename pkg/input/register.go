@@ -5,41 +5,38 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/benchpipe/benchpipe/pkg/input/internal/format"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // register adds an item to the counts and times of its run, and returns that.
 // It returns neither a run nor an error for a sample or an event of no known run.
-func (r *Reader) register(s *source, it *item) (*Run, error) {
-	if header, opens := it.record.(*stream.Run); opens {
-		return r.open(s, header, it.outline)
-	}
-	run := s.runs[it.run]
-	if namesakes := r.byID[it.run]; run == nil && len(namesakes) > 0 {
-		run = namesakes[len(namesakes)-1] // the file is a later piece of a split log
-	}
-	var aside bool
-	switch it.record.(type) {
+func (r *Reader) register(s *source, item *format.Item) (*Run, error) {
+	var isObservation bool // which is no part of the load, and may come before it
+	switch record := item.Record.(type) {
+	case *stream.Run:
+		return r.openRun(s, record, item.Printed)
 	case *stream.Sample, *stream.Event:
-		aside = true
+		isObservation = true
 	}
+	run := r.findRun(s, item.Run)
 	switch {
-	case run == nil && aside:
+	case run == nil && isObservation:
 		return nil, nil
 	case run == nil:
-		return nil, fmt.Errorf("no #run line has opened run %.40q", it.run)
+		return nil, fmt.Errorf("no #run line has opened run %.40q", item.Run)
 	}
-	if err := run.checkTime(it.micros, aside); err != nil {
+	if err := run.checkTime(item.Micros, isObservation); err != nil {
 		return nil, err
 	}
-	count, err := r.count(s, run, it)
+	count, err := r.addToRun(s, run, item)
 	if err != nil {
 		return nil, err
 	}
-	latest := max(it.micros, it.latest)
+	latest := max(item.Micros, item.Latest)
 	run.seen += count
-	run.reach(latest, s.block.arrived)
+	run.advanceClock(latest, s.batch.Arrived)
 	if s.end != nil {
 		s.end.Transactions += count
 		s.end.EndMicros = max(s.end.EndMicros, latest)
@@ -48,14 +45,25 @@ func (r *Reader) register(s *source, it *item) (*Run, error) {
 	return run, nil
 }
 
-// count notes what an item says about the extent of its run, and returns how
+// findRun returns the run that an id means in a source, or nil.
+func (r *Reader) findRun(s *source, id string) *Run {
+	if run := s.runs[id]; run != nil {
+		return run
+	}
+	if namesakes := r.byID[id]; len(namesakes) > 0 {
+		return namesakes[len(namesakes)-1] // The file is a later piece of a split log.
+	}
+	return nil
+}
+
+// addToRun notes what an item says about the extent of its run, and returns how
 // many transactions it stands for.
-func (r *Reader) count(s *source, run *Run, it *item) (int64, error) {
-	switch record := it.record.(type) {
+func (r *Reader) addToRun(s *source, run *Run, item *format.Item) (int64, error) {
+	switch record := item.Record.(type) {
 	case nil:
-		run.noteEarly(it)
-		run.lastEnd = max(run.lastEnd, it.latest)
-		return int64(len(it.transactions)), nil
+		run.noteFirstDue(item)
+		run.lastEnd = max(run.lastEnd, item.Latest)
+		return int64(len(item.Transactions)), nil
 	case *stream.Window:
 		if record.DurationMicros < 0 {
 			return 0, errors.New("the window has a negative duration")
@@ -69,15 +77,11 @@ func (r *Reader) count(s *source, run *Run, it *item) (int64, error) {
 		}
 	case *stream.Event:
 		if record.Kind == stream.EventCheckFailed {
-			r.violations = append(r.violations, warning.New(warning.CheckFailed, run.ID, "run %s failed its consistency check: %s", run.ID, record.Message))
+			r.violations = append(r.violations, warning.New(warning.CheckFailed, run.ID,
+				"run %s failed its consistency check: %s", run.ID, record.Message))
 		}
 	case *stream.End:
-		// Producers do not end in the same microsecond, but for the threads in
-		// the archive of an aggregated pgbench log.
-		again := slices.ContainsFunc(run.ends, func(end stream.End) bool {
-			return end.EndMicros == record.EndMicros && end.Transactions == record.Transactions
-		})
-		if run.Shard == nil && it.text != nil && again && (run.Tool != pgbenchTool || run.openers[0] != s) {
+		if isInFile := item.Text != nil; isInFile && run.hasCopyOf(record, s) {
 			return 0, run.readTwice(s)
 		}
 		run.ends = append(run.ends, *record)
@@ -85,48 +89,55 @@ func (r *Reader) count(s *source, run *Run, it *item) (int64, error) {
 	return 0, nil
 }
 
-// open starts a run, or another shard of one.
-func (r *Reader) open(s *source, header *stream.Run, captured *outline) (*Run, error) {
-	if header.StartMicros < 0 || header.StartMicros > maxEpoch*1e6 {
+// hasCopyOf reports whether the run already has an #end line. Two producers do
+// not end in the same microsecond, but for shards, which are told apart by their
+// numbers, and for the threads in the archive of an aggregated pgbench log.
+func (r *Run) hasCopyOf(end *stream.End, s *source) bool {
+	if r.Shard != nil || r.Tool == "pgbench" && r.producers[0] == s {
+		return false
+	}
+	return slices.ContainsFunc(r.ends, func(known stream.End) bool {
+		return known.EndMicros == end.EndMicros && known.Transactions == end.Transactions
+	})
+}
+
+// openRun starts a run, or adds another producer to one.
+func (r *Reader) openRun(s *source, header *stream.Run, printed *format.Printed) (*Run, error) {
+	if header.StartMicros < 0 || header.StartMicros > format.MaxEpoch*1e6 {
 		return nil, fmt.Errorf("start_us %d is not a Unix time in microseconds", header.StartMicros)
 	}
 	namesakes := r.byID[header.ID]
 	i := slices.IndexFunc(namesakes, func(run *Run) bool { return run.StartMicros == header.StartMicros && run.Phase == header.Phase })
+	var run *Run
 	if i < 0 {
-		i, namesakes = len(namesakes), append(namesakes, newRun(header, s.name))
-		r.byID[header.ID], r.runs = namesakes, append(r.runs, namesakes[i])
+		run = newRun(header, s.File.Name, printed)
+		r.byID[header.ID] = append(namesakes, run)
+		r.runs = append(r.runs, run)
+	} else {
+		run = namesakes[i]
+		isCaptured := printed != nil || run.Captured()
+		isKnownShard := header.Shard != nil && run.hasShard(header.Shard.Index)
+		if isCaptured || isKnownShard || slices.ContainsFunc(run.producers, s.isCopyOf) {
+			return nil, run.readTwice(s)
+		}
 	}
-	run := namesakes[i]
-	if len(run.openers) == 0 {
-		run.outline = captured
-	} else if captured != nil || run.Captured() {
-		return nil, run.readTwice(s)
-	}
-	if slices.ContainsFunc(run.openers, s.repeats) || header.Shard != nil && run.hasShard(header.Shard.Index) {
-		return nil, run.readTwice(s)
-	}
-	run.openers = append(run.openers, s)
 	if header.Shard != nil {
-		run.shards = append(run.shards, *header)
+		if err := run.addShard(header); err != nil {
+			return nil, err
+		}
 	}
-	run.reach(header.StartMicros, s.block.arrived)
-	s.runs[header.ID], r.current = run, run
+	run.producers = append(run.producers, s)
+	run.advanceClock(header.StartMicros, s.batch.Arrived)
+	s.runs[header.ID] = run
+	r.current = run
 	return run, nil
 }
 
-// errReadTwice is not a matter of one line, so it cannot be skipped.
-var errReadTwice = errors.New("would be counted twice")
-
+// readTwice returns the error for a source that holds the run again.
 func (r *Run) readTwice(s *source) error {
-	where := r.File + " and in " + s.name
-	if r.File == s.name {
+	where := r.File + " and in " + s.File.Name
+	if r.File == s.File.Name {
 		where = r.File + " more than once"
 	}
-	return fmt.Errorf("run %s is in %s, and %w; give a log or its archive, not both", r.ID, where, errReadTwice)
-}
-
-// repeats reports whether the source is a copy of another that opened the same
-// run: the same pgbench log compressed, or its archive.
-func (s *source) repeats(other *source) bool {
-	return s.pgbenchLog != "" && s.pgbenchLog == other.pgbenchLog || (s.pgbenchLog == "") != (other.pgbenchLog == "")
+	return conflict{fmt.Errorf("run %s is in %s, and would be counted twice; give a log or its archive, not both", r.ID, where)}
 }

@@ -6,38 +6,34 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchpipe/benchpipe/pkg/input/internal/format"
 	"github.com/benchpipe/benchpipe/pkg/stream"
-	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
-const (
-	// DisorderMicros is how far out of time order the stream's lines may be.
-	DisorderMicros = 2_000_000
-	// maxRunMicros tells a long run from a damaged timestamp.
-	maxRunMicros = 366 * 24 * 3600 * 1e6
-)
+// DisorderMicros is how far out of time order the stream's lines may be.
+const DisorderMicros = format.DisorderMicros
 
 // A Run is one run as far as it has been read, with all its shards.
 type Run struct {
 	stream.Run        // the first #run line
 	File       string // the name of the file that holds it
 
-	outline  *outline     // nil unless it is captured output
-	shards   []stream.Run // the #run lines that declare one
-	openers  []*source    // of each #run line
-	ends     []stream.End
-	seen     int64 // transactions, in lines and windows
-	firstDue int64 // when the first transaction of a pgbench log was due
-	lastEnd  int64 // the end of the last transaction, or the start of the last window
-	latest   int64 // the latest time on any line
-	clock    int64 // the time that the input has reached
-	pace     pace
-	eof      bool
+	printed    *format.Printed // nil unless it is captured output
+	shards     []stream.Run    // the #run lines that declare one
+	producers  []*source       // of each #run line
+	ends       []stream.End
+	seen       int64 // transactions, in lines and windows
+	firstDue   int64 // when the first transaction of a pgbench log was due
+	lastEnd    int64 // the end of the last transaction, or the start of the last window
+	latest     int64 // the latest time on any line
+	clock      int64 // the time that the input has reached
+	pace       pace
+	inputEnded bool
 }
 
-func newRun(header *stream.Run, file string) *Run {
+func newRun(header *stream.Run, file string, printed *format.Printed) *Run {
 	start := header.StartMicros
-	return &Run{Run: *header, File: file, firstDue: header.ActiveMicros, lastEnd: start, latest: start, clock: start}
+	return &Run{Run: *header, File: file, printed: printed, firstDue: header.ActiveMicros, lastEnd: start, latest: start, clock: start}
 }
 
 // beginMicros returns when the load began. That is StartMicros, except in a
@@ -49,23 +45,26 @@ func (r *Run) beginMicros() int64 {
 	return min(r.firstDue, r.EndMicros())
 }
 
-// noteEarly finds when the load of a pgbench log began. The head of the file does
+// noteFirstDue finds when the load of a pgbench log began. The head of the file does
 // not tell if the logs of several threads were joined with cat.
-func (r *Run) noteEarly(it *item) {
-	if r.ActiveMicros == 0 || it.earliest > r.StartMicros+1e6+DisorderMicros {
+func (r *Run) noteFirstDue(item *format.Item) {
+	if r.ActiveMicros == 0 || item.Earliest > r.StartMicros+1e6+DisorderMicros {
 		return
 	}
-	for i := range it.transactions {
-		t := &it.transactions[i]
+	for i := range item.Transactions {
+		t := &item.Transactions[i]
 		r.firstDue = min(r.firstDue, t.EndMicros-t.Latency.Microseconds())
 	}
 }
+
+// lacksEnd reports whether any producer has yet to send its #end line.
+func (r *Run) lacksEnd() bool { return len(r.ends) < len(r.producers) }
 
 // EndMicros returns when the run ended or, without an #end from every producer,
 // how far it is known to have got.
 func (r *Run) EndMicros() int64 {
 	end := r.lastEnd
-	if len(r.ends) < len(r.openers) {
+	if r.lacksEnd() {
 		end = max(r.latest, r.SettledMicros())
 	}
 	for i := range r.ends {
@@ -77,7 +76,7 @@ func (r *Run) EndMicros() int64 {
 // measuredMicros returns when the measured period ended. That is EndMicros,
 // unless the producers went on to wait for stuck transactions.
 func (r *Run) measuredMicros() int64 {
-	if len(r.ends) < len(r.openers) || !slices.ContainsFunc(r.ends, func(end stream.End) bool { return end.MeasuredMicros > r.StartMicros }) {
+	if r.lacksEnd() || !slices.ContainsFunc(r.ends, func(end stream.End) bool { return end.MeasuredMicros > r.StartMicros }) {
 		return r.EndMicros()
 	}
 	var until int64
@@ -92,17 +91,17 @@ func (r *Run) SettledMicros() int64 { return r.clock - DisorderMicros }
 
 // Closed reports whether every producer has ended, or else the input has.
 func (r *Run) Closed() bool {
-	return r.eof || len(r.ends) >= len(r.openers) && len(r.ends) >= r.shardCount()
+	return r.inputEnded || !r.lacksEnd() && len(r.ends) >= r.shardCount()
 }
 
 // Captured reports whether the run is known only by what a program printed: it
 // has figures, perhaps for windows too, and neither transactions nor histograms.
-func (r *Run) Captured() bool { return r.outline != nil }
+func (r *Run) Captured() bool { return r.printed != nil }
 
 // windowed returns the span for which there can be windows.
 func (r *Run) windowed() (fromMicros, toMicros int64) {
-	if o := r.outline; o != nil {
-		return r.StartMicros + o.from, r.StartMicros + o.to
+	if r.Captured() {
+		return r.StartMicros + r.printed.WindowSpan.From, r.StartMicros + r.printed.WindowSpan.To
 	}
 	return r.StartMicros, r.EndMicros()
 }
@@ -115,10 +114,10 @@ func (r *Run) Scale() float64 { return 1 / cmp.Or(r.SamplingRate, 1) }
 func (r *Run) checkTime(micros int64, mayPrecedeStart bool) error {
 	slack := int64(DisorderMicros)
 	if mayPrecedeStart || r.ActiveMicros != 0 {
-		slack = maxRunMicros
+		slack = format.MaxRunMicros
 	}
 	switch {
-	case micros > r.StartMicros+maxRunMicros:
+	case micros > r.StartMicros+format.MaxRunMicros:
 		return fmt.Errorf("the timestamp %d is more than a year after the start of run %s, %d", micros, r.ID, r.StartMicros)
 	case micros < r.StartMicros-slack:
 		return fmt.Errorf("the timestamp %d is before the start of run %s, %d", micros, r.ID, r.StartMicros)
@@ -126,13 +125,13 @@ func (r *Run) checkTime(micros int64, mayPrecedeStart bool) error {
 	return nil
 }
 
-// reach moves the run's clock to a line's time.
-func (r *Run) reach(micros int64, arrived time.Time) {
+// advanceClock moves the run's clock to a line's time.
+func (r *Run) advanceClock(micros int64, arrived time.Time) {
 	if micros > r.latest || r.pace.arrived.IsZero() {
 		r.pace.observe(micros, arrived)
 	}
 	r.latest = max(r.latest, micros)
-	r.clock = max(r.clock, tickOf(micros))
+	r.clock = max(r.clock, format.TickOf(micros))
 }
 
 // Incomplete is the Outcome of a run that the input holds only in part.
@@ -157,36 +156,4 @@ func (r *Run) Details() (all stream.Details) {
 		all.Add(end.Details)
 	}
 	return all
-}
-
-// problems says why the run is incomplete, once the input has been read.
-func (r *Run) problems() []warning.Warning {
-	var problems []warning.Warning
-	report := func(kind warning.Kind, format string, args ...any) {
-		problems = append(problems, warning.New(kind, r.ID, "run %s %s", r.ID, fmt.Sprintf(format, args...)))
-	}
-	if missing := r.missingShards(); missing != "" {
-		report(warning.MissingShard, "lacks shard %s of its %d shards, numbered from 0", missing, r.shardCount())
-	}
-	for _, shard := range r.shards {
-		if shard.LateMicros > 0 {
-			report(warning.LateShard, "began without %s, which was %.1f s late", shard.ShardName(), float64(shard.LateMicros)/1e6)
-		}
-	}
-	var claimed int64
-	var outcomes []stream.Outcome
-	for _, end := range r.ends {
-		claimed += end.Transactions
-		if end.Outcome != stream.Complete && !slices.Contains(outcomes, end.Outcome) {
-			outcomes = append(outcomes, end.Outcome)
-			report(warning.Unfinished, "was %s%s", end.Outcome, r.shardsThatEnded(end.Outcome))
-		}
-	}
-	switch {
-	case len(r.ends) < len(r.openers):
-		report(warning.MissingEnd, "lacks an #end line%s: its producer died or the input is cut off", r.shardsThatEnded(""))
-	case claimed != r.seen:
-		report(warning.WrongCount, "has %d transactions, but its #end says %d", r.seen, claimed)
-	}
-	return problems
 }

@@ -2,147 +2,70 @@ package input
 
 import (
 	"cmp"
-	"io"
-	"iter"
 	"math"
-	"runtime"
-	"time"
 
+	"github.com/benchpipe/benchpipe/pkg/input/internal/format"
 	"github.com/benchpipe/benchpipe/pkg/stream"
-	"github.com/benchpipe/benchpipe/pkg/warning"
-)
-
-const (
-	// A smaller block is parsed before a sleeping core has woken to take the
-	// next. Many files share the memory of one.
-	maxBlockSize = 512 << 10
-	minBlockSize = 16 << 10
-	maxWorkers   = 4
 )
 
 // A source is a file on its way into the merge.
 type source struct {
-	name        string
-	index       int          // among the files; it breaks ties
-	startFeed   func() *feed // called once the merge has reached the file
-	feed        *feed
-	capture     *capture // takes the place of a feed
-	pull        func() (item, bool)
-	stopPulling func()
-	block       *block
-	pending     []item // of the block; the first is the source's head
-	lineCount   int    // before the block
-	runs        map[string]*Run
-	// pgbenchLog is the name of such a log, as it was before any compression.
-	pgbenchLog string
-	// end is the #end line that a pgbench log lacks, kept up to date as it is
-	// read. It is nil for a stream, and once it has been delivered.
+	format.Source
+	index int // among the files, which breaks ties
+
+	// batch is the latest. Its Items are those not yet delivered, and the first of
+	// them is the source's head.
+	batch format.Batch
+	ended bool
+	runs  map[string]*Run // those that the file has opened, by id
+	// end is the #end line of a source with a Header. It is kept up to date as the
+	// file is read, and is nil once the file has ended.
 	end *stream.End
 }
 
-// openSources recognises the files and starts to read them.
-func (r *Reader) openSources(files []*File) error {
-	layouts := make([]layout, len(files))
-	for i, file := range files {
-		layouts[i] = recognize(file, r.options.SkipBad)
-		file.rest()
+func newSource(opened format.Source, index int) *source {
+	s := &source{Source: opened, index: index, runs: map[string]*Run{}}
+	head := format.Item{Micros: s.StartMicros} // a placeholder
+	if header := s.Header; header != nil {
+		head = format.Item{Run: header.ID, Micros: header.StartMicros, Record: header}
+		s.end = &stream.End{Run: header.ID, EndMicros: header.StartMicros, Outcome: stream.Complete}
 	}
-	names := processNames(files)
-	processes := findProcesses(names, layouts)
-	workers := min(max(runtime.GOMAXPROCS(0)/len(files), 1), maxWorkers)
-	blockSize := max(min(2*maxBlockSize/len(files), maxBlockSize), minBlockSize)
-	var captures []*capture
-	for i, file := range files {
-		s := &source{name: file.Name, index: i, block: &block{}, runs: map[string]*Run{}}
-		newParser := func() lineParser { return new(streamLog) }
-		switch p := processes[names[i]]; {
-		case layouts[i].format == formatCaptured || layouts[i].format == formatUnknown && !r.options.SkipBad:
-			var err error
-			if s.capture, err = r.openCapture(file); err != nil {
-				return err
-			}
-			captures = append(captures, s.capture)
-		case p != nil && (layouts[i].isPgbench() || layouts[i].format == formatEmpty): // a thread may have logged nothing
-			header := p.header(&r.options)
-			var err error
-			if newParser, err = p.parserFor(header.ID, &r.options); err != nil {
-				return err
-			}
-			if form, ofLog := layouts[i].sheet, newParser; form != nil {
-				newParser = func() lineParser { return sheetLog{form, ofLog()} }
-			}
-			s.pgbenchLog = plainName(file)
-			s.pending = []item{{run: header.ID, micros: header.StartMicros, record: header}}
-			s.end = &stream.End{Run: header.ID, EndMicros: header.StartMicros, Outcome: stream.Complete}
-			r.warn(p.caveat(&r.options))
-		case layouts[i].format == formatEmpty:
-			r.problems = append(r.problems, warning.New(warning.EmptyFile, file.Name, "%s is empty", file.Name))
-		case layouts[i].start > 0:
-			s.pending = []item{{micros: layouts[i].start}}
-		}
-		s.startFeed = func() *feed { return startFeed(file, newParser, workers, blockSize, r.stop) }
-		r.waiting = append(r.waiting, s)
-	}
-	r.placeInTime(captures)
-	return nil
+	s.batch.Items = []format.Item{head}
+	return s
 }
 
-// nextCaptured gives the source its next head, or else ends it.
-func (s *source) nextCaptured() {
-	if s.pull == nil {
-		s.pull, s.stopPulling = iter.Pull(s.capture.items)
-	}
-	if next, more := s.pull(); more {
-		s.pending = []item{next}
-	} else {
-		s.block.err = io.EOF
-	}
+// isPlaceholder reports whether an item only marks where a file begins that has
+// not been read yet.
+func isPlaceholder(item *format.Item) bool {
+	return item.Record == nil && item.Transactions == nil && item.Err == nil
 }
 
-// nextBlock waits for the next block, and returns false if idle fires first.
-func (s *source) nextBlock(idle <-chan time.Time) bool {
-	if s.feed == nil {
-		s.feed = s.startFeed()
+// isCopyOf reports whether two sources that open one run hold the same
+// transactions: a pgbench log and its archive, or the same log compressed.
+func (s *source) isCopyOf(other *source) bool {
+	if s.Header != nil && other.Header != nil {
+		return s.File.PlainName() == other.File.PlainName()
 	}
-	var next *block
-	select {
-	case next = <-s.feed.blocks:
-	case <-idle:
-		return false
-	}
-	<-next.parsed
-	s.lineCount += s.block.lines
-	if s.block.parsed != nil {
-		s.feed.free <- s.block
-	}
-	s.block, s.pending = next, next.items
-	return true
-}
-
-// release frees what a source that has ended no longer needs.
-func (s *source) release() {
-	if s.feed != nil {
-		close(s.feed.free)
-	}
-	s.feed, s.pending, s.block = nil, nil, &block{err: io.EOF, arrived: s.block.arrived}
+	return s.Header != nil || other.Header != nil
 }
 
 // position returns the place of the head in the merge. Within a tick, runs
 // open first and close last. A line without a time goes at once.
 func (s *source) position() int64 {
-	head := &s.pending[0]
-	if head.isPlaceholder() {
-		return tickOf(head.micros)
+	head := &s.batch.Items[0]
+	tick := format.TickOf(head.Micros)
+	if isPlaceholder(head) {
+		return tick
 	}
-	switch head.record.(type) {
+	switch head.Record.(type) {
 	case *stream.Run:
-		return tickOf(head.micros)
+		return tick
 	case *stream.End:
-		return tickOf(head.micros) + 2
+		return tick + 2
 	case *stream.Unknown:
 		return math.MinInt64
 	}
-	return tickOf(head.micros) + 1
+	return tick + 1
 }
 
 // A sourceHeap is a container/heap of sources, by the positions of their heads.

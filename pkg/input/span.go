@@ -5,9 +5,11 @@ import "slices"
 // Span returns the part of a run that counts, for the rates of totals.
 func (c *Cutter) Span(run *Run) (fromMicros, toMicros int64) {
 	if c.takesPrintedTotals() {
-		return run.outline.whole()
+		total := run.printed.TotalSpan
+		return run.StartMicros + total.From, run.StartMicros + total.To
 	}
-	fromMicros, toMicros = run.beginMicros(), run.measuredMicros()
+	fromMicros = run.beginMicros()
+	toMicros = run.measuredMicros()
 	if run.Captured() {
 		fromMicros, toMicros = run.windowed()
 	}
@@ -20,7 +22,7 @@ func (c *Cutter) Span(run *Run) (fromMicros, toMicros int64) {
 // nothing on the last moments of a run.
 func (c *Cutter) takesPrintedTotals() bool {
 	return !slices.ContainsFunc(c.runs, func(run *Run) bool {
-		return !run.Captured() || c.from > run.StartMicros || c.to < run.StartMicros+run.outline.length()
+		return !run.Captured() || c.from > run.StartMicros || c.to < run.StartMicros+run.printed.Length()
 	})
 }
 

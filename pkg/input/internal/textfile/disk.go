@@ -1,4 +1,4 @@
-package input
+package textfile
 
 import (
 	"bufio"
@@ -48,7 +48,8 @@ func (s *shared) release(decoder *zstd.Decoder) {
 	s.pool.Lock()
 	defer s.pool.Unlock()
 	if decoder != nil {
-		s.spare, s.inUse = decoder, s.inUse-1
+		s.spare = decoder
+		s.inUse--
 	}
 }
 
@@ -114,7 +115,8 @@ func (r *diskReader) Read(p []byte) (int, error) {
 		return 0, errors.New("the file was replaced while it was being read")
 	}
 	n, err := file.ReadAt(p, r.offset)
-	if r.offset += int64(n); n > 0 {
+	r.offset += int64(n)
+	if n > 0 {
 		return n, nil
 	}
 	return 0, err

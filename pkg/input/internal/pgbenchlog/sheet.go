@@ -1,4 +1,4 @@
-package input
+package pgbenchlog
 
 import (
 	"bytes"
@@ -9,52 +9,64 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/benchpipe/benchpipe/pkg/input/internal/lines"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A sheet is the form of a pgbench log that was saved from a spreadsheet.
 type sheet struct {
-	separator rune
-	headings  map[string]bool // the lines above the first row
-	order     []int           // the cell of each of pgbench's columns, if a header names them
-	seventh   string          // what the header says that a seventh and last column is
+	separator     rune
+	headings      map[string]bool // the lines above the first row
+	order         []int           // the cell of each of pgbench's columns, if a header names them
+	seventhColumn string          // what the header says that a seventh and last column is
 }
 
-// recognizeSheet looks for the first row that begins with a number.
-func recognizeSheet(lines [][]byte) (layout, bool) {
+// findSheetLayout tries each separator on the first row of numbers.
+func findSheetLayout(head [][]byte) (layout, bool) {
 	for _, separator := range ";,\t " {
 		s := &sheet{separator: separator, headings: map[string]bool{}}
-		var rows [][]byte
-		for _, line := range lines {
-			cells := s.cells(line)
-			if len(rows) == 0 && len(cells) > 0 && !isRow(cells) {
-				s.headings[string(line)] = true
-				s.readHeader(cells)
-			} else if row, _ := s.row(line); len(cells) > 0 {
-				rows = append(rows, row)
-			}
-		}
-		if len(rows) == 0 || separator == ' ' && s.order == nil {
+		rows := s.readHead(head)
+		hasHeader := s.order != nil
+		if len(rows) == 0 || separator == ' ' && !hasHeader {
 			continue
 		}
-		columns := len(splitColumns(rows[0], new([maxColumns + 1][]byte)))
-		found, ok := recognizeTransactionLog(rows, columns)
-		if !ok && s.order == nil {
-			found, ok = recognizeAggregatedLog(rows, columns)
-		} else if !ok { // the row is then reported for what is wrong with it
-			found, ok = layout{format: formatTransactionLog, columns: len(s.order)}, true
+		found, fits := layoutOfRows(rows)
+		if hasHeader && (!fits || found.aggregated) {
+			// The header decides, and the row is reported for what is wrong with it.
+			found = layout{columns: len(s.order)}
+			fits = true
 		}
-		if found.sheet = s; ok {
+		if fits {
+			found.sheet = s
 			return found, true
 		}
 	}
 	return layout{}, false
 }
 
+// readHead takes in the headings, and returns the rows below them as pgbench wrote them.
+func (s *sheet) readHead(head [][]byte) [][]byte {
+	var rows [][]byte
+	for _, line := range head {
+		cells := s.cells(line)
+		switch {
+		case len(cells) == 0:
+		case len(rows) == 0 && !isRow(cells):
+			s.headings[string(line)] = true
+			s.readHeader(cells)
+		default:
+			row, _ := s.row(line) // A bad row is reported when the file is read.
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// isRow tells a row of a log from a heading, which may hold a few numbers too.
 func isRow(cells []string) bool {
 	numbers := 0
 	for _, cell := range cells {
-		if cell != "" && cell[0]-'0' <= 9 {
+		if cell != "" && '0' <= cell[0] && cell[0] <= '9' {
 			numbers++
 		}
 	}
@@ -73,21 +85,23 @@ func (s *sheet) readHeader(cells []string) {
 	if slices.Contains(order, -1) {
 		return
 	}
-	lag, retries := index("schedule_lag"), index("retries")
-	if lag >= 0 {
-		order, s.seventh = append(order, lag), stream.FieldLag
+	if lag := index("schedule_lag"); lag >= 0 {
+		order = append(order, lag)
+		s.seventhColumn = stream.FieldLag
 	}
-	if retries >= 0 {
-		order, s.seventh = append(order, retries), stream.FieldRetries
+	if retries := index("retries"); retries >= 0 {
+		order = append(order, retries)
+		s.seventhColumn = stream.FieldRetries
 	}
 	// Other columns behind the sixth may be those two under other names.
-	for i := len(order); slices.Max(order) == i-1 && i < min(len(cells), 8) && otherExtra.MatchString(cells[i]); i++ {
-		order, s.seventh = append(order, i), ""
+	for i := len(order); slices.Max(order) == i-1 && i < min(len(cells), 8) && lagOrRetriesName.MatchString(cells[i]); i++ {
+		order = append(order, i)
+		s.seventhColumn = ""
 	}
 	s.order = order
 }
 
-var otherExtra = regexp.MustCompile(`(?i)lag|tries`)
+var lagOrRetriesName = regexp.MustCompile(`(?i)lag|tries`)
 
 // cells returns those of a line, without the empty ones at its end.
 func (s *sheet) cells(line []byte) []string {
@@ -95,7 +109,9 @@ func (s *sheet) cells(line []byte) []string {
 	cells := strings.Split(string(line), string(s.separator))
 	if bytes.IndexByte(line, '"') >= 0 {
 		reader := csv.NewReader(bytes.NewReader(line))
-		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = s.separator, true, s.separator > ' '
+		reader.Comma = s.separator
+		reader.LazyQuotes = true
+		reader.TrimLeadingSpace = s.separator > ' '
 		cells, _ = reader.Read() // lazy quotes leave no way to fail
 	}
 	for i, cell := range cells {
@@ -115,7 +131,7 @@ func (s *sheet) row(line []byte) ([]byte, error) {
 	}
 	if s.order != nil {
 		if len(cells) <= slices.Max(s.order) {
-			return nil, wrongColumns(slices.Max(s.order)+1, len(cells))
+			return nil, wrongColumnCount(slices.Max(s.order)+1, len(cells))
 		}
 		all := cells
 		cells = make([]string, len(s.order))
@@ -149,20 +165,20 @@ func wholeNumber(cell string) string {
 	return cell
 }
 
-// A sheetLog parses a sheet with the parser of the log that it was.
-type sheetLog struct {
-	*sheet
-	log lineParser
+// A sheetParser parses a sheet with the parser of the log that it was.
+type sheetParser struct {
+	sheet *sheet
+	log   lines.Parser
 }
 
-func (sheetLog) parseUsual([]byte, *stream.Transaction) int { return 0 }
+func (sheetParser) ParseFast([]byte, *stream.Transaction) int { return 0 }
 
-func (l sheetLog) parse(line []byte, t *stream.Transaction) (stream.Record, error) {
-	row, err := l.row(line)
+func (p sheetParser) Parse(line []byte, t *stream.Transaction) (stream.Record, error) {
+	row, err := p.sheet.row(line)
 	if err != nil {
 		return nil, err
 	}
-	record, err := l.log.parse(row, t)
+	record, err := p.log.Parse(row, t)
 	if err != nil && bytes.ContainsAny(row, ".,E") {
 		err = fmt.Errorf("%w; have the spreadsheet save whole numbers, without separators or exponents", err)
 	}
