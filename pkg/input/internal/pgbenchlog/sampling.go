@@ -42,11 +42,6 @@ func (r *numberRange) merge(other numberRange) {
 	}
 }
 
-// isConsecutive reports whether each number in the range was seen once.
-func (r *numberRange) isConsecutive() bool {
-	return r.count == r.highest-r.lowest+1 && 2*r.sum == r.count*(r.lowest+r.highest)
-}
-
 // A numbering holds the range of each client.
 type numbering []numberRange
 
@@ -72,17 +67,38 @@ func (n *numbering) add(client, number int64) {
 
 // coverage compares the lines of a log with the transactions that its numbers
 // count. Each client's first line is left out of both, as it follows no other.
-type coverage struct{ logged, numbered float64 }
+type coverage struct {
+	logged, numbered float64
+	all              numberRange // of all clients together
+	badLines         int64
+}
 
-func (c coverage) share() float64 { return c.logged / c.numbered }
+func (c *coverage) merge(other coverage) {
+	c.logged += other.logged
+	c.numbered += other.numbered
+	c.all.merge(other.all)
+	c.badLines += other.badLines
+}
 
-func (c coverage) hasGaps() bool {
+// allowForLineNumbers closes the gaps if each number in the whole range was used
+// once. Programs that imitate pgbench may number the lines, and not each client's.
+func (c *coverage) allowForLineNumbers() {
+	unused := c.all.highest - c.all.lowest + 1 - c.all.count
+	isConsecutive := unused == 0 && 2*c.all.sum == c.all.count*(c.all.lowest+c.all.highest)
+	if isConsecutive || unused > 0 && unused <= c.badLines {
+		c.numbered = c.logged
+	}
+}
+
+func (c *coverage) share() float64 { return c.logged / c.numbered }
+
+func (c *coverage) hasGaps() bool {
 	return c.numbered-c.logged >= max(minMissing, minMissingShare*c.numbered)
 }
 
 // contradicts reports whether a sampling rate is too far from the share of lines
 // to be chance.
-func (c coverage) contradicts(rate float64) bool {
+func (c *coverage) contradicts(rate float64) bool {
 	const minLines, maxDeviations = 100, 5
 	expected := rate * c.numbered
 	// Few lines for each client overstate the share, by up to this factor.
@@ -92,30 +108,24 @@ func (c coverage) contradicts(rate float64) bool {
 }
 
 func (t *thread) coverage() coverage {
+	var found coverage
 	var clients numbering
-	var all numberRange
-	var badLines int64
 	for _, parser := range t.parsers {
 		for client, numbers := range parser.numbers {
 			if client == len(clients) {
 				clients = append(clients, numberRange{})
 			}
 			clients[client].merge(numbers)
-			all.merge(numbers)
 		}
-		badLines += parser.badLines
+		found.badLines += parser.badLines
 	}
-	if all.isConsecutive() {
-		// Some programs that imitate pgbench number the lines, and not each client's.
-		return coverage{logged: float64(all.count - 1), numbered: float64(all.count - 1)}
-	}
-	found := coverage{logged: float64(badLines)}
+	found.logged = float64(found.badLines) // They leave gaps, but were logged.
 	for _, numbers := range clients {
 		if numbers.count > 0 {
-			found.logged += float64(numbers.count - 1)
-			found.numbered += float64(numbers.highest - numbers.lowest)
+			found.merge(coverage{logged: float64(numbers.count - 1), numbered: float64(numbers.highest - numbers.lowest), all: numbers})
 		}
 	}
+	found.allowForLineNumbers()
 	return found
 }
 
@@ -124,11 +134,10 @@ func (t *thread) coverage() coverage {
 func (p *process) verifySampling() ([]warning.Warning, error) {
 	var found coverage
 	for _, t := range p.threads {
-		ofThread := t.coverage()
-		found.logged += ofThread.logged
-		found.numbered += ofThread.numbered
+		found.merge(t.coverage())
 		t.parsers = nil
 	}
+	found.allowForLineNumbers()
 	found.numbered = max(found.numbered, found.logged) // Numbers may repeat, as in joined logs.
 	evidence := fmt.Sprintf("by its transaction numbers, it holds about %.2g of the transactions", found.share())
 	switch rate := p.options.SamplingRate; {
