@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/shell"
 	"github.com/benchpipe/benchpipe/internal/script"
 )
 
@@ -93,15 +94,16 @@ func (c *Client) runShell(command *script.Command) *fault {
 	}
 	ctx, cancel := c.until(c.deadline)
 	defer cancel()
-	shell := exec.CommandContext(ctx, "/bin/sh", "-c", line)
-	shell.Args[0] = "sh" // the name in its messages
-	shell.Stdin, shell.Stdout, shell.Stderr = c.Env.Stdin, c.ShellOutput, c.Env.Stderr
+	process := shell.Command(ctx, line, 0)
+	process.Stdin = c.Env.Stdin
+	process.Stdout = c.ShellOutput
+	process.Stderr = c.Env.Stderr
 	output := &prefix{}
 	if command.Kind == script.SetShell {
-		shell.Stdout = output
-		shell.WaitDelay = time.Second // for children that keep the pipe open
+		process.Stdout = output
+		process.WaitDelay = time.Second // for children that keep the pipe open
 	}
-	c.offload(func() { err = shell.Run() })
+	c.offload(func() { err = process.Run() })
 	if err != nil && ctx.Err() != nil {
 		c.expired = true
 		return timeoutFault()

@@ -1,5 +1,5 @@
-// Package command is the bench-run command: it sets a benchmark up, takes it
-// through its runs and reports them.
+// Package command is the bench-run command: it reads the options, chooses the
+// work and hands both to an experiment.
 package command
 
 import (
@@ -19,7 +19,7 @@ func New(env *cli.Env) *cli.Command {
 	o := options.New(env, p.dialect)
 	command := p.Command
 	command.Operands = "[DBNAME]"
-	command.Groups = o.Groups(func() error { return initialize(env, p.loader[0]) })
+	command.Groups = o.Groups(func() error { return initialize(env, p.loaderName) })
 	command.Run = func(ctx context.Context, operands []string) error {
 		p.start()
 		return run(ctx, env, p, o, operands)

@@ -7,6 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/experiment"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/mix"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
@@ -18,16 +20,13 @@ import (
 // under. No other code looks at that name.
 type persona struct {
 	cli.Command // how it introduces itself
-	version     string
 	dialect     options.Dialect
-	extras      report.Extras
-	loader      []string // the command that fills the tables
-	leastScale  int      // that the built-in scripts accept
-	start       func()   // is called once the options have been read
-
-	// These word a failure to connect.
-	setupError  func(err error) error
-	clientError func(err error, id int) error
+	experiment  experiment.Persona
+	mix         mix.Persona
+	// loaderName is the name under which -i starts bench-init.
+	loaderName string
+	// start is called once the options have been read.
+	start func()
 }
 
 func choosePersona(env *cli.Env) persona {
@@ -35,10 +34,22 @@ func choosePersona(env *cli.Env) persona {
 		return pgbench(env)
 	}
 	return persona{
-		Command: description(), version: cli.Version(), dialect: options.FullDialect(env), extras: report.AllExtras(),
-		loader: []string{"bench-init"}, leastScale: 1, start: func() {},
-		setupError:  func(err error) error { return err },
-		clientError: func(err error, id int) error { return fmt.Errorf("could not connect client %d: %w", id, err) },
+		Command: description(),
+		dialect: options.FullDialect(env),
+		experiment: experiment.Persona{
+			Name:          "bench-run",
+			Version:       cli.Version(),
+			ListsFailures: true,
+			SetupError:    func(err error) error { return err },
+		},
+		mix: mix.Persona{
+			Extras:      report.AllExtras(),
+			Loader:      "bench-init",
+			LeastScale:  1,
+			ClientError: func(err error, id int) error { return fmt.Errorf("could not connect client %d: %w", id, err) },
+		},
+		loaderName: "bench-init",
+		start:      func() {},
 	}
 }
 
@@ -50,14 +61,30 @@ func pgbench(env *cli.Env) persona {
 		return errors.New("could not create connection for " + purpose)
 	}
 	return persona{
-		Command: cli.Command{Name: "pgbench", Summary: "is a benchmarking tool for PostgreSQL",
+		Command: cli.Command{
+			Name:        "pgbench",
+			Summary:     "is a benchmarking tool for PostgreSQL",
 			Epilogue:    "Report bugs to the benchpipe project, which makes this pgbench, and not to PostgreSQL.",
-			VersionLine: fmt.Sprintf("pgbench (PostgreSQL) %s (benchpipe %s)", version, cli.Version())},
-		version:     version,
-		dialect:     options.Dialect{Advise: func(string, ...any) {}, Detail: load.DetailNone, Grace: sched.Never, PgbenchScripts: true, ConnectionTitle: cli.CommonOptions},
-		loader:      []string{"pgbench", "-i"},
-		start:       func() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }, // they end pgbench at once
-		setupError:  func(err error) error { return twoMessages(err, "setup") },
-		clientError: func(err error, id int) error { return twoMessages(err, fmt.Sprint("client ", id)) },
+			VersionLine: fmt.Sprintf("pgbench (PostgreSQL) %s (benchpipe %s)", version, cli.Version()),
+		},
+		dialect: options.Dialect{
+			Advise:          func(string, ...any) {},
+			Detail:          load.DetailNone,
+			Grace:           sched.Never,
+			PgbenchScripts:  true,
+			ConnectionTitle: cli.CommonOptions,
+		},
+		experiment: experiment.Persona{
+			Name:       "pgbench",
+			Version:    version,
+			SetupError: func(err error) error { return twoMessages(err, "setup") },
+		},
+		mix: mix.Persona{
+			Loader:      "pgbench -i",
+			ClientError: func(err error, id int) error { return twoMessages(err, fmt.Sprint("client ", id)) },
+		},
+		loaderName: "pgbench",
+		// These signals end pgbench at once.
+		start: func() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) },
 	}
 }

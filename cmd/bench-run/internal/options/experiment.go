@@ -42,9 +42,9 @@ const (
 	OfLabel                         // @NAME
 )
 
-// Experimenting reports whether runs differ in more than their load. Each then
+// SetsUpEachRun reports whether runs differ in more than their load. Each then
 // has a set-up, sessions and a warm-up of its own.
-func (e *Experiment) Experimenting() bool {
+func (e *Experiment) SetsUpEachRun() bool {
 	return len(e.Targets)+len(e.Variations)+len(e.Modes) > 0 || e.BeforeEach != ""
 }
 

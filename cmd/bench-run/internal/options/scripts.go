@@ -156,8 +156,19 @@ func (o *Options) link(symbols *expr.Symbols) error {
 	return nil
 }
 
-// Workloads returns the scripts as each protocol of -M needs them.
-func (o *Options) Workloads() map[script.Mode]*client.Workload { return o.workloads }
+// Workload returns the scripts as one of the protocols of -M needs them.
+func (o *Options) Workload(mode script.Mode) *client.Workload { return o.workloads[mode] }
+
+// InputFiles returns the scripts that the command line names.
+func (o *Options) InputFiles() []string {
+	files := []string{o.sessionInit}
+	for _, choice := range o.scripts {
+		if choice.inSuite == "" {
+			files = append(files, choice.file)
+		}
+	}
+	return files
+}
 
 // parser reads a script once, as standard input allows no more.
 func (o *Options) parser(choice scriptChoice) (func(script.Mode, *expr.Symbols) (*script.Script, error), error) {

@@ -23,6 +23,9 @@ func (o *Options) loadGroups() []cli.Group {
 // --start-at keep to a timetable instead.
 func (o *Options) Meeting() bool { return o.Load.Shard.Count > 1 && o.Load.StartAt.IsZero() }
 
+// Leads reports whether this process does what only one of the shards may do.
+func (o *Options) Leads() bool { return o.Load.Shard.Index == 0 }
+
 // ClientIDs returns the numbers of this shard's clients, in order. A sweep deals
 // them out in turn, so that the first few of each shard are together 0, 1, 2...
 func (o *Options) ClientIDs() []int {

@@ -27,11 +27,11 @@ type Measurement struct {
 // Extras are what is added to pgbench's summary and progress lines.
 type Extras struct {
 	percentiles bool
-	sections    []func(*Measurement) string // close the summary
+	incidents   bool
 }
 
 // AllExtras returns every one.
-func AllExtras() Extras { return Extras{true, []func(*Measurement) string{Errors, Incidents}} }
+func AllExtras() Extras { return Extras{percentiles: true, incidents: true} }
 
 // Summary returns the report of a single run.
 func Summary(o *options.Options, extras Extras, workload *client.Workload, dataset server.Dataset, m *Measurement) string {
@@ -41,8 +41,8 @@ func Summary(o *options.Options, extras Extras, workload *client.Workload, datas
 		s.writeTotals()
 		s.writeScripts()
 	}
-	for _, section := range extras.sections {
-		s.WriteString(section(m))
+	if extras.incidents {
+		s.WriteString(Incidents(m))
 	}
 	return s.String()
 }

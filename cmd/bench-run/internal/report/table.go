@@ -10,23 +10,29 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
-	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A Table sums up several runs, with one row for each configuration.
 type Table struct {
-	runs    []*result.Run
-	steps   []input.Key    // of any run, in the order of their scripts
-	details stream.Details // of all runs, for their errors
+	runs     []*result.Run
+	steps    []input.Key // of any run, in the order of their scripts
+	failures Failures
 }
 
-// Add adds a run.
-func (t *Table) Add(r *load.Result) {
+// Add adds a run, and returns its figures.
+func (t *Table) Add(r *load.Result, failures Failures) *result.Run {
 	run := result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles()...)
 	t.runs = append(t.runs, run)
 	t.addSteps(run, r)
-	t.details.Add(&r.Details)
+	if t.failures == nil {
+		t.failures = Failures{}
+	}
+	t.failures.Add(failures)
+	return run
 }
+
+// Failures returns those of all the runs.
+func (t *Table) Failures() Failures { return t.failures }
 
 // String returns the table. Latencies are in milliseconds.
 func (t *Table) String() string {
@@ -77,7 +83,7 @@ func (t *Table) String() string {
 	if repeated {
 		b.WriteString("each figure is the median of the complete runs, but max is the greatest\n")
 	}
-	return b.String() + errorLines(t.details.Errors)
+	return b.String()
 }
 
 func labelCell(value string) string {

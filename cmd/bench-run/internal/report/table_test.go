@@ -21,7 +21,7 @@ func TestTableGivesMediansButHidesNoStall(t *testing.T) {
 		for range run.count {
 			r.Total.Add(&stream.Transaction{Latency: run.latency})
 		}
-		table.Add(r)
+		table.Add(r, nil)
 	}
 	const want = `  clients  rate   tps  tps_min  tps_max  runs  ok  failed  skipped  p50_ms  p90_ms  p99_ms  p99.9_ms    max_ms
         4     -  10.0      2.0     12.0     3  10       0        0   3.000   3.000   3.000     3.000  5000.000

@@ -109,23 +109,3 @@ func Inspect(ctx context.Context, conn *pgconn.PgConn, hint string) (Dataset, er
 	dataset.Partitions, _ = strconv.Atoi(rows[0][2])
 	return dataset, nil
 }
-
-// Vacuum tidies the small tables and empties the history, and with all set
-// also vacuums the accounts. Errors are only reported.
-func Vacuum(ctx context.Context, conn *pgconn.PgConn, env *cli.Env, all bool) error {
-	tidy := func(heading string, statements ...string) {
-		env.Printf("%s...", heading)
-		for _, sql := range statements {
-			if _, err := query(ctx, conn, sql); err != nil && ctx.Err() == nil {
-				env.Errorf("%s", describe(err, sql))
-				env.Infof("detail: (ignoring this error and continuing anyway)")
-			}
-		}
-		env.Printf("end.\n")
-	}
-	tidy("starting vacuum", "vacuum pgbench_branches", "vacuum pgbench_tellers", "truncate pgbench_history")
-	if all {
-		tidy("starting vacuum pgbench_accounts", "vacuum analyze pgbench_accounts")
-	}
-	return context.Cause(ctx)
-}

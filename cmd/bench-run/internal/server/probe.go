@@ -11,9 +11,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // readingLimit ends a reading that hangs, so that the next can try a new connection.
@@ -24,7 +24,7 @@ type Probe struct {
 	// Settings are the server's settings that differ from the defaults.
 	Settings map[string]string
 
-	env    *cli.Env
+	warn   func(warning.Warning)
 	config *pgconnect.Config
 	conn   *pgconn.PgConn // closed while the server is away
 	failed map[string]bool
@@ -35,17 +35,18 @@ type Probe struct {
 }
 
 // NewProbe connects a probe. The caller must Close it.
-func NewProbe(ctx context.Context, config *pgconnect.Config, env *cli.Env) (*Probe, error) {
+func NewProbe(ctx context.Context, config *pgconnect.Config, warn func(warning.Warning)) (*Probe, error) {
 	conn, err := pgconnect.Connect(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("could not connect the server probe: %w", err)
 	}
-	p := &Probe{Settings: map[string]string{}, env: env, config: config, conn: conn, failed: map[string]bool{}}
+	p := &Probe{Settings: map[string]string{}, warn: warn, config: config, conn: conn, failed: map[string]bool{}}
 	for _, row := range p.read(ctx, reading{"settings", settingsSQL}) {
 		p.Settings[row[0]] = row[1]
 	}
 	if rows, _ := query(ctx, conn, marked(privilegeSQL)); len(rows) == 1 && slices.Contains(rows[0], "f") {
-		env.Warnf("the server probe cannot see autovacuum workers, the lag of standbys or other users' waits: grant pg_monitor to %s", config.User)
+		warn(warning.New(warning.ProbeLimited, "other sessions",
+			"the server probe cannot see autovacuum workers, the lag of standbys or other users' waits: grant pg_monitor to %s", config.User))
 	}
 	return p, nil
 }
@@ -103,7 +104,7 @@ func (p *Probe) read(ctx context.Context, r reading) [][]string {
 	// The classes of SQLSTATE for a missing object or privilege, and an unsupported feature.
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && (strings.HasPrefix(refusal.Code, "42") || strings.HasPrefix(refusal.Code, "0A")) {
 		p.failed[r.topic] = true
-		p.env.Warnf("the server probe goes without %s: %s", r.topic, refusal.Message)
+		p.warn(warning.New(warning.ProbeLimited, r.topic, "the server probe goes without %s: %s", r.topic, refusal.Message))
 	}
 	return slices.DeleteFunc(rows, func(row []string) bool { return len(row) != 2 })
 }

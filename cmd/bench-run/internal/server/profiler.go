@@ -10,7 +10,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -58,7 +57,7 @@ func (c *SamplingCost) String() string {
 }
 
 // NewProfiler connects a profiler. The caller must Close it.
-func NewProfiler(ctx context.Context, config *pgconnect.Config, env *cli.Env) (*Profiler, error) {
+func NewProfiler(ctx context.Context, config *pgconnect.Config, warn func(warning.Warning)) (*Profiler, error) {
 	conn, err := pgconnect.Connect(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("could not connect the statements probe: %w", err)
@@ -67,7 +66,7 @@ func NewProfiler(ctx context.Context, config *pgconnect.Config, env *cli.Env) (*
 	if view, err := statementsView(ctx, conn); err == nil {
 		p.view = view
 	} else if ctx.Err() == nil {
-		env.Infof("only waits are recorded in database %s, and no statements: %s", config.Database, err)
+		warn(warning.New(warning.ProbeLimited, "statements", "only waits are recorded in database %s, and no statements: %s", config.Database, err))
 	}
 	return p, nil
 }

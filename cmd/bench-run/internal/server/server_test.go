@@ -15,6 +15,7 @@ import (
 	"github.com/benchpipe/benchpipe/internal/random"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 func row(columns string) wiretest.Reply { return wiretest.Reply{Row: strings.Split(columns, ",")} }
@@ -95,15 +96,6 @@ func TestCheck(t *testing.T) {
 	}
 }
 
-func TestVacuumGoesOnAfterAnError(t *testing.T) {
-	conn, _ := connect(t, wiretest.Reply{Code: undefinedTable}, wiretest.Reply{}, wiretest.Reply{}, wiretest.Reply{Code: "42501"})
-	var stderr strings.Builder
-	err := Vacuum(t.Context(), conn, &cli.Env{Stderr: &stderr}, true)
-	if got := stderr.String(); err != nil || !strings.Contains(got, undefinedTable) || !strings.Contains(got, "42501") {
-		t.Errorf("got %v and %q, want no failure and both errors", err, got)
-	}
-}
-
 func TestTheProbeWarnsOnceAndZeroesAWaitThatIsOver(t *testing.T) {
 	waiting := true
 	config, err := pgconnect.Target{Database: wiretest.Listen(t, func(sql string) wiretest.Reply {
@@ -122,7 +114,7 @@ func TestTheProbeWarnsOnceAndZeroesAWaitThatIsOver(t *testing.T) {
 		t.Fatal(err)
 	}
 	var stderr strings.Builder
-	probe, err := NewProbe(t.Context(), config, &cli.Env{Stderr: &stderr})
+	probe, err := NewProbe(t.Context(), config, func(w warning.Warning) { stderr.WriteString(w.Text) })
 	if err != nil {
 		t.Fatal(err)
 	}

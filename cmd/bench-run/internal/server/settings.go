@@ -13,6 +13,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 const (
@@ -31,7 +32,7 @@ func WithSettings(config *pgconnect.Config, settings map[string]string) *pgconne
 }
 
 // VerifySettings opens a session with the settings, and reads each one back.
-func VerifySettings(ctx context.Context, config *pgconnect.Config, settings map[string]string, env *cli.Env) error {
+func VerifySettings(ctx context.Context, config *pgconnect.Config, settings map[string]string, warn func(warning.Warning)) error {
 	if len(settings) == 0 {
 		return nil
 	}
@@ -45,14 +46,14 @@ func VerifySettings(ctx context.Context, config *pgconnect.Config, settings map[
 	}
 	defer conn.Close(ctx)
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		if err := readBack(ctx, conn, name, settings[name], env); err != nil {
+		if err := readBack(ctx, conn, name, settings[name], warn); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func readBack(ctx context.Context, conn *pgconn.PgConn, name, value string, env *cli.Env) error {
+func readBack(ctx context.Context, conn *pgconn.PgConn, name, value string, warn func(warning.Warning)) error {
 	// The server knows how it spells a value, such as 1024kB, so it is set once
 	// more, for this statement alone. A few can only be set on connecting.
 	const sql = `select had, context is null, case when context like '%backend' and source = 'client' then had else set_config($1, $2, true) end
@@ -66,7 +67,8 @@ func readBack(ctx context.Context, conn *pgconn.PgConn, name, value string, env 
 		return &cli.Error{Err: fmt.Errorf("the setting %s did not take effect: it reads \"%s\", not \"%s\"", name, had, wanted), Hint: poolerHint}
 	}
 	if unknown && strings.Contains(name, ".") {
-		env.Warnf("no module that the server has loaded defines %s, and it accepts any name with a dot: check the spelling", name)
+		warn(warning.New(warning.UnknownSetting, name,
+			"no module that the server has loaded defines %s, and it accepts any name with a dot: check the spelling", name))
 	}
 	return nil
 }
