@@ -90,7 +90,7 @@ func TestShardsNameTheOneThatIsMissing(t *testing.T) {
 	db := emptyDB(t)
 	const want = "shard 0, 2 of 3 shards, numbered from 0, did not come within 0.5 s"
 	alone := asTask(t, db, 1, 3, "select 1", "-c 3 --shard-wait 0.5").Run().WantStatus(2).WantStderr(want)
-	merge(t, alone).WantStatus(2)
+	merge(t, alone).WantStatus(1).WantStderr("no run")
 }
 
 func TestALateShardIsNamed(t *testing.T) {
