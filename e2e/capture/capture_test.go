@@ -31,6 +31,9 @@ func TestCapture(t *testing.T) {
 		"pgx":                pgxProgram,
 		"awkward statements": awkwardStatements,
 		"the server's lexer": spellings,
+		"sample logs":        sampleLogs,
+		"subtle, timed":      func(t *testing.T, db *pgtest.DB) { subtleSession(t, db, durations) },
+		"subtle, on arrival": func(t *testing.T, db *pgtest.DB) { subtleSession(t, db, arrivals) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -11,12 +11,13 @@ const description = `
 Reads PostgreSQL's logs in stderr, csvlog or jsonlog form, plain, gzip or zstd,
 from the FILEs in order or from standard input, and writes a suite for bench-run:
 a script for each shape of transaction, weighted as it was seen, and the logged
-values as its data. It never connects to a server.
+values as its data. It never connects to a server. A log may have come through
+syslog, journald, docker compose, CloudNativePG or Cloud Logging.
 
 The server must log every statement, with log_min_duration_statement=0 or
 log_statement=all, or whole transactions with log_transaction_sample_rate.
 
-The data files hold production values, and only their owner can read them. DDL,
+The suite holds production values, and only its owner can open its folder. DDL,
 COPY, maintenance, failed transactions and whatever sets a password or a role
 are left out.`
 

@@ -38,7 +38,7 @@ func interleaved() string {
 
 func TestInterleavedSessions(t *testing.T) {
 	clean := capture(t, interleaved()).
-		says(0, "captured 4 of 7 statements (57.1%) and 100.0% of the server's time", "2 28.6% 0.0% left out: failed", "1 14.3% 0.0% left out: began before", "2 sessions").
+		says(0, "captured 4 of 7 statements (57.1%)", "2 28.6% - left out: failed", "1 14.3% - left out: began before", "2 sessions").
 		has("data/update-t.csv", "row,a_1,b_1\n1,\"it's,\n$2 = \\\",\n").has("session.sql", "SET search_path = shop;\n")
 	delete(clean.files, "capture.txt")
 	for name, log := range map[string]string{
@@ -52,7 +52,7 @@ func TestInterleavedSessions(t *testing.T) {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
-	for name, mode := range map[string]os.FileMode{"data/update-t.csv": 0o600, "session.sql": 0o600} {
+	for name, mode := range map[string]os.FileMode{".": 0o700, "data": 0o700, "data/update-t.csv": 0o600, "session.sql": 0o600} {
 		if info, err := os.Stat(filepath.Join(clean.dir, name)); err != nil || info.Mode().Perm() != mode {
 			t.Errorf("%s: %v, %v", name, info.Mode(), err)
 		}
@@ -63,7 +63,8 @@ func TestInterleavedSessions(t *testing.T) {
 func TestAFailureSpoilsItsTransactionOnly(t *testing.T) {
 	const timed = "1 LOG:  duration: 0.100 ms  statement: "
 	log := entries(timed+"select 1", "1 ERROR:  no", "1 STATEMENT:  select 1", timed+"begin", "1 ERROR:  could not serialize", "1 STATEMENT:  commit", timed+"select 1", timed+"commit")
-	capture(t, log).says(0, "2 33.3% 50.0% scripts/select.sql", "2 50.0% 25.0% left out: failed", "1 16.7% 25.0% left out: began before")
+	capture(t, log).says(0, "2 40.0% 50.0% scripts/select.sql", "1 40.0% 25.0% left out: failed", "1 20.0% 25.0% left out: began before",
+		"1 - - left out: failed, and logged only as an error")
 }
 
 func TestOnlyTheWorkloadsSettingsBecomeSetUp(t *testing.T) {
@@ -159,7 +160,7 @@ func wantInert(o outcome) {
 }
 
 func FuzzLog(f *testing.F) {
-	for _, log := range []string{interleaved(), jsonLog, csvLog} {
+	for _, log := range []string{interleaved(), jsonLog, csvLog, throughSyslog(interleaved()), inCloudLogging(interleaved(), true)} {
 		f.Add(log)
 	}
 	f.Fuzz(func(t *testing.T, log string) { wantInert(capture(t, log)) })
@@ -168,6 +169,7 @@ func FuzzLog(f *testing.F) {
 func FuzzStatement(f *testing.F) {
 	for _, sql := range []string{
 		"select ':evil', \"\n\\shell :evil\", a[1:evil], a[1:'evil'] from \"../../x\" -- :evil\n group by ':evil', $a$\n\\shell x$a$",
+		"/*+ :evil */ select 1", "select /*+ \n\\shell x */ 1 /*+ a", "select * from f($1, 2) as result",
 		"set a = '\n\\shell :evil'", "insert into t (a, \":evil\") values (1, b[c:evil]), (2, b[c:evil])", "select x'1f', E'\\x3aevil', -.5e-3, n'a' in (1, 2) order by 1",
 	} {
 		f.Add(sql, "select 1")

@@ -8,12 +8,12 @@ import (
 
 type options struct {
 	folder string
-	prefix *pglog.Prefix
+	prefix *pglog.Prefix // nil for any well-known one
 	filter traffic.Filter
 	sample int
 }
 
-func newOptions() *options { return &options{prefix: pglog.UsualPrefix(), sample: 100_000} }
+func newOptions() *options { return &options{sample: 100_000} }
 
 func (o *options) groups() []cli.Group {
 	f := &o.filter
@@ -26,7 +26,7 @@ func (o *options) groups() []cli.Group {
 	return []cli.Group{
 		{Title: "Input and output options", Options: []cli.Option{
 			{Long: "output", Short: 'o', Arg: "DIR", Help: "the suite's folder, which must not exist", Set: cli.Text(&o.folder)},
-			{Long: "prefix", Arg: "FORMAT", Help: "the server's log_line_prefix, if it is neither the default nor Debian's", Set: cli.Parsed(&o.prefix, pglog.ParsePrefix)},
+			{Long: "prefix", Arg: "FORMAT", Help: "the server's log_line_prefix, if it is not a well-known one", Set: cli.Parsed(&o.prefix, pglog.ParsePrefix)},
 			{Long: "sample", Arg: "NUM", Help: "keep the values of at most this many transactions for each script (default: 100000)",
 				Set: cli.Parsed(&o.sample, cli.IntIn(1, 1_000_000))},
 		}},

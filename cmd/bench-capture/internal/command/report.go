@@ -10,12 +10,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/folder"
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/session"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/statement"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/traffic"
+	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
@@ -39,55 +40,89 @@ func reasons(c *traffic.Coverage) []statement.Reason {
 
 // report says what the suite covers. It holds no logged value.
 func report(path string, suite *folder.Suite, c *traffic.Coverage) string {
-	var b strings.Builder
 	captured := c.Setup
 	for _, s := range suite.Shapes {
 		captured.Add(s.Amount)
 	}
-	fmt.Fprintf(&b, "captured %d of %d statements (%s) and ", captured.Statements, c.Seen.Statements, percent(float64(captured.Statements), float64(c.Seen.Statements)))
-	if c.Seen.Millis > 0 {
-		fmt.Fprintf(&b, "%s of the server's time\n", percent(captured.Millis, c.Seen.Millis))
-	} else {
-		b.WriteString("an unknown share of the server's time: the log has no durations\n")
+	load, options := describeLoad(captured, c)
+	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "./") && !strings.HasPrefix(path, "../") {
+		path = "./" + path
 	}
-	next := "-c " + fmt.Sprint(min(c.Sessions, 32))
-	// Some prefixes give times in whole seconds, so a shorter span may be mostly rounding.
-	if seconds := c.Last.Sub(c.First).Seconds(); seconds >= 1 && !c.Last.IsZero() {
-		rate, busy := float64(captured.Transactions)/seconds, c.Occupied.Seconds()/seconds
-		fmt.Fprintf(&b, "observed %s captured transactions a second for %s, from %s\n", number(rate), c.Last.Sub(c.First).Round(100*time.Millisecond), c.First.Format(time.DateTime))
-		fmt.Fprintf(&b, "concurrency: %d sessions, of which %s were in a transaction on average\n", c.Sessions, number(busy))
-		// Arrivals come in bursts, which need more clients than the average does.
-		next = fmt.Sprintf("-c %d -R %s", min(c.Sessions, int64(math.Ceil(2*busy))+8), number(rate))
-	} else {
-		b.WriteString("the rate is unknown: the log has no times, or covers less than a second\n")
+	var b strings.Builder
+	b.WriteString(headline(captured, c) + load + "\n" + shareTable(suite, c).String() + "\n")
+	if c.LoneErrors.Statements > 0 {
+		b.WriteString("What was logged only as an error is in no share: the server logs every error, even while it samples the rest.\n")
 	}
+	b.WriteString("The folder holds production values, and has mode 0700.\n")
+	fmt.Fprintf(&b, "Run it on a copy of the database:\n  bench-run --suite %s %s -T 60 COPY | bench-agg --by name\n", shellWord(path), options)
+	return b.String()
+}
 
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
-	row := func(a traffic.Amount, what string) {
-		fmt.Fprintf(table, "%d\t%s\t%s\t  %s\n", a.Transactions, percent(float64(a.Statements), float64(c.Seen.Statements)), percent(a.Millis, c.Seen.Millis), what)
+func headline(captured traffic.Amount, c *traffic.Coverage) string {
+	const unknown = "an unknown share of the server's time: "
+	var timeShare string
+	switch {
+	case c.HasServerTime():
+		timeShare = percent(captured.Millis, c.Seen.Millis) + " of the server's time"
+	case c.Seen.Millis == 0:
+		timeShare = unknown + "the log has no durations"
+	case c.OnArrival > 0:
+		timeShare = unknown + "the log lacks the durations of some statements or commits"
+	default:
+		timeShare = unknown + "under the extended protocol, a duration leaves out the commit"
 	}
-	fmt.Fprint(table, "\ntransactions\tstatements\ttime\t\n")
+	share := percent(float64(captured.Statements), float64(c.Seen.Statements))
+	return fmt.Sprintf("captured %d of %d statements (%s) and %s\n", captured.Statements, c.Seen.Statements, share, timeShare)
+}
+
+// describeLoad returns lines on the rate and concurrency, and bench-run's options for the same.
+func describeLoad(captured traffic.Amount, c *traffic.Coverage) (lines, options string) {
+	span := c.Last.Sub(c.First)
+	// Some prefixes give times in whole seconds, so a shorter span may be mostly rounding.
+	if span < time.Second || c.First.IsZero() {
+		return "the rate is unknown: the log has no times, or covers less than a second\n", fmt.Sprint("-c ", min(c.Sessions, 32))
+	}
+	rate := float64(captured.Transactions) / span.Seconds()
+	busy := c.Occupied.Seconds() / span.Seconds()
+	bound := ""
+	if !c.HasServerTime() {
+		busy = min((c.Occupied+c.Unlogged).Seconds()/span.Seconds(), float64(c.Sessions))
+		bound = "at most "
+	}
+	lines = fmt.Sprintf("observed %s captured transactions a second for %s, from %s\n", number(rate), span.Round(100*time.Millisecond), c.First.Format(time.DateTime))
+	lines += fmt.Sprintf("concurrency: %d sessions, of which %s%s were in a transaction on average\n", c.Sessions, bound, number(busy))
+	// Arrivals come in bursts, which need more clients than the average does.
+	clients := min(c.Sessions, int64(math.Ceil(2*busy))+8)
+	return lines, fmt.Sprintf("-c %d -R %s", clients, number(rate))
+}
+
+// shareTable lists the scripts and what is left out.
+func shareTable(suite *folder.Suite, c *traffic.Coverage) *table.Table {
+	shares := table.New(table.Numbers("transactions", "statements", "time"), table.Texts(""))
+	add := func(a traffic.Amount, what string) {
+		timeShare := ""
+		if c.HasServerTime() {
+			timeShare = percent(a.Millis, c.Seen.Millis)
+		}
+		shares.Add(fmt.Sprint(a.Transactions), percent(float64(a.Statements), float64(c.Seen.Statements)), timeShare, what)
+	}
 	for i, s := range suite.Shapes {
 		what := "scripts/" + suite.Names[i] + ".sql"
 		if int64(s.Sampled()) < s.Transactions {
 			what += fmt.Sprintf(", with a sample of %d", s.Sampled())
 		}
-		row(s.Amount, what)
+		add(s.Amount, what)
 	}
 	if c.Setup.Statements > 0 {
-		row(c.Setup, "session.sql")
+		add(c.Setup, "session.sql")
 	}
 	for _, reason := range reasons(c) {
-		row(*c.LeftOut[reason], "left out: "+string(reason))
+		add(*c.LeftOut[reason], "left out: "+string(reason))
 	}
-	_ = table.Flush() // into memory
-
-	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "./") && !strings.HasPrefix(path, "../") {
-		path = "./" + path
+	if c.LoneErrors.Statements > 0 {
+		shares.Add(fmt.Sprint(c.LoneErrors.Transactions), "", "", "left out: failed, and logged only as an error")
 	}
-	fmt.Fprintf(&b, "\nThe files in data/, and any session.sql, hold production values, and have mode 0600.\n"+
-		"Run it on a copy of the database:\n  bench-run --suite %s %s -T 60 COPY | bench-agg --by name\n", shellWord(path), next)
-	return b.String()
+	return shares
 }
 
 func number(value float64) string {
@@ -106,12 +141,32 @@ func shellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-func warnings(c *traffic.Coverage, setup traffic.Setup) (all []string) {
+// remedies say how to get a log from which less is left out.
+var remedies = map[statement.Reason]string{
+	session.NotUTF8:        "some statements are not in UTF-8; convert the log from the database's encoding, as with iconv",
+	session.Damaged:        "some entries are not whole; capture from the server's own log file, or from its csvlog or jsonlog",
+	session.Respaced:       "some strings hold line breaks or tabs that were rewritten on the way; capture from the server's own log file",
+	statement.NoParameters: "some statements lack their parameters; log with log_parameter_max_length=-1 and the default log_error_verbosity",
+	traffic.CutParameters:  "some parameters end in ... and seem to be cut; log with log_parameter_max_length=-1",
+}
+
+func remediesFor(c *traffic.Coverage) []string {
+	var all []string
+	for _, reason := range reasons(c) {
+		if remedy, exists := remedies[reason]; exists {
+			all = append(all, remedy)
+		}
+	}
+	return all
+}
+
+func warnings(c *traffic.Coverage, setup traffic.Setup, suite *folder.Suite) []string {
+	all := remediesFor(c)
 	if c.OnlySlow() {
 		all = append(all, fmt.Sprintf("no statement took under %.1f ms, so the log seems to hold only slow statements, and the mix is biased toward them; "+
 			"log with log_min_duration_statement=0, or sample with log_transaction_sample_rate", c.QuickestMillis))
 	}
-	if delete(c.Databases, ""); len(c.Databases) > 1 {
+	if len(c.Databases) > 1 {
 		all = append(all, fmt.Sprintf("the suite runs in one database, but the statements come from %q; pick one with --database", slices.Sorted(maps.Keys(c.Databases))))
 	}
 	if setup.Disputed != nil {
@@ -123,11 +178,9 @@ func warnings(c *traffic.Coverage, setup traffic.Setup) (all []string) {
 	if setup.Omitted != nil {
 		all = append(all, fmt.Sprintf("session.sql does not set %q, which only sessions with a small part of the traffic did", setup.Omitted))
 	}
-	if c.LeftOut[traffic.NotUTF8] != nil {
-		all = append(all, "some statements are not in UTF-8; convert the log from the database's encoding, as with iconv, and run the suite with PGCLIENTENCODING=UTF8")
-	}
-	if c.LeftOut[statement.NoParameters] != nil {
-		all = append(all, "some statements lack their parameters; log with log_parameter_max_length=-1 and the default log_error_verbosity")
+	if suite.WithoutPlaceholders != nil {
+		all = append(all, fmt.Sprintf("the calls in %q lack arguments that were always NULL, as JDBC's placeholders for results are; "+
+			"put back any that the function takes", suite.WithoutPlaceholders))
 	}
 	return all
 }
@@ -141,5 +194,5 @@ func nothingCaptured(c *traffic.Coverage) error {
 	for _, reason := range reasons(c) {
 		counts = append(counts, fmt.Sprintf("%s (%d)", reason, c.LeftOut[reason].Statements))
 	}
-	return errors.New("every statement was left out: " + strings.Join(counts, "; "))
+	return &cli.Error{Err: errors.New("every statement was left out: " + strings.Join(counts, "; ")), Hint: strings.Join(remediesFor(c), "\n")}
 }

@@ -3,40 +3,47 @@ package command
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime/debug"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/folder"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/pglog"
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/session"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/shape"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/traffic"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 )
 
+// run takes a log through each stage: entries, sessions' queries, transactions, shapes and the suite.
 func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
+	if err := env.CheckOutputs(nil, names); err != nil {
+		return err
+	}
 	if err := folder.Check(o.folder); err != nil {
 		return err
 	}
-	// What is kept is bounded well below this, and the garbage must be too.
+	// What is kept is bounded below this, and the garbage must be too.
 	debug.SetMemoryLimit(240 << 20)
 	catalogue := shape.NewCatalogue(o.sample)
-	follower := traffic.NewFollower(o.filter, catalogue.Add)
+	grouper := traffic.NewGrouper(o.filter, catalogue.Add)
+	follower := session.NewFollower(grouper)
 	if err := env.Filter(ctx, names, func(context.Context) error { return read(env, names, o.prefix, follower) }); err != nil {
 		return err
 	}
-	coverage := &follower.Coverage
+	if err := grouper.Finish(follower.Named); err != nil {
+		return err
+	}
+
+	coverage := &grouper.Coverage
 	coverage.LeaveOut(traffic.Once, catalogue.DropOneOffs())
-	suite := &folder.Suite{Shapes: catalogue.Commonest(folder.MaxScripts), Protocol: coverage.Protocol()}
+	suite := &folder.Suite{Shapes: catalogue.Commonest(folder.MaxScripts), Protocol: string(coverage.Protocol()), ReadOnly: o.filter.ReadOnly}
 	coverage.LeaveOut(traffic.Rare, catalogue.Rare)
-	setup := follower.Setup(suite.Under)
+	setup := grouper.Setup(suite.Under)
 	if len(suite.Shapes) == 0 {
 		return nothingCaptured(coverage)
 	}
-	if suite.Setup = setup.Statements; o.filter.ReadOnly {
-		suite.Setup = append(suite.Setup, "SET default_transaction_read_only = on") // for the functions that write unseen
-	}
+	suite.Setup = setup.Statements
 	suite.Names = folder.Names(suite.Shapes)
 	suite.Report = report(o.folder, suite, coverage)
 	// A signal has ended a pipe's writer, and what came before is wanted.
@@ -47,27 +54,41 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 		return err
 	}
 	_, err := io.WriteString(env.Stdout, suite.Report)
-	for _, warning := range warnings(coverage, setup) {
+	for _, warning := range warnings(coverage, setup, suite) {
 		env.Warnf("%s", warning)
 	}
 	return err
 }
 
-func read(env *cli.Env, names []string, prefix *pglog.Prefix, follower *traffic.Follower) error {
+// read gives all entries of the files to the follower, and finishes it.
+func read(env *cli.Env, names []string, prefix *pglog.Prefix, follower *session.Follower) error {
 	files, err := input.Open(names, env.Stdin)
 	if err != nil {
 		return err
 	}
 	defer input.Close(files)
+	reader := pglog.NewReader(prefix, follower.Add)
 	for _, file := range files {
-		switch err := pglog.Read(file, prefix, follower.Add); {
+		switch err := reader.Read(file.Name, file); {
 		case errors.Is(err, pglog.ErrCutOff):
-			env.Warnf("%s:%v", file.Name, err)
+			env.Warnf("%v", err)
 		case errors.Is(err, pglog.ErrPrefix):
-			return &cli.Error{Err: fmt.Errorf("%s:%w", file.Name, err), Hint: "Give the server's log_line_prefix with --prefix, as in --prefix '%t [%p]: user=%u,db=%d '."}
+			return &cli.Error{Err: err, Hint: "Give the server's log_line_prefix with --prefix, as in --prefix '%t [%p]: user=%u,db=%d '."}
 		case err != nil:
-			return fmt.Errorf("%s:%w", file.Name, err)
+			return err
 		}
 	}
-	return follower.Finish()
+	if err := reader.Close(); err != nil {
+		return err
+	}
+	if err := follower.Finish(); err != nil {
+		return err
+	}
+	if unplaced := reader.Unplaced(); unplaced.Lines > 0 {
+		env.Warnf("%s: this line could not be placed in an entry (%d in all); a transaction that such a line may belong to is left out", unplaced.First, unplaced.Lines)
+	}
+	if place, did := follower.JumpedBack(); did {
+		env.Warnf("%s: the time goes back, so transactions that were open here are left out; name rotated files oldest first", place)
+	}
+	return nil
 }

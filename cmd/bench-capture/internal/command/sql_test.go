@@ -133,5 +133,32 @@ func TestWhatIsUnsafeIsLeftOut(t *testing.T) {
 
 func TestReadOnly(t *testing.T) {
 	log := queries("select 1 from t", "select 1 from t for update", "with d as (delete from t returning 1) select 1", "select nextval('s')", "begin", "select 2", "update t set a = a", "commit")
-	capture(t, log, "--read-only").says(0, "captured 1 of 8", "left out: writes").has("session.sql", "SET default_transaction_read_only = on;\n")
+	o := capture(t, log, "--read-only").says(0, "captured 1 of 8", "left out: writes").has("session.sql", "")
+	if !strings.Contains(o.files["suite.ini"], "read_only = true") {
+		t.Errorf("the suite is not read-only:\n%s", o.files["suite.ini"])
+	}
+}
+
+func TestNothingUndoesReadOnly(t *testing.T) {
+	for _, sql := range []string{
+		"set local transaction_read_only = off", "set transaction_read_only to off", `set local "Transaction_Read_Only" = 0`,
+		"select set_config('transaction_read_only', 'off', true)", "select 1, pg_catalog.set_config('default_transaction_read_only', 'off', false)",
+		"select set_config('transaction_' || 'read_only', 'off', true)", "select set_config(name, 'off', false) from t",
+	} {
+		capture(t, queries("begin", sql, "select f()", "commit"), "--read-only").says(1, "every statement was left out: writes")
+	}
+	for _, sql := range []string{
+		"set default_transaction_read_only = off", "set default_transaction_read_only = on", "reset transaction_read_only",
+		"set session characteristics as transaction read write", "set session characteristics as transaction read only",
+		"select set_config('default_transaction_read_only', 'off', false)",
+	} {
+		if got := capture(t, queries(sql, "select f()"), "--read-only").has("session.sql", "").sql(); got != "select f()" {
+			t.Errorf("%s: got %s", sql, got)
+		}
+	}
+	log := queries("begin isolation level serializable, read write", "set session transaction read write", "select f()", "commit")
+	const want = "BEGIN ISOLATION LEVEL SERIALIZABLE , READ ONLY;\nSET SESSION TRANSACTION READ ONLY;\nselect f();\ncommit"
+	if got := capture(t, log, "--read-only").sql(); got != want {
+		t.Errorf("got %s", got)
+	}
 }

@@ -23,9 +23,12 @@ import (
 // MaxScripts is as many as bench-run takes.
 const MaxScripts = 128
 
+// A captured suite holds production values, so only its owner may look inside.
+// The files with the values stay private even when they are copied out.
 const (
-	public  fs.FileMode = 0o666
-	private fs.FileMode = 0o600 // for what holds logged values
+	folderMode fs.FileMode = 0o700
+	public     fs.FileMode = 0o666
+	private    fs.FileMode = 0o600
 )
 
 // A Suite is what goes into the folder.
@@ -34,7 +37,11 @@ type Suite struct {
 	Names    []string // for each of them
 	Setup    []string // statements
 	Protocol string
+	ReadOnly bool // bench-run is to keep every transaction from writing
 	Report   string
+
+	// WithoutPlaceholders is set by Write. It names the scripts that omit JDBC's placeholders.
+	WithoutPlaceholders []string
 }
 
 // Under returns the transactions of the shapes that were seen with all of some settings.
@@ -56,7 +63,8 @@ func Names(shapes []*shape.Shape) (names []string) {
 		for n := 2; taken[shape.SetName(name)]; n++ {
 			name = fmt.Sprint(base, "-", n)
 		}
-		names, taken[shape.SetName(name)] = append(names, name), true
+		names = append(names, name)
+		taken[shape.SetName(name)] = true
 	}
 	return names
 }
@@ -74,7 +82,7 @@ func Check(path string) error {
 
 // Write makes the folder, all of it or none.
 func (s *Suite) Write(ctx context.Context, path string) (err error) {
-	if err := os.Mkdir(path, 0o777); err != nil {
+	if err := os.Mkdir(path, folderMode); err != nil {
 		return err
 	}
 	defer func() {
@@ -91,9 +99,12 @@ func (s *Suite) Write(ctx context.Context, path string) (err error) {
 		return func(w io.Writer) error { _, err := io.WriteString(w, text); return err }
 	}
 	for i, name := range s.Names {
-		script, tables := s.Shapes[i].Script(name, "../data")
-		write("scripts/"+name+".sql", public, text(script))
-		for _, table := range tables {
+		script := s.Shapes[i].Script(name, "../data")
+		if script.OmitsPlaceholders {
+			s.WithoutPlaceholders = append(s.WithoutPlaceholders, name)
+		}
+		write("scripts/"+name+".sql", public, text(script.Text))
+		for _, table := range script.Tables {
 			write("data/"+table.Name+".csv", private, table.WriteCSV)
 		}
 	}
@@ -111,6 +122,9 @@ func (s *Suite) manifest() string {
 	text = append(text, "\n[run]\n# Replayed inserts collide with the rows that they made the first time.\n"...)
 	text = ini.AppendSetting(text, "continue_on_error", "true")
 	text = ini.AppendSetting(text, "protocol", s.Protocol)
+	if s.ReadOnly {
+		text = ini.AppendSetting(text, "read_only", "true")
+	}
 	text = append(text, "\n# Each script weighs as much as it was seen.\n[mix captured]\n"...)
 	divisor := s.Shapes[0].Transactions>>30 + 1 // a weight has 31 bits
 	for i, name := range s.Names {
@@ -120,7 +134,7 @@ func (s *Suite) manifest() string {
 }
 
 func writeFile(path string, mode fs.FileMode, content func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/statement"
 )
@@ -15,13 +14,29 @@ type Kind int
 
 // The kinds of event.
 const (
-	Other     Kind = iota
-	Query          // SQL that is run
-	Preparing      // time for the statement to come: its parsing or binding
-	Finishing      // time for the one before, or for an unnamed part of the next
-	Failure
+	Other            Kind = iota
+	Query                 // SQL that is run, or a function that is called by the fast path
+	Preparing             // time for parsing or binding the query to come
+	Duration              // time for the query before if it had none, and else for a part of the next
+	Fetching              // time for more rows of the query before
+	Failure               // an error, which ends the session if it is Fatal
+	NoBlock               // COMMIT or ROLLBACK found no transaction block
+	AlreadyInBlock        // BEGIN found one
+	BackslashEscapes      // a string shows that standard_conforming_strings is off
+	Reconfiguration       // a setting of the whole server has changed
 	Connection
 	Disconnection
+)
+
+// A Protocol is the way in which a query came.
+type Protocol string
+
+// The protocols. The first three are spelt as bench-run's -M takes them.
+const (
+	Simple   Protocol = "simple"
+	Extended Protocol = "extended"
+	Prepared Protocol = "prepared"
+	FastPath Protocol = "fastpath"
 )
 
 // An Event is what an entry means.
@@ -29,105 +44,128 @@ type Event struct {
 	Kind       Kind
 	SQL        string
 	Parameters []statement.Value
-	Protocol   string // as bench-run's -M names it
+	Protocol   Protocol
 	Millis     float64
-	Timed      bool // Millis is known, and so what was timed has succeeded
+	Timed      bool // Millis is known
+	Fatal      bool
+
+	// Setting and Value describe a Reconfiguration. Value is empty for the default.
+	Setting, Value string
 }
 
-var identity = regexp.MustCompile(`^connection authorized: user=(.*?) database=(\S*)(?: application_name=(.*?))?(?: (?:SSL enabled|GSS) \(.*)?$`)
+var (
+	authorized   = regexp.MustCompile(`^connection authorized: user=(.*?) database=(.*?)(?: application_name=(.*?))?(?: (?:SSL enabled|GSS) \(.*)?$`)
+	reconfigured = regexp.MustCompile(`^parameter "(\w+)" (?:changed to "(.*)"|removed from)`)
+)
 
-// Event says what the entry means. That of a new connection gains the session's names.
+// Event says what the entry means. The entry of a new connection gains the session's names.
 func (e *Entry) Event() Event {
-	if e.Severity == "ERROR" || e.Severity == "FATAL" {
-		return Event{Kind: Failure, SQL: e.Statement}
-	} else if e.Severity != "LOG" {
-		return Event{}
+	switch e.Severity {
+	case "LOG":
+		return e.logEvent()
+	case "WARNING":
+		return Event{Kind: warningKind(e.Message)}
+	case "ERROR", "FATAL", "PANIC":
+		return Event{Kind: Failure, SQL: e.Statement, Fatal: e.Severity != "ERROR"}
 	}
+	return Event{}
+}
+
+func warningKind(message string) Kind {
+	switch {
+	case strings.HasPrefix(message, "there is no transaction in progress"):
+		return NoBlock
+	case strings.HasPrefix(message, "there is already a transaction in progress"):
+		return AlreadyInBlock
+	case strings.HasPrefix(message, "nonstandard use of "):
+		return BackslashEscapes
+	}
+	return Other
+}
+
+func (e *Entry) logEvent() Event {
 	var event Event
 	message := e.Message
-	if rest, timed := strings.CutPrefix(message, "duration: "); timed {
+	if rest, isTimed := strings.CutPrefix(message, "duration: "); isTimed {
 		number, rest, _ := strings.Cut(rest, " ms")
 		millis, err := strconv.ParseFloat(number, 64)
 		if err != nil || !(0 <= millis && millis < math.MaxInt32) {
 			return Event{}
 		}
-		event, message = Event{Millis: millis, Timed: true}, strings.TrimLeft(rest, " ")
+		event = Event{Millis: millis, Timed: true}
+		message = strings.TrimLeft(rest, " ")
 	}
-	head, sql, _ := strings.Cut(message, ": ")
+	head, sql := cutLabel(message)
 	switch word, _, _ := strings.Cut(head, " "); {
 	case head == "statement":
-		event.Kind, event.SQL, event.Protocol = Query, sql, "simple"
-	case event.Timed && (message == "" || strings.HasPrefix(head, "execute fetch from ")):
-		event.Kind = Finishing
+		event.Kind = Query
+		event.SQL = sql
+		event.Protocol = Simple
+	case event.Timed && message == "":
+		event.Kind = Duration
+	case strings.HasPrefix(head, "execute fetch from "):
+		event.Kind = Fetching
 	case event.Timed && (word == "parse" || word == "bind"):
 		event.Kind = Preparing
-	case word == "execute" && !strings.HasPrefix(head, "execute fetch from "):
-		event.Kind, event.SQL, event.Parameters, event.Protocol = Query, sql, parameters(e.Detail), "prepared"
+	case word == "execute":
+		event.Kind = Query
+		event.SQL = sql
+		event.Parameters = parameters(e.Detail)
+		event.Protocol = Prepared
 		if strings.HasPrefix(head, "execute <unnamed>") {
-			event.Protocol = "extended"
+			event.Protocol = Extended
 		}
-	case head == "disconnection":
+	case head == "fastpath function call":
+		event.Kind = Query
+		event.Protocol = FastPath
+	case head == "disconnection" || strings.HasPrefix(message, "unexpected EOF on client connection"):
 		event.Kind = Disconnection
 	case head == "connection authorized":
-		if names := identity.FindStringSubmatch(message); names != nil {
-			event.Kind, e.User, e.Database, e.Application = Connection, names[1], names[2], names[3]
+		if names := authorized.FindStringSubmatch(message); names != nil {
+			event.Kind = Connection
+			e.User = names[1]
+			e.Database = names[2]
+			e.Application = names[3]
+		}
+	case word == "parameter":
+		if change := reconfigured.FindStringSubmatch(message); change != nil {
+			event = Event{Kind: Reconfiguration, Setting: change[1], Value: change[2]}
 		}
 	}
 	return event
 }
 
+// cutLabel splits a message at its first colon and blank. The blank is gone if
+// it ended the line and a carrier trimmed that, as journald does.
+func cutLabel(message string) (label, rest string) {
+	for i := range len(message) - 1 {
+		if message[i] == ':' && (message[i+1] == ' ' || message[i+1] == '\n') {
+			return message[:i], message[i+2:]
+		}
+	}
+	return message, ""
+}
+
 // parameters reads "Parameters: $1 = 'a', $2 = NULL", as far as it is well-formed.
-func parameters(detail string) (values []statement.Value) {
-	title, rest, _ := strings.Cut(detail, ": ")
+func parameters(detail string) []statement.Value {
+	title, rest := cutLabel(detail)
+	var values []statement.Value
 	for found := strings.EqualFold(title, "parameters"); found; rest, found = strings.CutPrefix(rest, ", ") {
-		if rest, found = strings.CutPrefix(rest, "$"+strconv.Itoa(len(values)+1)+" = "); !found {
+		rest, found = strings.CutPrefix(rest, "$"+strconv.Itoa(len(values)+1)+" = ")
+		if !found {
 			break
 		}
-		if rest, found = strings.CutPrefix(rest, "NULL"); found {
+		if afterNull, isNull := strings.CutPrefix(rest, "NULL"); isNull {
 			values = append(values, statement.Null)
+			rest = afterNull
 			continue
 		}
 		text, length := statement.Unquote(rest)
 		if length == 0 {
 			break
 		}
-		values, rest = append(values, statement.Text(text)), rest[length:]
+		values = append(values, statement.Text(text))
+		rest = rest[length:]
 	}
 	return values
-}
-
-// A Clock reads the times of entries. It remembers the last, as neighbours share their second.
-type Clock struct {
-	text   string
-	second time.Time
-	zoned  bool
-}
-
-// Read returns the time on the server's clock. Its zone is right if zoned, and
-// else given as UTC: an abbreviation such as CST names several.
-func (c *Clock) Read(text string) (at time.Time, zoned bool) {
-	if len(text) <= len(time.DateTime) {
-		seconds, err := strconv.ParseFloat(text, 64)
-		if err != nil || !(seconds < 1e11) {
-			return time.Time{}, false
-		}
-		return time.UnixMilli(int64(seconds * 1000)).UTC(), true
-	}
-	whole := text[:len(time.DateTime)]
-	fraction, zone, _ := strings.Cut(text[len(whole):], " ")
-	if whole != c.text {
-		var err error
-		if c.second, err = time.Parse(time.DateTime+"-0700", whole+(zone + "00")[:min(len(zone)+2, len("+0000"))]); err == nil {
-			c.zoned = true
-		} else {
-			c.second, _ = time.Parse(time.DateTime, whole)
-			c.zoned = zone == "UTC" || zone == "GMT"
-		}
-		c.text = whole
-	}
-	part, _ := time.ParseDuration("0" + fraction + "s")
-	if c.second.IsZero() {
-		return c.second, false
-	}
-	return c.second.Add(part), c.zoned
 }

@@ -1,18 +1,14 @@
-// Package pglog reads a PostgreSQL server's log, in stderr, csvlog or jsonlog
-// form, and says what each entry means for its session.
 package pglog
 
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
+	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
 // maxEntryBytes tells a long statement from a file that is no log.
@@ -20,128 +16,121 @@ const maxEntryBytes = 32 << 20
 
 var errTooLong = fmt.Errorf("an entry is longer than the limit of %d MiB", maxEntryBytes>>20)
 
-// ErrCutOff means that the log ends within an entry, as one that is still being written may.
+// ErrCutOff means that a file ends within an entry, as one that is still being
+// written may. The Reader can go on with the next file.
 var ErrCutOff = errors.New("the last entry is cut off")
 
-// An Entry is one message of the server. What the log does not say is empty.
-type Entry struct {
-	Time        string `json:"timestamp"`
-	Session     string `json:"session_id"`
-	User        string `json:"user"`
-	Database    string `json:"dbname"`
-	Application string `json:"application_name"`
-	Severity    string `json:"error_severity"`
-	Message     string `json:"message"`
-	Detail      string `json:"detail"`
-	Statement   string `json:"statement"` // that failed
+// A Reader reads the files of one log, oldest first, and is then closed. Its
+// errors begin with the file and the line.
+type Reader struct {
+	visit     func(*Entry) error
+	assembler *assembler
+	files     int
 }
 
-var csvStart = regexp.MustCompile(`^\s*"?\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} [^ ,]+,`)
+// NewReader returns a Reader that calls visit with each entry. The prefix is
+// that of a log in stderr form. If it is nil, the well-known ones are tried.
+func NewReader(prefix *Prefix, visit func(*Entry) error) *Reader {
+	r := &Reader{visit: visit}
+	r.assembler = newAssembler(prefix, r.deliver)
+	return r
+}
 
-// Read calls visit with each entry, which is valid only during the call. The
-// prefix is that of a log in stderr form. An error begins with its line number.
-func Read(log io.Reader, prefix *Prefix, visit func(*Entry) error) error {
-	text := bufio.NewReaderSize(unicode.UTF8BOM.NewDecoder().Reader(log), 64<<10)
-	head, _ := text.Peek(text.Size()) // a lasting error comes again
+// Unplaced counts the lines that belong to no entry for certain.
+type Unplaced struct {
+	Lines int
+	First Place
+}
+
+// Unplaced returns the lines that could not be placed so far.
+func (r *Reader) Unplaced() Unplaced { return r.assembler.unplaced }
+
+var (
+	csvStart       = regexp.MustCompile(`^\s*"?\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} [^ ,]+"?,`)
+	jsonValueStart = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{\s*\n)`)
+)
+
+// Read reads the next file, whose form it knows by its content. The last
+// entries may be visited only later, since the next file can continue them.
+func (r *Reader) Read(name string, file io.Reader) error {
+	r.files++
+	input := bufio.NewReaderSize(text.NewReader(file), 64<<10)
+	head, _ := input.Peek(input.Size()) // An error comes again with the next read.
+	start := Place{File: name, Line: 1, fileNumber: r.files}
+	r.assembler.startFile()
 	switch {
 	case bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")):
-		return atLine(1, errors.New("the lines end in CR alone; convert them to LF, as with tr '\\r' '\\n'"))
+		return start.wrap(errors.New("the lines end in CR alone; convert them to LF, as with tr '\\r' '\\n'"))
+	case jsonValueStart.Match(head):
+		return r.readJSONValues(input, start, bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")))
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")):
-		return readJSON(text, visit)
+		return r.readJSONLines(input, start)
 	case csvStart.Match(head):
-		return readCSV(text, visit)
+		return r.readCSV(input, start, bytes.Count(head, []byte("\n")) == bytes.Count(head, []byte("\r\n")))
 	}
-	return readStderr(text, prefix, visit)
+	return eachLine(input, start, r.assembler.addFileLine)
 }
 
-func atLine(number int, err error) error {
-	if errors.Is(err, bufio.ErrTooLong) {
+// Close visits the entries that are left.
+func (r *Reader) Close() error { return r.assembler.flush() }
+
+// deliver passes on an entry whose lines are all there.
+func (r *Reader) deliver(entry *Entry) error {
+	return entry.Place.wrap(r.visit(entry))
+}
+
+// deliverRecord passes on an entry of a form that has a record for each.
+func (r *Reader) deliverRecord(entry *Entry) error {
+	if err := r.assembler.flush(); err != nil { // An earlier file was in stderr form.
+		return err
+	}
+	return r.deliver(entry)
+}
+
+// readError words an error from reading a file.
+func readError(place Place, err error) error {
+	switch {
+	case errors.Is(err, bufio.ErrTooLong):
 		err = errTooLong
-	} else if errors.Is(err, io.ErrUnexpectedEOF) {
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = ErrCutOff
 	}
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%d: %w", number, err)
+	return place.wrap(err)
 }
 
 // eachLine calls visit with each line, without its LF, and whether it had one.
-func eachLine(text io.Reader, visit func(line []byte, whole bool) error) error {
-	lines := bufio.NewScanner(text)
+func eachLine(input io.Reader, place Place, visit func(line []byte, place Place, whole bool) error) error {
+	lines := bufio.NewScanner(input)
 	lines.Buffer(make([]byte, 64<<10), maxEntryBytes)
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		if end := bytes.IndexByte(data, '\n'); end >= 0 {
 			return end + 1, data[:end+1], nil
-		} else if atEOF && len(data) > 0 {
+		}
+		if atEOF && len(data) > 0 {
 			return len(data), data, nil
 		}
 		return 0, nil, nil
 	})
-	number := 1
-	for ; lines.Scan(); number++ {
-		if err := visit(bytes.CutSuffix(lines.Bytes(), []byte("\n"))); err != nil {
-			return atLine(number, err)
+	for ; lines.Scan(); place.Line++ {
+		line, whole := bytes.CutSuffix(lines.Bytes(), []byte("\n"))
+		if err := visit(line, place, whole); err != nil {
+			return err
 		}
 	}
-	return atLine(number, lines.Err())
-}
-
-func readJSON(text io.Reader, visit func(*Entry) error) error {
-	return eachLine(text, func(line []byte, whole bool) error {
-		var entry Entry
-		if len(bytes.TrimSpace(line)) == 0 {
-			return nil
-		} else if err := json.Unmarshal(line, &entry); err != nil && !whole {
-			return ErrCutOff
-		} else if err != nil || entry.Severity == "" {
-			return errors.New("this is not an entry of a jsonlog")
-		}
-		return visit(&entry)
-	})
+	return readError(place, lines.Err())
 }
 
 // A rationedReader fails once it has given more than is left.
 type rationedReader struct {
-	io.Reader
-	left int
+	input io.Reader
+	left  int
 }
 
 func (r *rationedReader) Read(p []byte) (int, error) {
 	if r.left < 0 {
 		return 0, errTooLong
 	}
-	n, err := r.Reader.Read(p)
+	n, err := r.input.Read(p)
 	r.left -= n
 	return n, err
-}
-
-func readCSV(text io.Reader, visit func(*Entry) error) error {
-	const fields = 23 // since PostgreSQL 9.0, which later ones add to
-	rationed := &rationedReader{text, maxEntryBytes}
-	records := csv.NewReader(rationed)
-	records.FieldsPerRecord, records.ReuseRecord = -1, true
-	for line := 1; ; rationed.left = maxEntryBytes {
-		f, err := records.Read()
-		switch malformed, is := errors.AsType[*csv.ParseError](err); {
-		case is:
-			line = malformed.StartLine
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return atLine(line, err)
-		default:
-			line, _ = records.FieldPos(0)
-		}
-		if err != nil || len(f) < fields {
-			if _, err := records.Read(); errors.Is(err, io.EOF) {
-				return atLine(line, ErrCutOff)
-			}
-			return atLine(line, errors.New("this is not an entry of a csvlog"))
-		}
-		entry := Entry{Time: f[0], User: f[1], Database: f[2], Session: f[5], Severity: f[11], Message: f[13], Detail: f[14], Statement: f[19], Application: f[22]}
-		if err := visit(&entry); err != nil {
-			return atLine(line, err)
-		}
-	}
 }

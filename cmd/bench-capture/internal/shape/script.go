@@ -20,18 +20,28 @@ type Table struct {
 	byHash  map[uint64]int
 }
 
-// A writer makes one script.
-type writer struct {
-	body  strings.Builder
-	main  *Table
-	loops []*Table
-	used  map[string]int // how many variables have each hint
-	seed  maphash.Seed
+// A Script is a shape as bench-run takes it.
+type Script struct {
+	Text   string
+	Tables []*Table // the data that it picks from
+	// OmitsPlaceholders is set if a function call lacks arguments that were
+	// always NULL, because they look like JDBC's placeholders for results.
+	OmitsPlaceholders bool
 }
 
-// Script returns the shape's script, and the data that it picks from. The name
-// is that of its files, and the folder is where it finds the data.
-func (s *Shape) Script(name, dataFolder string) (string, []*Table) {
+// A writer makes one script.
+type writer struct {
+	script Script
+	body   strings.Builder
+	main   *Table
+	loops  []*Table
+	used   map[string]int // how many variables have each hint
+	seed   maphash.Seed
+}
+
+// Script returns the shape's script. The name is that of its files, and the
+// folder is where it finds the data.
+func (s *Shape) Script(name, dataFolder string) Script {
 	w := &writer{used: map[string]int{}, seed: maphash.MakeSeed()}
 	w.main = &Table{Name: name, byHash: map[uint64]int{}}
 	sample := slices.Clone(s.sample)
@@ -40,14 +50,17 @@ func (s *Shape) Script(name, dataFolder string) (string, []*Table) {
 	}
 	var head strings.Builder
 	fmt.Fprintf(&head, "-- Seen %d times.\n", s.Transactions)
-	tables := slices.DeleteFunc(append([]*Table{w.main}, w.loops...), func(t *Table) bool { return t.columns == nil })
-	for _, t := range tables {
-		fmt.Fprintf(&head, "\\dataset %s %s/%s.csv\n", t.set(), dataFolder, t.Name)
+	for _, t := range append([]*Table{w.main}, w.loops...) {
+		if t.columns != nil {
+			w.script.Tables = append(w.script.Tables, t)
+			fmt.Fprintf(&head, "\\dataset %s %s/%s.csv\n", t.set(), dataFolder, t.Name)
+		}
 	}
 	if w.main.columns != nil {
 		fmt.Fprintf(&head, "\\pick %s\n", w.main.set())
 	}
-	return head.String() + w.body.String(), tables
+	w.script.Text = head.String() + w.body.String()
+	return w.script
 }
 
 // SetName returns what a script calls the data set in a file of that name.
@@ -92,6 +105,9 @@ func (w *writer) statements(b block, observed [][]statement.Value, data *Table) 
 		for i := range s.Slots {
 			sql.WriteString(s.Text[i])
 			sql.WriteString(s.Slots[i].Render(observed[0], func(hint string, values []statement.Value) string { return w.variable(data, hint, values) }))
+			if s.Slots[i].OmitsPlaceholders(observed[0]) {
+				w.script.OmitsPlaceholders = true
+			}
 			observed = observed[1:]
 		}
 		sql.WriteString(s.Text[len(s.Slots)] + ";\n")

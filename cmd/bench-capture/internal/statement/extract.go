@@ -3,6 +3,7 @@ package statement
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/benchpipe/benchpipe/internal/expr"
 )
@@ -15,9 +16,11 @@ type extractor struct {
 	grouped   map[string]bool // the signatures of the constants that a statement groups by
 }
 
-func (s *Statement) extract(q sql) {
+// extract sets the statement's Key, Text, Slots and Values. Its planner hints
+// are part of the key, since they decide how it runs.
+func (s *Statement) extract(q sql, hints string) {
 	e := extractor{Statement: s, q: q}
-	q[0].space = ""
+	q[0].space = strings.TrimLeftFunc(q[0].space, unicode.IsSpace)
 	if s.Kind == Setting || q.is(0, " set show lock ") { // which take no parameters
 		e.copy(0, len(q))
 	} else {
@@ -26,7 +29,16 @@ func (s *Statement) extract(q sql) {
 			i = e.take(i)
 		}
 	}
-	s.Text, s.Key = append(s.Text, e.text.String()), e.key.String()
+	s.Text = append(s.Text, e.text.String())
+	s.Key = e.key.String()
+	if hints == "" || s.Subject == "" {
+		return // Only a query has a plan.
+	}
+	s.Key += hints
+	// A hint that stood at the end, or within a list that became one slot, has lost its place.
+	if strings.Count(strings.Join(s.Text, ""), "/*+") < strings.Count(hints, "/*+") {
+		s.Text[len(s.Text)-1] += " " + strings.TrimSpace(hints)
+	}
 }
 
 // locate finds each token's clause and bracket.
@@ -66,6 +78,8 @@ func (e *extractor) signature(i int) string {
 func (e *extractor) take(i int) int {
 	q, end := e.q, i
 	switch t := &q[i]; {
+	case t.kind == constant && e.startsJDBCArguments(i):
+		end = e.takeJDBCArguments(i)
 	case t.kind == constant:
 		end = e.takeConstant(i)
 	case t.kind != word && t.kind != name:

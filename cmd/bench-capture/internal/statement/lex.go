@@ -1,6 +1,8 @@
 package statement
 
 import (
+	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -33,32 +35,32 @@ type token struct {
 }
 
 // A lexer cuts a query into statements, and those into tokens. It drops comments,
-// which often name the request or the user.
+// which often name the request or the user, but keeps planner hints.
 type lexer struct {
 	rest       string
 	parameters []Value
-	tokens     []token
-	fault      Reason
+	syntax     StringSyntax
+
+	// These describe the latest statement.
+	tokens []token
+	hints  string
+	fault  Reason
 }
 
 // statement returns the tokens up to the next semicolon, valid until the next call.
 func (l *lexer) statement() ([]token, Reason) {
-	l.tokens, l.fault = l.tokens[:0], ""
-	depth, space := 0, ""
-	for l.rest != "" {
-		if n := expr.Span(l.rest, 0, expr.IsSpace); n > 0 {
-			space, l.rest = l.rest[:n], l.rest[n:]
-			continue
+	l.tokens = l.tokens[:0]
+	l.hints = ""
+	l.fault = ""
+	depth := 0
+	for {
+		space := l.skipSpace()
+		if l.rest == "" {
+			break
 		}
-		kind, length := script.Token(l.rest)
-		if kind == script.Comment {
-			if l.rest = l.rest[length:]; space == "" {
-				space = " "
-			}
-			continue
-		}
-		t, length := l.token(kind, length)
-		if l.rest = l.rest[length:]; t.text == ";" && depth == 0 {
+		t, length := l.token(script.Token(l.rest))
+		l.rest = l.rest[length:]
+		if t.text == ";" && depth == 0 {
 			break
 		}
 		switch t.text {
@@ -68,18 +70,66 @@ func (l *lexer) statement() ([]token, Reason) {
 			depth--
 		}
 		if depth < 0 || t.text == ";" || t.text == `\` || t.text == "$" || strings.Contains(string(t.value)+t.text, "\x00") {
-			l.fault, depth = Unreadable, max(depth, 0)
+			l.fault = Unreadable
+			depth = max(depth, 0)
 		}
-		if t.lower, t.space = t.text, space; t.kind == word {
+		t.space = space
+		t.lower = t.text
+		if t.kind == word {
 			t.lower = expr.Lower(t.text)
 		}
 		l.add(t)
-		space = ""
 	}
 	if depth != 0 {
 		l.fault = Unreadable
 	}
 	return l.tokens, l.fault
+}
+
+// skipSpace passes over white space and comments, and returns what a script is
+// to hold in their place. That includes any hints.
+func (l *lexer) skipSpace() string {
+	var space, hints string
+	for l.rest != "" {
+		if length := expr.Span(l.rest, 0, expr.IsSpace); length > 0 {
+			space = l.rest[:length]
+			l.rest = l.rest[length:]
+			continue
+		}
+		if !strings.HasPrefix(l.rest, "--") && !strings.HasPrefix(l.rest, "/*") {
+			break
+		}
+		_, length := script.Token(l.rest)
+		hint := l.hintIn(l.rest[:length])
+		hints += hint
+		l.hints += hint
+		l.rest = l.rest[length:]
+		space = cmp.Or(space, " ")
+	}
+	return space + hints
+}
+
+// variableLike finds what a script would take for a variable, even in a comment.
+var variableLike = regexp.MustCompile(`:[\w\x{80}-\x{10FFFF}]|\x00`)
+
+// hintIn returns a comment and a blank if the comment is a planner hint, as
+// pg_hint_plan reads them, and otherwise nothing.
+func (l *lexer) hintIn(comment string) string {
+	const mostHintBytes = 64 << 10
+	if strings.HasPrefix(comment, "--") {
+		return ""
+	}
+	isHint := strings.HasPrefix(comment, "/*+")
+	// A comment that is never closed takes in whatever is put behind it.
+	if _, length := script.Token(comment + " "); length > len(comment) {
+		l.fault = Unreadable
+	} else if isHint && (variableLike.MatchString(comment) || len(l.hints)+len(comment) > mostHintBytes) {
+		l.fault = Unreadable
+	}
+	if !isHint || l.fault != "" {
+		return ""
+	}
+	return comment + " "
 }
 
 // add joins a number to its sign, and a string to the one that it continues.
@@ -150,7 +200,8 @@ func (l *lexer) word(text string) (token, int) {
 
 func (l *lexer) quoted(text string) (token, int) {
 	var value string
-	length, closed := len(text), false
+	var closed bool
+	length := len(text)
 	switch text[0] {
 	case '"':
 		for strings.HasPrefix(l.rest[length:], `"`) {
@@ -162,21 +213,31 @@ func (l *lexer) quoted(text string) (token, int) {
 		}
 		return token{kind: name, text: identifier(l.rest[:length])}, length
 	case '\'':
-		if value, length = Unquote(l.rest); length == 0 {
-			length = len(l.rest)
-		} else {
-			closed = true
-		}
+		value, length, closed = l.plainString()
 	case '$':
 		tag := text[:strings.IndexByte(text[1:], '$')+2]
 		value, closed = strings.CutSuffix(text[len(tag):], tag)
 	default:
-		value, closed = unescape(text)
+		value, closed = unescape(text[len("E"):])
 	}
 	if !closed {
 		l.fault = Unreadable
 	}
 	return token{kind: constant, value: Text(value)}, length
+}
+
+// plainString reads the '...' that comes next. One that is not closed runs to the end.
+func (l *lexer) plainString() (value string, length int, closed bool) {
+	if l.syntax == EscapedStrings {
+		length = escapedLength(l.rest)
+		value, closed = unescape(l.rest[:length])
+		return value, length, closed
+	}
+	value, length = Unquote(l.rest)
+	if length == 0 {
+		return "", len(l.rest), false
+	}
+	return value, length, true
 }
 
 func isOperatorByte(c byte) bool { return strings.IndexByte("+-*/<>=~!@#%^&|`?", c) >= 0 }

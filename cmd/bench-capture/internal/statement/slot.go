@@ -23,8 +23,9 @@ const (
 	table
 	inList
 	array
-	rowList  // that is inserted
-	rowTable // that is read
+	rowList       // that is inserted
+	rowTable      // that is read
+	jdbcArguments // of a function that JDBC calls
 )
 
 // A Slot is the place of a value, or of a list of them.
@@ -64,6 +65,8 @@ func (s *Slot) Render(observed []Value, variable Variable) string {
 	switch s.form {
 	case rowList:
 		return s.renderRows(observed, even, variable)
+	case jdbcArguments:
+		return s.renderJDBCArguments(observed, variable)
 	case rowTable:
 		return s.renderTable(observed, even, variable)
 	case inList, array:

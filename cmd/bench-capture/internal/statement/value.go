@@ -60,7 +60,19 @@ func Unquote(text string) (value string, length int) {
 	return "", 0
 }
 
-// unescape reads E'...', and reports whether it is one closed piece of text.
+// escapedLength measures the '...' at the start of text, in which a backslash escapes.
+func escapedLength(text string) int {
+	for i := 1; i < len(text); i++ {
+		if text[i] == '\\' || strings.HasPrefix(text[i:], "''") {
+			i++
+		} else if text[i] == '\'' {
+			return i + 1
+		}
+	}
+	return len(text)
+}
+
+// unescape reads a '...' in which a backslash escapes, and reports whether it is one closed piece of text.
 func unescape(token string) (string, bool) {
 	var b []byte
 	digits := func(from, most, base int) (value rune, end int) {
@@ -73,7 +85,7 @@ func unescape(token string) (string, bool) {
 		}
 		return value, end
 	}
-	for i := 2; i < len(token); {
+	for i := 1; i < len(token); {
 		switch c := token[i]; {
 		case c == '\'' && !strings.HasPrefix(token[i+1:], "'"):
 			return string(b), i == len(token)-1 && utf8.Valid(b)

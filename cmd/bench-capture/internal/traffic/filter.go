@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/pglog"
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/session"
 )
 
 // A Filter picks traffic. Each list holds alternatives, and an empty one picks all.
@@ -33,11 +36,12 @@ func ParseMoment(text string) (Moment, error) {
 }
 
 // compare orders the log's time before or after the moment.
-func (m Moment) compare(at time.Time, zoned bool) (int, error) {
+func (m Moment) compare(logged pglog.Time) (int, error) {
+	at := logged.Time
 	switch {
 	case at.IsZero():
 		return 0, errors.New("--from and --to need times, which this log does not have")
-	case m.zoned && !zoned:
+	case m.zoned && !logged.Zoned:
 		return 0, errors.New("the log names its time zone by an abbreviation; give --from and --to as on its clock, without a zone")
 	case !m.zoned:
 		_, offset := at.Zone()
@@ -46,40 +50,34 @@ func (m Moment) compare(at time.Time, zoned bool) (int, error) {
 	return at.Compare(m.at), nil
 }
 
-func (f *Filter) takesTime(at time.Time, zoned bool) (bool, error) {
+func (f *Filter) takesTime(at pglog.Time) (bool, error) {
 	if f.From != (Moment{}) {
-		if order, err := f.From.compare(at, zoned); err != nil || order < 0 {
+		if order, err := f.From.compare(at); err != nil || order < 0 {
 			return false, err
 		}
 	}
 	if f.To != (Moment{}) {
-		order, err := f.To.compare(at, zoned)
+		order, err := f.To.compare(at)
 		return order < 0, err
 	}
 	return true, nil
 }
 
-// An identity is a session's database, user and application.
-type identity [3]string
-
-func (f *Filter) wanted() [3][]string { return [3][]string{f.Databases, f.Users, f.Applications} }
-
-func (f *Filter) takes(who identity) bool {
-	for i, wanted := range f.wanted() {
-		if wanted != nil && !slices.Contains(wanted, who[i]) {
-			return false
-		}
-	}
-	return true
+func (f *Filter) takes(who session.Identity) bool {
+	allows := func(wanted []string, name string) bool { return wanted == nil || slices.Contains(wanted, name) }
+	return allows(f.Databases, who.Database) && allows(f.Users, who.User) && allows(f.Applications, who.Application)
 }
 
 // check refuses a filter on a name that the log never gave.
-func (f *Filter) check(named identity) error {
-	for i, wanted := range f.wanted() {
-		if wanted != nil && named[i] == "" {
-			return fmt.Errorf("--%s cannot be used, as the log names none; that takes %%%c in log_line_prefix, log_connections, or csvlog or jsonlog",
-				[]string{"database", "user", "application"}[i], "dua"[i])
-		}
+func (f *Filter) check(named session.Identity) error {
+	const refusal = "%s cannot be used, as the log names none; that takes %s in log_line_prefix, log_connections, or csvlog or jsonlog"
+	switch {
+	case f.Databases != nil && named.Database == "":
+		return fmt.Errorf(refusal, "--database", "%d")
+	case f.Users != nil && named.User == "":
+		return fmt.Errorf(refusal, "--user", "%u")
+	case f.Applications != nil && named.Application == "":
+		return fmt.Errorf(refusal, "--application", "%a")
 	}
 	return nil
 }

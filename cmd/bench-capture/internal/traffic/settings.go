@@ -39,14 +39,17 @@ func (all settings) set(held []*value, set *statement.Statement, amount Amount) 
 	if len(text) > longest || s.values[text] == nil && len(s.values) >= mostValues {
 		text = "" // stands for all that are not kept
 	}
-	if s.amount.Add(amount); s.values[text] == nil {
+	s.amount.Add(amount)
+	if s.values[text] == nil {
 		s.values[text] = &value{of: s}
 	}
 	return append(all.reset(held, set.Subject), s.values[text]), true
 }
 
+// reset returns the values that a session holds after RESET. Transactions that
+// wait to be passed on share the given slice, so it stays as it is.
 func (all settings) reset(held []*value, name string) []*value {
-	return slices.DeleteFunc(held, func(v *value) bool { return name == "all" || v.of == all[name] })
+	return slices.DeleteFunc(slices.Clone(held), func(v *value) bool { return name == "all" || v.of == all[name] })
 }
 
 // A Setup is what the suite's sessions set. Its lists but the first hold settings' names.
@@ -62,10 +65,10 @@ type Setup struct {
 // application's own SETs may be in the log, since its sessions began earlier or
 // were sampled, so a script that was once seen under a setting counts in full:
 // under gives the transactions of such scripts, and for no settings those of all.
-func (f *Follower) Setup(under func(SettingSet) int64) (setup Setup) {
+func (g *Grouper) Setup(under func(SettingSet) int64) (setup Setup) {
 	total := under(0)
-	for _, name := range slices.Sorted(maps.Keys(f.settings)) {
-		s, best := f.settings[name], ""
+	for _, name := range slices.Sorted(maps.Keys(g.settings)) {
+		s, best := g.settings[name], ""
 		var known, most int64
 		for _, text := range slices.Sorted(maps.Keys(s.values)) {
 			n := s.values[text].transactions
@@ -75,11 +78,12 @@ func (f *Follower) Setup(under func(SettingSet) int64) (setup Setup) {
 		}
 		if best == "" || 2*under(s.bit) < total {
 			setup.Omitted = append(setup.Omitted, name)
-			f.Coverage.LeaveOut(OthersSettings, s.amount)
+			g.Coverage.LeaveOut(OthersSettings, s.amount)
 			continue
 		}
 		setup.Statements = append(setup.Statements, best)
-		if f.Coverage.Setup.Add(s.amount); most < known {
+		g.Coverage.Setup.Add(s.amount)
+		if most < known {
 			setup.Disputed = append(setup.Disputed, name)
 		}
 		if 2*known < total {

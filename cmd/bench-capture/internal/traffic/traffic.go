@@ -1,23 +1,13 @@
-// Package traffic follows the sessions of a log, and finds their transactions.
+// Package traffic finds the transactions in a log's sessions. It passes on those
+// that a script can repeat with the same meaning, and accounts for all others.
 package traffic
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/pglog"
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/session"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/statement"
-)
-
-// These bound the memory. A log need not say when a session ends.
-const (
-	maxStatements       = 10_000
-	maxTransactionBytes = 4 << 20
-	maxOpenBytes        = 64 << 20
-	bytesPerSession     = 512
 )
 
 // A Transaction is one that can be replayed.
@@ -27,280 +17,265 @@ type Transaction struct {
 	Amount
 }
 
-// A Follower is given a log's entries in order, and then finished.
-type Follower struct {
+// A Grouper groups sessions' queries into transactions. It is a session.Consumer,
+// and is finished after the last session has ended.
+type Grouper struct {
 	Coverage Coverage
 
-	settings  settings
-	filter    Filter
-	keep      func(*Transaction)
-	clock     pglog.Clock
-	sessions  map[string]*session
-	named     identity // has a value for each that the log ever gave
-	entries   int64
-	openBytes int
+	filter   Filter
+	keep     func(*Transaction)
+	settings settings
+	sessions map[*session.Session]*sessionState
+	blocks   blockTally
+
+	// doubtful are transactions whose parameters may be cut, which the rest of the log may disprove.
+	doubtful      []*transaction
+	doubtfulBytes int
+	openBytes     int // of all transactions that are open or early
+	queries       int64
 }
 
-type session struct {
-	identity
-	active  int64 // the number of its latest entry
-	counted bool
-	held    []*value // what it has set
-	// open is kept after its end until the session goes on: a log that has
-	// statements on arrival shows only later that one failed.
-	open        *transaction
-	unconfirmed string  // the SQL of that statement
-	earlyMillis float64 // spent on the next
+type sessionState struct {
+	*session.Session
+	latestQuery int64
+	counted     bool
+	settings    []*value     // what it has set
+	open        *transaction // nil between transactions
+
+	// mayBeInBlock is set while the log has not shown whether the session is within
+	// a block, as at the log's start. Its queries look like transactions of their
+	// own, and wait in early until a BEGIN shows that they were, or a COMMIT that
+	// they were not.
+	mayBeInBlock bool
+	early        []*transaction
 }
 
-type transaction struct {
-	Transaction
-	start, end     time.Time
-	picked         bool // by the filter
-	inBlock, ended bool
-	leftOut        statement.Reason
-	bytes          int
+// NewGrouper returns a Grouper that calls keep with each transaction for the suite.
+func NewGrouper(filter Filter, keep func(*Transaction)) *Grouper {
+	return &Grouper{Coverage: newCoverage(), filter: filter, keep: keep, settings: settings{}, sessions: map[*session.Session]*sessionState{}}
 }
 
-// NewFollower returns a Follower that calls keep with each transaction for the suite.
-func NewFollower(filter Filter, keep func(*Transaction)) *Follower {
-	return &Follower{filter: filter, keep: keep, sessions: map[string]*session{}, settings: settings{},
-		Coverage: Coverage{LeftOut: map[statement.Reason]*Amount{}, Databases: map[string]bool{}, Protocols: map[string]int64{}}}
+// An arrival is a query, and what the filter says of it.
+type arrival struct {
+	*session.Query
+	picked bool
 }
 
-// Add takes the next entry.
-func (f *Follower) Add(entry *pglog.Entry) error {
-	event := entry.Event()
-	if event.Kind == pglog.Other {
-		return nil
+// Query takes a session's next query.
+func (g *Grouper) Query(of *session.Session, q *session.Query) error {
+	s := g.sessions[of]
+	if s == nil {
+		s = &sessionState{Session: of, mayBeInBlock: !of.SeenConnecting}
+		g.sessions[of] = s
 	}
-	if event.Kind == pglog.Connection {
-		f.forget(entry.Session) // its process id has been used before
+	g.queries++
+	s.latestQuery = g.queries
+	inTime, err := g.filter.takesTime(q.Logged())
+	if err != nil {
+		return err
 	}
-	s := f.session(entry)
-	switch event.Kind {
-	case pglog.Query, pglog.Failure:
-		at, zoned := f.clock.Read(entry.Time)
-		picked, err := f.filter.takesTime(at, zoned)
-		if err != nil {
-			return err
-		}
-		if picked = picked && f.filter.takes(s.identity); event.Kind == pglog.Failure {
-			f.fail(s, event.SQL, at, picked)
-		} else {
-			f.execute(s, event, at, picked)
-		}
-	case pglog.Preparing, pglog.Finishing:
-		if event.Kind == pglog.Finishing && s.unconfirmed != "" {
-			s.open.Millis += event.Millis
-			s.open.end, _ = f.clock.Read(entry.Time)
-		} else {
-			s.earlyMillis += event.Millis
-		}
-		s.unconfirmed = ""
-	default:
+	next := arrival{Query: q, picked: inTime && g.filter.takes(of.Identity)}
+	if next.picked && !q.OnlyAsError && len(q.Statements) > 0 {
+		g.Coverage.countQuery(q, of, !s.counted)
+		s.counted = true
 	}
-	if event.Kind == pglog.Disconnection || entry.Severity == "FATAL" {
-		f.forget(entry.Session)
+	if q.AfterGap {
+		g.loseTrack(s)
 	}
-	for f.openBytes > maxOpenBytes {
-		f.forgetOldest(len(f.sessions)/2 + 1)
+	if q.Failed {
+		g.addFailure(s, next)
+	} else {
+		g.addSuccess(s, next)
 	}
+	if q.Flaw == session.Damaged {
+		g.loseTrack(s)
+	}
+	g.boundMemory()
 	return nil
 }
 
-func (f *Follower) session(entry *pglog.Entry) *session {
-	s := f.sessions[entry.Session]
-	if s == nil {
-		s = new(session)
-		f.sessions[strings.Clone(entry.Session)], f.openBytes = s, f.openBytes+bytesPerSession
+// loseTrack deals with missing text, which may have begun or ended a block.
+func (g *Grouper) loseTrack(s *sessionState) {
+	if s.open != nil {
+		s.open.leaveOut(session.Damaged)
+		s.open.hasGap = true
+	} else {
+		s.mayBeInBlock = true
 	}
-	for i, name := range (identity{entry.Database, entry.User, entry.Application}) {
-		if name != "" && name != s.identity[i] {
-			s.identity[i] = strings.Clone(name)
-			f.named[i] = s.identity[i]
+}
+
+func (g *Grouper) addSuccess(s *sessionState, q arrival) {
+	for _, next := range q.Statements {
+		amount := Amount{Statements: 1, Millis: q.Millis / float64(len(q.Statements))}
+		if (next.Kind == statement.Setting || next.Kind == statement.Housekeeping) && q.Flaw == "" {
+			g.addSetting(s, q, next, amount)
+			continue
+		}
+		g.followBlock(s, q, next.Kind)
+		g.addStatement(s.open, q, next, amount)
+		if !next.Kind.EndsBlock() {
+			continue
+		}
+		g.close(s, q.Query)
+		if next.Chains {
+			s.open = newTransaction(q)
+			s.open.inBlock = true
+			s.open.leaveOut(next.LeftOut)
 		}
 	}
-	f.entries++
-	s.active = f.entries
+	// The statements of one query are one transaction, unless they say otherwise.
+	if s.open != nil && !s.open.inBlock {
+		s.open.makeExplicit()
+		g.close(s, q.Query)
+	}
+}
+
+// followBlock opens the transaction for a statement, and notes what the statement
+// shows of the session's block.
+func (g *Grouper) followBlock(s *sessionState, q arrival, kind statement.Kind) {
+	if t := s.open; t != nil && t.inBlock {
+		if kind != statement.Begin || q.FoundBlock {
+			return
+		}
+		if !t.hasGap {
+			g.blocks.withoutEnd++
+		}
+		t.leaveOut(Unfinished)
+		g.close(s, nil)
+	}
+	if s.open == nil {
+		s.open = newTransaction(q)
+	}
+	switch t := s.open; {
+	case kind == statement.Begin && !q.FoundBlock:
+		g.blocks.begun++
+		g.releaseEarly(s)
+		t.inBlock = true
+	case kind.EndsBlock() && q.FoundNoBlock:
+		g.releaseEarly(s)
+		t.leaveOut(NeedlessEnd)
+	case kind != statement.Work && kind != statement.Setting && kind != statement.Housekeeping:
+		// The session is within a block whose start the log does not have.
+		if !s.mayBeInBlock {
+			g.blocks.withoutBegin++
+		}
+		t.inBlock = true
+		t.leaveOut(Unfinished)
+		t.absorb(s.early)
+		s.early = nil
+		s.mayBeInBlock = false
+	}
+}
+
+func (g *Grouper) addStatement(t *transaction, q arrival, next *statement.Statement, amount Amount) {
+	t.Add(amount)
+	t.end = q.End
+	t.leaveOut(cmp.Or(q.Flaw, next.LeftOut))
+	if g.filter.ReadOnly && t.leftOut == "" {
+		if next = readOnlyForm(next); next == nil {
+			t.leaveOut(Writing)
+		}
+	}
+	if t.leftOut != "" || !t.picked {
+		return
+	}
+	if q.Doubt != nil {
+		t.doubts = append(t.doubts, q.Doubt)
+	}
+	g.openBytes += t.append(next, q.Bytes()/len(q.Statements))
+}
+
+// readOnlyForm returns a statement as a read-only suite may hold it, or nil.
+// Some drivers begin every transaction as READ WRITE, so that is no sign of a write.
+func readOnlyForm(s *statement.Statement) *statement.Statement {
+	switch {
+	case s.Writes:
+		return nil
+	case s.SetsAccessMode:
+		return s.WithoutReadWrite()
+	}
 	return s
 }
 
-func (f *Follower) execute(s *session, event pglog.Event, at time.Time, picked bool) {
-	statements, millis := []*statement.Statement{{LeftOut: TooLarge}}, event.Millis+s.earlyMillis
-	// Reading has put this character in the place of bytes that are not UTF-8.
-	size, garbled := len(event.SQL), strings.Contains(event.SQL, "\uFFFD")
-	for _, parameter := range event.Parameters {
-		size, garbled = size+len(parameter), garbled || strings.Contains(string(parameter), "\uFFFD")
+func (g *Grouper) addSetting(s *sessionState, q arrival, set *statement.Statement, amount Amount) {
+	picked := q.picked
+	if s.open != nil {
+		picked = s.open.picked
 	}
-	if size <= maxTransactionBytes {
-		statements = statement.Split(event.SQL, event.Parameters)
+	if !picked {
+		amount = Amount{} // One from before --from still holds.
 	}
-	for i := 0; garbled && i < len(statements); i++ {
-		statements[i].LeftOut = cmp.Or(statements[i].LeftOut, NotUTF8)
+	g.Coverage.Seen.Add(amount)
+	switch {
+	case set.LeftOut != "":
+		s.settings = g.settings.reset(s.settings, set.Subject)
+		g.Coverage.LeaveOut(set.LeftOut, amount)
+	case set.SetsAccessMode && g.filter.ReadOnly:
+		// READ WRITE would undo --read-only, and READ ONLY would stay on a pool's connections.
+		g.Coverage.LeaveOut(AccessMode, amount)
+	case picked || g.filter.takes(s.Identity):
+		var hadRoom bool
+		s.settings, hadRoom = g.settings.set(s.settings, set, amount)
+		if !hadRoom {
+			g.Coverage.LeaveOut(OthersSettings, amount)
+		}
 	}
-	if s.unconfirmed, s.earlyMillis = "", 0; len(statements) == 0 {
+}
+
+func (g *Grouper) addFailure(s *sessionState, q arrival) {
+	has := func(test func(statement.Kind) bool) bool {
+		return slices.ContainsFunc(q.Statements, func(part *statement.Statement) bool { return test(part.Kind) })
+	}
+	bounds := has(func(kind statement.Kind) bool { return kind == statement.Begin || kind.EndsBlock() })
+	hasSeveral := len(q.Statements) > 1
+	amount := Amount{Statements: int64(len(q.Statements)), Millis: q.Millis}
+	if s.open == nil && q.OnlyAsError {
+		if q.picked && amount.Statements > 0 {
+			g.Coverage.LoneErrors.Add(Amount{Transactions: 1, Statements: amount.Statements})
+		}
+	} else {
+		if s.open == nil {
+			s.open = newTransaction(q)
+		}
+		t := s.open
+		t.end = q.End
+		t.failed.Add(amount)
+		t.aborted = true
+		if hasSeveral && has(statement.Kind.NamesSavepoint) {
+			t.leaveOut(Failed) // The log does not say which of them ran.
+		}
+		if !t.inBlock || has(statement.Kind.EndsBlock) {
+			g.close(s, nil)
+		}
+	}
+	if s.open == nil && hasSeveral && bounds {
+		g.releaseEarly(s)
+		s.mayBeInBlock = true
+	}
+}
+
+// End closes what a session has left open.
+func (g *Grouper) End(of *session.Session) {
+	s := g.sessions[of]
+	if s == nil {
 		return
 	}
-	if picked {
-		f.count(s, event)
-	}
-	began := at.Add(-time.Duration(event.Millis * float64(time.Millisecond)))
-	for i, next := range statements {
-		// The statements of one query are one transaction, unless they say otherwise.
-		if t := s.open; t == nil || t.ended || !t.inBlock && i == 0 || t.inBlock && next.Kind == statement.Begin {
-			f.close(s)
-			s.open = &transaction{start: began, picked: picked}
+	delete(g.sessions, of)
+	g.releaseEarly(s)
+	if s.open != nil {
+		if !s.open.aborted {
+			s.open.leaveOut(Unfinished)
 		}
-		s.open.end = at
-		f.extend(s, next, millis/float64(len(statements)), size/len(statements))
-	}
-	if t := s.open; !t.inBlock && !t.ended {
-		t.makeExplicit()
-	}
-	if !event.Timed {
-		s.unconfirmed = event.SQL
+		g.close(s, nil)
 	}
 }
 
-func (f *Follower) count(s *session, event pglog.Event) {
-	c := &f.Coverage
-	if !s.counted && len(c.Databases) < 100 {
-		c.Databases[s.identity[0]] = true
-	}
-	if !s.counted {
-		s.counted, c.Sessions = true, c.Sessions+1
-	}
-	c.Protocols[event.Protocol]++
-	if c.Queries++; !event.Timed {
-		c.Untimed++
-	} else if c.Queries == 1 || event.Millis < c.QuickestMillis {
-		c.QuickestMillis = event.Millis
-	}
-}
-
-func (f *Follower) extend(s *session, next *statement.Statement, millis float64, size int) {
-	const overhead = 400 // of a statement in memory
-	t, amount := s.open, Amount{Statements: 1, Millis: millis}
-	switch next.Kind {
-	case statement.Setting, statement.Housekeeping:
-		if !t.picked {
-			amount = Amount{} // one from before --from still holds
-		}
-		noted := false
-		if f.Coverage.Seen.Add(amount); next.LeftOut != "" {
-			s.held = f.settings.reset(s.held, next.Subject)
-		} else if t.picked || f.filter.takes(s.identity) {
-			s.held, noted = f.settings.set(s.held, next, amount)
-		}
-		if !noted {
-			f.Coverage.LeaveOut(cmp.Or(next.LeftOut, OthersSettings), amount)
-		}
-		return
-	case statement.Begin:
-		t.inBlock = true
-	case statement.End:
-		if t.ended = true; !t.inBlock {
-			t.leftOut = cmp.Or(t.leftOut, Unfinished)
-		}
-	default:
-	}
-	t.Add(amount)
-	if t.leftOut = cmp.Or(t.leftOut, next.LeftOut); next.Writes && f.filter.ReadOnly {
-		t.leftOut = cmp.Or(t.leftOut, Writing)
-	} else if len(t.SQL) == maxStatements || t.bytes > 3*maxTransactionBytes+overhead*maxStatements {
-		t.leftOut = cmp.Or(t.leftOut, TooLarge)
-	}
-	if t.leftOut == "" && t.picked {
-		size = 3*size + overhead
-		t.SQL, t.bytes, f.openBytes = append(t.SQL, next), t.bytes+size, f.openBytes+size
-	}
-}
-
-// makeExplicit puts the statements of one query between BEGIN and COMMIT if it
-// matters that they commit together, since a script sends them one by one.
-func (t *transaction) makeExplicit() {
-	all, writes := t.SQL, 0
-	for _, s := range all {
-		if s.Writes || s.Subject == "" {
-			writes++
-		}
-	}
-	if len(all) > 1 && (writes > 1 || all[0].Subject == "") {
-		t.SQL = slices.Concat(statement.Split("BEGIN", nil), all, statement.Split("COMMIT", nil))
-	}
-}
-
-// fail notes an error. A statement that fails is logged with its duration never,
-// and on arrival only if it could be parsed.
-func (f *Follower) fail(s *session, sql string, at time.Time, picked bool) {
-	t, logged := s.open, s.unconfirmed != "" && (sql == "" || sql == s.unconfirmed)
-	s.unconfirmed, s.earlyMillis = "", 0
-	if !logged && (t == nil || !t.inBlock || t.ended) {
-		if f.close(s); sql == "" {
-			return
-		}
-		t = &transaction{start: at, picked: picked}
-		s.open = t
-	}
-	if t.leftOut, t.end = Failed, at; !logged && sql != "" && len(sql) <= maxTransactionBytes {
-		t.Statements++
-		t.ended = slices.ContainsFunc(statement.Split(sql, nil), func(s *statement.Statement) bool { return s.Kind == statement.End })
-	}
-}
-
-// close passes a session's transaction on.
-func (f *Follower) close(s *session) {
-	t, c := s.open, &f.Coverage
-	if t == nil {
-		return
-	}
-	if s.open, f.openBytes = nil, f.openBytes-t.bytes; !t.picked || t.Statements == 0 {
-		return
-	}
-	t.Transactions = 1
-	if c.Seen.Transactions == 0 || t.start.Before(c.First) {
-		c.First = t.start
-	}
-	if c.Seen.Transactions == 0 || t.end.After(c.Last) {
-		c.Last = t.end
-	}
-	c.Seen.Add(t.Amount)
-	c.Occupied += max(t.end.Sub(t.start), time.Duration(t.Millis*float64(time.Millisecond)))
-	if t.inBlock && !t.ended {
-		t.leftOut = cmp.Or(t.leftOut, Unfinished)
-	}
-	if t.leftOut != "" {
-		c.LeaveOut(t.leftOut, t.Amount)
-		return
-	}
-	for _, v := range s.held {
-		v.transactions++
-		t.Under |= v.of.bit
-	}
-	f.keep(&t.Transaction)
-}
-
-func (f *Follower) forget(id string) {
-	if s := f.sessions[id]; s != nil {
-		f.close(s)
-		f.openBytes -= bytesPerSession
-		delete(f.sessions, id)
-	}
-}
-
-// forgetOldest ends the sessions that have been silent longest.
-func (f *Follower) forgetOldest(n int) {
-	ids := slices.SortedFunc(maps.Keys(f.sessions), func(a, b string) int { return cmp.Compare(f.sessions[a].active, f.sessions[b].active) })
-	for _, id := range ids[:min(n, len(ids))] {
-		f.forget(id)
-	}
-}
-
-// Finish passes on what is still open.
-func (f *Follower) Finish() error {
-	if f.forgetOldest(len(f.sessions)); f.entries == 0 {
+// Finish passes on what was held back. It refuses a log that has no whole transactions.
+func (g *Grouper) Finish(named session.Identity) error {
+	g.settleDoubts()
+	g.Coverage.finish()
+	if g.queries == 0 {
 		return nil
 	}
-	return f.filter.check(f.named)
+	return cmp.Or(g.filter.check(named), g.blocks.check())
 }
