@@ -1,6 +1,7 @@
 package result
 
 import (
+	"encoding/binary"
 	"math"
 	"time"
 
@@ -20,7 +21,7 @@ const (
 // A Series remembers the windows of a run, compactly, for the bootstrap: they
 // are joined into slices of equal length. The zero value is empty.
 type Series struct {
-	slices  []slice
+	slices  []packedSlice
 	width   int // windows in a slice
 	windows int
 }
@@ -33,11 +34,46 @@ type slice struct {
 	atMost           []float64 // for each bin from the first, the samples in it and below
 }
 
+// A packedSlice is a slice as it is kept, in about a quarter of the memory. A
+// report may hold the series of hundreds of runs, and compare few of them.
+type packedSlice struct {
+	slice  slice  // without atMost
+	counts []byte // the samples in each bin, as varints
+}
+
+func pack(s slice) packedSlice {
+	counts := make([]byte, 0, len(s.atMost))
+	below := 0.0
+	for _, atMost := range s.atMost {
+		counts = binary.AppendUvarint(counts, uint64(atMost-below))
+		below = atMost
+	}
+	s.atMost = nil
+	return packedSlice{slice: s, counts: counts}
+}
+
+func (p packedSlice) unpack() slice {
+	s := p.slice
+	s.atMost = make([]float64, 0, len(p.counts))
+	atMost := 0.0
+	for rest := p.counts; len(rest) > 0; {
+		count, length := binary.Uvarint(rest)
+		atMost += float64(count)
+		s.atMost = append(s.atMost, atMost)
+		rest = rest[length:]
+	}
+	return s
+}
+
 // series returns the slices of a part of the configuration's only run that has it.
 func (c *Configuration) series(part input.Key) []slice {
 	for _, run := range c.Counted() {
 		if s := run.Series[part]; s != nil {
-			return s.slices
+			all := make([]slice, len(s.slices))
+			for i, packed := range s.slices {
+				all[i] = packed.unpack()
+			}
+			return all
 		}
 	}
 	return nil
@@ -49,14 +85,14 @@ func (s *Series) Add(window *stats.Summary, active time.Duration) {
 	s.width = max(s.width, 1)
 	if s.windows == maxSlices*s.width {
 		for i := range maxSlices / 2 {
-			s.slices[i] = join(s.slices[2*i], s.slices[2*i+1])
+			s.slices[i] = pack(join(s.slices[2*i].unpack(), s.slices[2*i+1].unpack()))
 		}
 		s.slices, s.width = s.slices[:maxSlices/2], 2*s.width
 	}
 	if i := s.windows / s.width; i < len(s.slices) {
-		s.slices[i] = join(s.slices[i], next)
+		s.slices[i] = pack(join(s.slices[i].unpack(), next))
 	} else {
-		s.slices = append(s.slices, next)
+		s.slices = append(s.slices, pack(next))
 	}
 	s.windows++
 }

@@ -19,12 +19,12 @@ import (
 type Folder struct {
 	out      io.Writer
 	interval time.Duration // 0 for one second, or whatever the input is folded to
-	step     int64
+	step     int64         // the length of a slot, in microseconds
 	runs     map[*input.Run]*folding
-	order    []*folding
+	order    []*folding            // in which the runs opened
 	headers  map[string]*input.Run // the last run opened under each id
-	last     *folding
-	err      error
+	last     *folding              // of the last entry
+	err      error                 // the first, after which nothing is written
 }
 
 // A folding is what has not been written of one run.
@@ -44,8 +44,11 @@ type slot struct {
 // New returns a Folder that makes windows of the interval.
 func New(out io.Writer, interval time.Duration) *Folder {
 	return &Folder{
-		out: out, interval: interval, step: cmp.Or(interval, time.Second).Microseconds(),
-		runs: map[*input.Run]*folding{}, headers: map[string]*input.Run{},
+		out:      out,
+		interval: interval,
+		step:     cmp.Or(interval, time.Second).Microseconds(),
+		runs:     map[*input.Run]*folding{},
+		headers:  map[string]*input.Run{},
 	}
 }
 
@@ -70,7 +73,8 @@ func (f *Folder) Add(entry *input.Entry) error {
 	case *stream.Run:
 		f.write(appendLine(nil, entry))
 	case *stream.End:
-		if r.ends = append(r.ends, appendLine(nil, entry)); r.run.Closed() {
+		r.ends = append(r.ends, appendLine(nil, entry))
+		if r.run.Closed() {
 			f.close(r)
 		}
 	case *stream.Window:
@@ -97,7 +101,9 @@ func (f *Folder) open(run *input.Run) *folding {
 		f.close(f.runs[namesake])
 	}
 	r := &folding{run: run, slots: map[int64]*slot{}}
-	f.runs[run], f.headers[run.ID], f.order = r, run, append(f.order, r)
+	f.runs[run] = r
+	f.headers[run.ID] = run
+	f.order = append(f.order, r)
 	return r
 }
 
@@ -124,6 +130,7 @@ func (f *Folder) addUnknown(entry *input.Entry) {
 	s.lines = appendLine(s.lines, entry)
 }
 
+// number returns that of the slot which holds a time.
 func (f *Folder) number(r *folding, micros int64) int64 {
 	return max(micros-r.run.StartMicros, 0) / f.step
 }
@@ -143,7 +150,8 @@ func (f *Folder) addTransactions(r *folding, transactions []stream.Transaction) 
 	for i := range transactions {
 		t := &transactions[i]
 		if summary == nil || t.Name != name || t.EndMicros < from || t.EndMicros >= from+f.step {
-			name, from = t.Name, r.run.StartMicros+f.number(r, t.EndMicros)*f.step
+			name = t.Name
+			from = r.run.StartMicros + f.number(r, t.EndMicros)*f.step
 			summary = f.slot(r, from).groups.Of(input.Key{Name: name})
 		}
 		summary.Add(t)
@@ -194,7 +202,10 @@ func (f *Folder) writeSlot(run *input.Run, start int64, s *slot) {
 	var windows []byte
 	for _, key := range s.groups.Keys() {
 		window := s.groups[key].Window()
-		window.Run, window.Name, window.Step, window.StartMicros = run.ID, key.Name, key.Step, start
+		window.Run = run.ID
+		window.Name = key.Name
+		window.Step = key.Step
+		window.StartMicros = start
 		window.DurationMicros = min(f.step, max(run.EndMicros()-start, 0))
 		windows = window.AppendLine(windows)
 	}
