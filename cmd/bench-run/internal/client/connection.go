@@ -152,7 +152,7 @@ func (c *Client) connectOnce() error {
 	if c.Timeout > 0 && !c.Reconnect && c.Connection.ConnectTimeout == 0 {
 		deadline = min(deadline, after(started, c.connectLimit()))
 	}
-	ctx, cancel := c.until(deadline)
+	ctx, cancel := c.contextUntil(deadline)
 	defer cancel()
 	var err error
 	c.offload(func() { err = c.Connect(ctx) })

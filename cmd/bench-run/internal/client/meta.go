@@ -42,6 +42,7 @@ func (c *Client) runMeta(command *script.Command, seeking bool) (next int, still
 	return next, seeking, f
 }
 
+// runPipeline runs one of the three commands that shape a pipeline.
 func (c *Client) runPipeline(kind script.Kind) *fault {
 	switch {
 	case c.OptionalPipelines && c.Mode == script.Simple:
@@ -58,20 +59,26 @@ func (c *Client) runPipeline(kind script.Kind) *fault {
 // betweenIterations keeps a loop that never waits from holding up the other
 // clients, outlasting its deadline or filling the memory.
 func (c *Client) betweenIterations() *fault {
-	const iterationsPerTurn, longestPipeline = 1024, 1_000_000
+	const (
+		iterationsPerTurn = 1024
+		longestPipeline   = 1_000_000 // statements
+	)
 	if c.pipeline.open && len(c.pipeline.queued) > longestPipeline {
 		return fatal(c.abortedIn("endfor", fmt.Sprintf("a loop may queue at most %d statements in a pipeline", longestPipeline)))
 	}
-	if c.iterations++; c.iterations%iterationsPerTurn != 0 {
+	c.iterations++
+	if c.iterations%iterationsPerTurn != 0 {
 		return nil
 	}
-	if c.task.Yield(); c.worker.Now() > c.deadline || c.worker.Context().Err() != nil {
+	c.task.Yield()
+	if c.worker.Now() > c.deadline || c.worker.Context().Err() != nil {
 		c.expired = true
 		return timeoutFault()
 	}
 	return nil
 }
 
+// runSleep waits, but not past the transaction's deadline.
 func (c *Client) runSleep(command *script.Command) *fault {
 	length, err := command.Duration(c.variables)
 	if err != nil {
@@ -80,25 +87,28 @@ func (c *Client) runSleep(command *script.Command) *fault {
 	if length == 0 {
 		return nil
 	}
-	if until := after(c.worker.Now(), length); !c.sleep(min(until, c.deadline)) || until > c.deadline {
+	until := after(c.worker.Now(), length)
+	interrupted := !c.sleep(min(until, c.deadline))
+	if interrupted || until > c.deadline {
 		c.expired = true
 		return timeoutFault()
 	}
 	return nil
 }
 
+// runShell runs \shell or \setshell, while the thread's other clients go on.
 func (c *Client) runShell(command *script.Command) *fault {
 	line, err := command.ShellLine(c.variables)
 	if err != nil {
 		return c.metaFault(err)
 	}
-	ctx, cancel := c.until(c.deadline)
+	ctx, cancel := c.contextUntil(c.deadline)
 	defer cancel()
 	process := shell.Command(ctx, line, 0)
 	process.Stdin = c.Env.Stdin
 	process.Stdout = c.ShellOutput
 	process.Stderr = c.Env.Stderr
-	output := &prefix{}
+	output := &shellOutput{}
 	if command.Kind == script.SetShell {
 		process.Stdout = output
 		process.WaitDelay = time.Second // for children that keep the pipe open
@@ -108,7 +118,7 @@ func (c *Client) runShell(command *script.Command) *fault {
 		c.expired = true
 		return timeoutFault()
 	}
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (command.Kind == script.Shell || !exited && !errors.Is(err, exec.ErrWaitDelay)) {
+	if shellFailed(command, err) {
 		return c.metaFault(command.ShellFailed())
 	}
 	if command.Kind == script.SetShell {
@@ -123,23 +133,34 @@ func (c *Client) runShell(command *script.Command) *fault {
 	return nil
 }
 
-// A prefix keeps as much of a command's output as \setshell looks at.
-type prefix struct{ kept []byte }
+// shellFailed reports whether the error of a shell fails its command. As in
+// pgbench, \setshell looks only at the output, and not at the exit status.
+func shellFailed(command *script.Command, err error) bool {
+	if err == nil || command.Kind == script.Shell {
+		return err != nil
+	}
+	_, exited := errors.AsType[*exec.ExitError](err)
+	return !exited && !errors.Is(err, exec.ErrWaitDelay)
+}
 
-func (p *prefix) Write(b []byte) (int, error) {
+// A shellOutput keeps as much of a command's output as \setshell looks at.
+type shellOutput struct{ kept []byte }
+
+func (p *shellOutput) Write(b []byte) (int, error) {
 	p.kept = append(p.kept, b[:min(len(b), script.MaxShellOutput-len(p.kept))]...)
 	return len(b), nil
 }
 
-// until returns a context for blocking work that ends at a time of the run,
+// contextUntil returns a context for blocking work that ends at a time of the run,
 // or when the run is stopped.
-func (c *Client) until(deadline time.Duration) (context.Context, context.CancelFunc) {
+func (c *Client) contextUntil(deadline time.Duration) (context.Context, context.CancelFunc) {
 	if deadline == sched.Never {
 		return context.WithCancel(c.worker.Context())
 	}
 	return context.WithTimeout(c.worker.Context(), deadline-c.worker.Now())
 }
 
+// offload does blocking work while the thread's other clients go on.
 func (c *Client) offload(work func()) {
 	c.waited = true
 	c.task.Offload(work)

@@ -26,12 +26,13 @@ type Probe struct {
 
 	warn   func(warning.Warning)
 	config *pgconnect.Config
-	conn   *pgconn.PgConn // closed while the server is away
-	failed map[string]bool
+	conn   *pgconn.PgConn  // closed while the server is away
+	failed map[string]bool // the topics that the server refuses for good
 
+	// These are of the latest reading.
 	run          *load.Run
-	previous     map[string]float64 // in that run
-	checkpointer checkpointer       // likewise
+	previous     map[string]float64 // nil before a run's first
+	checkpointer checkpointer
 }
 
 // NewProbe connects a probe. The caller must Close it.
@@ -59,14 +60,16 @@ func (p *Probe) Read(ctx context.Context, run *load.Run) map[string]float64 {
 	ctx, cancel := context.WithTimeout(ctx, readingLimit)
 	defer cancel()
 	if run != p.run {
-		p.run, p.previous = run, nil
+		p.run = run
+		p.previous = nil
 	}
 	if p.conn.IsClosed() {
 		conn, err := pgconnect.Connect(ctx, p.config)
 		if err != nil {
 			return nil // the clients report the outage
 		}
-		p.conn, p.previous = conn, nil // it may be another server
+		p.conn = conn
+		p.previous = nil // It may be another server.
 	}
 	metrics := map[string]float64{}
 	for _, r := range readings(majorVersion(p.conn)) {
@@ -80,18 +83,19 @@ func (p *Probe) Read(ctx context.Context, run *load.Run) map[string]float64 {
 		return nil
 	}
 	p.watchCheckpoints(ctx, metrics)
-	p.compareWithPrevious(metrics)
+	p.zeroEndedWaits(metrics)
+	p.previous = metrics
 	return metrics
 }
 
-func (p *Probe) compareWithPrevious(metrics map[string]float64) {
+// zeroEndedWaits adds the waits that only the previous reading had. A wait that
+// is over is zero, and not unknown.
+func (p *Probe) zeroEndedWaits(metrics map[string]float64) {
 	for name := range p.previous {
-		// A wait that is over is zero, not unknown.
 		if _, present := metrics[name]; !present && strings.HasPrefix(name, sessionsPrefix) {
 			metrics[name] = 0
 		}
 	}
-	p.previous = metrics
 }
 
 // read returns the rows of a reading. One that the server refuses for good
@@ -101,12 +105,17 @@ func (p *Probe) read(ctx context.Context, r reading) [][]string {
 		return nil
 	}
 	rows, err := query(ctx, p.conn, marked(r.sql))
-	// The classes of SQLSTATE for a missing object or privilege, and an unsupported feature.
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && (strings.HasPrefix(refusal.Code, "42") || strings.HasPrefix(refusal.Code, "0A")) {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && isPermanent(refusal) {
 		p.failed[r.topic] = true
 		p.warn(warning.New(warning.ProbeLimited, r.topic, "the server probe goes without %s: %s", r.topic, refusal.Message))
 	}
 	return slices.DeleteFunc(rows, func(row []string) bool { return len(row) != 2 })
+}
+
+// isPermanent reports whether an error is of a missing object or privilege, or
+// of an unsupported feature.
+func isPermanent(refusal *pgconn.PgError) bool {
+	return strings.HasPrefix(refusal.Code, "42") || strings.HasPrefix(refusal.Code, "0A")
 }
 
 func majorVersion(conn *pgconn.PgConn) int {

@@ -32,9 +32,9 @@ type Profiler struct {
 	conn   *pgconn.PgConn
 	view   string // empty if there is no pg_stat_statements
 
-	// Of the present run:
-	before   counters // nil if unknown
-	sessions map[string]float64
+	// These belong to the present run.
+	before   counters           // nil if unknown
+	sessions map[string]float64 // seen in all samples together, by wait event
 	cost     SamplingCost
 	stop     chan struct{} // nil until sampling begins
 	sampling sync.WaitGroup
@@ -42,13 +42,16 @@ type Profiler struct {
 
 // A SamplingCost is how often waits were sampled, and how long the answers took.
 type SamplingCost struct {
-	Samples       int
-	Busy, Elapsed time.Duration
+	Samples int
+	Busy    time.Duration // spent waiting for the answers
+	Elapsed time.Duration // the length of the runs
 }
 
 // Add takes in the cost of another run.
 func (c *SamplingCost) Add(more SamplingCost) {
-	c.Samples, c.Busy, c.Elapsed = c.Samples+more.Samples, c.Busy+more.Busy, c.Elapsed+more.Elapsed
+	c.Samples += more.Samples
+	c.Busy += more.Busy
+	c.Elapsed += more.Elapsed
 }
 
 func (c *SamplingCost) String() string {
@@ -90,7 +93,10 @@ func (p *Profiler) Begin(ctx context.Context) load.Probe {
 	ctx, cancel := context.WithTimeout(ctx, readingLimit)
 	defer cancel()
 	p.reconnect(ctx)
-	p.before, p.sessions, p.cost, p.stop = nil, map[string]float64{}, SamplingCost{}, nil
+	p.before = nil
+	p.sessions = map[string]float64{}
+	p.cost = SamplingCost{}
+	p.stop = nil
 	if p.view != "" {
 		if before, err := readCounters(ctx, p.conn, p.view); err == nil {
 			p.before = before
@@ -137,7 +143,8 @@ func (p *Profiler) sampleOnce(ctx context.Context) {
 func (p *Profiler) End(run *load.Run, result *load.Result) SamplingCost {
 	close(p.stop)
 	p.sampling.Wait()
-	p.cost.Elapsed, result.Details.Waits = result.Elapsed+result.Overtime, map[string]float64{}
+	p.cost.Elapsed = result.Elapsed + result.Overtime
+	result.Details.Waits = map[string]float64{}
 	for event, seen := range p.sessions {
 		result.Details.Waits[event] = seen / float64(p.cost.Samples) * p.cost.Elapsed.Seconds()
 	}
@@ -153,14 +160,16 @@ func (p *Profiler) End(run *load.Run, result *load.Result) SamplingCost {
 			"pg_stat_statements could not be read both before and after the run on one connection, so it has no statements"))
 		return p.cost
 	}
-	var whole bool
-	if result.Details.Statements, whole = after.since(p.before); !whole {
+	gains, whole := after.since(p.before)
+	result.Details.Statements = gains
+	if !whole {
 		run.Warn(warning.New(warning.StatementsLost, "",
 			"pg_stat_statements was reset or dropped entries during the run, so its statements' figures are too low"))
 	}
 	return p.cost
 }
 
+// hangUp closes a connection, and does not wait long for a server that is gone.
 func hangUp(conn *pgconn.PgConn) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -38,9 +39,12 @@ func VerifySettings(ctx context.Context, config *pgconnect.Config, settings map[
 	}
 	conn, err := pgconnect.Connect(ctx, WithSettings(config, settings))
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		hints := map[string]string{"08P01": poolerHint, "55P02": serverHint} // protocol violation; cannot be changed now
-		return &cli.Error{Err: fmt.Errorf("could not start a session with the settings: %s", refusal.Message),
-			Detail: refusal.Detail, Hint: strings.TrimSpace(refusal.Hint + " " + hints[refusal.Code])}
+		hints := map[string]string{pgerrcode.ProtocolViolation: poolerHint, pgerrcode.CantChangeRuntimeParam: serverHint}
+		return &cli.Error{
+			Err:    fmt.Errorf("could not start a session with the settings: %s", refusal.Message),
+			Detail: refusal.Detail,
+			Hint:   strings.TrimSpace(refusal.Hint + " " + hints[refusal.Code]),
+		}
 	} else if err != nil {
 		return err
 	}
@@ -53,6 +57,7 @@ func VerifySettings(ctx context.Context, config *pgconnect.Config, settings map[
 	return nil
 }
 
+// readBack requires a session to have the value that it was started with.
 func readBack(ctx context.Context, conn *pgconn.PgConn, name, value string, warn func(warning.Warning)) error {
 	// The server knows how it spells a value, such as 1024kB, so it is set once
 	// more, for this statement alone. A few can only be set on connecting.
@@ -62,7 +67,10 @@ func readBack(ctx context.Context, conn *pgconn.PgConn, name, value string, warn
 	if answer.Err != nil || len(answer.Rows) != 1 || len(answer.Rows[0]) != 3 {
 		return fmt.Errorf("could not read back the setting %s: %w", name, cmp.Or(answer.Err, errors.New("unexpected answer")))
 	}
-	had, unknown, wanted := string(answer.Rows[0][0]), string(answer.Rows[0][1]) == "t", string(answer.Rows[0][2])
+	row := answer.Rows[0]
+	had := string(row[0])
+	unknown := string(row[1]) == "t"
+	wanted := string(row[2])
 	if had != wanted {
 		return &cli.Error{Err: fmt.Errorf("the setting %s did not take effect: it reads \"%s\", not \"%s\"", name, had, wanted), Hint: poolerHint}
 	}
