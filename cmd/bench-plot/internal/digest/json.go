@@ -48,7 +48,6 @@ type jsonRow struct {
 	Examples       map[string]string  `json:"error_examples"`
 	Statements     []stream.Statement `json:"statements"`
 	Waits          map[string]float64 `json:"waits"`
-	Storage        map[string]float64 `json:"storage"`
 }
 
 type jsonOutage struct {
@@ -108,15 +107,15 @@ func (j *jsonRow) addFacts(whole *result.Run) {
 		whole.Versions = j.Versions
 		whole.Host = j.Host
 	}
-	details := stream.Details{Errors: map[string]stream.Errors{}, Statements: j.Statements, Waits: j.Waits, Storage: j.Storage}
+	details := stream.Details{Errors: map[string]stream.Errors{}, Statements: j.Statements, Waits: j.Waits}
 	for code, count := range j.Errors {
 		details.Errors[code] = stream.Errors{Count: count, Example: j.Examples[code]}
 	}
 	whole.Details.Add(&details)
 }
 
-// figures returns those of the row. Latencies and lags are objects of their
-// own, and any other figure of the catalogue is a key of the row.
+// figures returns those of the row. Latencies, lags and each section are objects
+// of their own, and any other figure of the catalogue is a key of the row.
 func (j *jsonRow) figures(line string) (result.Figures, error) {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(line), &members); err != nil {
@@ -133,6 +132,15 @@ func (j *jsonRow) figures(line string) (result.Figures, error) {
 			return nil, err
 		}
 		figures[f.Name] = value
+	}
+	for _, source := range figure.Sections() {
+		if section := members[string(source)]; section != nil {
+			var values result.Figures
+			if err := json.Unmarshal(section, &values); err != nil {
+				return nil, err
+			}
+			maps.Copy(figures, values)
+		}
 	}
 	maps.Copy(figures, j.Latency)
 	for name, value := range j.Lag {

@@ -160,10 +160,13 @@ func identity(run *stream.Run) string {
 	return fmt.Sprintf("%q %d %q", run.ID, run.StartMicros, run.Phase)
 }
 
-// whole returns the place for what holds for all the rows of a run.
+// whole returns the place for what holds for all the rows of a run. Its total
+// has the figures that a table gives on lines of their own.
 func (s *summary) whole(run *stream.Run) *result.Run {
 	key := identity(run)
-	s.wholes[key] = cmp.Or(s.wholes[key], new(result.Run))
+	if s.wholes[key] == nil {
+		s.wholes[key] = &result.Run{Parts: map[input.Key]result.Figures{{}: {}}}
+	}
 	return s.wholes[key]
 }
 
@@ -248,7 +251,7 @@ func (s *summary) finish(run *Run) {
 			run.Outcome = input.Incomplete
 		}
 	}
-	maps.Copy(run.Total(), run.Details.Storage)
+	maps.Copy(run.Total(), whole.Total())
 	run.end = max(end, run.Total()[figure.Secs])
 	run.EndMicros = run.StartMicros + micros(run.end)
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -20,7 +21,8 @@ import (
 type table struct {
 	run     stream.Run
 	columns []string
-	prose   string // the last comment, which the next line may continue
+	figures []string // the name of the figure in each column
+	prose   string   // the last comment, which the next line may continue
 }
 
 // A word ends at a blank that is not within Go's quotes. A pair is two words
@@ -37,6 +39,7 @@ func unquote(word string) string {
 	return word
 }
 
+// pairs returns the values of those words that are written name=value.
 func pairs(words []string) map[string]string {
 	values := map[string]string{}
 	for _, word := range words {
@@ -47,51 +50,58 @@ func pairs(words []string) map[string]string {
 	return values
 }
 
+// read takes in one line. A comment that is wrapped is read again, as a whole,
+// with each further line of it.
 func (t *table) read(s *summary, line string) error {
-	rest, comment := strings.CutPrefix(line, "#")
-	more, continued := strings.CutPrefix(rest, " ... ")
-	if continued = continued && comment; continued {
+	rest, isComment := strings.CutPrefix(line, "#")
+	more, isContinued := strings.CutPrefix(rest, " ... ")
+	isContinued = isContinued && isComment
+	if isContinued {
 		rest = t.prose + " " + more
 	}
 	t.prose = rest
 	words := wordPattern.FindAllString(rest, -1)
+	s.ended = isComment && slices.Equal(words, []string{"end"})
+	if len(words) == 0 {
+		return nil
+	}
+	if !isComment || words[0] == "total" {
+		return t.readRow(s, words)
+	}
+
 	_, text, _ := strings.Cut(rest, ": ")
-	s.ended = comment && slices.Equal(words, []string{"end"})
-	list := func(messages *[]string) {
-		if continued && len(*messages) > 0 {
+	addTo := func(messages *[]string) {
+		if isContinued && len(*messages) > 0 {
 			*messages = (*messages)[:len(*messages)-1]
 		}
 		*messages = append(*messages, text)
 	}
-	switch {
-	case len(words) == 0:
-	case !comment || words[0] == "total":
-		return t.readRow(s, words)
-	case words[0] == "run":
+	switch words[0] {
+	case "run":
 		return t.readRun(words[1:])
-	case words[0] == "labels":
+	case "labels":
 		t.run.Labels = pairs(words[1:])
-	case words[0] == "time":
-		t.columns = words
-	case words[0] == "event":
+	case "time":
+		t.setColumns(words)
+	case "event":
 		return t.readEvent(s, words[1:])
-	case words[0] == "warning:":
-		list(&s.warnings)
-	case words[0] == "incomplete:":
-		list(&s.problems)
-	case words[0] == "note:":
-		list(&s.whole(&t.run).Notes)
-	case words[0] == "outage:":
+	case "outage:":
 		return t.readOutage(s, text)
+	case "warning:":
+		addTo(&s.warnings)
+	case "incomplete:":
+		addTo(&s.problems)
+	case "note:":
+		addTo(&s.whole(&t.run).Notes)
 	default:
 		return readFact(s.whole(&t.run), words, text)
 	}
 	return nil
 }
 
-// readFact takes in a comment on a run as a whole. One that is wrapped comes
-// again with each further line.
-func readFact(run *result.Run, words []string, text string) (err error) {
+// readFact takes in a comment on a run as a whole, and passes over any other.
+func readFact(run *result.Run, words []string, text string) error {
+	namesSource := func(f figure.Figure) bool { return words[0] == string(f.Source)+":" }
 	switch {
 	case words[0] == "settings":
 		run.Settings = pairs(words[1:])
@@ -100,21 +110,50 @@ func readFact(run *result.Run, words []string, text string) (err error) {
 	case words[0] == "noted" && len(words) == 2:
 		run.Note = unquote(words[1])
 	case words[0] == "error" && len(words) > 2:
-		count, err := parseNumber("count", strings.TrimSuffix(words[2], ","))
-		if run.Details.Errors == nil {
-			run.Details.Errors = map[string]stream.Errors{}
-		}
-		run.Details.Errors[unquote(strings.TrimSuffix(words[1], ":"))] = stream.Errors{Count: int64(count), Example: unquote(words[len(words)-1])}
-		return err
-	case words[0] == "storage:":
-		run.Details.Storage = map[string]float64{}
-		for name, word := range pairs(words[1:]) {
-			if run.Details.Storage[name], err = parseNumber(name, word); err != nil {
+		return readErrors(run, words[1:])
+	case slices.ContainsFunc(figure.OfWholeRuns(), namesSource):
+		for column, word := range pairs(words[1:]) {
+			value, err := parseNumber(column, word)
+			if err != nil {
 				return err
 			}
+			run.Total()[figureOf(column)] = value
 		}
 	}
 	return nil
+}
+
+// readErrors takes in the words of `23505: 12, such as "duplicate key"`.
+func readErrors(run *result.Run, words []string) error {
+	count, err := parseNumber("count", strings.TrimSuffix(words[1], ","))
+	if err != nil {
+		return err
+	}
+	if run.Details.Errors == nil {
+		run.Details.Errors = map[string]stream.Errors{}
+	}
+	code := unquote(strings.TrimSuffix(words[0], ":"))
+	run.Details.Errors[code] = stream.Errors{Count: int64(count), Example: unquote(words[len(words)-1])}
+	return nil
+}
+
+func (t *table) setColumns(titles []string) {
+	t.columns = titles
+	t.figures = nil
+	for _, title := range titles {
+		t.figures = append(t.figures, figureOf(title))
+	}
+}
+
+// figureOf returns the name of the figure in a column, such as p99 for "p99_ms".
+func figureOf(column string) string {
+	if column == "ops/s" {
+		return figure.OpsPerSec
+	}
+	if _, isName := figure.Lookup(column); isName {
+		return column
+	}
+	return strings.TrimSuffix(column, "_ms")
 }
 
 func (t *table) readRun(words []string) error {
@@ -138,7 +177,10 @@ func (t *table) readEvent(s *summary, words []string) error {
 	}
 	whole := s.whole(&t.run)
 	whole.Events = append(whole.Events, &stream.Event{
-		TimeMicros: t.run.StartMicros + micros(at), Kind: unquote(words[1]), DurationMicros: micros(length), Message: unquote(strings.Join(words[3:], " ")),
+		TimeMicros:     t.run.StartMicros + micros(at),
+		Kind:           unquote(words[1]),
+		DurationMicros: micros(length),
+		Message:        unquote(strings.Join(words[3:], " ")),
 	})
 	return nil
 }
@@ -179,7 +221,7 @@ func (t *table) readRow(s *summary, words []string) error {
 		case column == "time":
 			r.start, err = parseNumber(column, word)
 		default:
-			r.figures[strings.Replace(strings.TrimSuffix(column, "_ms"), "/s", "_per_sec", 1)], err = parseNumber(column, word)
+			r.figures[t.figures[i]], err = parseNumber(column, word)
 		}
 		if err != nil {
 			return err
