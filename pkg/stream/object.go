@@ -21,7 +21,7 @@ func parseObjectLine(line []byte) (Record, error) {
 	if i := bytes.IndexAny(line, "\t "); i >= 0 {
 		word, text = line[:i], line[i+1:]
 	}
-	if record := parseUsualObject(word, text); record != nil {
+	if record := parseObjectFast(word, text); record != nil {
 		return record, nil
 	}
 	return decodeObject(word, text, line)

@@ -20,8 +20,8 @@ type Parser struct {
 	known map[string]string // from the text of a field to its meaning
 }
 
-// TrimLine removes a line's ending and the byte-order mark that an editor may
-// have put before it. Nothing is left of a blank line.
+// TrimLine removes a line's ending, and a byte-order mark before it. Any line
+// may have one if files were joined with cat. Nothing is left of a blank line.
 func TrimLine(line []byte) []byte {
 	return bytes.TrimRight(bytes.TrimPrefix(line, []byte("\ufeff")), " \t\r\n")
 }

@@ -7,10 +7,11 @@ import (
 	"time"
 )
 
-// parseUsualObject is a quicker decodeObject for the lines that come every
-// second, if they are written as our producers write them. It returns nil for
-// any other line.
-func parseUsualObject(word, text []byte) Record {
+// parseObjectFast is a faster decodeObject for #window and #sample lines, if
+// they are written just as our producers write them. It returns nil for any
+// other line. An archive is made of these lines, and BenchmarkParseObject shows
+// what the second parser gains on them.
+func parseObjectFast(word, text []byte) Record {
 	c := cursor{rest: text}
 	var record Record
 	switch string(word) {
@@ -19,7 +20,7 @@ func parseUsualObject(word, text []byte) Record {
 	case "#sample":
 		record = c.sample()
 	}
-	if c.unusual || len(c.rest) > 0 {
+	if c.failed || len(c.rest) > 0 {
 		return nil
 	}
 	return record
@@ -27,14 +28,17 @@ func parseUsualObject(word, text []byte) Record {
 
 // A cursor reads JSON that has no white space and its keys in a known order.
 type cursor struct {
-	rest    []byte
-	unusual bool
+	rest   []byte
+	failed bool // The text is not as expected.
 }
 
 func (c *cursor) window() *Window {
 	w := &Window{
-		Run: c.expect(`{"run":`).text(), StartMicros: c.expect(`,"start_us":`).integer(),
-		DurationMicros: c.expect(`,"duration_us":`).integer(), Name: c.expect(`,"name":`).text(), Counts: map[string]int64{},
+		Run:            c.expect(`{"run":`).text(),
+		StartMicros:    c.expect(`,"start_us":`).integer(),
+		DurationMicros: c.expect(`,"duration_us":`).integer(),
+		Name:           c.expect(`,"name":`).text(),
+		Counts:         map[string]int64{},
 	}
 	if c.skip(`,"step":`) {
 		w.Step = c.text()
@@ -42,12 +46,17 @@ func (c *cursor) window() *Window {
 	for status := range c.expect(`,"counts":`).keys {
 		w.Counts[status] = c.integer()
 	}
-	w.Retries, w.Ops, w.Hits, w.Misses = c.count(`,"retries":`), c.count(`,"ops":`), c.count(`,"hits":`), c.count(`,"misses":`)
-	w.Latency, w.Lag = c.distribution(`,"latency_ns":`), c.distribution(`,"lag_ns":`)
+	w.Retries = c.count(`,"retries":`)
+	w.Ops = c.count(`,"ops":`)
+	w.Hits = c.count(`,"hits":`)
+	w.Misses = c.count(`,"misses":`)
+	w.Latency = c.distribution(`,"latency_ns":`)
+	w.Lag = c.distribution(`,"lag_ns":`)
 	c.expect("}")
 	return w
 }
 
+// count reads a key that is left out if its value is 0.
 func (c *cursor) count(key string) int64 {
 	if !c.skip(key) {
 		return 0
@@ -60,8 +69,10 @@ func (c *cursor) distribution(key string) *Distribution {
 		return nil
 	}
 	d := &Distribution{
-		Min: time.Duration(c.expect(`{"min":`).integer()), Max: time.Duration(c.expect(`,"max":`).integer()),
-		Sum: c.expect(`,"sum":`).float(), SumSquares: c.expect(`,"sum_squares":`).float(),
+		Min:        time.Duration(c.expect(`{"min":`).integer()),
+		Max:        time.Duration(c.expect(`,"max":`).integer()),
+		Sum:        c.expect(`,"sum":`).float(),
+		SumSquares: c.expect(`,"sum_squares":`).float(),
 	}
 	if c.skip(`,"hdr":`) {
 		d.HDR = c.text()
@@ -71,7 +82,11 @@ func (c *cursor) distribution(key string) *Distribution {
 }
 
 func (c *cursor) sample() *Sample {
-	s := &Sample{Run: c.expect(`{"run":`).text(), TimeMicros: c.expect(`,"time_us":`).integer(), Source: c.expect(`,"source":`).text()}
+	s := &Sample{
+		Run:        c.expect(`{"run":`).text(),
+		TimeMicros: c.expect(`,"time_us":`).integer(),
+		Source:     c.expect(`,"source":`).text(),
+	}
 	if c.skip(`,"metrics":`) {
 		s.Metrics = make(map[string]float64, min(bytes.Count(c.rest, []byte(":")), 256))
 		for name := range c.keys {
@@ -96,9 +111,10 @@ func (c *cursor) expect(literal string) *cursor {
 	return c
 }
 
-func (c *cursor) require(usual bool) {
-	if !usual {
-		c.unusual, c.rest = true, nil
+func (c *cursor) require(asExpected bool) {
+	if !asExpected {
+		c.failed = true
+		c.rest = nil
 	}
 }
 
@@ -107,7 +123,8 @@ func (c *cursor) keys(yield func(string) bool) {
 	c.expect("{")
 	for more := true; more; more = c.skip(",") {
 		key := c.text()
-		if c.expect(":"); !yield(key) {
+		c.expect(":")
+		if !yield(key) {
 			return
 		}
 	}
@@ -123,7 +140,8 @@ func (c *cursor) text() string {
 	}
 	var text string
 	decoder := json.NewDecoder(bytes.NewReader(quoted))
-	if c.require(decoder.Decode(&text) == nil); !c.unusual {
+	c.require(decoder.Decode(&text) == nil)
+	if !c.failed {
 		c.rest = quoted[decoder.InputOffset():]
 	}
 	return text
@@ -131,7 +149,7 @@ func (c *cursor) text() string {
 
 func isPlainASCII(text []byte) bool {
 	for _, b := range text {
-		if b-' ' > '~'-' ' {
+		if b < ' ' || b > '~' {
 			return false
 		}
 	}
@@ -141,7 +159,8 @@ func isPlainASCII(text []byte) bool {
 // number passes over a number as JSON spells it, and returns its text.
 func (c *cursor) number() []byte {
 	start := c.rest
-	if c.skip("-"); !c.skip("0") {
+	c.skip("-")
+	if !c.skip("0") {
 		c.digits()
 	}
 	if c.skip(".") {
@@ -155,7 +174,7 @@ func (c *cursor) number() []byte {
 
 func (c *cursor) digits() {
 	n := 0
-	for n < len(c.rest) && c.rest[n]-'0' <= 9 {
+	for n < len(c.rest) && '0' <= c.rest[n] && c.rest[n] <= '9' {
 		n++
 	}
 	c.rest = c.rest[n:]
