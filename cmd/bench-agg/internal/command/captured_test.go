@@ -131,3 +131,27 @@ func TestCapturedNightsHaveAnOrder(t *testing.T) {
 	}
 	changeAt(agg(t, "", append(names, asJSON, "--trend")...).exits(0, "last modified"), "night11.txt")
 }
+
+func TestCapturedOutputIsNoFalseSuccess(t *testing.T) {
+	t.Parallel()
+	trimmed := agg(t, "", asJSON, "testdata/trimmed-headers.txt").exits(0, "not taken as repeats")
+	equal(t, "trimmed headers", ratesOf(trimmed.lines("total")), []float64{500, 1000, 1100})
+	agg(t, "", asJSON, "testdata/aborted-stdout.txt").exits(2, "lasted 0.2 of its 2 s").wantOK("total", 2238)
+	agg(t, "", "testdata/sysbench-0.5.txt").exits(1, "too old")
+	agg(t, printedRun(1, 100)+"tps = 90.0 (without initial connection time)\n").exits(2, "standard input:7", "its count or its rate is missing")
+}
+
+func TestCapturedRunsAtDifferentRatesAreNoRepeats(t *testing.T) {
+	t.Parallel()
+	paced := func(rates ...float64) (text string) {
+		for _, tps := range rates {
+			text += strings.Replace(printedRun(1, tps), "tps = ", "rate limit schedule lag: avg 0.171 (max 2.578) ms\ntps = ", 1)
+		}
+		return text
+	}
+	agg(t, paced(197, 204, 200.5)).exits(0).prints("# repeats 3 phase=run clients=1")
+	want := []string{"# repeats 2 phase=run approx_rate=200 clients=1", "# repeats 2 phase=run approx_rate=400 clients=1"}
+	agg(t, paced(197, 405, 204, 396)).exits(0, "different rates").prints(want...)
+	dir := t.TempDir()
+	agg(t, "", write(t, dir, "a", paced(197, 204)), write(t, dir, "b", paced(405, 396))).exits(0, "different rates").prints(want...)
+}

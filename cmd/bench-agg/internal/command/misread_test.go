@@ -86,3 +86,59 @@ func TestArchivesSideBySideAreAllRead(t *testing.T) {
 	}
 	agg(t, "", args...).exits(0).wantOK("window", 20_000, 20_000)
 }
+
+func TestASampledLogIsNotReadAsAWholeOne(t *testing.T) {
+	t.Parallel()
+	var log string
+	for i := range 20 {
+		log += fmt.Sprintf("%d %d 412 0 1798000000 %d\n", i%2, 1+i/2*100, i*1000)
+	}
+	agg(t, log).exits(1, "is sampled", "about 0.01 of", "--sampling-rate")
+	agg(t, log, "--skip-bad").exits(1, "is sampled")
+	agg(t, log, asJSON, "--sampling-rate=0.01").exits(0).wantOK("total", 2000)
+	agg(t, log, asJSON, "--sampling-rate=1").exits(0).wantOK("total", 20)
+	if archive := agg(t, log, "--format=stream").exits(1).stdout; strings.Contains(archive, "#end") {
+		t.Errorf("its archive looks whole:\n%s", archive)
+	}
+}
+
+func TestShardsWithDifferentWorkAreRefused(t *testing.T) {
+	t.Parallel()
+	part := func(index int, fingerprint *stream.Fingerprint, setting, value string) string {
+		r := steady("r", 1, 10, time.Millisecond)
+		r.Shard = &stream.Shard{Index: index, Count: 2}
+		r.Fingerprint = fingerprint
+		r.Settings = map[string]string{setting: value}
+		return r.String()
+	}
+	work := &stream.Fingerprint{Scripts: "a", Load: "b"}
+	agg(t, part(0, work, "host", "db1")+part(1, work, "host", "db2"), asJSON).exits(0).wantOK("total", 20)
+	other := &stream.Fingerprint{Scripts: "c", Load: "d"}
+	agg(t, part(0, work, "host", "db1")+part(1, other, "host", "db1"), "--skip-bad").exits(1, "different scripts and load options", "shard 1")
+	agg(t, shard(0, 2)+shard(1, 3)).exits(1, "different numbers of shards")
+
+	// Older streams have no fingerprint.
+	for setting, what := range map[string]string{"script_hash.a": "scripts", "define.n": "variables", "set.jit": "targets", "duration": "load options"} {
+		agg(t, part(0, nil, setting, "1")+part(1, nil, setting, "2")).exits(1, "different "+what)
+	}
+	for _, setting := range []string{"host", "database", "threads", "server.work_mem"} {
+		agg(t, part(0, nil, setting, "1")+part(1, nil, setting, "2")).exits(0)
+	}
+}
+
+func TestAnExperimentThatWasKilledBetweenRunsIsIncomplete(t *testing.T) {
+	t.Parallel()
+	made := func(id string, second int64, invocation string, moreFollow bool) string {
+		keys := fmt.Sprintf("#end\t{\"invocation\":%q,\"more_follow\":%t,", invocation, moreFollow)
+		return strings.Replace(steady(id, 1, 10, time.Millisecond).at(second, "name", id).String(), "#end\t{", keys, 1)
+	}
+	killed := made("a", 0, "x", true) + made("b", 5, "x", true)
+	last := made("c", 10, "x", false)
+	const message = "more runs were to follow run b"
+	agg(t, killed+last).exits(0)
+	agg(t, last+killed).exits(0)
+	agg(t, killed, asJSON).exits(2, message).wantOK("total", 10, 10)
+	agg(t, killed+made("d", 10, "y", false)).exits(2, message)
+	agg(t, agg(t, killed, "--format=stream").exits(2).stdout).exits(2, message)
+	agg(t, killed+last, "--where=name=a").exits(0)
+}

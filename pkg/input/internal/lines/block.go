@@ -41,12 +41,17 @@ type block struct {
 	transactions []stream.Transaction // one for each line
 }
 
-// A series is the consecutive transactions that are to become one item. No
-// transaction fits into the zero value.
+// A series is the consecutive transactions that are to become one item.
 type series struct {
 	first            int   // the index of its first line
-	from, to         int64 // the span in which its transactions must end
+	until            int64 // the end of its first transaction's tick; 0 while it has none
 	earliest, latest int64
+}
+
+// accepts reports whether a transaction ended before the series' limit, and no
+// earlier than disorder explains.
+func (s series) accepts(endMicros int64) bool {
+	return uint64(s.until-1-endMicros) < format.DisorderMicros
 }
 
 func (b *block) parse(parser Parser) {
@@ -77,9 +82,9 @@ func (b *block) parse(parser Parser) {
 			}
 		}
 		end := t.EndMicros
-		if end < open.from || end >= open.to {
+		if !open.accepts(end) {
 			b.addSeries(open, index)
-			open = series{first: index, from: end - format.DisorderMicros, to: format.TickOf(end) + format.TickMicros, earliest: end}
+			open = series{first: index, until: format.TickOf(end) + format.TickMicros, earliest: end}
 		}
 		open.earliest = min(open.earliest, end)
 		open.latest = max(open.latest, end)
