@@ -8,7 +8,8 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/benchpipe/benchpipe/internal/table"
 )
 
 //go:embed builtin
@@ -44,12 +45,12 @@ func List() (string, error) {
 			list.WriteString("\n")
 		}
 		fmt.Fprintf(&list, "%s: %s\n  mixes, the default first: %s\n", s.Name, s.Description, s.mixNames())
-		table := tabwriter.NewWriter(&list, 0, 0, 2, ' ', 0)
+		variables := table.New(table.Texts("variable", "meaning"))
 		for _, v := range s.Variables {
-			fmt.Fprintf(table, "  -D %s=%s\t%s (%s)\n", v.Name, v.Default, v.About, v.Limits)
+			variables.Add(fmt.Sprintf("-D %s=%s", v.Name, v.Default), fmt.Sprintf("%s (%s)", v.About, v.Limits))
 		}
-		if err := table.Flush(); err != nil {
-			return "", err
+		for line := range strings.Lines(variables.String()) {
+			list.WriteString("  " + line)
 		}
 	}
 	return list.String(), nil
