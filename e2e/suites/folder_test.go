@@ -98,6 +98,8 @@ func TestAFailedLoadLeavesNoScale(t *testing.T) {
 	write(t, dir, "rows/Loan Lines.txt", "\nline = 1 / (11001 - :row)")
 	tool(t, db, "bench-init -s 4000 -j 2 --suite "+dir).Run().WantStatus(1).
 		WantStderr("Loan Lines.txt:2: line: division by zero, in row 11001", "tables are now empty")
+	tool(t, db, "bench-run --suite "+dir).Run().WantStatus(1).WantStderr("readers began and did not finish")
+	tool(t, db, "bench-init -I dt --suite "+dir).MustRun()
 	tool(t, db, "bench-run --suite "+dir).Run().WantStatus(1).WantStderr("readers has 0 rows")
 }
 

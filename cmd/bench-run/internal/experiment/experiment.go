@@ -27,6 +27,8 @@ type Persona struct {
 	Version string
 	// ListsFailures adds a line for each reason why transactions failed.
 	ListsFailures bool
+	// UTF8 makes that the client encoding by default, instead of the database's.
+	UTF8 bool
 	// SetupError words a failure to connect before a run.
 	SetupError func(err error) error
 }
@@ -71,7 +73,7 @@ func (t *tally) add(findings Findings) {
 
 // New returns an experiment that writes its runs to the producer.
 func New(env *cli.Env, persona Persona, o *options.Options, producer *load.Producer, work Work) (*Experiment, error) {
-	targets, err := newTargets(env, o)
+	targets, err := newTargets(env, persona, o)
 	if err != nil {
 		return nil, persona.SetupError(err)
 	}

@@ -30,7 +30,7 @@ type Target struct {
 }
 
 // newTargets returns those of --target, or else the one database.
-func newTargets(env *cli.Env, o *options.Options) ([]*Target, error) {
+func newTargets(env *cli.Env, persona Persona, o *options.Options) ([]*Target, error) {
 	given := o.Targets
 	if len(given) == 0 {
 		given = []options.NamedTarget{{Connection: o.Target.Database}}
@@ -45,6 +45,9 @@ func newTargets(env *cli.Env, o *options.Options) ([]*Target, error) {
 		config, err := address.Config(env.Program)
 		if err != nil {
 			return nil, target.wrapError(err)
+		}
+		if persona.UTF8 {
+			config.DefaultToUTF8()
 		}
 		config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
 			env.Printf("%s\n", pgconnect.FormatNotice(notice))

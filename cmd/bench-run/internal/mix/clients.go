@@ -67,14 +67,19 @@ func (c *clients) Close() error {
 	return c.pool.close()
 }
 
-// warnOfUnsetVariables tells of names that are probably slips.
-func (c *clients) warnOfUnsetVariables() {
+// checkVariables tells of names that are probably slips, and refuses those that
+// would be sent as NULL.
+func (c *clients) checkVariables() error {
 	given := []string{"scale", "client_id", "random_seed", "default_seed"}
 	for _, variable := range c.database.Variables {
 		given = append(given, variable.Name)
 	}
 	workload := c.setup.Workload
+	if err := script.RefuseUnset(workload.AllScripts(), c.setup.Mode, &workload.Symbols, c.setup.Rows, given); err != nil {
+		return err
+	}
 	for _, text := range script.Unset(workload.AllScripts(), c.setup.Mode, &workload.Symbols, c.setup.Rows, given) {
 		c.work.advice.Warn(warning.Warning{Text: text})
 	}
+	return nil
 }

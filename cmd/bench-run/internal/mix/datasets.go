@@ -3,16 +3,14 @@ package mix
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/datafile"
 	"github.com/benchpipe/benchpipe/internal/dataset"
 	"github.com/benchpipe/benchpipe/internal/script"
-	"github.com/benchpipe/benchpipe/pkg/input"
 )
 
 // readDatasets loads the data sets that come from files, once for all runs.
@@ -24,35 +22,16 @@ func (w *Work) readDatasets(ctx context.Context) error {
 		if d.Query != nil {
 			continue
 		}
-		table, hash, err := readTable(ctx, d)
+		table, err := datafile.Read(ctx, d)
 		if err != nil {
-			return d.Errorf("%w", err)
+			return cmp.Or(context.Cause(ctx), d.Errorf("%w", err))
 		}
 		if w.fileRows[i], err = d.Fill(table, w.symbols()); err != nil {
 			return err
 		}
-		w.fileHashes[d.Name] = hash
+		w.fileHashes[d.Name] = table.Hash()
 	}
 	return nil
-}
-
-func readTable(ctx context.Context, d *script.Dataset) (table *dataset.Table, hash string, err error) {
-	file, err := d.Open()
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, "", fmt.Errorf("could not open %s: %w", d.Path(), failure.Err)
-	} else if err != nil {
-		return nil, "", err
-	}
-	defer file.Close()
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // ends the reading
-	decoded, err := input.Open(nil, file)
-	if err != nil {
-		return nil, "", fmt.Errorf("could not read %s: %w", d.Path(), errors.Unwrap(err))
-	}
-	if table, err = dataset.ReadCSV(decoded[0], d.Path()); err != nil {
-		return nil, "", cmp.Or(context.Cause(ctx), err)
-	}
-	return table, table.Hash(), nil
 }
 
 // queryDatasets loads the other data sets, as the first client would see them,
@@ -94,6 +73,7 @@ func (c *clients) queryDatasets(ctx context.Context, conn *pgconn.PgConn) error 
 
 // queryTable returns the rows of the last statement of sql.
 func queryTable(ctx context.Context, conn *pgconn.PgConn, sql string) (*dataset.Table, error) {
+	defer awaitCancellation(ctx, conn)
 	results := conn.Exec(ctx, sql)
 	table := &dataset.Table{}
 	for results.NextResult() {
@@ -110,4 +90,17 @@ func queryTable(ctx context.Context, conn *pgconn.PgConn, sql string) (*dataset.
 		_, _ = rows.Close() // results keeps the error
 	}
 	return table, results.Close()
+}
+
+// awaitCancellation gives pgconn the time to cancel an interrupted query, which it
+// does in the background. The server would otherwise go on after we have exited.
+func awaitCancellation(ctx context.Context, conn *pgconn.PgConn) {
+	const patience = 2 * time.Second
+	if ctx.Err() == nil || !conn.IsClosed() {
+		return
+	}
+	select {
+	case <-conn.CleanupDone():
+	case <-time.After(patience):
+	}
 }

@@ -127,11 +127,13 @@ func (w *Work) Open(ctx context.Context, db *experiment.Database, conn *pgconn.P
 		return nil, err
 	}
 	w.draws.find(ctx, db.Target, conn).handTo(c.pool)
-	if err := c.queryDatasets(ctx, conn); err != nil {
+	if err = c.queryDatasets(ctx, conn); err == nil {
+		err = c.checkVariables()
+	}
+	if err != nil {
 		_ = c.Close() // Nothing has been logged yet.
 		return nil, err
 	}
-	c.warnOfUnsetVariables()
 	return c, nil
 }
 

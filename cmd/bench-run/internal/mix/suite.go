@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/experiment"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
 	"github.com/benchpipe/benchpipe/internal/suite"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -26,16 +27,39 @@ func (w *Work) bindSuite(db *experiment.Database, scale int) *suite.Instance {
 }
 
 func (w *Work) suiteHint(db *experiment.Database) string {
-	return fmt.Sprintf(`Perhaps you need to load the suite ("bench-init --suite %s", with the same -D) in database "%s".`,
+	return fmt.Sprintf(`Perhaps you need to load the suite ("bench-init --suite %s") in database "%s".`,
 		w.options.Suite.Path(""), db.Name())
 }
 
-// inspectSuite finds the scale, if the suite says where.
+// withLoadedValues returns the variables with the values that the suite was
+// loaded with, wherever the command line has given none.
+func (w *Work) withLoadedValues(variables []options.Variable, loaded []suite.Assignment) []options.Variable {
+	variables = slices.Clone(variables)
+	for _, value := range loaded {
+		at := slices.IndexFunc(variables, func(v options.Variable) bool { return v.Name == value.Name })
+		if at < 0 {
+			variables = append(variables, options.Variable(value))
+		} else if w.options.Suite.Defaulted[value.Name] {
+			variables[at].Value = value.Value
+		}
+	}
+	return variables
+}
+
+// inspectSuite finds the scale, and gives db the variables of the suite's load.
 func (w *Work) inspectSuite(ctx context.Context, db *experiment.Database, conn *pgconn.PgConn) (server.Dataset, error) {
 	o := w.options
+	loaded, err := server.ReadSuiteLoad(ctx, conn, o.Suite.Suite)
+	if err != nil {
+		return server.Dataset{}, err
+	}
+	db.Variables = w.withLoadedValues(db.Variables, loaded.Variables)
 	table, known := o.Suite.ScaleTable()
-	if !known {
+	if !known && o.ScaleGiven {
 		return server.Dataset{Scale: o.Scale}, nil
+	}
+	if !known {
+		return server.Dataset{Scale: cmp.Or(loaded.Scale, o.Scale)}, nil
 	}
 	scale, err := server.SuiteScale(ctx, conn, w.bindSuite(db, o.Scale), table, w.suiteHint(db))
 	if err != nil {

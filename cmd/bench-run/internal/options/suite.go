@@ -17,6 +17,8 @@ import (
 type ChosenSuite struct {
 	*suite.Suite
 	Hash string
+	// Defaulted holds the variables that have the manifest's value, for want of -D or --vary.
+	Defaulted map[string]bool
 }
 
 func (o *Options) suiteOption() cli.Option {
@@ -58,7 +60,7 @@ func (o *Options) openSuite(symbols *expr.Symbols) error {
 	} else if s.Mix.Scripts == nil {
 		return fmt.Errorf("suite %s has nothing to run: %s has no [mix]", s.Name, s.Path(suite.ManifestFile))
 	}
-	o.Suite = &ChosenSuite{Suite: s, Hash: s.Hash()}
+	o.Suite = &ChosenSuite{Suite: s, Hash: s.Hash(), Defaulted: map[string]bool{}}
 	for _, member := range s.Mix.Scripts {
 		if err := o.addScript(scriptChoice{file: member.Name, inSuite: member.File, weight: member.Weight}); err != nil {
 			return err
@@ -89,6 +91,7 @@ func (o *Options) takeSuiteVariables() error {
 	for _, v := range o.Suite.Defaults() {
 		if !o.Defines(v.Name) {
 			o.Variables = append(o.Variables, Variable(v))
+			o.Suite.Defaulted[v.Name] = true
 		}
 	}
 	return nil
