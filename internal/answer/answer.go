@@ -45,6 +45,8 @@ type Options struct {
 
 	// Warnings are those of the collector, about the input and about every run.
 	Warnings []warning.Warning
+	// AnyPhase means that the phases were chosen, so a lone load is no surprise.
+	AnyPhase bool
 	// NameRuns makes warnings name a run by its labels, and not by its id.
 	NameRuns bool
 }

@@ -66,7 +66,7 @@ func (c *Comparison) errorsTable() Table {
 		TextColumn("SQLSTATE", func(e result.ErrorChange) string { return e.Code }),
 		NumberColumn("old", figure.Percent, func(e result.ErrorChange) float64 { return e.Old }),
 		NumberColumn("new", figure.Percent, func(e result.ErrorChange) float64 { return e.New }),
-	).withNote("As shares of all transactions.")
+	).withMeasure("as shares of all transactions").withNote("As shares of all transactions.")
 }
 
 // causes returns those that go with the verdict, and their heading.
@@ -110,7 +110,8 @@ func (c *Comparison) causesTable() Table {
 		costColumn("blocks a call", figure.Count, func(cost result.Cost) *float64 { return cost.Blocks }),
 		costColumn("WAL a call", figure.Bytes, func(cost result.Cost) *float64 { return cost.WALBytes }),
 		TextColumn("kind", func(cause result.Cause) string { return cause.Kind }),
-	).withNote("By the time added to the average transaction. The kinds overlap: a script holds its statements, and those their waits.")
+	).withMeasure("by the time added to a transaction").
+		withNote("By the time added to the average transaction. The kinds overlap: a script holds its statements, and those their waits.")
 }
 
 // costColumn gives a cost before and after. It is empty where both are 0 or unknown.

@@ -11,7 +11,9 @@ import (
 // A Table is the evidence for a finding, in three forms.
 type Table struct {
 	Title string
-	Note  string
+	// Measure continues the title in a format that has no room for the note.
+	Measure string
+	Note    string
 	// Shown is for people, with units in the cells. Its first column names the rows.
 	Shown *table.Table
 	// Narrow is Shown for a terminal. It lacks the minor columns, and the names
@@ -19,6 +21,11 @@ type Table struct {
 	Narrow *table.Table
 	// Sheet is for a spreadsheet: plain numbers, with the units in the titles.
 	Sheet *table.Table
+}
+
+func (t Table) withMeasure(measure string) Table {
+	t.Measure = measure
+	return t
 }
 
 func (t Table) withNote(note string) Table {

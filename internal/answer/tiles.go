@@ -202,6 +202,8 @@ func bestOf(g *study.Group, comparisons []*Comparison, name string, criteria res
 	for _, c := range comparisons {
 		change := c.Change(name)
 		switch {
+		case c.winner() == "":
+			return nil
 		case c.Verdict == result.Better && change.Significant && change.Worsening() < 0:
 			winning[c.New.Runs[0]] = true
 		case c.Verdict == result.Worse && change.Significant && change.Worsening() > 0:

@@ -42,8 +42,12 @@ func (c *Comparison) finding(varying []string) Finding {
 	}
 }
 
-// winner returns the name of the better side, or "" if neither is.
+// winner returns the name of the better side, or "" if neither is. Nothing wins
+// by, or against, runs that are all incomplete.
 func (c *Comparison) winner() string {
+	if !c.Old.Counted()[0].Complete() || !c.New.Counted()[0].Complete() {
+		return ""
+	}
 	return map[result.Verdict]string{result.Better: c.OtherName, result.Worse: c.BaseName}[c.Verdict]
 }
 

@@ -85,7 +85,7 @@ func (b *builder) gather(all []warning.Warning) []warning.Warning {
 // runWarnings says why the figures of one run may mislead.
 func (b *builder) runWarnings(run *result.Run) []warning.Warning {
 	var warnings []warning.Warning
-	if !study.IsMeasured(run) && b.options.Judged == nil {
+	if !study.IsMeasured(run) && !b.options.AnyPhase {
 		warnings = append(warnings, warning.New(warning.NotMeasured, string(run.Phase), "the input holds no measured run; this is its %s phase", run.Phase))
 	}
 	if !run.Complete() && b.Study.ConfigurationOf(run).Counted()[0].Complete() {

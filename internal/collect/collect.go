@@ -50,8 +50,6 @@ type Options struct {
 	// MaxEvents bounds the ordinary events that a subject keeps. 0 keeps all.
 	MaxEvents int
 
-	// SettingsMayDiffer leaves out the warnings on runs that only seem to be repeats.
-	SettingsMayDiffer bool
 	// IgnoredLabels may differ between repeats.
 	IgnoredLabels []string
 

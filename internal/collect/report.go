@@ -3,7 +3,6 @@ package collect
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -26,8 +25,6 @@ type Report struct {
 	Incomplete []string
 	// Violations are the failures of the producers' consistency checks.
 	Violations []string
-	// Gates are filled in by the caller.
-	Gates []result.Ruling
 }
 
 // ErrNoMatch means that the input has runs, but none of them is selected.
@@ -73,34 +70,7 @@ func (c *collector) findRepeats(report *Report) {
 	for _, total := range report.Totals {
 		total.Settings = telling[&total.Subject.Run]
 	}
-	if !c.options.SettingsMayDiffer {
-		report.Warnings = append(report.Warnings, RepeatWarnings(configurations)...)
-	}
 }
-
-// RepeatWarnings says where the repeat numbers of runs may mislead.
-func RepeatWarnings(configurations []*result.Configuration) []warning.Warning {
-	var all []warning.Warning
-	add := func(w warning.Warning) {
-		if !slices.Contains(all, w) {
-			all = append(all, w)
-		}
-	}
-	for _, c := range configurations {
-		if text := c.Warning(); text != "" {
-			settings := strings.Join(slices.Sorted(maps.Keys(c.Settings)), ",")
-			add(warning.Warning{Kind: warning.UnlikeRepeats, Subject: settings, Text: text})
-		}
-		if c.ByFile() != nil {
-			add(warning.New(warning.ReusedRepeats, "", "files that each number their own repeats are summed up both together and file by file; "+
-				"if they are a before and an after, go by each file's figures, or in bench-agg give the first with --baseline"))
-		}
-	}
-	return all
-}
-
-// Warn adds warnings about the input as a whole.
-func (r *Report) Warn(texts ...string) { r.Warnings = append(r.Warnings, warning.General(texts...)...) }
 
 // Runs returns the runs that count. One that lies outside --from and --to has
 // measured nothing, and is left out unless all do.

@@ -92,6 +92,9 @@ func (s *Subject) takeFacts(hasAllTransactions bool) {
 	facts := runs[0]
 	if len(runs) > 1 {
 		facts = result.Pool(runs...)
+		// These are the first run's, and would pass for those of the whole pool.
+		details.Statements = nil
+		details.Waits = nil
 	}
 	s.Settings = facts.Settings
 	s.Versions = facts.Versions

@@ -49,6 +49,7 @@ const (
 )
 
 // catalogue lists every figure but the percentiles, in the order of columns.
+// A new figure of a whole run goes last among those, so that no column moves.
 var catalogue = []Figure{
 	{Name: Secs, Title: "duration", Meaning: "Time that the figures cover", Unit: Seconds, Source: Run},
 	{Name: OK, Title: "successful", Meaning: "Transactions that succeeded", Unit: Count, Source: Transactions, Better: Higher},
@@ -68,7 +69,6 @@ var catalogue = []Figure{
 	{Name: Hits, Title: "hits", Meaning: "Lookups that found their key", Unit: Count, Source: Run},
 	{Name: Misses, Title: "misses", Meaning: "Lookups that did not find their key", Unit: Count, Source: Run},
 	{Name: Offered, Title: "offered", Meaning: "Transactions due per second", Unit: PerSecond, Source: Run},
-	{Name: PerMinute, Title: "a minute", Meaning: "Successes a minute of the script that the suite counts", Unit: Number, Source: Suite, Better: Higher, Comparable: true},
 
 	{Name: WriteAmp, Title: "write amp.", Meaning: "Bytes written to disk per byte that the run wrote", Unit: Ratio, Source: Storage, Better: Lower, Comparable: true},
 	{Name: ReadAmp, Title: "read amp.", Meaning: "Bytes read from disk per byte that the run asked for", Unit: Ratio, Source: Storage, Better: Lower, Comparable: true},
@@ -77,6 +77,8 @@ var catalogue = []Figure{
 	{Name: CacheHitPercent, Title: "cache hits", Meaning: "Share of lookups that the block cache answered", Unit: Percent, Source: Storage, Better: Higher, Comparable: true},
 	{Name: PeakMemoryBytes, Title: "peak memory", Meaning: "Peak resident memory", Unit: Bytes, Source: Storage, Better: Lower, Comparable: true},
 	{Name: LoadOpsPerSec, Title: "load, ops/s", Meaning: "Operations per second of the load", Unit: PerSecond, Source: Storage, Better: Higher, Comparable: true},
+
+	{Name: PerMinute, Title: "a minute", Meaning: "Successes a minute of the script that the suite counts", Unit: Number, Source: Suite, Better: Higher, Comparable: true},
 
 	{Name: DiskBytes, Title: "on disk", Meaning: "Size on disk at the end of the run", Unit: Bytes, Source: Probe, Better: Lower},
 	{Name: WriteAmplification, Title: "write amp.", Meaning: "Bytes written to disk per byte stored, the load included", Unit: Ratio, Source: Probe, Better: Lower},

@@ -173,8 +173,11 @@ func roundsNeeded(c Change, rounds int, percent float64) int {
 }
 
 // Answer gives the verdict and its reason in a sentence.
-func (c *Comparison) Answer() string {
-	text := fmt.Sprintf("%s: %s", c.Verdict, c.Reason)
+func (c *Comparison) Answer() string { return string(c.Verdict) + ": " + c.Grounds() }
+
+// Grounds gives the reason for the verdict, and what would decide an open one.
+func (c *Comparison) Grounds() string {
+	text := c.Reason
 	switch {
 	case c.RoundsNeeded == 0:
 	case c.Method == Bootstrap || c.Leading().Undecidable != "":

@@ -12,111 +12,85 @@ import (
 	"github.com/benchpipe/benchpipe/internal/collect"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/result"
-	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
+// compareWithBaseline answers --baseline.
 func (j *job) compareWithBaseline(ctx context.Context, out *bufio.Writer) error {
-	oldReport, err := j.readRuns(ctx, j.options.baseline, gate.New(nil, nil))
+	const prefix = "in the baseline: "
+	baseline, err := j.readRuns(ctx, j.options.baseline, gate.New(nil, nil))
 	if err != nil {
-		return fmt.Errorf("in the baseline: %w", err)
+		return fmt.Errorf(prefix+"%w", err)
 	}
 	report, err := j.readRuns(ctx, j.files, j.gate)
 	if err != nil {
 		return err
 	}
-	for _, text := range slices.Concat(warning.Strings(warning.Gather(oldReport.Warnings)), oldReport.Violations) {
-		report.Warn("in the baseline: " + text)
+	for _, w := range warning.Gather(baseline.Warnings) {
+		report.Warnings = append(report.Warnings, warning.Warning{Kind: w.Kind, Subject: w.Subject, Text: prefix + w.String()})
 	}
-	for _, problem := range oldReport.Incomplete {
-		report.Incomplete = append(report.Incomplete, "in the baseline: "+problem)
+	for _, violation := range baseline.Violations {
+		report.Warnings = append(report.Warnings, warning.Warning{Kind: warning.CheckFailed, Text: prefix + violation})
 	}
-	return j.present(out, result.Compare(oldReport.Runs(), report.Runs(), j.criteria(report)), report, answer.Options{Baseline: append([]*result.Run{}, oldReport.Runs()...)})
+	for _, problem := range baseline.Incomplete {
+		report.Incomplete = append(report.Incomplete, prefix+problem)
+	}
+	results, err := j.answer(report, answer.Options{Baseline: append([]*result.Run{}, baseline.Runs()...)})
+	if err != nil {
+		return err
+	}
+	return j.writeComparisons(out, results)
 }
 
+// compareLabel answers --compare.
 func (j *job) compareLabel(ctx context.Context, out *bufio.Writer) error {
 	o := j.options
 	report, err := j.readRuns(ctx, j.files, j.gate)
 	if err != nil {
 		return err
 	}
-	values, err := result.LabelValues(report.Runs(), o.compared, o.base)
-	without := len(slices.DeleteFunc(report.Runs(), func(run *result.Run) bool { _, has := run.Labels[o.compared]; return has }))
-	switch {
-	case len(values) < 2 && len(report.Incomplete) > 0:
+	if values, _ := result.LabelValues(report.Runs(), o.compared, o.base); len(values) < 2 && len(report.Incomplete) > 0 {
 		return cli.Errorf(cli.ExitIncomplete, "there is nothing to compare: %s", report.Incomplete[0])
-	case err != nil:
+	}
+	results, err := j.answer(report, answer.Options{Compared: o.compared, Base: o.base})
+	if err != nil {
 		return err
-	case without > 0:
-		report.Warn(fmt.Sprintf("runs that are left out because they have no label %q: %d", o.compared, without))
 	}
-	compared := result.CompareLabel(report.Runs(), o.compared, o.base, j.criteria(report))
-	if slices.ContainsFunc(compared.List, func(c *result.Comparison) bool { return c.OneAfterTheOther }) {
-		report.Warn("the sides did not take turns, so drift in the machine may look like a change; one bench-run with --target or --vary alternates them")
-	}
-	return j.present(out, compared, report, answer.Options{Compared: o.compared, Base: o.base})
+	return j.writeComparisons(out, results)
 }
 
-func (j *job) present(out *bufio.Writer, compared *result.Comparisons, report *collect.Report, question answer.Options) error {
-	if unmatched := compared.Unmatched; len(j.options.limits) == 0 {
-		if len(compared.List) == 0 && len(unmatched) > 0 {
-			return &cli.Error{
-				Err:  fmt.Errorf("no run has the labels and settings of one in the baseline: %s, and %s", unmatched[0], unmatched[len(unmatched)-1]),
-				Hint: "--ignore-label names labels and settings that may differ.",
-			}
+func (j *job) writeComparisons(out *bufio.Writer, results *output.Results) error {
+	unmatched := results.Answer.Unmatched
+	if len(results.Answer.Comparisons) == 0 && len(unmatched) > 0 && len(j.options.limits) == 0 {
+		j.results = nil
+		return &cli.Error{
+			Err:  fmt.Errorf("no run has the labels and settings of one in the baseline: %s, and %s", unmatched[0], unmatched[len(unmatched)-1]),
+			Hint: "--ignore-label names labels and settings that may differ.",
 		}
-		report.Warn(unmatched...)
 	}
-	report.Warnings = warning.Gather(report.Warnings)
-	j.judge(report, j.rulings(report, question)...)
-	j.writer(out).(output.AnswerWriter).Comparison(compared, report)
-	return nil
+	return j.writer(out).(output.AnswerWriter).Comparisons(results)
 }
 
+// findTrends answers --trend.
 func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 	report, err := j.readRuns(ctx, j.files, j.gate)
 	if err != nil {
 		return err
 	}
-	criteria := j.criteria(report)
-	criteria.Figures = j.options.judgedFigures() // each further one is a further chance of a false change
-	for _, percentile := range j.options.printed {
-		criteria.Figures = append(criteria.Figures, percentile.String())
-	}
-	histories, err := result.Histories(report.Runs(), criteria)
+	question := answer.Options{Trend: answer.TrendAlways}
+	question.Criteria.Figures = j.options.judgedFigures()
+	results, err := j.answer(report, question)
 	if err != nil {
 		return err
 	}
-	// What was wrong with an old night has been said, and must not drown tonight's.
-	newest, stale := map[*result.Run]bool{}, map[string]bool{}
-	for _, h := range histories {
-		for _, run := range h.Newest().Runs {
-			newest[run] = true
-		}
-	}
-	for _, total := range report.Totals {
-		stale[total.Subject.Title()] = !newest[&total.Subject.Run]
-	}
-	report.Warnings = warning.Gather(slices.DeleteFunc(report.Warnings, func(w warning.Warning) bool { return stale[w.Run] }))
-	j.judge(report, j.rulings(report, answer.Options{Trend: answer.TrendAlways})...)
-	j.writer(out).(output.AnswerWriter).Trends(histories, report)
-	return nil
+	return j.writer(out).(output.AnswerWriter).Trends(results)
 }
 
-func (j *job) rulings(report *collect.Report, question answer.Options) []result.Ruling {
-	question.Judged = append([]*result.Run{}, report.Runs()...)
-	question.Criteria = j.criteria(report)
-	question.Limits = j.options.limits
-	a, err := answer.New(report.AllRuns(), question)
-	if err != nil {
-		return []result.Ruling{{Gate: "--max-regression", Obstacles: []string{err.Error()}}}
-	}
-	return a.Rulings
-}
-
+// readRuns collects the runs for a comparison or a trend.
 func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*collect.Report, error) {
 	options := j.options.analysis
-	options.SettingsMayDiffer, options.Series, options.Tally = true, !j.options.trend, !j.options.trend
+	options.Series = !j.options.trend
+	options.Tally = !j.options.trend
 	options.FiguresOnly = j.options.trend
 	report, err := j.collect(ctx, files, &options, collect.Hooks{Window: func(window *collect.Window) error {
 		g.Window(window)
@@ -125,24 +99,38 @@ func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*coll
 	if err != nil {
 		return nil, err
 	}
-	report.Warnings = append(report.Warnings, outages(report)...) // which may explain a change
+	report.Warnings = append(report.Warnings, outages(report)...) // They may explain a change.
 	return report, nil
 }
 
-func (j *job) criteria(report *collect.Report) result.Criteria {
+// answer puts a question about a report, with what the options add to every
+// question, and rules on the gates. The job keeps the results for its exit status.
+func (j *job) answer(report *collect.Report, question answer.Options) (*output.Results, error) {
 	o := j.options
-	figures := []string{"tps", "mean"}
-	for _, percentile := range o.analysis.Percentiles {
-		figures = append(figures, percentile.String())
-	}
-	figures = append(figures, "failed", "skipped")
-	for _, name := range stats.StorageFigures() {
-		if slices.ContainsFunc(report.Runs(), func(run *result.Run) bool { _, has := run.Total()[name]; return has }) {
-			figures = append(figures, name)
+	rulings, warnings := j.gate.Rule(report)
+	question.Warnings = slices.Concat(report.Warnings, warnings)
+	question.Files = j.files
+	question.AnyPhase = true
+	question.Limits = o.limits
+	question.Criteria.Ignore = o.analysis.IgnoredLabels
+	question.Criteria.Tolerance = o.tolerance
+	if o.answers() {
+		question.Judged = append([]*result.Run{}, report.Runs()...)
+		for _, percentile := range o.analysis.Percentiles {
+			question.Percentiles = append(question.Percentiles, percentile.Name)
 		}
 	}
-	for _, limit := range o.limits {
-		figures = append(figures, limit.Figure)
+	a, err := answer.New(report.AllRuns(), question)
+	if err != nil {
+		return nil, err
 	}
-	return result.Criteria{Figures: figures, Ignore: o.analysis.IgnoredLabels, Tolerance: o.tolerance}
+	rulings = append(rulings, a.Rulings...)
+	if o.strict {
+		for i := range rulings {
+			rulings[i].Failures = append(rulings[i].Failures, rulings[i].Inconclusive...)
+			rulings[i].Inconclusive = nil
+		}
+	}
+	j.results = &output.Results{Report: report, Answer: a, Gates: rulings}
+	return j.results, nil
 }

@@ -32,7 +32,7 @@ func experiment(newValue string, rates ...int64) (text string) {
 func TestCompareGivesAVerdictAndItsCause(t *testing.T) {
 	slower := experiment("new", 100, 80, 200, 161, 150, 119)
 	agg(t, slower, "--compare=target").exits(0).prints("# compare target=new with old, phase=run\n", "medians of 3 rounds",
-		"# verdict worse: tps -20.1% (-21.5% to -18.6%)\n", "+4.135 3 to 900 0 to 0 statement select * from t | <b>\n")
+		"# verdict worse: tps -20.1% (-21.5% to -18.6%)\n", "# added blocks a call kind name\n# +4.14 ms 3 → 900 statement select * from t | <b>\n")
 	agg(t, slower, "--compare=target=new", asJSON).exits(0).
 		prints(`"labels":{"target":"old"}`, `"method":"paired-t"`, `"compare":"target","base":"new","verdict":"better"`, `"faster":[{"kind":"statement"`)
 	agg(t, slower, "--compare=target", "--tolerance=25%", "--format=csv").exits(0).prints("run,target=new,", ",old,same,,\n")
@@ -87,7 +87,8 @@ func TestTrendFindsTheNightAndWhatChanged(t *testing.T) {
 		`{"name":"server","old":"17","new":"18","category":"version"},{"name":"note","old":"c5","new":"c6","category":"note"}`)
 	agg(t, nights, "--trend", "--ignore-label=host", "--max-regression=tps=5%").exits(0).
 		prints("2026-12-29T04:26Z tps 100.0 80.0 -20.0% n6\n# differs: version server was 17, is 18; note was c5, is c6\n")
-	agg(t, nights, "--trend").exits(0).prints("# trend phase=run clients=4 host=h1\n# 5 runs", "no change of level")
+	agg(t, nights, "--trend").exits(0).prints("# trend phase=run clients=4 host=h1\n# 5 runs", "# answer: host=h1: The newest 2 results have left the level")
+	agg(t, nightly(100, 101, 99, 100, 101, 99, 100), "--trend", "--ignore-label=host").exits(0).prints("# no change of level\n")
 	agg(t, nightly(100, 101, 99, 100, 101, 99, 80), "--trend", "--ignore-label=host", "--max-regression=tps=5%").exits(3, "in run n6 tps went from 100 to 80")
 }
 
@@ -96,7 +97,7 @@ func TestMarkdownAndJUnitKeepTextAsText(t *testing.T) {
 	args := []string{"--compare=target", "--max-regression=tps=5%,p99=5%", "--assert=failed<1"}
 	text := experiment(value, 100, 80, 200, 161, 150, 119)
 	agg(t, text, append(args, "--format=markdown")...).exits(3).prints(`### Compare target=a&#124;b\*&lt;i&gt;\]\]&gt;&amp;\_x\_ with old`, "**worse**: tps",
-		`| statement | select \* from t &#124; &lt;b&gt; |`, "| --assert failed&lt;1 | passed | |\n| --max-regression tps=5% | FAILED |")
+		`| statement | select \* from t &#124; &lt;b&gt; |`, "| --assert failed&lt;1 | passed | - |\n| --max-regression tps=5% | FAILED |")
 
 	var suite struct {
 		Failures int `xml:"failures,attr"`

@@ -198,7 +198,7 @@ func (o *options) resolve(files []string) error {
 	o.format = cmp.Or(o.format, formatOf(o.path))
 	a.Cut.By.Step = a.Cut.By.Step || a.BySteps()
 	if o.ownPercentiles = a.Percentiles != nil; !o.ownPercentiles {
-		a.Percentiles = defaultPercentiles()
+		a.Percentiles = collect.DefaultPercentiles()
 	}
 	a.Percentiles = inOrder(a.Percentiles)
 

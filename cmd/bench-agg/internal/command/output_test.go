@@ -25,6 +25,7 @@ func TestTable(t *testing.T) {
       3     1      1     0      0   1.000   1.000 3200.0 3200.0 3200.0 3200.0
 # total     4      2     0      0   0.500   0.500  1.000 1600.5  1.000 3200.0
 # note: too few samples for p50 (needs 20) in the total and 2 of 4 windows
+# answer: 0.5 transactions a second for 4 s, with a p99 latency of 3.2 s.
 # end
 `)
 }

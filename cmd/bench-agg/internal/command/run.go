@@ -9,11 +9,10 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/fold"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/internal/answer"
 	"github.com/benchpipe/benchpipe/internal/collect"
-	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
-	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
@@ -23,8 +22,8 @@ type job struct {
 	options *options
 	files   []string
 
-	gate   *gate.Gate
-	report *collect.Report
+	gate    *gate.Gate
+	results *output.Results // once the gates have ruled
 }
 
 func (j *job) run(ctx context.Context) error {
@@ -54,7 +53,7 @@ func (j *job) perform(ctx context.Context) error {
 		work = j.fold
 	}
 	withheld, err := j.deliver(func(out *bufio.Writer) error { return work(ctx, out) })
-	if judged := j.report != nil; err != nil && (!judged || !cli.IsClosedPipe(err)) {
+	if judged := j.results != nil; err != nil && (!judged || !cli.IsClosedPipe(err)) {
 		return err
 	}
 	return j.conclude(withheld)
@@ -87,8 +86,11 @@ func (j *job) summarize(ctx context.Context, out *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	j.judge(report)
-	return writer().Report(report)
+	results, err := j.answer(report, answer.Options{WithRuns: true})
+	if err != nil {
+		return err
+	}
+	return writer().Totals(results)
 }
 
 // fold writes the stream with its transactions summed up in windows. The runs
@@ -118,7 +120,9 @@ func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	j.judge(report)
+	if _, err := j.answer(report, answer.Options{Trend: answer.TrendNever}); err != nil {
+		return err
+	}
 	return folder.Finish()
 }
 
@@ -141,89 +145,4 @@ func (j *job) collect(ctx context.Context, names []string, options *collect.Opti
 			warning.New(warning.NoTotals, "", "there are no totals, because nothing is in phase run; --phase picks another"))
 	}
 	return report, nil
-}
-
-// judge keeps the report, with the rulings on its totals and windows, and any others.
-func (j *job) judge(report *collect.Report, others ...result.Ruling) {
-	rulings, warnings := j.gate.Rule(report)
-	j.report, report.Gates = report, slices.Concat(rulings, others)
-	report.Warn(warnings...)
-	for i := 0; j.options.strict && i < len(report.Gates); i++ {
-		r := &report.Gates[i]
-		r.Failures, r.Inconclusive = append(r.Failures, r.Inconclusive...), nil
-	}
-}
-
-// findings returns one kind of message of all gates, each once.
-func (j *job) findings(kind func(result.Ruling) []string) (all []string) {
-	seen := map[string]bool{}
-	for _, ruling := range j.report.Gates {
-		for _, message := range kind(ruling) {
-			if !seen[message] {
-				seen[message], all = true, append(all, table.OneLine(message))
-			}
-		}
-	}
-	return all
-}
-
-// conclude prints what is to be said on standard error, and returns the verdict.
-func (j *job) conclude(withheld []byte) error {
-	o, env := j.options, j.env
-	failures := slices.Concat(j.report.Violations, j.findings(func(r result.Ruling) []string { return r.Failures }))
-	obstacles := j.findings(func(r result.Ruling) []string { return r.Obstacles })
-	defer func() {
-		for _, message := range j.findings(func(r result.Ruling) []string { return r.Inconclusive }) {
-			env.Warnf("%s", message)
-		}
-	}()
-	var verdict error
-	switch {
-	case len(failures) > 0:
-		verdict = &cli.Error{Status: cli.ExitFailed}
-	case len(j.report.Incomplete) > 0:
-		verdict = &cli.Error{Status: cli.ExitIncomplete}
-	case len(obstacles) > 0:
-		verdict = &cli.Error{Status: cli.ExitUsage}
-	case o.quiet:
-		return nil
-	}
-	if len(withheld) > 0 {
-		_, _ = env.Stdout.Write(withheld) // the verdict matters more than a closed pipe
-	}
-	warnings := slices.Concat(j.report.Warnings, warning.General(j.report.Incomplete...))
-	switch {
-	case o.format == output.Table && o.path == "" && cli.IsTerminal(env.Stdout) && cli.IsTerminal(env.Stderr):
-		warnings = nil // they are on the screen already
-	case o.format == output.Table || o.format == output.JSON || o.answers():
-	case o.format == output.Stream || o.format == output.HLog:
-		warnings = append(outages(j.report), warnings...)
-	default: // the format has percentiles, and no room for notes on them
-		warnings = slices.Concat(outages(j.report), notes(j.report), warnings)
-	}
-	for _, w := range warning.Gather(warnings) {
-		env.Warnf("%s", table.OneLine(w.String()))
-	}
-	for _, failure := range slices.Concat(failures, obstacles) {
-		env.Errorf("%s", table.OneLine(failure))
-	}
-	return verdict
-}
-
-func outages(report *collect.Report) []warning.Warning {
-	var all []warning.Warning
-	for _, total := range report.Totals {
-		for _, outage := range total.Outages {
-			all = append(all, warning.Warning{Run: total.Subject.Title(), Text: total.Subject.DescribeOutage(outage)})
-		}
-	}
-	return all
-}
-
-func notes(report *collect.Report) []warning.Warning {
-	var all []warning.Warning
-	for _, total := range report.Totals {
-		all = append(all, warning.About(total.Subject.Title(), total.Notes...)...)
-	}
-	return all
 }

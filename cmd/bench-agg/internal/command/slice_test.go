@@ -100,5 +100,5 @@ func TestHistogramAndSlowest(t *testing.T) {
 	r.transactions[4].Latency, r.transactions[7].Latency = 2500*time.Microsecond, 4*time.Millisecond
 	agg(t, r.String(), "--histogram", "--slowest=2").exits(0).prints(
 		"# 1 1.5 8 80.000% "+strings.Repeat("█", 40)+"\n# 1.5 2 0 80.000%\n# 2 3 1 90.000% █████\n# 3 5 1 100.000% █████\n",
-		"# 4.000 0.000 0.75 2026-12-23T04:26:40.750000Z 1 ok b\n# 2.500 0.000 0.45 2026-12-23T04:26:40.450000Z 1 ok a\n# end")
+		"# 4.000 0.000 0.75 2026-12-23T04:26:40.750000Z 1 ok b\n# 2.500 0.000 0.45 2026-12-23T04:26:40.450000Z 1 ok a\n# answer: ")
 }

@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // listedWindows is how many failing windows are named for each condition.
@@ -30,7 +31,7 @@ type Gate struct {
 }
 
 type group struct {
-	subject *analysis.Subject
+	subject *collect.Subject
 	key     input.Key
 }
 
@@ -38,7 +39,7 @@ type group struct {
 // neighbour: alone its figures would be chance, and left out it could hide the
 // one transaction that hung until the end.
 type recent struct {
-	row     analysis.Row
+	row     collect.Row
 	waiting bool // it is a sliver that has no neighbour yet
 }
 
@@ -51,7 +52,7 @@ func New(onTotals, onWindows []stats.Condition) *Gate {
 }
 
 // Window judges a window.
-func (g *Gate) Window(window *analysis.Window) {
+func (g *Gate) Window(window *collect.Window) {
 	if len(g.onWindows) == 0 || !window.Subject.Counted {
 		return
 	}
@@ -62,21 +63,24 @@ func (g *Gate) Window(window *analysis.Window) {
 		if first {
 			last = &recent{row: row}
 			last.row.Summary = new(stats.Summary)
-			g.recent[id], g.order = last, append(g.order, id)
+			g.recent[id] = last
+			g.order = append(g.order, id)
 		}
 		if first || !window.Sliver && !last.waiting {
 			last.row.Summary.Reset()
-			last.row.StartMicros, last.row.Duration = row.StartMicros, 0
+			last.row.StartMicros = row.StartMicros
+			last.row.Duration = 0
 		}
 		last.row.Summary.Merge(row.Summary)
 		last.row.Duration += window.Active
-		if last.waiting = first && window.Sliver; !last.waiting {
+		last.waiting = first && window.Sliver
+		if !last.waiting {
 			g.judgeWindow(last.row)
 		}
 	}
 }
 
-func (g *Gate) judgeWindow(row analysis.Row) {
+func (g *Gate) judgeWindow(row collect.Row) {
 	g.judged++
 	row.Measure()
 	for i, condition := range g.onWindows {
@@ -84,7 +88,8 @@ func (g *Gate) judgeWindow(row analysis.Row) {
 			g.missing[i] = cmp.Or(g.missing[i], fmt.Sprintf("--assert-window %s cannot be judged for %s: its captured output has no %s for windows of this length",
 				condition, row, condition.Figure()))
 		} else if finding, holds := check(condition, row); !holds {
-			if g.failed[i]++; g.failed[i] <= listedWindows {
+			g.failed[i]++
+			if g.failed[i] <= listedWindows {
 				g.failures[i] = append(g.failures[i], fmt.Sprintf("--assert-window %s failed for %s in the window at %g s: %s",
 					condition, row, float64(row.StartMicros-row.Subject.StartMicros)/1e6, finding))
 			}
@@ -94,13 +99,15 @@ func (g *Gate) judgeWindow(row analysis.Row) {
 
 // lacks reports whether a condition is on a figure that captured output does not
 // have. A latency is another matter where nothing succeeded: that fails.
-func lacks(row analysis.Row, condition stats.Condition) bool {
-	_, known := row.Figures[condition.Figure()]
-	return !known && !row.Subject.Records(stream.FieldHistogram) && (row.Figures["ok"] > 0 || !result.IsDuration(condition.Figure()))
+func lacks(row collect.Row, condition stats.Condition) bool {
+	if row.Figures.Has(condition.Figure()) || row.Subject.Records(stream.FieldHistogram) {
+		return false
+	}
+	return row.Figures[figure.OK] > 0 || figure.Of(condition.Figure()).Unit != figure.Milliseconds
 }
 
-func check(condition stats.Condition, row analysis.Row) (finding string, holds bool) {
-	if field, _, _ := strings.Cut(condition.Figure(), "_"); slices.Contains(row.Subject.Unrecorded, field) {
+func check(condition stats.Condition, row collect.Row) (finding string, holds bool) {
+	if !row.Subject.Records(figure.Of(condition.Figure()).Field) {
 		return "the log does not record " + condition.Figure(), false
 	}
 	holds, finding = row.Figures.Check(condition)
@@ -109,7 +116,7 @@ func check(condition stats.Condition, row analysis.Row) (finding string, holds b
 
 // Rule returns a ruling on each condition, and warnings about those that hold
 // by too few samples.
-func (g *Gate) Rule(report *analysis.Report) (rulings []result.Ruling, warnings []string) {
+func (g *Gate) Rule(report *collect.Report) (rulings []result.Ruling, warnings []warning.Warning) {
 	for _, condition := range g.onTotals {
 		r := result.Ruling{Gate: fmt.Sprint("--assert ", condition)}
 		if len(report.Totals) == 0 {
@@ -123,12 +130,14 @@ func (g *Gate) Rule(report *analysis.Report) (rulings []result.Ruling, warnings 
 				}
 				finding, holds := check(condition, row)
 				if holds && row.Figures.Count() == 0 {
-					finding, holds = "there are no transactions to judge", false
+					finding = "there are no transactions to judge"
+					holds = false
 				}
 				if !holds {
 					r.Failures = append(r.Failures, fmt.Sprintf("%s failed for %s: %s", r.Gate, row, finding))
 				} else if row.Figures.Thin(condition.Figure()) {
-					warnings = append(warnings, fmt.Sprintf("%s holds for %s, but on too few samples: %.0f", r.Gate, row, row.Figures[result.Samples]))
+					warnings = append(warnings, warning.New(warning.ThinPercentile, r.Gate,
+						"%s holds for %s, but on too few samples: %.0f", r.Gate, row, row.Figures[figure.Samples]))
 				}
 			}
 		}
@@ -137,7 +146,7 @@ func (g *Gate) Rule(report *analysis.Report) (rulings []result.Ruling, warnings 
 	return append(rulings, g.ruleOnWindows(report)...), warnings
 }
 
-func (g *Gate) ruleOnWindows(report *analysis.Report) (rulings []result.Ruling) {
+func (g *Gate) ruleOnWindows(report *collect.Report) (rulings []result.Ruling) {
 	for _, id := range g.order {
 		if last := g.recent[id]; last.waiting {
 			g.judgeWindow(last.row)
@@ -153,7 +162,7 @@ func (g *Gate) ruleOnWindows(report *analysis.Report) (rulings []result.Ruling) 
 			obstacles = append(obstacles, fmt.Sprintf("--assert-window cannot be judged for run %s: its captured output has no progress lines", total.Subject.ID))
 		case total.Late > 0:
 			common = append(common, fmt.Sprintf("--assert-window failed for run %s: its windows lack transactions that came too late", total.Subject.ID))
-		case !slices.ContainsFunc(total.Rows, func(row analysis.Row) bool { return row.Figures.Count() > 0 }):
+		case !slices.ContainsFunc(total.Rows, func(row collect.Row) bool { return row.Figures.Count() > 0 }):
 			common = append(common, fmt.Sprintf("--assert-window failed for run %s: there are no transactions to judge", total.Subject.ID))
 		}
 	}
@@ -162,7 +171,8 @@ func (g *Gate) ruleOnWindows(report *analysis.Report) (rulings []result.Ruling) 
 		if g.failed[i] > listedWindows {
 			r.Failures = append(r.Failures, fmt.Sprintf("%s failed in %d of %d windows in all", r.Gate, g.failed[i], g.judged))
 		}
-		r.Failures, r.Obstacles = append(r.Failures, common...), slices.Clone(obstacles)
+		r.Failures = append(r.Failures, common...)
+		r.Obstacles = slices.Clone(obstacles)
 		if g.missing[i] != "" {
 			r.Obstacles = append(r.Obstacles, g.missing[i])
 		}

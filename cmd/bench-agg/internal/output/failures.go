@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/collect"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // failures returns the kinds of failure with their counts, unless they have rows.
-func (t *table) failures(summary *stats.Summary, of *analysis.Subject) (words []string) {
+func (t *textWriter) failures(summary *stats.Summary, of *collect.Subject) (words []string) {
 	for status, count := range summary.Counts {
 		if stream.Status(status).Failed() && count > 0 && !t.options.By.Status {
 			words = append(words, fmt.Sprintf("%s=%.0f", stream.Status(status), float64(count)*of.Runs[0].Scale()))
@@ -20,7 +20,7 @@ func (t *table) failures(summary *stats.Summary, of *analysis.Subject) (words []
 }
 
 // failuresOfAllClients names the kinds once: the rows say which clients failed.
-func (t *table) failuresOfAllClients(rows []analysis.Row) {
+func (t *textWriter) failuresOfAllClients(rows []collect.Row) {
 	if len(rows) == 0 {
 		return
 	}

@@ -1,10 +1,14 @@
 package output
 
 import (
+	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 )
@@ -48,7 +52,7 @@ func bins(latency *stats.Histogram) []bin {
 	return all
 }
 
-func (t *table) histogram(row analysis.Row) {
+func (t *textWriter) histogram(row collect.Row) {
 	all := bins(&row.Summary.Latency)
 	if len(all) == 0 {
 		t.comment("there is no latency histogram for %s", row)
@@ -58,11 +62,18 @@ func (t *table) histogram(row analysis.Row) {
 	for _, b := range all {
 		tallest = max(tallest, b.Count)
 	}
-	t.comment("%s", strings.TrimRight("   from_ms      to_ms    samples  share_below  "+result.Describe(nil, row.Key), " "))
+	rows := table.New(table.Numbers("from_ms", "to_ms", "samples", "share_below"), table.Texts(""))
 	for _, b := range all {
 		below += b.Count
 		bar := strings.Repeat("█", int(math.Ceil(barWidth*float64(b.Count)/float64(tallest))))
-		share := 100 * float64(below) / float64(row.Summary.Latency.Count())
-		t.comment("%10s %10s %10d %11.3f%%%s", number(b.From), number(b.To), b.Count, share, strings.TrimRight("  "+bar, " "))
+		share := fmt.Sprintf("%.3f%%", 100*float64(below)/float64(row.Summary.Latency.Count()))
+		rows.Add(figure.Plain(b.From), figure.Plain(b.To), strconv.FormatInt(b.Count, 10), share, bar)
+	}
+	lines := rows.Lines(0)
+	if group := result.Describe(nil, row.Key); group != "" {
+		lines[0] += "  " + group
+	}
+	for _, text := range lines {
+		t.comment("%s", text)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	hdrhistogram "github.com/HdrHistogram/hdrhistogram-go"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/collect"
 )
 
 // An hlog is HdrHistogram's interval log, of latencies in nanoseconds. Rows of
@@ -18,23 +18,23 @@ import (
 type hlog struct {
 	out     *bufio.Writer
 	options Options
-	first   *analysis.Subject
+	first   *collect.Subject
 }
 
 func newHLog(out *bufio.Writer, options Options) *hlog { return &hlog{out: out, options: options} }
 
-func (h *hlog) Window(window *analysis.Window) error {
+func (h *hlog) Window(window *collect.Window) error {
 	if !window.Subject.Counted {
 		return nil
 	}
 	return h.rows(window.Rows)
 }
 
-func (h *hlog) Report(report *analysis.Report) error {
+func (h *hlog) Totals(results *Results) error {
 	if h.options.Windows {
 		return nil
 	}
-	for _, total := range report.Totals {
+	for _, total := range results.Report.Totals {
 		if err := h.rows(total.Rows); err != nil {
 			return err
 		}
@@ -42,12 +42,12 @@ func (h *hlog) Report(report *analysis.Report) error {
 	return nil
 }
 
-func (h *hlog) rows(rows []analysis.Row) error {
+func (h *hlog) rows(rows []collect.Row) error {
 	if h.first == nil {
 		h.first = rows[0].Subject
 		start := h.first.StartMicros
 		_, _ = fmt.Fprintf(h.out, "#[Histogram log format version 1.3]\n#[StartTime: %.3f (seconds since epoch), %s]\n#[BaseTime: %.3[1]f (seconds since epoch)]\n"+
-			`"StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram"`+"\n", seconds(start), analysis.Timestamp(start))
+			`"StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram"`+"\n", seconds(start), collect.Timestamp(start))
 	}
 	for _, row := range rows {
 		encoded, err := encodeLatencies(row)
@@ -62,7 +62,7 @@ func (h *hlog) rows(rows []analysis.Row) error {
 
 // encodeLatencies gives every histogram the same range, unless that is too
 // small, because readers add the later ones to the first.
-func encodeLatencies(row analysis.Row) ([]byte, error) {
+func encodeLatencies(row collect.Row) ([]byte, error) {
 	latency := &row.Summary.Latency
 	if latency.Count() > 0 && !latency.HasPercentiles() {
 		return nil, errors.New("--format hlog needs histograms, and an aggregated pgbench log or captured output has none")
@@ -77,7 +77,7 @@ func encodeLatencies(row analysis.Row) ([]byte, error) {
 }
 
 // tag is percent-encoded, because the format allows no comma or white space.
-func (h *hlog) tag(row analysis.Row) string {
+func (h *hlog) tag(row collect.Row) string {
 	var parts []string
 	if row.Subject != h.first {
 		parts = append(parts, url.PathEscape(row.Subject.ID))

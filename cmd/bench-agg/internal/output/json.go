@@ -5,8 +5,11 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/answer"
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -46,57 +49,80 @@ func nullable[T any](value T, known bool) *T {
 	return &value
 }
 
-func numberOrNull(value float64, known bool) *json.Number {
-	return nullable(json.Number(number(value)), known)
-}
+func number(value float64) json.Number { return json.Number(figure.Plain(value)) }
+
+func numberOrNull(value float64, known bool) *json.Number { return nullable(number(value), known) }
 
 // A jsonWriter writes one object a line.
 type jsonWriter struct {
 	out     *bufio.Writer
 	options Options
+	// The figures of each group of keys are looked up once, since windows are many.
+	latencies, lags, occasional []figure.Figure
+	sections                    [][]figure.Figure
+
+	hasAnswered bool
+	err         error // of the first write that failed
 }
 
-func (w *jsonWriter) write(o object) error { return json.NewEncoder(w.out).Encode(o) }
-
-func (w *jsonWriter) Window(window *analysis.Window) error {
-	for _, row := range window.Rows {
-		if err := w.write(w.row("window", row)); err != nil {
-			return err
-		}
+func newJSONWriter(out *bufio.Writer, options Options) *jsonWriter {
+	w := &jsonWriter{
+		out:        out,
+		options:    options,
+		latencies:  options.latencies(figure.Min, figure.Mean, figure.Stddev),
+		lags:       figuresNamed(figure.LagMean, figure.LagMax),
+		occasional: append(figuresNamed(figure.Hits, figure.Misses, figure.Offered), figure.From(figure.Suite)...),
 	}
-	return nil
+	for _, section := range figure.Sections() {
+		w.sections = append(w.sections, figure.From(section))
+	}
+	return w
 }
 
-func (w *jsonWriter) Report(report *analysis.Report) error {
-	var lines []object
-	for _, total := range report.Totals {
+func (w *jsonWriter) write(line object) {
+	if w.err == nil {
+		w.err = json.NewEncoder(w.out).Encode(line)
+	}
+}
+
+func (w *jsonWriter) Window(window *collect.Window) error {
+	for _, row := range window.Rows {
+		w.write(w.row("window", row))
+	}
+	return w.err
+}
+
+func (w *jsonWriter) Totals(results *Results) error {
+	for _, total := range results.Report.Totals {
 		for i, row := range total.Rows {
 			line := append(w.row("total", row), member{"outcome", total.Subject.Outcome})
 			if w.options.Histogram {
 				line = append(line, member{"histogram", list(bins(&row.Summary.Latency))})
 			}
 			if i == 0 {
-				line = slices.Concat(line, circumstances(total), cautions(report, total.Notes...))
+				line = slices.Concat(line, circumstances(total), w.cautions(results, results.Answer.EachWarning, total.Subject.Notes))
 			}
-			lines = append(lines, line)
+			w.write(line)
 		}
 	}
-	for _, c := range report.Repeats {
+	for _, c := range results.Report.Repeats {
 		for _, part := range c.Parts() {
-			files := []object{}
-			for _, file := range byFile(c, part) {
-				files = append(files, append(object{{"file", file.name}}, w.summary(file.Summary)...))
-			}
-			lines = append(lines, slices.Concat(object{{"type", "repeats"}, {"phase", c.Phase}, {"labels", c.Labels}}, keyMembers(part),
-				w.summary(c.Summarize(part)), object{{"settings", c.Settings}, {"left_out", ids(c.LeftOut())}, {"files", files}}))
+			w.write(w.repeats(c, part))
 		}
 	}
-	for _, line := range lines {
-		if err := w.write(line); err != nil {
-			return err
-		}
+	return w.err
+}
+
+func (w *jsonWriter) repeats(c *result.Configuration, part input.Key) object {
+	files := []object{}
+	for _, file := range byFile(c, part) {
+		files = append(files, append(object{{"file", file.name}}, w.summary(file.Summary)...))
 	}
-	return nil
+	return slices.Concat(
+		object{{"type", "repeats"}, {"phase", c.Phase}, {"labels", c.Labels}},
+		keyMembers(part),
+		w.summary(c.Summarize(part)),
+		object{{"settings", c.Settings}, {"left_out", ids(c.LeftOut())}, {"files", files}})
 }
 
 func (w *jsonWriter) summary(s result.Summary) object {
@@ -107,7 +133,7 @@ func (w *jsonWriter) summary(s result.Summary) object {
 	return members
 }
 
-func (w *jsonWriter) row(kind string, row analysis.Row) object {
+func (w *jsonWriter) row(kind string, row collect.Row) object {
 	s := row.Subject
 	return slices.Concat(
 		object{{"type", kind}, {"run", s.ID}, {"phase", s.Phase}, {"labels", s.Labels}},
@@ -140,43 +166,53 @@ func keyMembers(key input.Key) object {
 
 func (w *jsonWriter) figures(values result.Figures) object {
 	var members object
-	for _, c := range w.options.columnsNamed("secs", "ok", "failed", "skipped", "retries", "tps", "ops_per_sec") {
-		members = append(members, member{string(c), numberOrNull(c.of(values))})
+	for _, name := range []string{figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.Retries, figure.TPS, figure.OpsPerSec} {
+		value, known := values[name]
+		members = append(members, member{name, numberOrNull(value, known)})
 	}
-	known := func(names ...column) (found object) {
-		for _, c := range w.options.columnsNamed(names...) {
-			if value, has := c.of(values); has {
-				found = append(found, member{string(c), json.Number(number(value))})
-			}
-		}
-		return found
-	}
-	latency, lag := known("min", "mean", "stddev", "percentiles", "max"), known("lag_mean", "lag_max")
+	latency := knownMembers(w.latencies, values)
+	lag := knownMembers(w.lags, values)
 	for i := range lag {
-		lag[i].key = lag[i].key[len("lag_"):]
+		lag[i].key = strings.TrimPrefix(lag[i].key, "lag_")
 	}
 	members = append(members, member{"latency_ms", nullable(latency, latency != nil)}, member{"lag_ms", nullable(lag, lag != nil)})
-	members = append(members, known("hits", "misses", result.Offered)...)
-	if storage := known(storageColumns()...); storage != nil {
-		members = append(members, member{"storage", storage})
+	members = append(members, knownMembers(w.occasional, values)...)
+	for _, section := range w.sections {
+		if figures := knownMembers(section, values); figures != nil {
+			members = append(members, member{string(section[0].Source), figures})
+		}
+	}
+	return members
+}
+
+// knownMembers returns a member for each of the figures that has a value.
+func knownMembers(entries []figure.Figure, values result.Figures) object {
+	var members object
+	for _, entry := range entries {
+		if value, known := values[entry.Name]; known {
+			members = append(members, member{entry.Name, number(value)})
+		}
 	}
 	return members
 }
 
 // circumstances returns what a total says beyond its figures.
-func circumstances(total *analysis.Total) object {
+func circumstances(total *collect.Total) object {
 	outages := []object{}
-	for _, o := range total.Outages {
-		outages = append(outages, object{{"start_us", o.StartMicros}, {"secs", seconds(o.EndMicros - o.StartMicros)}, {"recovered", o.Recovered}})
+	for _, o := range total.Subject.Outages {
+		outages = append(outages, object{{"start_us", o.StartMicros}, {figure.Secs, seconds(o.EndMicros - o.StartMicros)}, {"recovered", o.Recovered}})
 	}
 	members := object{{"late", total.Late}, {"events", list(total.Subject.Events)}, {"outages", outages}}
 	members = append(members, details(total.Subject)...)
 	if runs := total.Subject.Runs; len(runs) == 1 {
-		for i, facts := range []map[string]string{runs[0].Settings, runs[0].Versions, runs[0].Host} {
+		addFacts := func(key string, facts map[string]string) {
 			if len(facts) > 0 {
-				members = append(members, member{[]string{"settings", "versions", "host"}[i], facts})
+				members = append(members, member{key, facts})
 			}
 		}
+		addFacts("settings", runs[0].Settings)
+		addFacts("versions", runs[0].Versions)
+		addFacts("host", runs[0].Host)
 	}
 	var slowest []object
 	for _, t := range total.Slowest {
@@ -191,18 +227,37 @@ func circumstances(total *analysis.Total) object {
 	return members
 }
 
-func details(s *analysis.Subject) object {
+func details(s *collect.Subject) object {
 	counts, examples := map[string]int64{}, map[string]string{}
 	for code, errors := range s.Details.Errors {
-		counts[code], examples[code] = errors.Count, errors.Example
+		counts[code] = errors.Count
+		examples[code] = errors.Example
 	}
 	members := object{{"errors", nullable(counts, s.Whole)}, {"error_examples", nullable(examples, s.Whole)}, {"note", nullable(s.Note, s.Note != "")}}
+	if s.PerMinute != nil {
+		members = append(members, member{"per_minute_label", s.PerMinute.Label})
+	}
 	if len(s.Runs) == 1 && len(s.Details.Statements)+len(s.Details.Waits) > 0 {
 		members = append(members, member{"statements", list(s.Details.Statements)}, member{"waits", s.Details.Waits})
 	}
 	return members
 }
 
-func cautions(report *analysis.Report, notes ...string) object {
-	return object{{"notes", list(notes)}, {"warnings", list(warning.Strings(report.Warnings))}, {"incomplete", list(report.Incomplete)}}
+// cautions returns what a reader of any one line must know. The first line that
+// has them also has the answer, which is about all lines.
+func (w *jsonWriter) cautions(results *Results, warnings []warning.Warning, notes []string) object {
+	members := object{{"notes", list(notes)}, {"warnings", list(warning.Strings(warnings))}, {"incomplete", list(results.Report.Incomplete)}}
+	if !w.hasAnswered {
+		w.hasAnswered = true
+		members = append(members, member{"answer", answerMembers(results.Answer)})
+	}
+	return members
+}
+
+func answerMembers(a *answer.Answer) object {
+	warnings := []object{}
+	for _, w := range a.Warnings {
+		warnings = append(warnings, object{{"kind", w.Kind}, {"subject", w.Subject}, {"text", w.Text}, {"run", w.Run}})
+	}
+	return object{{"headline", a.Headline()}, {"findings", list(a.Findings)}, {"tiles", list(a.Tiles)}, {"warnings", warnings}}
 }

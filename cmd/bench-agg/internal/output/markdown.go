@@ -4,163 +4,124 @@ import (
 	"bufio"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/answer"
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
-// markdown writes what a pull request needs: answers, totals and gates, but no windows.
-type markdown struct {
+// A markdownWriter writes what a pull request needs: the answer, totals and
+// gates, but no windows.
+type markdownWriter struct {
 	out     *bufio.Writer
 	options Options
 }
 
-var (
-	// An underscore within a word starts no emphasis, and names are full of them.
-	markup   = regexp.MustCompile("[\\\\`*\\[\\]~#$]|\\b_+|_+\\b")
-	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "|", "&#124;", "://", "&#58;//")
-)
-
-// literal keeps text from being read as Markdown or HTML.
-func literal(text string) string {
-	return entities.Replace(markup.ReplaceAllStringFunc(analysis.OneLine(text), func(marks string) string {
-		return `\` + strings.Join(strings.Split(marks, ""), `\`)
-	}))
-}
-
 // paragraph writes texts into a format that holds the markup.
-func (m *markdown) paragraph(format string, texts ...string) {
+func (m *markdownWriter) paragraph(format string, texts ...string) {
 	args := make([]any, len(texts))
 	for i, text := range texts {
-		args[i] = literal(text)
+		args[i] = table.MarkdownText(text)
 	}
 	_, _ = fmt.Fprintf(m.out, format+"\n\n", args...)
 }
 
-func (m *markdown) list(items []string) {
+func (m *markdownWriter) list(items []string) {
 	for _, item := range items {
-		_, _ = m.out.WriteString("- " + literal(item) + "\n")
+		_, _ = m.out.WriteString("- " + table.MarkdownText(item) + "\n")
 	}
 	if len(items) > 0 {
 		_ = m.out.WriteByte('\n')
 	}
 }
 
-// table has a letter of alignment for each column, l or r; the last one repeats.
-func (m *markdown) table(alignment string, titles []string, rows [][]string) {
-	if len(rows) == 0 {
-		return
-	}
-	write := func(cells []string) {
-		for _, cell := range cells {
-			_, _ = m.out.WriteString("| " + literal(cell) + " ")
-		}
-		_, _ = m.out.WriteString("|\n")
-	}
-	write(titles)
-	for i := range titles {
-		_, _ = m.out.WriteString(map[byte]string{'l': "|---", 'r': "|--:"}[alignment[min(i, len(alignment)-1)]])
-	}
-	_, _ = m.out.WriteString("|\n")
-	for _, row := range rows {
-		write(row)
-	}
-	_ = m.out.WriteByte('\n')
+func (m *markdownWriter) table(rows *table.Table) { _, _ = m.out.WriteString(rows.Markdown()) }
+
+func (m *markdownWriter) evidence(evidence answer.Table) {
+	m.paragraph("#### %s, %s", evidence.Title, evidence.Measure)
+	m.table(evidence.Narrow)
 }
 
-func (*markdown) Window(*analysis.Window) error { return nil }
-
-func (m *markdown) Report(report *analysis.Report) error {
-	columns := m.options.columnsNamed("secs", "ok", "failed", "skipped", "tps", "mean", "percentiles", "max")
-	titles := []string{"run", "labels"}
-	for _, c := range columns {
-		titles = append(titles, c.title())
+// findings opens with the headline, and lists the rest of the answer.
+func (m *markdownWriter) findings(a *answer.Answer) {
+	if len(a.Findings) == 0 {
+		return
 	}
-	var rows [][]string
-	var notes []string
-	add := func(run, labels string, figures result.Figures) {
-		row := []string{run, labels}
-		for _, c := range columns {
-			row = append(row, c.cell(figures))
+	m.paragraph("**%s**", strings.TrimSpace(a.Headline()))
+	if detail := a.Findings[0].Detail; detail != "" {
+		m.paragraph("%s", detail)
+	}
+	var others []string
+	for _, finding := range a.Findings[1:] {
+		others = append(others, finding.String())
+	}
+	m.list(others)
+}
+
+func (*markdownWriter) Window(*collect.Window) error { return nil }
+
+func (m *markdownWriter) Totals(results *Results) error {
+	m.findings(results.Answer)
+	m.table(m.totalsTable(results.Report))
+	var remarks []string
+	for _, total := range results.Report.Totals {
+		for _, remark := range remarksOn(total.Subject) {
+			remarks = append(remarks, total.Subject.Title()+": "+remark)
 		}
-		rows = append(rows, row)
+	}
+	m.list(remarks)
+	m.end(results)
+	return nil
+}
+
+func (m *markdownWriter) totalsTable(report *collect.Report) *table.Table {
+	usual := append(figuresNamed(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS), m.options.latencies(figure.Mean)...)
+	rows := table.New(table.Texts("run", "labels"), table.Numbers(columnsOf(usual)...))
+	for _, entry := range figure.OfWholeRuns() {
+		rows.Columns = append(rows.Columns, table.Column{Title: entry.Column(), Optional: true})
+	}
+	entries := append(usual, figure.OfWholeRuns()...)
+	add := func(run, labels string, values result.Figures) {
+		rows.Add(append([]string{run, labels}, cellsOf(entries, values)...)...)
 	}
 	for _, total := range report.Totals {
-		s := total.Subject
 		for _, row := range total.Rows {
-			add(s.ID, result.Describe(s.Labels, row.Key), row.Figures)
-		}
-		remarks := slices.Clone(total.Notes)
-		for _, outage := range total.Outages {
-			remarks = append(remarks, s.DescribeOutage(outage))
-		}
-		for _, code := range slices.Sorted(maps.Keys(s.Details.Errors)) {
-			remarks = append(remarks, describeErrors(code, s.Details.Errors[code]))
-		}
-		for _, remark := range remarks {
-			notes = append(notes, "run "+s.ID+": "+remark)
+			add(total.Subject.ID, result.Describe(total.Subject.Labels, row.Key), row.Figures)
 		}
 	}
 	for _, c := range report.Repeats {
 		for _, part := range c.Parts() {
+			labels := result.Describe(labelsAndSettings(c), part)
 			summary := c.Summarize(part)
-			add(fmt.Sprintf("median of %d, greatest max", summary.Runs), result.Describe(labelsAndSettings(c), part), summary.Row())
+			add(fmt.Sprintf("median of %d, greatest max", summary.Runs), labels, summary.Row())
 			for _, file := range byFile(c, part) {
-				add(fmt.Sprintf("of which %d in %s", file.Runs, file.name), result.Describe(labelsAndSettings(c), part), file.Row())
+				add(fmt.Sprintf("of which %d in %s", file.Runs, file.name), labels, file.Row())
 			}
 		}
 	}
-	m.table("llr", titles, rows)
-	m.list(notes)
-	m.end(report)
-	return nil
+	return rows
 }
 
-func (m *markdown) Comparison(compared *result.Comparisons, report *analysis.Report) {
-	for _, c := range compared.List {
-		m.paragraph("### Compare %s", c.String())
-		m.paragraph("**%s**%s", string(c.Verdict), strings.TrimPrefix(c.Answer(), string(c.Verdict)))
-		var rows [][]string
-		for _, change := range shown(c) {
-			cells := changeCells(change)
-			rows = append(rows, append([]string{column(change.Figure).title()}, cells[:]...))
-		}
-		m.table("lr", []string{"figure", "old", "new", "change", "low", "high", "p"}, rows)
-		m.list(append([]string{describeMethod(c)}, remarks(c)...))
-		if heading, causes := c.Explanation(); len(causes) > 0 {
-			rows = nil
-			for _, cause := range causes {
-				cause.Name = shorten(cause.Name, 300)
-				rows = append(rows, causeCells(cause))
-			}
-			m.paragraph("#### %s", strings.ToUpper(heading[:1])+heading[1:])
-			m.table("rrrl", causeTitles(), rows)
-		}
+// remarksOn returns a run's notes, outages and errors.
+func remarksOn(s *collect.Subject) []string {
+	remarks := slices.Clone(s.Notes)
+	for _, outage := range s.Outages {
+		remarks = append(remarks, s.DescribeOutage(outage))
 	}
-	m.paragraph("%s", intervalLegend)
-	m.end(report)
-}
-
-func (m *markdown) Trends(histories []*result.History, report *analysis.Report) {
-	for _, h := range histories {
-		m.paragraph("### Trend %s", h.String())
-		var rows [][]string
-		for _, change := range h.Changes() {
-			rows = append(rows, append(levelCells(change), describeDifferences(change.Differences)))
-		}
-		m.paragraph("**Changes of level: %s**, over %s", fmt.Sprint(len(rows)), describeHistory(h))
-		m.table("llrrrl", append(levelTitles(), "differs"), rows)
-		m.paragraph("%s", describeLevels(h))
+	for _, code := range slices.Sorted(maps.Keys(s.Details.Errors)) {
+		remarks = append(remarks, describeErrors(code, s.Details.Errors[code]))
 	}
-	m.end(report)
+	return remarks
 }
 
-func (m *markdown) end(report *analysis.Report) {
-	var rows [][]string
-	for _, r := range rulings(report) {
+// end writes the gates and the warnings.
+func (m *markdownWriter) end(results *Results) {
+	gates := table.New(table.Texts("gate", "outcome", "findings"))
+	for _, r := range results.rulings() {
 		outcome := "passed"
 		switch {
 		case len(r.Failures) > 0:
@@ -170,12 +131,12 @@ func (m *markdown) end(report *analysis.Report) {
 		case len(r.Inconclusive) > 0:
 			outcome = "inconclusive"
 		}
-		rows = append(rows, []string{r.Gate, outcome, strings.Join(slices.Concat(r.Failures, r.Obstacles, r.Inconclusive), "; ")})
+		gates.Add(r.Gate, outcome, strings.Join(slices.Concat(r.Failures, r.Obstacles, r.Inconclusive), "; "))
 	}
-	m.table("l", []string{"gate", "outcome", "findings"}, rows)
+	m.table(gates)
 	var warnings []string
-	for _, warning := range report.Warnings {
-		warnings = append(warnings, "warning: "+warning.String())
+	for _, w := range results.Answer.Warnings {
+		warnings = append(warnings, "warning: "+w.String())
 	}
 	m.list(warnings)
 }

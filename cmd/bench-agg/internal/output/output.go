@@ -1,15 +1,17 @@
-// Package output writes windows, totals and comparisons in each format.
+// Package output lays out windows, totals and the answer in each format. What
+// to say is package answer's to decide.
 //
-// Writers leave write errors to the bufio.Writer, whose Flush reports them.
+// Writers may leave write errors to the bufio.Writer, whose Flush reports them.
 package output
 
 import (
 	"bufio"
-	"math"
+	"maps"
 	"slices"
-	"strconv"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/answer"
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
@@ -40,76 +42,93 @@ type Options struct {
 	Histogram   bool
 }
 
-// A Writer is given each window as it is complete, and then the report.
-type Writer interface {
-	Window(*analysis.Window) error
-	Report(*analysis.Report) error
+// Results are all that is known once the input has ended.
+type Results struct {
+	Report *collect.Report
+	Answer *answer.Answer
+	Gates  []result.Ruling
 }
 
-// An AnswerWriter can write comparisons or trends instead. The report holds what is
-// to be said about the input.
+// A Writer is given each window as it is complete, and then the totals.
+type Writer interface {
+	Window(*collect.Window) error
+	Totals(*Results) error
+}
+
+// An AnswerWriter can write comparisons or trends in place of the totals.
 type AnswerWriter interface {
-	Trends([]*result.History, *analysis.Report)
-	Comparison(*result.Comparisons, *analysis.Report)
+	Comparisons(*Results) error
+	Trends(*Results) error
 }
 
 // New returns the Writer for a format other than Stream.
 func New(format Format, out *bufio.Writer, options Options) Writer {
 	switch format {
 	case JSON:
-		return &jsonWriter{out: out, options: options}
+		return newJSONWriter(out, options)
 	case CSV, TSV:
-		return newSheet(out, options, format)
+		return newSheetWriter(out, options, format)
 	case Markdown:
-		return &markdown{out: out, options: options}
+		return &markdownWriter{out: out, options: options}
 	case JUnit:
-		return junit{out}
+		return junitWriter{out}
 	case HLog:
 		return newHLog(out, options)
 	case Prometheus:
-		return &prometheus{out: out, options: options}
+		return &prometheusWriter{out: out, options: options}
 	default:
-		return newTable(out, options)
+		return newTextWriter(out, options)
 	}
 }
 
-// A column is one figure of a row, by its name.
-type column string
-
-func (c column) of(figures result.Figures) (float64, bool) {
-	value, known := figures[string(c)]
-	return value, known
-}
-
-func (c column) isDuration() bool { return result.IsDuration(string(c)) }
-func (c column) isRate() bool     { return result.IsRate(string(c)) }
-
-// title returns the column's name with its unit.
-func (c column) title() string {
-	if c.isDuration() {
-		return string(c) + "_ms"
+// rulings returns those on the gates, and one for each other reason for a bad exit status.
+func (r *Results) rulings() []result.Ruling {
+	all := slices.Clone(r.Gates)
+	if len(r.Report.Violations) > 0 {
+		all = append(all, result.Ruling{Gate: "--check", Failures: r.Report.Violations})
 	}
-	return string(c)
+	if len(r.Report.Incomplete) > 0 {
+		all = append(all, result.Ruling{Gate: "complete input", Obstacles: r.Report.Incomplete})
+	}
+	return all
 }
 
-// columnsNamed returns figures as columns; "percentiles" stands for those of the options.
-func (o Options) columnsNamed(names ...column) []column {
-	columns := slices.Clone(names)
-	if i := slices.Index(names, "percentiles"); i >= 0 {
-		columns = columns[:i]
-		for _, figure := range o.Percentiles {
-			columns = append(columns, column(figure.String()))
+// figuresNamed returns the catalogue's entries for names.
+func figuresNamed(names ...string) []figure.Figure {
+	entries := make([]figure.Figure, len(names))
+	for i, name := range names {
+		entries[i] = figure.Of(name)
+	}
+	return entries
+}
+
+// latencies returns some figures, then the percentiles to show, and the maximum.
+func (o Options) latencies(first ...string) []figure.Figure {
+	entries := figuresNamed(first...)
+	for _, percentile := range o.Percentiles {
+		entries = append(entries, percentile.Figure)
+	}
+	return append(entries, figure.Of(figure.Max))
+}
+
+// columnsOf returns the titles of figures' columns of plain numbers.
+func columnsOf(entries []figure.Figure) []string {
+	titles := make([]string, len(entries))
+	for i, entry := range entries {
+		titles[i] = entry.Column()
+	}
+	return titles
+}
+
+// cellsOf writes figures for narrow columns. One that is not known is empty.
+func cellsOf(entries []figure.Figure, values result.Figures) []string {
+	cells := make([]string, len(entries))
+	for i, entry := range entries {
+		if value, known := values[entry.Name]; known {
+			cells[i] = entry.Unit.Cell(value)
 		}
-		columns = append(columns, names[i+1:]...)
 	}
-	return columns
-}
-
-func storageColumns() (columns []column) {
-	for _, name := range stats.StorageFigures() {
-		columns = append(columns, column(name))
-	}
-	return columns
+	return cells
 }
 
 // A statistic is one of the rows that sum up repeats.
@@ -128,7 +147,8 @@ type fileSummary struct {
 	result.Summary
 }
 
-func byFile(c *result.Configuration, part input.Key) (files []fileSummary) {
+func byFile(c *result.Configuration, part input.Key) []fileSummary {
+	var files []fileSummary
 	for _, own := range c.ByFile() {
 		if summary := own.Summarize(part); summary.Runs > 0 {
 			files = append(files, fileSummary{own.Runs[0].File, summary})
@@ -137,12 +157,10 @@ func byFile(c *result.Configuration, part input.Key) (files []fileSummary) {
 	return files
 }
 
-func seconds(micros int64) float64 { return float64(micros) / 1e6 }
-
-// number writes a value to six decimals at most, and without an exponent.
-func number(value float64) string {
-	if math.Abs(value) < 1e9 {
-		value = math.Round(value*1e6) / 1e6
-	}
-	return strconv.FormatFloat(value, 'f', -1, 64)
+func labelsAndSettings(c *result.Configuration) map[string]string {
+	all := maps.Clone(c.Settings)
+	maps.Copy(all, c.Labels)
+	return all
 }
+
+func seconds(micros int64) float64 { return float64(micros) / 1e6 }

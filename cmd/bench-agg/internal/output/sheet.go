@@ -2,145 +2,121 @@ package output
 
 import (
 	"bufio"
-	"encoding/csv"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// A sheet is CSV or TSV: a header, then rows.
-type sheet struct {
+// A sheetWriter writes CSV or TSV: a header, then rows.
+type sheetWriter struct {
+	out     *bufio.Writer
 	options Options
-	columns []column
-	write   func(cells []string)
-	started bool
+	format  Format
+	// The usual figures stand before the outcome, and those that few runs have
+	// behind it, so that a new one moves no column.
+	usual, rare []figure.Figure
+	sheet       *table.Sheet // of windows and totals, from the first of them on
 }
 
-func newSheet(out *bufio.Writer, options Options, format Format) *sheet {
-	s := &sheet{options: options, columns: options.columnsNamed("secs", "ok", "failed", "skipped", "retries", "tps", "ops_per_sec",
-		"min", "mean", "stddev", "percentiles", "max", "lag_mean", "lag_max", "hits", "misses")}
-	if format == CSV {
-		writer := csv.NewWriter(out)
-		s.write = func(cells []string) { _ = writer.WriteAll([][]string{cells}) }
-		return s
+func newSheetWriter(out *bufio.Writer, options Options, format Format) *sheetWriter {
+	return &sheetWriter{
+		out:     out,
+		options: options,
+		format:  format,
+		usual: slices.Concat(
+			figuresNamed(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.Retries, figure.TPS, figure.OpsPerSec),
+			options.latencies(figure.Min, figure.Mean, figure.Stddev),
+			figuresNamed(figure.LagMean, figure.LagMax, figure.Hits, figure.Misses)),
+		rare: append(figuresNamed(figure.Offered), figure.OfWholeRuns()...),
 	}
-	escaper := strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`, `\`, `\\`)
-	s.write = func(cells []string) {
-		for i, cell := range cells {
-			cells[i] = escaper.Replace(cell)
-		}
-		_, _ = out.WriteString(strings.Join(cells, "\t") + "\n")
-	}
-	return s
 }
 
-// inert keeps a spreadsheet from taking text for a formula. A leading quote
-// counts too, because it is dropped when a TSV file is opened.
-func inert(text string) string {
-	if trimmed := strings.TrimLeft(text, " \t\r\n"); trimmed != "" && strings.ContainsRune(`=+-@"`, rune(trimmed[0])) {
-		return "'" + text
+// open writes the header.
+func (s *sheetWriter) open(columns []table.Column) *table.Sheet {
+	if s.format == TSV {
+		return table.NewTSV(s.out, columns)
 	}
-	return text
+	return table.NewCSV(s.out, columns)
+}
+
+func (s *sheetWriter) identityColumns() []table.Column {
+	return table.Texts(slices.Concat([]string{"phase", "labels"}, s.options.ByLabels, []string{"name", "step", "client", "status"})...)
 }
 
 // identity returns the cells that say what a line is about.
-func (s *sheet) identity(phase string, labels map[string]string, key input.Key) []string {
-	cells := []string{inert(phase), inert(result.Describe(labels, input.Key{}))}
+func (s *sheetWriter) identity(phase string, labels map[string]string, key input.Key) []string {
+	cells := []string{phase, result.Describe(labels, input.Key{})}
 	for _, name := range s.options.ByLabels {
-		cells = append(cells, inert(labels[name]))
+		cells = append(cells, labels[name])
 	}
 	for _, value := range key.All() {
-		cells = append(cells, inert(value))
+		cells = append(cells, value)
 	}
 	return cells
 }
 
-func labelsAndSettings(c *result.Configuration) map[string]string {
-	all := maps.Clone(c.Settings)
-	maps.Copy(all, c.Labels)
-	return all
-}
-
-func (s *sheet) identityTitles() []string {
-	titles := []string{"phase", "labels"}
-	for _, name := range s.options.ByLabels {
-		titles = append(titles, inert(name))
-	}
-	return append(titles, "name", "step", "client", "status")
-}
-
-// laterColumns are the figures that few runs have.
-func laterColumns() []column { return append([]column{result.Offered}, storageColumns()...) }
-
-func (s *sheet) header() {
-	if s.started {
+// start writes the header of windows and totals, unless that has been done.
+func (s *sheetWriter) start() {
+	if s.sheet != nil {
 		return
 	}
-	s.started = true
-	titles := slices.Concat([]string{"type", "run"}, s.identityTitles(), []string{"start_us", "time"})
-	for _, c := range s.columns {
-		titles = append(titles, c.title())
-	}
-	titles = append(titles, "outcome")
-	for _, c := range laterColumns() {
-		titles = append(titles, c.title())
-	}
-	s.write(titles)
+	s.sheet = s.open(slices.Concat(table.Texts("type", "run"), s.identityColumns(), table.Numbers("start_us", "time"),
+		table.Numbers(columnsOf(s.usual)...), table.Texts("outcome"), table.Numbers(columnsOf(s.rare)...)))
 }
 
-func (s *sheet) line(cells []string, values result.Figures, outcome stream.Outcome) {
-	for _, c := range s.columns {
-		cells = append(cells, numberOrEmpty(c.of(values)))
+// add writes a row of figures behind its first cells.
+func (s *sheetWriter) add(cells []string, values result.Figures, outcome stream.Outcome) {
+	addFigures := func(entries []figure.Figure) {
+		for _, entry := range entries {
+			value, known := values[entry.Name]
+			cells = append(cells, numberOrEmpty(value, known))
+		}
 	}
-	cells = append(cells, inert(string(outcome)))
-	for _, c := range laterColumns() {
-		cells = append(cells, numberOrEmpty(c.of(values)))
-	}
-	s.write(cells)
+	addFigures(s.usual)
+	cells = append(cells, string(outcome))
+	addFigures(s.rare)
+	s.sheet.Add(cells...)
 }
 
 func numberOrEmpty(value float64, known bool) string {
 	if !known {
 		return ""
 	}
-	return number(value)
+	return figure.Plain(value)
 }
 
-func (s *sheet) rows(kind string, rows []analysis.Row) {
+func (s *sheetWriter) addRows(kind string, rows []collect.Row, outcome stream.Outcome) {
 	for _, row := range rows {
-		subject, outcome := row.Subject, row.Subject.Outcome
-		if kind == "window" {
-			outcome = ""
-		}
-		s.line(slices.Concat([]string{kind, inert(subject.ID)}, s.identity(string(subject.Phase), subject.Labels, row.Key),
-			[]string{strconv.FormatInt(row.StartMicros, 10), number(seconds(row.StartMicros - subject.StartMicros))}), row.Figures, outcome)
+		subject := row.Subject
+		times := []string{strconv.FormatInt(row.StartMicros, 10), figure.Plain(seconds(row.StartMicros - subject.StartMicros))}
+		s.add(slices.Concat([]string{kind, subject.ID}, s.identity(string(subject.Phase), subject.Labels, row.Key), times), row.Figures, outcome)
 	}
 }
 
-func (s *sheet) Window(window *analysis.Window) error {
-	s.header()
-	s.rows("window", window.Rows)
-	return nil
+func (s *sheetWriter) Window(window *collect.Window) error {
+	s.start()
+	s.addRows("window", window.Rows, "")
+	return s.sheet.Err()
 }
 
-func (s *sheet) Report(report *analysis.Report) error {
-	s.header()
-	for _, total := range report.Totals {
-		s.rows("total", total.Rows)
+func (s *sheetWriter) Totals(results *Results) error {
+	s.start()
+	for _, total := range results.Report.Totals {
+		s.addRows("total", total.Rows, total.Subject.Outcome)
 	}
-	for _, c := range report.Repeats {
+	for _, c := range results.Report.Repeats {
 		for _, part := range c.Parts() {
 			identity := s.identity(string(c.Phase), labelsAndSettings(c), part)
 			for _, statistic := range statistics(c.Summarize(part)) {
-				s.line(slices.Concat([]string{statistic.name, ""}, identity, []string{"", ""}), statistic.figures, "")
+				s.add(slices.Concat([]string{statistic.name, ""}, identity, []string{"", ""}), statistic.figures, "")
 			}
 		}
 	}
-	return nil
+	return s.sheet.Err()
 }

@@ -7,103 +7,142 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/analysis"
+	"github.com/benchpipe/benchpipe/internal/answer"
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 func minute(micros int64) string { return time.UnixMicro(micros).UTC().Format("2006-01-02T15:04Z") }
 
-func describeHistory(h *result.History) string {
-	return fmt.Sprintf("%d runs in %d invocations, from %s to %s", len(h.Runs), len(h.Points), minute(h.Runs[0].StartMicros), minute(h.Newest().Runs[0].StartMicros))
+func describeExtent(t *answer.Trend) string {
+	return fmt.Sprintf("%d runs in %d invocations, from %s to %s",
+		len(t.Runs), len(t.Points), minute(t.Runs[0].StartMicros), minute(t.Newest().Runs[0].StartMicros))
 }
 
-// current returns the median of a trend's last level, and its newest value.
-func current(t result.Trend) (level, newest float64) {
-	return t.Levels[len(t.Levels)-1].Median, t.Values[len(t.Values)-1]
-}
-
-func formatValue(figure string, value float64) string {
-	if (result.Change{Figure: figure}).IsShare() {
-		return fmt.Sprintf("%.3g%%", value)
-	}
-	return column(figure).format(value)
-}
-
-func describeLevels(h *result.History) string {
+func describeLevels(t *answer.Trend) string {
 	var words []string
-	for _, t := range h.Trends {
-		if level, newest := current(t); level != 0 || newest != 0 {
-			words = append(words, fmt.Sprintf("%s %s (newest %s)", column(t.Figure).title(), formatValue(t.Figure, level), formatValue(t.Figure, newest)))
+	for _, course := range t.Trends {
+		if level, newest := answer.Current(course); level != 0 || newest != 0 {
+			name := course.Figure
+			words = append(words, fmt.Sprintf("%s %s (newest %s)", figure.Of(name).Column(), comparedCell(name, level), comparedCell(name, newest)))
 		}
 	}
 	return "current level: " + strings.Join(words, ", ")
 }
 
-func levelTitles() []string { return []string{"from", "figure", "before", "after", "change", "run"} }
+func levelColumns() []table.Column {
+	return slices.Concat(table.Texts("from", "figure"), table.Numbers("before", "after", "change"), table.Texts("run"))
+}
 
 func levelCells(c result.LevelChange) []string {
-	return []string{minute(c.First.StartMicros), column(c.Figure).title(), formatValue(c.Figure, c.Old), formatValue(c.Figure, c.New), c.Format(c.Percent), c.First.ID}
+	var percent string
+	if !c.FromZero {
+		percent = c.Format(c.Percent)
+	}
+	return []string{
+		minute(c.First.StartMicros), figure.Of(c.Figure).Column(),
+		comparedCell(c.Figure, c.Old), comparedCell(c.Figure, c.New), percent, result.Quote(c.First.ID),
+	}
 }
 
-func describeDifferences(differences []result.Difference) string {
-	var all []string
-	for _, d := range differences {
-		all = append(all, describeDifference(d))
-	}
-	return strings.Join(all, "; ")
-}
-
-func (t *table) Trends(histories []*result.History, report *analysis.Report) {
-	line := func(lead string, cells []string) {
-		_, _ = fmt.Fprintf(t.out, "%s %-17s %-12s %12s %12s %9s  %s\n", lead, cells[0], cells[1], cells[2], cells[3], cells[4], result.Quote(cells[5]))
-	}
-	for _, h := range histories {
-		t.prose("trend %s", h)
-		t.comment("%s", describeHistory(h))
-		changes := h.Changes()
-		if len(changes) == 0 {
+func (t *textWriter) Trends(results *Results) error {
+	for _, trend := range results.Answer.Trends {
+		t.prose("trend %s", trend)
+		t.comment("%s", describeExtent(trend))
+		switch {
+		case len(trend.Steps) > 0:
+			t.levelChanges(slices.Concat(trend.Steps...))
+		case len(trend.Departures) > 0:
+			t.comment("no new level yet, but the newest result has left the old one")
+		default:
 			t.comment("no change of level")
-		} else {
-			line("#", levelTitles())
 		}
-		for i, change := range changes {
-			line(" ", levelCells(change))
-			if last := i == len(changes)-1 || !slices.Equal(changes[i+1].Differences, change.Differences); last && len(change.Differences) > 0 {
-				t.prose("differs: %s", describeDifferences(change.Differences))
-			}
-		}
-		t.prose("%s", describeLevels(h))
+		t.prose("%s", describeLevels(trend))
 	}
-	t.end(report)
+	t.end(results, results.Answer.Warnings)
+	return nil
 }
 
-func (w *jsonWriter) Trends(histories []*result.History, report *analysis.Report) {
-	for _, h := range histories {
+// levelChanges says what differs once, below the changes that share it.
+func (t *textWriter) levelChanges(changes []result.LevelChange) {
+	rows := table.New(levelColumns())
+	for _, change := range changes {
+		rows.Add(levelCells(change)...)
+	}
+	lines := rows.Lines(0)
+	t.line(commentMark, lines[0])
+	for i, change := range changes {
+		t.line(rowMark, lines[1+i])
+		isLastToShare := i == len(changes)-1 || !slices.Equal(changes[i+1].Differences, change.Differences)
+		if isLastToShare && len(change.Differences) > 0 {
+			t.prose("differs: %s", answer.DescribeDifferences(change.Differences...))
+		}
+	}
+}
+
+func (m *markdownWriter) Trends(results *Results) error {
+	m.findings(results.Answer)
+	for _, trend := range results.Answer.Trends {
+		rows := table.New(levelColumns(), []table.Column{{Title: "differs", Kind: table.Text, Optional: true}})
+		for _, change := range slices.Concat(trend.Steps...) {
+			rows.Add(append(levelCells(change), answer.DescribeDifferences(change.Differences...))...)
+		}
+		m.paragraph("### Trend %s", trend.String())
+		m.paragraph("**Changes of level: %s**, over %s", strconv.Itoa(len(rows.Rows)), describeExtent(trend))
+		m.table(rows)
+		m.paragraph("%s", describeLevels(trend))
+	}
+	m.end(results)
+	return nil
+}
+
+func (w *jsonWriter) Trends(results *Results) error {
+	for _, t := range results.Answer.Trends {
 		var levels, newest object
-		for _, t := range h.Trends {
-			level, value := current(t)
-			levels, newest = append(levels, member{column(t.Figure).title(), numberOrNull(level, true)}), append(newest, member{column(t.Figure).title(), numberOrNull(value, true)})
+		for _, course := range t.Trends {
+			level, value := answer.Current(course)
+			key := figure.Of(course.Figure).Column()
+			levels = append(levels, member{key, number(level)})
+			newest = append(newest, member{key, number(value)})
 		}
-		_ = w.write(slices.Concat(object{{"type", "trend"}, {"phase", h.Phase}, {"labels", h.Labels}}, keyMembers(h.Part), object{
-			{"settings", h.Settings}, {"runs", len(h.Runs)}, {"invocations", len(h.Points)}, {"level", levels}, {"newest", newest},
-		}, cautions(report)))
-		for _, c := range h.Changes() {
-			_ = w.write(slices.Concat(object{{"type", "change"}, {"run", c.First.ID}, {"phase", h.Phase}, {"labels", c.First.Labels}}, keyMembers(h.Part), object{
-				{"settings", h.Settings}, {"start_us", c.First.StartMicros}, {"figure", column(c.Figure).title()},
-				{"before", numberOrNull(c.Old, true)}, {"after", numberOrNull(c.New, true)}, {"change_percent", numberOrNull(c.Percent, true)},
-				{"differences", list(c.Differences)},
-			}))
+		departed := []string{}
+		for _, departure := range t.Departures {
+			departed = append(departed, figure.Of(departure.Figure).Column())
+		}
+		w.write(slices.Concat(
+			object{{"type", "trend"}, {"phase", t.Phase}, {"labels", t.Labels}},
+			keyMembers(t.Part),
+			object{
+				{"settings", t.Settings}, {"runs", len(t.Runs)}, {"invocations", len(t.Points)},
+				{"level", levels}, {"newest", newest}, {"off_level", departed},
+			},
+			w.cautions(results, results.Answer.Warnings, nil)))
+		for _, c := range slices.Concat(t.Steps...) {
+			w.write(slices.Concat(
+				object{{"type", "change"}, {"run", c.First.ID}, {"phase", t.Phase}, {"labels", c.First.Labels}},
+				keyMembers(t.Part),
+				object{
+					{"settings", t.Settings}, {"start_us", c.First.StartMicros}, {"figure", figure.Of(c.Figure).Column()},
+					{"before", number(c.Old)}, {"after", number(c.New)}, {"change_percent", numberOrNull(c.Percent, !c.FromZero)},
+					{"differences", list(c.Differences)},
+				}))
 		}
 	}
+	return w.err
 }
 
-func (s *sheet) Trends(histories []*result.History, _ *analysis.Report) {
-	s.write(slices.Concat([]string{"type", "run"}, s.identityTitles(), []string{"start_us", "figure", "before", "after", "change_percent", "differences"}))
-	for _, h := range histories {
-		for _, c := range h.Changes() {
-			s.write(slices.Concat([]string{"change", inert(c.First.ID)}, s.identity(string(h.Phase), labelsAndSettings(h.Configuration), h.Part), []string{
-				strconv.FormatInt(c.First.StartMicros, 10), column(c.Figure).title(), number(c.Old), number(c.New), number(c.Percent), inert(describeDifferences(c.Differences)),
-			}))
+func (s *sheetWriter) Trends(results *Results) error {
+	sheet := s.open(slices.Concat(table.Texts("type", "run"), s.identityColumns(), table.Numbers("start_us"), table.Texts("figure"),
+		table.Numbers("before", "after", "change_percent"), table.Texts("differences")))
+	for _, t := range results.Answer.Trends {
+		identity := s.identity(string(t.Phase), labelsAndSettings(t.Configuration), t.Part)
+		for _, c := range slices.Concat(t.Steps...) {
+			sheet.Add(slices.Concat([]string{"change", c.First.ID}, identity, []string{
+				strconv.FormatInt(c.First.StartMicros, 10), figure.Of(c.Figure).Column(),
+				figure.Plain(c.Old), figure.Plain(c.New), numberOrEmpty(c.Percent, !c.FromZero), answer.DescribeDifferences(c.Differences...),
+			})...)
 		}
 	}
+	return sheet.Err()
 }

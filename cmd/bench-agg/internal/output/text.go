@@ -1,0 +1,292 @@
+package output
+
+import (
+	"bufio"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/answer"
+	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
+)
+
+const (
+	// commentWidth makes a line of 100 characters with its "# ", like the default columns.
+	commentWidth = 98
+	timeWidth    = 5
+	nameWidth    = 14 // Rows are written live, so the longest name is not known.
+)
+
+// A textWriter writes the format "table": one row a line, and everything else behind "#".
+type textWriter struct {
+	out     *bufio.Writer
+	options Options
+	figures []figure.Figure
+	parts   []string // of a row's key, which follow its figures
+	columns []table.Column
+	subject *collect.Subject // that the last heading named
+}
+
+func newTextWriter(out *bufio.Writer, options Options) *textWriter {
+	t := &textWriter{out: out, options: options}
+	t.figures = slices.Concat(
+		figuresNamed(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS, figure.OpsPerSec),
+		options.latencies(figure.Min, figure.Mean))
+	if options.By.Step {
+		t.figures = append(t.figures, figuresNamed(figure.Hits, figure.Misses)...)
+	}
+	t.columns = []table.Column{{Title: "time", Width: timeWidth}}
+	for _, entry := range t.figures {
+		t.columns = append(t.columns, liveColumn(entry))
+	}
+	by := options.By
+	isSplitBy := map[string]bool{"name": by.Name, "step": by.Step, "client": by.Client, "status": by.Status}
+	for part := range (input.Key{}).All() {
+		if isSplitBy[part] {
+			t.parts = append(t.parts, part)
+			t.columns = append(t.columns, table.Column{Title: part, Kind: table.Text, Width: nameWidth})
+		}
+	}
+	return t
+}
+
+// liveColumn is as wide as a figure's usual values. The default columns add up to 100.
+func liveColumn(entry figure.Figure) table.Column {
+	column := table.Column{Title: entry.Column()}
+	switch {
+	case entry.Unit == figure.PerSecond:
+		column.Title = entry.Title
+		column.Width = 7
+	case entry.Name == figure.Hits || entry.Name == figure.Misses:
+		column.Width = 7
+	case entry.Name == figure.Mean || entry.Name == figure.OK:
+		column.Width = 6
+	case entry.Unit == figure.Milliseconds:
+		column.Width = max(len(column.Title), 6)
+	case entry.Unit == figure.Seconds:
+		column.Width = 5
+	default: // Failures and skips are mostly 0, and their titles may borrow a blank.
+		column.Width = len(column.Title) - 1
+	}
+	return column
+}
+
+// The marks that begin a line.
+const (
+	commentMark = "#"
+	rowMark     = " "
+)
+
+func (t *textWriter) line(mark, text string) { _, _ = t.out.WriteString(mark + " " + text + "\n") }
+
+func (t *textWriter) comment(format string, args ...any) {
+	t.line(commentMark, table.OneLine(fmt.Sprintf(format, args...)))
+}
+
+// prose writes a comment that is meant for people alone, and so can be wrapped.
+func (t *textWriter) prose(format string, args ...any) {
+	for _, text := range table.Wrap(table.OneLine(fmt.Sprintf(format, args...)), commentWidth) {
+		t.line(commentMark, text)
+	}
+}
+
+// commentTable writes a whole table behind "#".
+func (t *textWriter) commentTable(rows *table.Table) {
+	for _, text := range rows.Lines(commentWidth) {
+		t.line(commentMark, text)
+	}
+}
+
+func (t *textWriter) Window(window *collect.Window) error {
+	t.heading(window.Subject)
+	for _, row := range window.Rows {
+		t.row(rowMark, figure.Plain(seconds(row.StartMicros-row.Subject.StartMicros)), row.Key, row.Figures)
+	}
+	if idle := window.Rows[0].Duration - window.Active; idle > 0 {
+		t.comment("the load began %.3f s into that window, so its rates are low", idle.Seconds())
+	}
+	t.events(window.Subject, window.Events)
+	return nil
+}
+
+func (t *textWriter) Totals(results *Results) error {
+	for _, total := range results.Report.Totals {
+		t.total(total)
+	}
+	for _, c := range results.Report.Repeats {
+		t.repeats(c)
+	}
+	t.end(results, results.Answer.EachWarning)
+	return nil
+}
+
+func (t *textWriter) repeats(c *result.Configuration) {
+	for _, part := range c.Parts() {
+		summary := c.Summarize(part)
+		t.comment("repeats %d %s", summary.Runs, c.Describe(part))
+		for _, statistic := range statistics(summary) {
+			t.row(commentMark, statistic.name, part, statistic.figures)
+		}
+		t.wholeRunFigures("median ", summary.Median)
+		for _, file := range byFile(c, part) {
+			t.comment("of which %d in %s", file.Runs, result.Quote(file.name))
+			t.row(commentMark, "file", part, file.Row())
+		}
+	}
+	for _, run := range c.LeftOut() {
+		t.comment("%s", answer.DescribeLeftOut(run))
+	}
+}
+
+// end writes the answer last, where a terminal leaves it in view.
+func (t *textWriter) end(results *Results, warnings []warning.Warning) {
+	for _, finding := range results.Answer.Findings {
+		t.prose("answer: %s", finding)
+	}
+	for _, w := range warnings {
+		t.prose("warning: %s", w)
+	}
+	for _, problem := range results.Report.Incomplete {
+		t.prose("incomplete: %s", problem)
+	}
+	t.comment("end")
+}
+
+func (t *textWriter) total(total *collect.Total) {
+	s := total.Subject
+	t.heading(s)
+	t.events(s, total.Unshown)
+	mark := rowMark
+	if t.options.Windows {
+		mark = commentMark // Or a program that adds up a column would count everything twice.
+	}
+	for _, row := range total.Rows {
+		t.row(mark, "total", row.Key, row.Figures)
+	}
+	if t.options.By.Client {
+		t.failuresOfAllClients(total.Rows)
+	}
+	for _, row := range total.Rows {
+		t.details(row)
+	}
+	if len(total.Settings) > 0 {
+		t.comment("settings %s", result.Describe(total.Settings, input.Key{}))
+	}
+	for _, code := range slices.Sorted(maps.Keys(s.Details.Errors)) {
+		t.prose("%s", describeErrors(code, s.Details.Errors[code]))
+	}
+	if !s.Complete() {
+		t.comment("outcome: %s", s.Outcome)
+	}
+	for _, outage := range s.Outages {
+		t.comment("%s", s.DescribeOutage(outage))
+	}
+	for _, note := range s.Notes {
+		t.prose("note: %s", note)
+	}
+	if t.options.Histogram {
+		for _, row := range total.Rows {
+			t.histogram(row)
+		}
+	}
+	t.slowest(total)
+}
+
+func describeErrors(code string, errors stream.Errors) string {
+	return fmt.Sprintf("error %s: %d, such as %q", result.Quote(code), errors.Count, errors.Example)
+}
+
+// details writes the figures that have no column, unless they are all 0.
+func (t *textWriter) details(row collect.Row) {
+	var words []string
+	if !t.options.By.Client {
+		words = t.failures(row.Summary, row.Subject)
+	}
+	for _, entry := range figuresNamed(figure.Retries, figure.LagMean, figure.LagMax) {
+		if value := row.Figures[entry.Name]; value > 0 {
+			words = append(words, entry.Column()+"="+entry.Unit.Cell(value))
+		}
+	}
+	if len(words) > 0 {
+		t.comment("also: %s", strings.TrimSpace(result.Describe(nil, row.Key)+" "+strings.Join(words, " ")))
+	}
+	t.wholeRunFigures("", row.Figures)
+}
+
+// wholeRunFigures writes a line for each source of such figures, as in "storage: write_amp=6.50".
+func (t *textWriter) wholeRunFigures(prefix string, values result.Figures) {
+	for _, entries := range result.Partition(figure.OfWholeRuns(), func(entry figure.Figure) string { return string(entry.Source) }) {
+		var words []string
+		for _, entry := range entries {
+			if value, known := values[entry.Name]; known {
+				words = append(words, entry.Column()+"="+entry.Unit.Cell(value))
+			}
+		}
+		if len(words) > 0 {
+			t.prose("%s%s: %s", prefix, entries[0].Source, strings.Join(words, " "))
+		}
+	}
+}
+
+func (t *textWriter) slowest(total *collect.Total) {
+	if len(total.Slowest) == 0 {
+		return
+	}
+	rows := table.New(table.Numbers("slowest_ms", "lag_ms", "time"), table.Texts("ended"), table.Numbers("client"), table.Texts("status", "name"))
+	for _, tx := range total.Slowest {
+		var lag string
+		if total.Subject.Records(stream.FieldLag) {
+			lag = figure.Milliseconds.Cell(float64(tx.Lag) / 1e6)
+		}
+		rows.Add(figure.Milliseconds.Cell(float64(tx.Latency)/1e6), lag, figure.Plain(seconds(tx.EndMicros-total.Subject.StartMicros)),
+			collect.Timestamp(tx.EndMicros), strconv.Itoa(tx.Client), tx.Status.String(), result.Quote(tx.Name))
+	}
+	for _, text := range rows.Lines(0) {
+		t.line(commentMark, text)
+	}
+}
+
+func (t *textWriter) events(s *collect.Subject, events []*stream.Event) {
+	for _, e := range events {
+		t.comment("event %s %s %s %q", figure.Plain(seconds(e.TimeMicros-s.StartMicros)), result.Quote(e.Kind), figure.Plain(seconds(e.DurationMicros)), e.Message)
+	}
+}
+
+// heading introduces the rows of a subject, unless the last rows were its own.
+func (t *textWriter) heading(s *collect.Subject) {
+	if t.subject == s {
+		return
+	}
+	t.subject = s
+	t.comment("run %s phase=%s start=%s tool=%s", result.Quote(s.ID), result.Quote(string(s.Phase)), collect.Timestamp(s.StartMicros), result.Quote(s.Tool))
+	if s.Note != "" {
+		t.comment("noted %q", s.Note)
+	}
+	if len(s.Labels) > 0 {
+		t.comment("labels %s", result.Describe(s.Labels, input.Key{}))
+	}
+	t.line(commentMark, table.LiveLine(t.columns, table.Titles(t.columns)))
+}
+
+// row writes figures behind a time, or behind a word that says what they are.
+func (t *textWriter) row(mark, first string, key input.Key, values result.Figures) {
+	cells := append([]string{first}, cellsOf(t.figures, values)...)
+	for part, value := range key.All() {
+		if !slices.Contains(t.parts, part) {
+			continue
+		}
+		if value != "" {
+			value = result.Quote(value)
+		}
+		cells = append(cells, value)
+	}
+	t.line(mark, table.LiveLine(t.columns, cells))
+}
