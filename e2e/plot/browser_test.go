@@ -23,13 +23,16 @@ func TestTheReportInABrowser(t *testing.T) {
 	spike, incident := filepath.Join(folder, "spike.html"), filepath.Join(folder, "incident.html")
 	harness.Command(t, "bench-plot", "testdata/spike.log", "-o", spike).MustRun()
 	harness.Command(t, "bench-plot", "-o", incident).Stdin(incidentLog()).MustRun()
+	search := filepath.Join(folder, "search.html")
+	harness.Command(t, "bench-plot", "--chart=rate", "-o", search).Stdin(searchLog()).MustRun()
 	b := openTab(t)
 	for _, step := range []struct {
 		name, page string
 		test       func(*tab)
 	}{
 		{"hovering", spike, testHovering}, {"zoom", incident, testZoom}, {"hiding", incident, testHiding}, {"keys", incident, testKeys},
-		{"downloads", incident, testDownloads}, {"dark and print", incident, testMedia}, {"phone", incident, testPhone}, {"no script", spike, testWithoutScript},
+		{"downloads", incident, testDownloads}, {"trials", search, testTrialsCSV}, {"narrow table", search, testTableThatJustOverflows},
+		{"long table", search, testLongTable}, {"dark and print", incident, testMedia}, {"phone", incident, testPhone}, {"no script", spike, testWithoutScript},
 	} {
 		t.Run(step.name, func(t *testing.T) {
 			b.t = t
@@ -41,7 +44,7 @@ func TestTheReportInABrowser(t *testing.T) {
 	b.lock.Lock()
 	defer b.lock.Unlock()
 	if requests := slices.DeleteFunc(b.requests, func(u string) bool {
-		return strings.HasPrefix(u, "data:") || u == "file://"+spike || u == "file://"+incident
+		return strings.HasPrefix(u, "data:") || u == "file://"+spike || u == "file://"+incident || u == "file://"+search
 	}); len(requests) > 0 {
 		t.Errorf("the pages made the requests %q", requests)
 	}
@@ -73,6 +76,28 @@ func incidentLog() string {
 		fmt.Fprintf(&log, "r\t%d\t0\t%s\tok\t%d\t0\t0\t1\n", at, []string{"=read", "write"}[i%2], latency)
 	}
 	fmt.Fprintf(&log, "#end\t"+`{"run":"r","end_us":%d,"status":"complete","transactions":9800}`+"\n", start+100_000_000)
+	return log.String()
+}
+
+// searchLog is a capacity search of 25 trials. The first two have one rate, at
+// which the first fails with 9 ms and the second passes with 2 ms.
+func searchLog() string {
+	var log strings.Builder
+	for trial := 1; trial <= 25; trial++ {
+		start := 1798000000000000 + trial*2_000_000
+		rate, millis := 100+trial, 9
+		if trial <= 2 {
+			rate = 100
+		}
+		if trial == 2 {
+			millis = 2
+		}
+		fmt.Fprintf(&log, "#run\t"+`{"v":1,"run":"r%d","tool":"bench-run","start_us":%d,"phase":"run","labels":{"trial":"%[1]d","rate":"%[3]d"},`+
+			`"settings":{"objective":"p99<5ms"}}`+"\n", trial, start, rate)
+		fmt.Fprintf(&log, "r%d\t%d\t0\tt\tok\t%d\t0\t0\t1\n", trial, start+1000, millis*1e6)
+		fmt.Fprintf(&log, "#event\t"+`{"run":"r%d","time_us":%d,"kind":"trial","trial":{"passed":%t}}`+"\n", trial, start+1e6, millis < 5)
+		fmt.Fprintf(&log, "#end\t"+`{"run":"r%d","end_us":%d,"status":"complete","transactions":1}`+"\n", trial, start+1e6)
+	}
 	return log.String()
 }
 
@@ -178,19 +203,48 @@ func sheet(b *tab, text string) [][]string {
 
 func testDownloads(b *tab) {
 	const saveLatency = `[data-chart=latency] [data-save=`
-	rows := sheet(b, b.download(saveLatency+"csv]", "latency.csv"))
+	rows := sheet(b, b.download(saveLatency+"csv]", "read-write-8-clients-latency.csv"))
 	b.want("the chart", fmt.Sprint(len(rows), rows[0][:3], rows[51], rows[81]), "101 [time (s) time (UTC) Latency: p50 (ms)] "+
 		"[50.5 2026-12-23 04:27:30.5 1.0002 1.0002 899.94 900 900] [80.5 2026-12-23 04:28:00.5     ]")
-	rows = sheet(b, b.download(`a[download="totals.csv"]`, "totals.csv"))
+	rows = sheet(b, b.download(`a[download$="totals.csv"]`, "read-write-8-clients-totals.csv"))
 	b.want("the table", fmt.Sprint(rows[0][:5], rows[2][:4]), "[script of the time (%) successful per second mean (ms)] ['=read 53.144468 4900 49]")
 
 	b.drag(latency+".area", 0.5, 0.52)
-	rows = sheet(b, b.download(saveLatency+"csv]", "latency.csv"))
+	rows = sheet(b, b.download(saveLatency+"csv]", "read-write-8-clients-latency.csv"))
 	b.want("the zoomed chart", fmt.Sprint(len(rows), rows[4]), "21 [50.35 2026-12-23 04:27:30.35 1.0002 899.94 900 900 900]")
-	picture := b.download(saveLatency+"svg]", "latency.svg")
+	picture := b.download(saveLatency+"svg]", "read-write-8-clients-latency.svg")
 	if err := xml.Unmarshal([]byte(picture), new(struct{})); err != nil || !strings.Contains(picture, ">51 s<") || strings.Contains(picture, ">100 s<") {
 		b.t.Errorf("the SVG is not the zoomed chart (%v): %.500s", err, picture)
 	}
+}
+
+func testTrialsCSV(b *tab) {
+	rows := sheet(b, b.download(`[data-chart=rate] [data-save=csv]`, "t-rate.csv"))
+	b.want("the titles", strings.Join(rows[0][:5], "|"), "name|Offered rate, transactions per second|Latency: pass (ms)|Latency: fail (ms)|Latency: p50 (ms)")
+	atOneRate := []string{strings.Join(rows[1][:5], "|"), strings.Join(rows[2][:5], "|")}
+	slices.Sort(atOneRate)
+	b.want("the rows", fmt.Sprint(len(rows), atOneRate), "26 [trial 1|100||9|9 trial 2|100|2||2]")
+}
+
+func testTableThatJustOverflows(b *tab) {
+	blankWithout := func(pixels int) string {
+		return evaluate[string](b, `(async () => {
+			const frame = document.querySelector("#table-2 .scroll");
+			frame.style.width = "1px";
+			frame.style.width = frame.firstChild.getBoundingClientRect().width - %d + "px";
+			await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+			return [frame.scrollWidth > frame.clientWidth, frame.querySelectorAll("tbody tr:first-child .cut").length].join();
+		})()`, pixels)
+	}
+	b.want("whether it overflows by 2 pixels, and its blank cells", blankWithout(2), "true,0")
+	b.want("the same for a whole digit", blankWithout(9), "true,1")
+}
+
+func testLongTable(b *tab) {
+	const rows = "#table-1 tbody tr"
+	before := b.shown(rows)
+	b.click("#table-1 input")
+	b.want("the rows before and after a click", fmt.Sprint(before, b.shown(rows)), "10 25")
 }
 
 func testMedia(b *tab) {

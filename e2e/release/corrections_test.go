@@ -22,8 +22,19 @@ func corrections() []correction {
 		trialsApart = "two trials at one rate were taken for repeats, though each has its own verdict"
 		tooSkewed   = "gen.scrambled was twice as skewed as YCSB's"
 		assignments = `\set commands, which send nothing, crowded out the statements`
+		halfNano    = "a median that ends in half a nanosecond went up or down by chance, and now goes to the even one"
 	)
 	return []correction{
+		{"631d56c", "report.html", `^steps.*/p[59]0 => (255|731|971) ns \(`, []string{
+			"steps/0/get · skiplist, size=20/p50 => 256 ns (190 ns to 321 ns)", "steps/0/get · pebble, size=20/p90 => 732 ns (721 ns to 742 ns)",
+		}, halfNano},
+		{"fc52e60", "report.html", `(get.*/p90 => 311|get.*/p99 => 321|put.*/p50 => 957|put/mean => 665) ns`, []string{
+			"mixed, skiplist/Totals/get/p90 => 310 ns", "mine, skiplist, size=10/Totals/get/p99 => 320 ns",
+			"mine, pebble, size=10/Totals/put/p50 => 956 ns", "mixed, skiplist/Totals/put/mean => 666 ns",
+		}, halfNano},
+		{"fc52e60", "report.html", `^What got slower.*/added =>`, []string{
+			"What got slower, if this is not noise/get/added => +420 ns", "What got slower, if this is not noise#3/range/added => +1.01 µs",
+		}, "the time added had no sign, where bench-agg gave it one"},
 		{"631d56c", "run.html", `\d: \\set `, nil, assignments},
 		{"631d56c", "archive.html", `\d: \\set `, nil, assignments},
 		{"631d56c", "sweep.html", `^(Highest|Lowest) `, []string{"tps => 3,517 to 3,937", "p99 latency => 596 µs to 4.22 ms"}, noWinner},

@@ -57,7 +57,10 @@ func (u Unit) Format(value float64) string {
 	}
 	switch u {
 	case Milliseconds:
-		return scaled(value*1e6, 1000, " ns", " µs", " ms", " s")
+		// The median of two runs may end in half a nanosecond. Whether that is rounded
+		// up must not depend on the error of the conversions that it went through.
+		nanoseconds := math.Round(value*1e9) / 1e3
+		return scaled(nanoseconds, 1000, " ns", " µs", " ms", " s")
 	case Seconds:
 		return elapsed(value)
 	case Bytes:

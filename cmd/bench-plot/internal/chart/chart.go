@@ -8,7 +8,6 @@ package chart
 import (
 	"image/color"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -138,16 +137,4 @@ func Printable(text string) string {
 		}
 	}
 	return b.String()
-}
-
-// FileName keeps the letters and digits of text, so that no label can lead out
-// of a folder.
-func FileName(text string) string {
-	const longest = 50 // characters, of up to 4 bytes
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	name := []rune(strings.Join(words, "-"))
-	if len(name) > longest {
-		name = slices.Concat(name[:longest/2], []rune("-"), name[len(name)-longest/2:])
-	}
-	return string(name)
 }

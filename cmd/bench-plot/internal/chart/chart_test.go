@@ -15,7 +15,7 @@ func TestFormat(t *testing.T) {
 		want  string
 	}{
 		{Number, 0, "0"}, {Number, 0.5, "0.5"}, {Number, 12.345, "12.3"}, {Number, 1234567.8, "1,234,568"},
-		{Number, -1234, "-1,234"}, {Number, math.NaN(), Missing}, {Number, math.Inf(1), Missing},
+		{Number, -1234, "-1,234"}, {Number, math.NaN(), "–"}, {Number, math.Inf(1), "–"},
 		{Duration, 250e-9, "250 ns"}, {Duration, 0.31729, "317 ms"}, {Duration, 999.7e-6, "1 ms"}, {Duration, 7300, "7,300 s"},
 		{Elapsed, 90, "90 s"}, {Elapsed, -2.5, "-2.5 s"}, {Elapsed, 5400, "1 h 30 min"}, {Elapsed, 179.99, "3 min"},
 		{Bytes, 1536, "1.5 KiB"}, {BytesPerSecond, 64 << 20, "64 MiB/s"}, {Percent, 12.5, "12.5%"},

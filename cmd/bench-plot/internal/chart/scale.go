@@ -3,6 +3,8 @@ package chart
 import (
 	"math"
 	"slices"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // A Scale is an axis whose range is settled. The range depends on the data
@@ -152,9 +154,9 @@ func (s Scale) tickLabel(value float64) string {
 	case s.Ticks != nil && s.Unit == Number:
 		return s.Unit.Format(value) // 4,096 must not become 4.1k
 	case s.Unit == Elapsed && s.Max-s.Min > 300 && math.Abs(value) == 60:
-		return significant(value/60) + " min" // like its neighbours
+		return figure.Number.Format(value/60) + " min" // like its neighbours
 	case s.Unit == Elapsed && s.Max-s.Min <= 300 && value != 0:
-		return decimal(value, 6) + " s"
+		return figure.Decimal(value, 6) + " s"
 	default:
 		return s.Unit.tickLabel(value)
 	}

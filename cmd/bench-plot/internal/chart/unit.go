@@ -2,9 +2,9 @@ package chart
 
 import (
 	"math"
-	"strconv"
-	"strings"
 	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // A Unit says how the values of an axis are written.
@@ -24,41 +24,48 @@ const (
 
 const day = 86400.0 // seconds
 
-// Missing stands for a value that is not known.
-const Missing = "–"
-
-// Format writes a value for reading, to at least three significant digits.
+// Format writes a value for reading, or figure.Missing if it is not a number.
 func (u Unit) Format(value float64) string {
 	if math.IsNaN(value) || math.IsInf(value, 0) {
-		return Missing
+		return figure.Missing
 	}
 	switch u {
-	case Duration:
-		return scaled(value*1e9, 1000, " ns", " µs", " ms", " s")
-	case Elapsed:
-		return elapsed(value)
 	case Clock:
 		return instant(value).Format("2006-01-02 15:04:05.999")
-	case Bytes:
-		return scaled(value, 1024, " B", " KiB", " MiB", " GiB", " TiB", " PiB")
-	case BytesPerSecond:
-		return Bytes.Format(value) + "/s"
-	case Percent:
-		return significant(value) + "%"
 	case Nines:
-		return decimal(100-100*math.Pow(10, -value), int(math.Ceil(value))) + "%"
+		return figure.Decimal(100-100*math.Pow(10, -value), int(math.Ceil(value))) + "%"
 	default:
-		return significant(value)
+		unit, factor := u.inCatalogue()
+		return unit.Format(value * factor)
+	}
+}
+
+// inCatalogue returns the unit that writes such values, and the factor that turns them into it.
+func (u Unit) inCatalogue() (unit figure.Unit, factor float64) {
+	switch u {
+	case Duration:
+		return figure.Milliseconds, 1e3
+	case Elapsed:
+		return figure.Seconds, 1
+	case Bytes:
+		return figure.Bytes, 1
+	case BytesPerSecond:
+		return figure.BytesPerSecond, 1
+	case Percent:
+		return figure.Percent, 1
+	default:
+		return figure.Number, 1
 	}
 }
 
 // Column returns the one unit that a column of such values has in a
 // spreadsheet, and the factor that turns a value into it.
 func (u Unit) Column() (name string, factor float64) {
-	if u == Duration {
-		return "ms", 1e3
+	if u == Clock {
+		return "UTC", 1
 	}
-	return map[Unit]string{Elapsed: "s", Bytes: "bytes", BytesPerSecond: "bytes/s", Percent: "%", Clock: "UTC"}[u], 1
+	unit, factor := u.inCatalogue()
+	return unit.Symbol(), factor
 }
 
 func instant(seconds float64) time.Time {
@@ -85,66 +92,8 @@ func (u Unit) tickLabel(value float64) string {
 	case value == 0:
 		return "0"
 	case u == Number:
-		return scaled(value, 1000, "", "k", "M", "G", "T", "P")
+		return figure.Brief(value)
 	default:
 		return u.Format(value)
 	}
-}
-
-// scaled writes value in the largest unit that it reaches once rounded.
-func scaled(value, factor float64, units ...string) string {
-	i := 0
-	for ; i < len(units)-1 && math.Abs(value) >= factor-0.5; i++ {
-		value /= factor
-	}
-	return significant(value) + units[i]
-}
-
-// significant writes all whole digits, and decimals up to three digits in all.
-func significant(value float64) string {
-	size := math.Abs(value)
-	if size == 0 {
-		return "0"
-	}
-	if size >= 1e18 || size < 1e-9 {
-		return strconv.FormatFloat(value, 'g', 3, 64)
-	}
-	return decimal(value, max(2-int(math.Floor(math.Log10(size))), 0))
-}
-
-// decimal writes value with thousands separators and without trailing zeros.
-func decimal(value float64, decimals int) string {
-	whole, fraction, _ := strings.Cut(strconv.FormatFloat(math.Abs(value), 'f', decimals, 64), ".")
-	for i := len(whole) - 3; i > 0; i -= 3 {
-		whole = whole[:i] + "," + whole[i:]
-	}
-	text := strings.TrimSuffix(whole+"."+strings.TrimRight(fraction, "0"), ".")
-	if value < 0 && text != "0" {
-		return "-" + text
-	}
-	return text
-}
-
-func elapsed(seconds float64) string {
-	if seconds < 0 {
-		return "-" + elapsed(-seconds)
-	}
-	if seconds < 120 {
-		return decimal(seconds, 3) + " s"
-	}
-	var parts []string
-	rest := math.Round(seconds*10) / 10
-	for _, unit := range []struct {
-		seconds float64
-		name    string
-	}{{3600, " h"}, {60, " min"}} {
-		if count := math.Floor(rest / unit.seconds); count > 0 {
-			parts = append(parts, decimal(count, 0)+unit.name)
-			rest -= count * unit.seconds
-		}
-	}
-	if rest > 0.05 {
-		parts = append(parts, decimal(rest, 1)+" s")
-	}
-	return strings.Join(parts, " ")
 }

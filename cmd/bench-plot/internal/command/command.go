@@ -16,6 +16,7 @@ Charts for --chart:
   heatmap               transactions by time and latency
   spectrum              latency from the 50th to the 99.999th percentile
   steps                 latency of each script, command or verb
+  waits                 where the server's sessions spent their time
   metrics               host, server and engine probes on the run's time axis
   bars                  configurations side by side, with the spread of repeats
   scaling               throughput and p99 against threads or clients

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/term"
@@ -100,8 +99,6 @@ func (o *output) prepareStdout() error {
 	return nil
 }
 
-const mostRemarks = 6
-
 // A drawing is a chart with the name of its file in a folder.
 type drawing struct {
 	name  string
@@ -123,12 +120,7 @@ func (o *output) write(r *report.Report, asked []report.Kind) error {
 	if drawings == nil {
 		return errors.New("the input has nothing to draw")
 	}
-	// A picture has the verdicts above its first chart, unless they would crowd it out.
-	if len(r.Verdicts) <= mostRemarks {
-		for _, verdict := range r.Verdicts {
-			drawings[0].chart.Remarks = append(drawings[0].chart.Remarks, verdict.String())
-		}
-	}
+	drawings[0].chart.Remarks = slices.Concat(r.Captions(), drawings[0].chart.Remarks)
 	if o.folder {
 		return o.writeFolder(r.Title, drawings)
 	}
@@ -148,6 +140,7 @@ func (o *output) choose(r *report.Report, asked []report.Kind) []drawing {
 		least = report.Essential
 	}
 	var drawings []drawing
+	names := report.FileNames{}
 	drawn := map[report.Kind]bool{}
 	add := func(sections []report.Section, wanted func(report.Plan) bool) {
 		for _, section := range sections {
@@ -156,7 +149,7 @@ func (o *output) choose(r *report.Report, asked []report.Kind) []drawing {
 					continue
 				}
 				if c := plan.Build(); c != nil {
-					drawings = append(drawings, drawing{chart.FileName(section.Title + " " + string(plan.Kind)), c})
+					drawings = append(drawings, drawing{names.Next(section.Title, string(plan.Kind)), c})
 					drawn[plan.Kind] = true
 				}
 			}
@@ -172,13 +165,8 @@ func (o *output) writeFolder(title string, drawings []drawing) error {
 	if err := os.MkdirAll(o.path, 0o777); err != nil {
 		return err
 	}
-	used := map[string]int{}
 	for _, d := range drawings {
-		name := d.name
-		if used[d.name]++; used[d.name] > 1 {
-			name += "." + strconv.Itoa(used[d.name])
-		}
-		path := filepath.Join(o.path, name+"."+string(o.format))
+		path := filepath.Join(o.path, d.name+"."+string(o.format))
 		if err := o.emit(path, func(w io.Writer) error { return o.draw(w, title, []drawing{d}) }); err != nil {
 			return err
 		}

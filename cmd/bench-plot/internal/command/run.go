@@ -11,8 +11,8 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/timechart"
 	"github.com/benchpipe/benchpipe/pkg/cli"
-	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 func (p *plotter) run(ctx context.Context, files []string) error {
@@ -38,26 +38,23 @@ func (p *plotter) plot(files []string) error {
 	if err != nil {
 		return err
 	}
-	violations := set.Violations()
-	p.report.Warnings, p.report.Incomplete = slices.Concat(violations, set.Problems, warning.Strings(warning.Gather(set.Warnings))), len(set.Problems) > 0
-	for _, message := range p.report.Warnings {
+	for _, message := range slices.Concat(set.Violations(), set.Problems) {
 		p.env.Warnf("%s", chart.Printable(message))
 	}
-	// The report words the runs' own warnings itself.
-	general := slices.DeleteFunc(slices.Clone(set.Warnings), func(w warning.Warning) bool { return w.Run != "" })
-	p.report.Warnings = slices.Concat(violations, set.Problems, warning.Strings(general))
-	p.report.Files = set.Files
-	r, err := report.New(set.Runs, p.report)
+	r, err := report.New(set, p.report)
 	if err != nil {
 		return err
+	}
+	for _, w := range r.Answer.Warnings {
+		p.env.Warnf("%s", chart.Printable(w.String()))
 	}
 	if err := p.output.write(r, p.report.Kinds); err != nil && !cli.IsClosedPipe(err) {
 		return err
 	}
 	switch {
-	case violations != nil:
+	case len(set.Violations()) > 0:
 		return &cli.Error{Status: cli.ExitFailed}
-	case p.report.Incomplete:
+	case len(set.Problems) > 0:
 		return &cli.Error{Status: cli.ExitIncomplete}
 	}
 	return nil
@@ -90,7 +87,7 @@ func (p *plotter) readInput(files []string) (*digest.Set, error) {
 		return nil, noMatch("no run matches --where", seenLabels)
 	}
 	for _, pattern := range p.report.Metrics {
-		if !(report.MetricChoice{pattern}).Finds(set.Runs) {
+		if !(timechart.MetricChoice{pattern}).Finds(set.Runs) {
 			return nil, noMatch(fmt.Sprintf("no metric matches --metric %q", pattern), seenMetrics)
 		}
 	}

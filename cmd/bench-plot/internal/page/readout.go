@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/render"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // A readout is what the script shows when the pointer is over a panel. Its text
@@ -98,7 +99,7 @@ func describe(points []chart.Point, shape chart.Shape, unit chart.Unit) string {
 	}
 	lowest, highest := chart.Extremes(points)
 	if lowest < 0 {
-		return chart.Missing
+		return figure.Missing
 	}
 	text := between(points[lowest].Y, points[highest].Y, unit)
 	if only := points[lowest]; len(points) == 1 && shape != chart.Band && only.Low < only.High {

@@ -11,16 +11,6 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-func tableOf(t *testing.T, section Section, title string) Table {
-	t.Helper()
-	tables := slices.Concat(section.Lead, section.Tables)
-	i := slices.IndexFunc(tables, func(table Table) bool { return table.Title == title })
-	if i < 0 {
-		t.Fatalf("there is no table %q", title)
-	}
-	return tables[i]
-}
-
 // experiment has four rounds, in which the second value halves the throughput by a slow UPDATE.
 func experiment(label string, others ...string) *streamtest.Log {
 	log := new(streamtest.Log)
@@ -37,19 +27,16 @@ func experiment(label string, others ...string) *streamtest.Log {
 
 func TestAnExperimentOpensWithItsVerdictAndWhatGotSlower(t *testing.T) {
 	r := reportOn(t, experiment("work_mem"))
-	want(t, r.Verdicts, "[work_mem=new against work_mem=old: worse: tps -50.0% (-50.0% to -50.0%)]")
-	slower, changes := r.Verdicts[0].Tables[0], r.Verdicts[0].Tables[1]
-	want(t, fmt.Sprint(slower.Title, slower.Rows), "What got slower[[UPDATE t 9.5 ms statement 500 µs → 10 ms 3 → 93 0 B → 0 B] [UPDATE 4 ms step 4 ms → 8 ms  ]]")
-	want(t, fmt.Sprintf("%q", changes.Sheet[:3]), `[["figure" "change (%)" "low (%)" "high (%)" "old (per second)" "old (ms)" "new (per second)" "new (ms)"] `+
-		`["tps" "-50" "-50" "-50" "20" "" "10" ""] ["mean" "100" "100" "100" "" "4" "" "8"]]`)
+	want(t, r.Answer.Findings, "[work_mem=new against work_mem=old: worse: tps -50.0% (-50.0% to -50.0%)]")
+	wantIn(t, "what got slower", tableIn(t, r.Answer.Findings[0].Tables, "What got slower").Shown.CSV(), "UPDATE t,+9.5 ms")
+	want(t, r.Captions(), fmt.Sprint(r.Answer.Findings))
 }
 
 func TestOnlyAPlainLabelIsComparedUnasked(t *testing.T) {
-	want(t, reportOn(t, experiment("clients")).Verdicts, "[]")
+	want(t, reportOn(t, experiment("clients")).Captions(), "[]")
 	log := new(streamtest.Log).Run(5, ms, "a=1", "b=1", repeat(0)).Run(5, ms, "a=2", "b=1", repeat(0)).Run(9, ms, "a=1", "b=2", repeat(0))
-	r := reportOn(t, log)
-	want(t, append(r.Verdicts, r.Answers...), "[For a verdict, name the label to compare: bench-plot --compare a or b. "+
-		"Transactions per second range from 5 (a=1, b=1) to 9 (a=1, b=2).]")
+	want(t, reportOn(t, log).Answer.Findings, "[Transactions per second range from 5 (a=1, b=1) to 9 (a=1, b=2). "+
+		"For a verdict, name the label to compare: --compare a or b.]")
 }
 
 func outageLog(log *streamtest.Log, labels ...string) *streamtest.Log {
@@ -62,7 +49,7 @@ func outageLog(log *streamtest.Log, labels ...string) *streamtest.Log {
 
 func TestAnOutageIsToldByTheClockAndIsAGapInTheServersPanels(t *testing.T) {
 	r := reportOn(t, outageLog(&streamtest.Log{Note: "commit 4f2a"}))
-	want(t, r.Answers, "[2 transactions a second for 5 s, with a p99 latency of 1 ms. Outage of 500 ms from 2026-12-23 04:26:42 UTC, 2.3 s into the run. Note: commit 4f2a]")
+	want(t, r.Answer.Findings, "[2 transactions a second for 5 s, with a p99 latency of 1 ms. Outage of 500 ms from 2026-12-23 04:26:42 UTC, 2.3 s into the run. Note: commit 4f2a]")
 	panels := chartOf(t, r, Metrics).Panels
 	want(t, values(panels[2]), ": 0.5=1 KiB/s 1.5=1 KiB/s 2.5=– 3.5=1 KiB/s")
 	want(t, values(panels[3]), "busy: 0=50% 1=50% 2=50% 3=50% 4=50%")
@@ -93,13 +80,13 @@ func TestTrialsAreMarkedOnThePercentileThatWasSearchedOn(t *testing.T) {
 		return !slices.Contains([]string{"pass", "fail", "p95", "p95 limit"}, s.Name)
 	})
 	want(t, values(panel), "pass: 10=2 ms; fail: 20=9 ms; p95: 10=2 ms 20=9 ms; p95 limit: 10=5 ms 20=5 ms")
-	want(t, tableOf(t, r.Overview[0], "Trials").Rows, "[[trial 1 10 10 2 ms pass words] [trial 2 20 10 9 ms fail words]]")
+	want(t, tableOf(t, r.Overview[0], "Trials").Shown.Rows, "[[trial 1 10 10 2 ms pass words] [trial 2 20 10 9 ms fail words]]")
 }
 
 func TestFailuresAreCountedBySQLSTATEOverAllRepeats(t *testing.T) {
 	log := &streamtest.Log{Details: &stream.Details{Errors: map[string]stream.Errors{"23505": {Count: 2, Example: "=duplicate"}, "40P01": {Count: 5, Example: "deadlock"}}}}
 	table := tableOf(t, reportOn(t, log.Run(1, ms, repeat(0)).Run(1, ms, repeat(1))).Details[0], "Why transactions failed")
-	want(t, table.Sheet, "[[SQLSTATE failed example] [40P01 10 deadlock] [23505 4 '=duplicate]]")
+	want(t, table.Sheet.CSV(), "SQLSTATE,failed,example\n40P01,10,deadlock\n23505,4,'=duplicate\n")
 }
 
 func TestARankingOfEnginesHasItsConditionsBesideIt(t *testing.T) {
@@ -107,9 +94,9 @@ func TestARankingOfEnginesHasItsConditionsBesideIt(t *testing.T) {
 	log.Set("pebble.differs.write_stalls", "it counts pauses").Set("memtable_size", "64M").Set("pebble.mem_table_size", "1G").Run(1, ms, "engine=pebble:big")
 	log.Details = nil
 	section := reportOn(t, log.Set("sync", "true").Run(9, ms, "engine=skiplist")).Overview[0]
-	want(t, tableOf(t, section, "Settings that decide the result").Sheet, "[[for data memtable_size] [pebble:big on disk 1G] [skiplist in memory –]]")
-	want(t, tableOf(t, section, "How the engines differ").Rows, "[[pebble it counts pauses]]")
-	want(t, tableOf(t, section, "Storage figures").Rows, "[[pebble:big 3.5 2 MiB] [skiplist – –]]")
+	want(t, tableOf(t, section, "Settings that decide the result").Sheet.CSV(), "for,data,memtable_size\npebble:big,on disk,1G\nskiplist,in memory,–\n")
+	want(t, tableOf(t, section, "How the engines differ").Shown.Rows, "[[pebble it counts pauses]]")
+	want(t, tableOf(t, section, "Storage figures").Shown.Rows, "[[pebble:big 3.5 2 MiB] [skiplist – –]]")
 }
 
 func TestABackgroundFollowsItsForeground(t *testing.T) {
@@ -119,7 +106,7 @@ func TestABackgroundFollowsItsForeground(t *testing.T) {
 
 func TestWhereEnginesCannotBeMatchedAnotherLabelIsSuggested(t *testing.T) {
 	r := reportOn(t, new(streamtest.Log).Run(1, ms, "engine=a", "a.x=1", repeat(0)).Run(1, ms, "engine=a", "a.x=2", repeat(0)).Run(1, ms, "engine=b", repeat(0)))
-	want(t, r.Verdicts, "[For a verdict, name the label to compare: bench-plot --compare a.x.]")
+	want(t, r.Answer.Findings[1], "For a verdict, name the label to compare: --compare a.x.")
 }
 
 func TestNightlyRunsAreATrend(t *testing.T) {
@@ -129,8 +116,8 @@ func TestNightlyRunsAreATrend(t *testing.T) {
 		log.Set("scale", fmt.Sprint(2+night/7)).Run(50-night/7*10, ms, repeat(0)).Wait(24*time.Hour - 2*time.Second)
 	}
 	r := reportOn(t, log)
-	want(t, r.Verdicts, "[From 2026-12-30 04:26:40 UTC, tps went from 50 to 40 (-20.0%). What differs there: scale was 2 and is 3; note was commit 6 and is commit 7.]")
-	want(t, r.Warnings, "[scale=3, repeat 1: too few samples for p90 (needs 100) and above]")
+	want(t, r.Answer.Findings, "[From 2026-12-30 04:26:40 UTC, tps went from 50 to 40 (-20.0%). What differs there: scale was 2 and is 3; note was commit 6 and is commit 7.]")
+	want(t, []any{len(r.Answer.Notes), r.Answer.Notes[0].Run}, "[1 scale=3, repeat 1]") // only the newest night has any
 	levels := chartOf(t, r, Trend).Panels[0].Series[0].Points
 	want(t, []any{len(levels), chart.Clock.Format(levels[7].X), levels[6].Y, levels[7].Y, len(r.Details)}, "[12 2026-12-30 04:26:40 50 40 0]")
 }

@@ -10,6 +10,7 @@ const (
 	Heatmap    Kind = "heatmap"
 	Spectrum   Kind = "spectrum"
 	Steps      Kind = "steps"
+	Waits      Kind = "waits"
 	Metrics    Kind = "metrics"
 	Bars       Kind = "bars"
 	Scaling    Kind = "scaling"
@@ -22,7 +23,7 @@ const (
 
 // Kinds returns every kind of chart.
 func Kinds() []Kind {
-	return []Kind{Throughput, Latency, Heatmap, Spectrum, Steps, Metrics, Bars, Scaling, Sweep, Rate, Load, Storage, Trend}
+	return []Kind{Throughput, Latency, Heatmap, Spectrum, Steps, Waits, Metrics, Bars, Scaling, Sweep, Rate, Load, Storage, Trend}
 }
 
 // Needs says what the input must have for a chart of this kind.
@@ -34,6 +35,8 @@ func (k Kind) Needs() string {
 		return "successful transactions in a stream or in a per-transaction pgbench log"
 	case Steps:
 		return "several scripts, or the commands of bench-run -r, or the verbs of bench-kv"
+	case Waits:
+		return "a stream of bench-run --probe statements"
 	case Metrics:
 		return "a stream with probe readings"
 	case Bars:

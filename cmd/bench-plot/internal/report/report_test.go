@@ -8,85 +8,10 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/streamtest"
+	"github.com/benchpipe/benchpipe/internal/answer"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
-
-const ms = time.Millisecond
-
-func reportOn(t *testing.T, log *streamtest.Log, metrics ...string) *Report {
-	t.Helper()
-	options := Options{Metrics: metrics}
-	set, err := digest.Read(nil, strings.NewReader(log.String()), digest.Options{
-		KeepRun: func(map[string]string) bool { return true }, KeepMetric: options.Metrics.Needs,
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := New(set.Runs, options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return r
-}
-
-// chartOf returns the first chart of a kind in the overview.
-func chartOf(t *testing.T, r *Report, kind Kind) *chart.Chart {
-	t.Helper()
-	for _, section := range r.Overview {
-		for _, plan := range section.Charts {
-			if c := plan.Build(); plan.Kind == kind && c != nil {
-				return c
-			}
-		}
-	}
-	t.Fatalf("there is no %s chart", kind)
-	return nil
-}
-
-// values writes a panel as "name: x=y x=y[low..high]; name: ...".
-func values(panel chart.Panel) string {
-	unit := panel.Y.Unit
-	if panel.Rows != nil {
-		unit = panel.X.Unit
-	}
-	var all []string
-	for _, series := range panel.Series {
-		text := series.Name + ":"
-		for _, p := range series.Points {
-			text += fmt.Sprintf(" %.4g=%s", p.X, unit.Format(p.Y))
-			if series.Shape != chart.Band && p.Low < p.High {
-				text += "[" + unit.Format(p.Low) + ".." + unit.Format(p.High) + "]"
-			}
-		}
-		all = append(all, text)
-	}
-	return strings.Join(all, "; ")
-}
-
-func want[T any](t *testing.T, got T, wanted string) {
-	t.Helper()
-	if text := fmt.Sprint(got); text != wanted {
-		t.Errorf("\n got %s\nwant %s", text, wanted)
-	}
-}
-
-func headings(c *chart.Chart) string {
-	var labels []string
-	for _, panel := range c.Panels {
-		labels = append(labels, panel.Y.Label)
-	}
-	return strings.Join(labels, "|")
-}
-
-func notesOf(c *chart.Chart) []string {
-	var notes []string
-	for _, note := range c.Notes {
-		notes = append(notes, fmt.Sprint(note.Kind, " ", note.From, " ", note.To))
-	}
-	return notes
-}
 
 func TestAStallIsZeroThroughputAndAGapInLatency(t *testing.T) {
 	r := reportOn(t, new(streamtest.Log).Open(stream.PhaseRun).
@@ -133,10 +58,10 @@ func TestQuickFailuresAreShownAndDoNotFlatterTheLatency(t *testing.T) {
 	}
 	r := reportOn(t, log.Transaction(0.04, "t", stream.Skipped, 0).Steady(0, 1, 4, 20*ms).Close(1))
 	want(t, values(chartOf(t, r, Throughput).Panels[1]), "failures: 0=6 1=6; skips: 0=1 1=1")
-	want(t, r.Headlines, "[{Throughput 4 transactions/s false} {Latency, p50 20 ms  false} {Latency, p99 20 ms  false} "+
+	want(t, r.Answer.Tiles, "[{Throughput 4 transactions/s false} {Latency, p50 20 ms  false} {Latency, p99 20 ms  false} "+
 		"{Latency, max 20 ms  false} {Failed 6 54.5% of 11 true} {Skipped 1 9.09% of 11 true}]")
-	want(t, r.Warnings, "[6 of 11 transactions failed, which the latencies leave out "+
-		"too few samples for p50 (needs 20) and above]")
+	want(t, r.Answer.Findings[1], "6 of 11 transactions failed (54.5%), which the latencies leave out.")
+	wantIn(t, "the notes", fmt.Sprint(r.Answer.Notes), "too few samples for p50 (needs 20)")
 }
 
 func TestWarmUpAndEventsLieOnTheTimeAxisAndOutsideTheTotals(t *testing.T) {
@@ -147,8 +72,8 @@ func TestWarmUpAndEventsLieOnTheTimeAxisAndOutsideTheTotals(t *testing.T) {
 	c := chartOf(t, r, Throughput)
 	want(t, values(c.Panels[0]), "successful: -1.5=1 -0.5=1 0.5=1,000 1.5=0")
 	want(t, notesOf(c), "[warm-up -2 0 checkpoint 1 1 outage 1.25 1.75]")
-	want(t, []Headline{r.Headlines[3], r.Headlines[5]}, "[{Latency, max 1 ms  false} {Without a connection 500 ms in 1 outage true}]")
-	want(t, r.Warnings, "[the generator was saturated too few samples for p99.9 (needs 10,000) and above]")
+	want(t, []answer.Tile{r.Answer.Tiles[3], r.Answer.Tiles[5]}, "[{Latency, max 1 ms  false} {Without a connection 500 ms in 1 outage true}]")
+	want(t, r.Answer.Warnings, "[the generator was saturated]")
 }
 
 func TestTheSpectrumStopsWhereTheSamplesDo(t *testing.T) {
@@ -180,7 +105,7 @@ func TestStepsAreRankedByTimeWithoutAssignments(t *testing.T) {
 	panel := chartOf(t, r, Steps).Panels[0]
 	panel.Series = panel.Series[:1]
 	want(t, fmt.Sprint(panel.Rows, values(panel)), "[UPDATE END]p50: 0=8 ms 1=1 ms")
-	want(t, r.Headlines[0].Value, "2")
+	want(t, r.Answer.Tiles[0].Value, "2")
 }
 
 func TestComparedStepsFollowTheSlowestConfiguration(t *testing.T) {
@@ -199,7 +124,7 @@ func TestAStorageFigureThatIsAlwaysZeroGetsNoPanel(t *testing.T) {
 	for _, panel := range chartOf(t, reportOn(t, log), Storage).Panels {
 		headings = append(headings, panel.Y.Label)
 	}
-	want(t, headings, "[Size at the end of the run Write amplification]")
+	want(t, headings, "[On disk Write amp.]")
 }
 
 func probedLog() *streamtest.Log {
@@ -250,7 +175,7 @@ func TestRepeatsAreAMedianWithItsSpread(t *testing.T) {
 	want(t, bars.Rows, "[badger, 4 threads badger, 1 thread pebble, 4 threads pebble, 1 thread]")
 	want(t, values(bars), "badger: 0=80[40..360] 1=20[10..90]; pebble: 2=80[40..360] 3=20[10..90]")
 	want(t, values(chartOf(t, r, Load).Panels[0]), "badger: 0=0 1=3 2=6; pebble: 0=0 1=3 2=6")
-	want(t, r.Overview[0].Lead[0].Rows[0], "[badger, 4 threads 80 40 to 360 4 ms 4 ms 4 ms 4 ms to 4 ms 4 ms 4 ms]")
+	want(t, r.Overview[0].Lead[0].Shown.Rows[0], "[badger, 4 threads 80 40 to 360 4 ms 4 ms 4 ms 4 ms to 4 ms 4 ms 4 ms]")
 	want(t, r.Details[0].Charts[0].Build().Subtitle, "cart, badger, 4 threads, repeat 3 (the median by throughput) · windows of 1 s")
 	want(t, []any{r.Setup[1], r.Details[0].Setup}, "[{Host [{cpus 8}]} [{Settings [{seed 2 or 3 or 4}]}]]")
 }
@@ -278,7 +203,7 @@ func TestASweptParameterShowsUnitsBesideOperations(t *testing.T) {
 	r := reportOn(t, log)
 	c := chartOf(t, r, Sweep)
 	want(t, []string{values(c.Panels[0]), values(c.Panels[1]), c.Panels[0].X.Label}, "[: 1=100 8=50 64=10 : 1=100 8=400 64=640 batch (log scale)]")
-	want(t, r.Headlines[0], "{ops/s 100 to 640 no clear winner: one run each proves nothing false}")
+	want(t, r.Answer.Tiles[0], "{ops/s 100 to 640 no clear winner: one run each proves nothing false}")
 }
 
 func searchLog(answer string) *streamtest.Log {
@@ -306,7 +231,7 @@ func TestTheCapacityIsTheSearchsAnswerAndNeverItsFastestTrial(t *testing.T) {
 		"capacity: no rate meets it; 120 tps does not (slow)":                              "{Capacity – no rate meets it; 120 tps does not (slow) false}",
 		"": "{Capacity – the input does not have the answer of the search false}",
 	} {
-		want(t, reportOn(t, searchLog(answer)).Headlines[0], headline)
+		want(t, reportOn(t, searchLog(answer)).Answer.Tiles[0], headline)
 	}
 }
 
@@ -326,7 +251,7 @@ func TestOutagesCountOnceAndToTheEndIfNeedBe(t *testing.T) {
 		Event(1, lost, "", 0).Event(1.5, lost, "", 0).Event(1.5, stream.EventCommitUnknown, "", 0). // two shards
 		Event(3, back, "", 2000*ms).Event(3.5, back, "", 2000*ms).Event(7, lost, "timed out", 1000*ms).Close(10))
 	want(t, notesOf(chartOf(t, r, Throughput)), "[connection lost 1 1 connection lost 1.5 1.5 outage 1 3.5 connection lost 6 6 outage 6 10]")
-	want(t, r.Headlines[5:], "[{Without a connection 6.5 s in 2 outages true} {In doubt 1 may have committed true}]")
+	want(t, r.Answer.Tiles[5:], "[{Without a connection 6.5 s in 2 outages true} {In doubt 1 may have committed true}]")
 }
 
 func TestWaitsAreStackedAndAreZeroWhereASampleOmitsThem(t *testing.T) {
@@ -341,14 +266,6 @@ func TestWaitsAreStackedAndAreZeroWhereASampleOmitsThem(t *testing.T) {
 		"Lock: 0=0 1=2[0..2] 2=0 3=4[0..4] 4=5[0..5] 5=6[0..6] 7.5=– 10=0; CPU: 0=1[0..1] 1=2 2=0 3=4 4=5 5=8[6..8] 7.5=– 10=1[0..1]")
 }
 
-func TestAStackOfManyPartsStillReachesTheirSum(t *testing.T) {
-	var parts []chart.Series
-	for i := range 12 {
-		parts = append(parts, chart.Series{Name: fmt.Sprint(i), Points: []chart.Point{chart.At(0, float64(i))}})
-	}
-	want(t, values(chart.Panel{Series: stack(parts)[6:]}), "5: 0=56[51..56]; 5 others: 0=66[56..66]")
-}
-
 func TestTheLagOfEachReplicaIsTabulated(t *testing.T) {
 	log := new(streamtest.Log).Open(stream.PhaseRun)
 	for at, lag := range []float64{1, 3, 2} {
@@ -356,7 +273,7 @@ func TestTheLagOfEachReplicaIsTabulated(t *testing.T) {
 			Sample(float64(at), stream.SourceServer, "replication_lag_bytes:standby", lag).
 			Sample(float64(at), stream.SourceServer, "replication_lag_seconds:standby", lag)
 	}
-	want(t, reportOn(t, log.Close(2)).Overview[0].Tables[1].Rows, "[[slot 3 KiB 2 KiB – –] [standby 3 B 2 B 3 s 2 s]]")
+	want(t, reportOn(t, log.Close(2)).Overview[0].Tables[1].Shown.Rows, "[[slot 3 KiB 2 KiB – –] [standby 3 B 2 B 3 s 2 s]]")
 }
 
 func TestRunsOfDifferentScriptsAreNotOneCurve(t *testing.T) {
@@ -367,11 +284,11 @@ func TestRunsOfDifferentScriptsAreNotOneCurve(t *testing.T) {
 }
 
 func TestEachGroupOfAMixedReportSpeaksForItself(t *testing.T) {
-	r := reportOn(t, new(streamtest.Log).Run(10, ms, "clients=8").
+	r := reportOn(t, new(streamtest.Log).Set("scripts", "t@1").Run(10, ms, "clients=8").
 		Run(30, ms, "workload=cart", "engine=pebble").Run(20, ms, "workload=cart", "engine=badger"))
 	want(t, []string{r.Title, chartOf(t, r, Heatmap).Subtitle, chartOf(t, r, Bars).Subtitle},
 		"[t, cart t, 8 clients · columns of 1 s, colours on a log scale cart]")
-	want(t, r.Headlines[:2], "[{t: tps 10  false} {cart: wu/s 20 to 30 no clear winner: one run each proves nothing false}]")
+	want(t, r.Answer.Tiles[:2], "[{t: tps 10  false} {cart: wu/s 20 to 30 no clear winner: one run each proves nothing false}]")
 }
 
 func TestStorageLeavesOutEnginesWithoutAny(t *testing.T) {
@@ -390,5 +307,5 @@ func TestWorkloadsAndLookalikeRunsAreNeverPooled(t *testing.T) {
 
 func TestAnInputThatEndsInItsWarmUpSaysSo(t *testing.T) {
 	r := reportOn(t, new(streamtest.Log).Open(stream.PhaseWarmup).Steady(0, 1, 10000, ms).Close(1))
-	want(t, r.Warnings, "[the input holds no measured run; this is its warmup phase]")
+	want(t, r.Answer.Warnings, "[the input holds no measured run; this is its warmup phase]")
 }

@@ -22,9 +22,10 @@ type Log struct {
 	settings     map[string]string
 
 	// These go into the lines that are written next.
-	Note    string
-	Shape   stream.Shape
-	Details *stream.Details
+	Note      string
+	PerMinute *stream.PerMinute
+	Shape     stream.Shape
+	Details   *stream.Details
 }
 
 // Open starts a run as the one before it ends. Labels are written name=value.
@@ -42,6 +43,7 @@ func (l *Log) Open(phase stream.Phase, labels ...string) *Log {
 		l.run.Labels[name] = value
 	}
 	l.run.Note, l.run.Shape = l.Note, l.Shape
+	l.run.PerMinute = l.PerMinute
 	maps.Copy(l.run.Settings, l.settings)
 	if l.run.Labels["engine"] != "" {
 		l.run.Tool, l.run.Settings["sweep"] = "bench-kv", "batch"

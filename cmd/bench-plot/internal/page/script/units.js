@@ -1,6 +1,6 @@
 "use strict";
 
-// Writing numbers, in the words of chart/unit.go. A browser test holds the two together.
+// Writing numbers, in the words of pkg/figure and chart/unit.go. A browser test holds the two together.
 
 const day = 86400;
 

@@ -1,0 +1,78 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"net/url"
+
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/internal/answer"
+	"github.com/benchpipe/benchpipe/internal/table"
+)
+
+const (
+	// firstRows is how many rows a shortened table shows at first. page.css has it too.
+	firstRows = 10
+	// longestUnwrapped is the most bytes of a cell that stays on one line.
+	longestUnwrapped = 32
+)
+
+type htmlTable struct {
+	ID     string
+	Title  string
+	Note   string
+	Heads  []cell
+	Rows   [][]cell
+	IsLong bool         // it shows only its first rows, until the reader asks for all
+	File   string       // the name under which to save it
+	CSV    template.URL // holds the whole file, which so needs no script to save
+}
+
+type cell struct{ Text, Class string }
+
+// htmlTables lays out tables about a subject or, without one, about the whole report.
+func (l *layout) htmlTables(subject string, all []answer.Table) []htmlTable {
+	var laidOut []htmlTable
+	for _, t := range all {
+		l.tables++
+		h := htmlTable{
+			ID:    fmt.Sprint("table-", l.tables),
+			Title: t.Title,
+			Note:  t.Note,
+			Heads: cellsOf(table.Titles(t.Shown.Columns), t.Shown.Columns),
+			File:  l.fileName(subject, t.Title),
+			CSV:   template.URL("data:text/csv;charset=utf-8," + url.PathEscape(t.Sheet.CSV())),
+		}
+		for _, row := range t.Shown.Rows {
+			h.Rows = append(h.Rows, cellsOf(row, t.Shown.Columns))
+		}
+		laidOut = append(laidOut, h)
+	}
+	return laidOut
+}
+
+// fileName names a download after what it is about, so that those of different
+// configurations, or of different reports, can lie in one folder.
+func (l *layout) fileName(subject, content string) string {
+	return l.fileNames.Next(cmp.Or(subject, l.title), content)
+}
+
+// shorten keeps a table from pushing what follows it far down. It does not hide
+// rows that would take little more room than the offer to show them.
+func (t *htmlTable) shorten() { t.IsLong = len(t.Rows) > 2*firstRows }
+
+func cellsOf(texts []string, columns []table.Column) []cell {
+	cells := make([]cell, len(texts))
+	for i, text := range texts {
+		cells[i].Text = chart.Printable(text)
+		switch {
+		case columns[i].Kind != table.Text:
+		case len(text) > longestUnwrapped:
+			cells[i].Class = "text long"
+		default:
+			cells[i].Class = "text"
+		}
+	}
+	return cells
+}
