@@ -27,12 +27,6 @@ const (
 	SkippedShare = "skipped_share"
 )
 
-// The figures that are the last readings of an engine's metrics.
-const (
-	DiskBytes     = figure.DiskBytes
-	Amplification = figure.WriteAmplification
-)
-
 // A Run is a collected run, with what its charts need.
 type Run struct {
 	result.Run
@@ -115,6 +109,3 @@ func spectrum(h *stats.Histogram) []Percentile {
 	}
 	return found
 }
-
-// ObjectiveSetting holds the conditions of a capacity search.
-const ObjectiveSetting = collect.ObjectiveSetting
