@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
@@ -186,4 +187,39 @@ func TestAFailedBeforeEachEndsThePipelineWithTwo(t *testing.T) {
 	result := scripted(t, emptyDB(t), "select 1;", "-t 1 --repeat 3", "--before-each", `[ $BENCH_repeat = 1 ] || exit 7`).Run()
 	result.WantStatus(2).WantStderr("--before-each failed for clients=1 repeat=2: exit status 7")
 	harness.Command(t, "bench-agg").Stdin(result.Stdout).Run().WantStatus(2)
+}
+
+func TestAnExperimentThatIsKilledBetweenTwoRunsIsIncomplete(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	for name, options := range map[string]string{"rounds": "-t 1 --repeat 2", "a search": "-T 1 --find-rate p50<1s --stream window"} {
+		// The pause lets the first run's lines reach the output.
+		const kill = `[ "$BENCH_repeat$BENCH_trial" = 1 ] || [ "$BENCH_trial" = 1 ] || { sleep 0.3; kill -KILL $PPID; }`
+		killed := scripted(t, db, "select 1;", options, "--before-each", kill).Run()
+		if end := onlyRecording(t, killed.Stdout).end; end.Outcome != stream.Complete || !end.MoreFollow {
+			t.Errorf("%s: the first run ends with %+v", name, end)
+		}
+		harness.Command(t, "bench-agg").Stdin(killed.Stdout).Run().WantStatus(2)
+	}
+}
+
+func TestSIGTERMEndsTheChildrenOfShellCommands(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	// The test waits for standard error to close, which a surviving child would keep open.
+	command := "sh " + harness.WriteFile(t, "command", `sh -c 'echo "child $$ is up" >&2; exec sleep 120' & wait`) + " && true"
+	for name, cmd := range map[string]*harness.Cmd{
+		"--before-each": scripted(t, db, "select 1;", "-t 1", "--before-each", command),
+		`\shell`:        scripted(t, db, `\shell `+command, "-t 1"),
+	} {
+		process := cmd.Start()
+		process.WaitForStderr("is up")
+		process.Signal(syscall.SIGTERM)
+		_, rest, _ := strings.Cut(process.Wait().WantStatus(2).Stderr, "child ")
+		child, _, _ := strings.Cut(rest, " ")
+		// A zombie has no command line.
+		if line, _ := os.ReadFile("/proc/" + child + "/cmdline"); len(line) > 0 {
+			t.Errorf("%s: process %s still runs", name, child)
+		}
+	}
 }

@@ -47,7 +47,7 @@ func skewedClock(db *pgtest.DB, interval string) string {
 }
 
 // Only the second shard is slow, so the first would run ahead if it did not wait.
-const logSlowly = `\if :slow
+const logSlowly = `\if :client_id % 2 = 1
 	\sleep 150 ms
 	\endif
 	insert into log values (:client_id, :default_seed);`
@@ -57,7 +57,7 @@ func TestShardsSweepClientsInStep(t *testing.T) {
 	db := emptyDB(t)
 	db.Exec("create table log (client int, seed bigint, position serial)")
 	shards := together(func(index int) *harness.Cmd {
-		return asTask(t, db, index, 2, logSlowly, "-c 2,5 -t 1", fmt.Sprint("-Dslow=", index))
+		return asTask(t, db, index, 2, logSlowly, "-c 2,5 -t 1")
 	})
 	const byRun = "select string_agg(client::text, ',' order by client) from log group by position > 2 order by position > 2"
 	if got := db.Text(byRun); got != "0,1\n0,1,2,3,4" || db.Int("select count(distinct seed) from log") != 1 {
@@ -76,7 +76,7 @@ func TestOneShardRunsBeforeEachWhileTheOthersKeepAway(t *testing.T) {
 	command := fmt.Sprintf(`psql -XAt -c "select 'rows: ' || count(*) from log" &&
 		psql -Xq -d postgres -c 'drop database %s' -c 'create database %[1]s template %s'`, db.Name, template.Name)
 	shards := together(func(index int) *harness.Cmd {
-		return asTask(t, db, index, 2, logSlowly, "-c 2 -t 2 --repeat 2", fmt.Sprint("-Dslow=", index), "--before-each", command).Env(withPsql(t))
+		return asTask(t, db, index, 2, logSlowly, "-c 2 -t 2 --repeat 2", "--before-each", command).Env(withPsql(t))
 	})
 	shards[0].WantStderr("rows: 0\n", "rows: 4\n")
 	if strings.Contains(shards[1].Stderr, "rows: ") || db.Int("select count(*) from log") != 4 {
@@ -147,4 +147,56 @@ func TestShardsMeetBehindAPoolerWithoutPrivileges(t *testing.T) {
 	shards := together(func(index int) *harness.Cmd { return asTask(t, db, index, 2, "select 1", "-c 4 -t 2", pooler) })
 	merge(t, shards[:]...).WantStatus(0)
 	db.WaitFor("select count(*) = 0 from pg_stat_activity where datname = current_database() and application_name like 'bench-run %'")
+}
+
+func TestShardsThatWereGivenDifferentWorkAreRefused(t *testing.T) {
+	t.Parallel()
+	db, other := emptyDB(t), emptyDB(t)
+	db.Exec("create table log ()")
+	const script = "insert into log default values;"
+	for _, test := range []struct{ script, options, want string }{
+		{script + "select 1;", "", "different scripts,"},
+		{script, "-D n=2", "different variables,"},
+		{script, other.Name, "different targets,"},
+		{script, "--set work_mem=8MB", "different targets,"},
+		{script, "-R 50", "different load options,"},
+	} {
+		first := asTask(t, db, 0, 2, script, "-c 2 -t 1 -D n=1").Start()
+		second := asTask(t, db, 1, 2, test.script, "-c 2 -t 1 -D n=1", strings.Fields(test.options)...).Start()
+		first.Wait().WantStatus(1).WantStderr("shards 0 and 1 were given " + test.want)
+		second.Wait().WantStatus(1).WantStderr("shards 0 and 1 were given " + test.want)
+	}
+	if rows := db.Int("select count(*) from log"); rows != 0 {
+		t.Errorf("%d transactions ran", rows)
+	}
+}
+
+func TestATimetablesShardsMayDifferInTheirDatabaseAlone(t *testing.T) {
+	t.Parallel()
+	db, other := emptyDB(t), emptyDB(t)
+	const options = "-c 2 -t 1 --run-id both"
+	shards := harness.RunShards(t, func() []*harness.Cmd {
+		return []*harness.Cmd{
+			asTask(t, db, 0, 2, "select 1", options),
+			asTask(t, other, 1, 2, "select 1", options),
+			asTask(t, other, 1, 2, "select 2", options),
+		}
+	})
+	merge(t, shards[0], shards[1]).WantStatus(0)
+	if merged := merge(t, shards[0], shards[2]).WantStderr("scripts"); merged.Status == 0 {
+		t.Error(merged)
+	}
+}
+
+func TestMoreShardsThanAPoolHasConnections(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	pooler := db.StartPgBouncer(harness.Require(t, "pgbouncer", "pgbouncer"), "default_pool_size = 2")
+	var shards []*harness.Process
+	for index := range 3 {
+		shards = append(shards, asTask(t, db, index, 3, "select 1", "-c 3 --shard-wait 1", pooler).Start())
+	}
+	for _, shard := range shards {
+		shard.Wait().WantStatus(2).WantStderr("the pooler has too few", "at least 3 connections")
+	}
 }

@@ -82,7 +82,7 @@ func New(env *cli.Env, persona Persona, o *options.Options, producer *load.Produ
 		e.fingerprint = fingerprint(o, work)
 	}
 	if o.Meeting() {
-		e.meetings = &server.Meetings{Env: env, RunID: o.Load.RunID, Shard: o.Load.Shard, Patience: o.ShardWait}
+		e.meetings = &server.Meetings{Env: env, RunID: o.Load.RunID, Shard: o.Load.Shard, Patience: o.ShardWait, Fingerprint: *e.fingerprint}
 	}
 	return e, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +20,8 @@ const (
 	// lead is the time that the shards get to learn of a start.
 	lead = 300 * time.Millisecond
 	// A shard looks for the others often on a connection that it has, and seldom with a new one.
-	lookInterval, connectInterval = 25 * time.Millisecond, 200 * time.Millisecond
+	lookInterval    = 25 * time.Millisecond
+	connectInterval = 200 * time.Millisecond
 	// noticeAfter is how long a shard waits before it says so.
 	noticeAfter = 5 * time.Second
 )
@@ -32,15 +32,17 @@ const (
 // A shard shows that it has come by a note in its application_name. That needs
 // no privilege and no table, works on a standby, and vanishes with the session;
 // an open transaction keeps it in place behind a pooler. When shard 0 has seen
-// all the notes it adds a start to its own, and each of the others leaves on
-// reading that.
+// all the notes it decides: it replaces its own with a start or, if a shard was
+// given other work, with a refusal. Each of the others leaves on reading that.
 type Meetings struct {
 	Env      *cli.Env
 	RunID    string
 	Shard    stream.Shard
 	Patience time.Duration // for one meeting
+	// Fingerprint must be equal in all shards.
+	Fingerprint stream.Fingerprint
 
-	held int
+	held int // meetings so far
 }
 
 // Gather returns when all shards have come, and has then left the server.
@@ -52,7 +54,7 @@ func (m *Meetings) Gather(ctx context.Context, config *pgconnect.Config) error {
 // database: the others hold no connection until it has come.
 func (m *Meetings) Follow(ctx context.Context, config *pgconnect.Config) error {
 	meeting := m.next(config)
-	meeting.aloof = m.Shard.Index > 0
+	meeting.keepsAway = m.Shard.Index > 0
 	return meeting.pass(ctx)
 }
 
@@ -64,9 +66,10 @@ func (m *Meetings) AgreeOnStart(ctx context.Context, config *pgconnect.Config) (
 	if err := meeting.attend(ctx); err != nil {
 		return load.Start{}, nil, err
 	}
-	clock, agreed := meeting.clock, meeting.agreed
+	clock := meeting.clock
+	start := load.Start{At: time.UnixMicro(meeting.decision.serverMicros + clock.OffsetMicros), Micros: meeting.decision.streamMicros}
 	go meeting.leave(ctx) // waiting for a straggler would make this shard late too
-	return load.Start{At: time.UnixMicro(agreed.serverMicros + clock.OffsetMicros), Micros: agreed.streamMicros}, clock, nil
+	return start, clock, nil
 }
 
 func (m *Meetings) next(config *pgconnect.Config) *meeting {
@@ -81,18 +84,16 @@ type meeting struct {
 	*Meetings
 	config *pgconnect.Config
 	topic  string // begins each note
-	aloof  bool
+	// keepsAway is set while this shard must hold no connection, until shard 0 has come.
+	keepsAway bool
 
-	conn    *pgconn.PgConn // nil while there is none
-	clock   *stream.Clock  // nil until this shard's note is up
-	notes   map[int]agreement
-	seen    map[int]bool // at any time
-	agreed  agreement
-	failure error // of the latest look
+	conn     *pgconn.PgConn // nil while there is none
+	clock    *stream.Clock  // nil until this shard's note is up
+	notes    map[int]note   // by shard, at the latest look
+	seen     map[int]bool   // by shard, at any time
+	decision *note          // nil until shard 0 has decided
+	failure  error          // of the latest look
 }
-
-// An agreement is a start, or zero in a note that has none.
-type agreement struct{ serverMicros, streamMicros int64 }
 
 func (m *meeting) pass(ctx context.Context) error {
 	err := m.attend(ctx)
@@ -102,18 +103,18 @@ func (m *meeting) pass(ctx context.Context) error {
 	return err
 }
 
-// attend returns once there is an agreement, and the caller must then leave.
+// attend waits for the decision. Unless it fails, the caller must then leave.
 func (m *meeting) attend(ctx context.Context) error {
 	patient, cancel := context.WithTimeout(ctx, m.Patience)
 	defer cancel()
 	notice := time.After(noticeAfter)
 	for {
 		err := m.look(patient)
-		if err == nil && m.agreed != (agreement{}) {
-			return nil
+		if err == nil && m.decision != nil {
+			break
 		}
 		pause := lookInterval
-		if err != nil || m.aloof {
+		if err != nil || m.keepsAway {
 			m.hangUp()
 			pause = connectInterval
 		}
@@ -125,10 +126,17 @@ func (m *meeting) attend(ctx context.Context) error {
 		case <-notice:
 			m.Env.Infof("waiting up to %g s for %s", m.Patience.Seconds(), m.absent())
 		case <-patient.Done():
+			err := m.giveUp(ctx)
 			m.hangUp()
-			return cmp.Or(context.Cause(ctx), m.giveUp())
+			return cmp.Or(context.Cause(ctx), err)
 		}
 	}
+	if m.decision.kind == refused {
+		err := m.refusal()
+		m.leave(ctx)
+		return err
+	}
+	return nil
 }
 
 // look takes the meeting as far as it can go at present.
@@ -137,54 +145,82 @@ func (m *meeting) look(ctx context.Context) (err error) {
 		if m.conn, err = pgconnect.Connect(ctx, m.config); err != nil {
 			return err
 		}
-		if _, err := query(ctx, m.conn, marked("start transaction isolation level read committed, read only")); err != nil {
+		if err := holdSession(ctx, m.conn); err != nil {
 			return err
 		}
 	}
 	if err := m.read(ctx); err != nil {
 		return err
 	}
-	if _, led := m.notes[0]; m.aloof && !led {
+	leader, leaderHasCome := m.notes[0]
+	if m.keepsAway && !leaderHasCome {
 		return nil
 	}
-	m.aloof = false
+	m.keepsAway = false
 	switch {
 	case m.clock == nil:
 		if m.clock, err = CompareClock(ctx, m.conn); err != nil {
 			return err
 		}
-		return m.post(ctx)
-	case m.Shard.Index > 0:
-		m.agreed = m.notes[0]
-	case len(m.notes) == m.Shard.Count:
-		start := time.Now().Add(lead).UnixMicro()
-		m.agreed = agreement{serverMicros: start - m.clock.OffsetMicros, streamMicros: start}
-		return m.post(ctx)
+		return m.post(ctx, note{shard: m.Shard.Index, kind: present, fingerprint: m.Fingerprint})
+	case m.Shard.Index > 0 && leaderHasCome && leader.kind != present:
+		m.decision = &leader
+	case m.Shard.Index == 0 && len(m.notes) == m.Shard.Count:
+		m.decision = new(m.decide())
+		return m.post(ctx, *m.decision)
 	}
 	return nil
 }
 
-func (m *meeting) post(ctx context.Context) error {
-	note := fmt.Sprintf("%s%d %d %d", m.topic, m.Shard.Index, m.agreed.serverMicros, m.agreed.streamMicros)
-	_, err := query(ctx, m.conn, marked("select set_config('application_name', '"+note+"', true) is null"))
+// holdSession keeps a pooler from giving the connection's session to another client.
+func holdSession(ctx context.Context, conn *pgconn.PgConn) error {
+	_, err := query(ctx, conn, marked("start transaction isolation level read committed, read only"))
+	return err
+}
+
+// decide returns shard 0's note for when all have come.
+func (m *meeting) decide() note {
+	for shard := range m.Shard.Count {
+		if m.notes[shard].fingerprint != m.notes[0].fingerprint {
+			return note{kind: refused, fingerprint: m.Fingerprint, oddShard: shard}
+		}
+	}
+	start := time.Now().Add(lead).UnixMicro()
+	return note{kind: started, serverMicros: start - m.clock.OffsetMicros, streamMicros: start}
+}
+
+func (m *meeting) post(ctx context.Context, n note) error {
+	_, err := query(ctx, m.conn, marked("select set_config('application_name', '"+m.topic+n.String()+"', true) is null"))
 	return err
 }
 
 func (m *meeting) read(ctx context.Context) error {
-	rows, err := query(ctx, m.conn, marked("select application_name from pg_stat_activity where application_name like '"+m.topic+"%';")+
-		marked("select pg_stat_clear_snapshot()")) // or the transaction would see the same again
+	notes, err := readNotes(ctx, m.conn, m.topic)
 	if err != nil {
 		return err
 	}
-	m.notes = map[int]agreement{}
-	for _, row := range rows {
-		var index int
-		var note agreement
-		if _, err := fmt.Sscan(strings.TrimPrefix(row[0], m.topic), &index, &note.serverMicros, &note.streamMicros); err == nil {
-			m.notes[index], m.seen[index] = note, true
-		}
+	m.notes = notes
+	for shard := range notes {
+		m.seen[shard] = true
 	}
 	return nil
+}
+
+// readNotes returns the notes that are up, by shard.
+func readNotes(ctx context.Context, conn *pgconn.PgConn, topic string) (map[int]note, error) {
+	// Without clearing its snapshot, the transaction would see the same again.
+	rows, err := query(ctx, conn, marked("select application_name, datname from pg_stat_activity where application_name like '"+topic+"%';")+
+		marked("select pg_stat_clear_snapshot()"))
+	if err != nil {
+		return nil, err
+	}
+	notes := map[int]note{}
+	for _, row := range rows {
+		if n, err := parseNote(strings.TrimPrefix(row[0], topic), row[1]); err == nil {
+			notes[n.shard] = n
+		}
+	}
+	return notes, nil
 }
 
 // leave takes this shard's note down; shard 0's must outlast the others.
@@ -203,46 +239,7 @@ func (m *meeting) hangUp() {
 	if m.conn != nil {
 		hangUp(m.conn)
 	}
-	m.conn, m.clock, m.agreed = nil, nil, agreement{}
-}
-
-// absent names the shards that hold the meeting up. One that came and gave up
-// is to blame only if all others have come.
-func (m *meeting) absent() string {
-	if m.aloof {
-		return "shard 0"
-	}
-	var never, gone []string
-	for index := range m.Shard.Count {
-		switch _, present := m.notes[index]; {
-		case index == m.Shard.Index:
-		case !m.seen[index]:
-			never = append(never, strconv.Itoa(index))
-		case !present:
-			gone = append(gone, strconv.Itoa(index))
-		}
-	}
-	if never == nil {
-		never = gone
-	}
-	if never == nil { // all are here, and it has not named a start
-		return "shard 0"
-	}
-	return "shard " + strings.Join(never, ", ")
-}
-
-// An AbsentError names the shards that did not come to a meeting.
-type AbsentError string
-
-func (e AbsentError) Error() string { return string(e) }
-
-func (m *meeting) giveUp() error {
-	missing := &cli.Error{Status: cli.ExitIncomplete,
-		Err: AbsentError(fmt.Sprintf("%s of %d shards, numbered from 0, did not come within %g s", m.absent(), m.Shard.Count, m.Patience.Seconds())),
-		Hint: "If it is only slow, raise --shard-wait. All shards need the same options, and meet at their server; " +
-			"if they have several, give --start-at instead."}
-	if m.failure != nil {
-		missing.Detail = "the server could not be asked: " + m.failure.Error()
-	}
-	return missing
+	m.conn = nil
+	m.clock = nil
+	m.decision = nil
 }
