@@ -206,7 +206,6 @@ func TestAnExperimentThatIsKilledBetweenTwoRunsIsIncomplete(t *testing.T) {
 func TestSIGTERMEndsTheChildrenOfShellCommands(t *testing.T) {
 	t.Parallel()
 	db := emptyDB(t)
-	// The test waits for standard error to close, which a surviving child would keep open.
 	command := "sh " + harness.WriteFile(t, "command", `sh -c 'echo "child $$ is up" >&2; exec sleep 120' & wait`) + " && true"
 	for name, cmd := range map[string]*harness.Cmd{
 		"--before-each": scripted(t, db, "select 1;", "-t 1", "--before-each", command),

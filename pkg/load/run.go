@@ -88,6 +88,9 @@ type Result struct {
 	// MoreFollow is what the #end line says. Spec.Finish may change it, if it
 	// takes this run's result to know.
 	MoreFollow bool
+	// Fatal is set by Spec.Finish if it found something that ends the process
+	// after this run, whatever was planned.
+	Fatal bool
 	// Saturated is set by Spec.Finish if the generator limited the result.
 	Saturated bool
 	// Warnings say why the figures may be suspect. They are in the stream as
@@ -247,7 +250,7 @@ func (r *Run) close(result *Result) {
 	if measured && search == nil && result.MissedRate() { // a search overloads on purpose
 		r.Warn(missedRateWarning(result))
 	}
-	result.MoreFollow = r.spec.MoreFollow || search != nil
+	result.MoreFollow = r.spec.MoreFollow
 	if r.spec.Finish != nil {
 		r.spec.Finish(r, result)
 	}
@@ -255,15 +258,16 @@ func (r *Run) close(result *Result) {
 		if verdict := search.advance(result); verdict != nil {
 			r.Emit(stream.Event{Kind: stream.EventTrial, Message: search.latest, Trial: verdict})
 		}
+		result.MoreFollow = result.MoreFollow || !search.over
 		if search.over {
-			result.MoreFollow = result.MoreFollow && r.spec.MoreFollow
 			answer := search.answer().record()
 			r.Emit(stream.Event{Kind: stream.EventCapacity, Message: answer.String(), Capacity: answer})
 		}
 	}
 	result.Warnings = r.warnings
-	// A run that was cut short is the last, and its outcome already says so.
-	result.MoreFollow = result.MoreFollow && result.Outcome == stream.Complete
+	if result.Fatal || result.Outcome != stream.Complete {
+		result.MoreFollow = false // The run itself tells readers what went wrong.
+	}
 	end := stream.End{
 		Run:          r.id,
 		EndMicros:    r.stamp(),

@@ -6,8 +6,7 @@ import (
 	"strings"
 )
 
-// String states the answer in one line. It is the message of an EventCapacity,
-// in which earlier releases find the rate by the words "tps meets".
+// String states the answer in one line, for people. Programs read its fields.
 func (c Capacity) String() string {
 	tps := func(rate float64) string { return strconv.FormatFloat(rate, 'f', -1, 64) + " tps" }
 	objective := strings.Join(c.Objective, ", ")

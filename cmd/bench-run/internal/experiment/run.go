@@ -155,7 +155,8 @@ func (r *Run) runPhase(ctx context.Context, demand Demand, labels map[string]str
 		}
 		findings = connected.Finish(ctx, run, result)
 		e.tally.add(findings)
-		result.MoreFollow = record(result, findings) && !findings.violated()
+		result.MoreFollow = record(result, findings)
+		result.Fatal = findings.violated()
 	}
 	r.setup.probes.attach(ctx, &spec)
 	// This comes last, since the start follows at once.

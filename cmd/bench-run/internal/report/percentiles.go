@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 )
@@ -15,7 +16,7 @@ func latencyNames() (names []string) {
 	for _, percentile := range percentiles() {
 		names = append(names, percentile.String())
 	}
-	return append(names, "max")
+	return append(names, figure.Max)
 }
 
 func (s *summary) figures(of *stats.Summary) result.Figures {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -47,7 +48,7 @@ func (t *Table) writeSteps(b *strings.Builder, configurations []*result.Configur
 			fmt.Fprintf(b, "the percentiles of %s are %s\n", name, result.Connecting(paced))
 		}
 		fmt.Fprintf(b, "statement latencies in milliseconds, for %s:\n", name)
-		line(slices.Concat([]string{"mean"}, latencyNames(), []string{"failed"}), "")
+		line(slices.Concat([]string{figure.Mean}, latencyNames(), []string{figure.Failed}), "")
 		for _, key := range t.steps {
 			if _, has := c.Counted()[0].Parts[key]; !has {
 				continue
@@ -56,7 +57,7 @@ func (t *Table) writeSteps(b *strings.Builder, configurations []*result.Configur
 			if severalScripts {
 				label = result.Quote(key.Name) + " " + label
 			}
-			line(slices.Concat([]string{latencyCell(figures, "mean")}, latencyCells(figures), []string{fmt.Sprintf("%.0f", figures["failed"])}), label)
+			line(slices.Concat([]string{latencyCell(figures, figure.Mean)}, latencyCells(figures), []string{fmt.Sprintf("%.0f", figures[figure.Failed])}), label)
 		}
 	}
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -40,55 +41,75 @@ func (t *Table) String() string {
 		return ""
 	}
 	configurations := result.Group(t.runs)
-	labels := slices.DeleteFunc(result.VaryingLabels(configurations), func(label string) bool { return label == "clients" || label == result.RateLabel })
-	labels = append(labels, "clients", result.RateLabel)
-	repeated := len(configurations) < len(t.runs)
-
-	var b strings.Builder
-	aligned := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
-	write := func(labels []string, tps string, spread, figures []string, remark string) {
-		if !repeated {
-			spread = nil
-		}
-		fmt.Fprintln(aligned, strings.Join(slices.Concat(labels, []string{tps}, spread, figures, []string{remark}), "\t"))
-	}
-	headings := []string{"ok", "failed", "skipped"}
-	for _, name := range latencyNames() {
-		headings = append(headings, name+"_ms")
-	}
-	write(labels, "tps", []string{"tps_min", "tps_max", "runs"}, headings, "")
-	row := func(c *result.Configuration) {
-		var values, counts []string
-		for _, label := range labels {
-			values = append(values, labelCell(c.Labels[label]))
-		}
-		s, remark := c.Summarize(input.Key{}), ""
-		for _, name := range headings[:3] {
-			counts = append(counts, strconv.FormatFloat(s.Median[name], 'f', -1, 64))
-		}
-		if run := c.Counted()[0]; !run.Complete() {
-			remark = fmt.Sprintf("  (%s)", run.Outcome)
-		}
-		write(values, fmt.Sprintf("%.1f", s.Median["tps"]), []string{fmt.Sprintf("%.1f", s.Min["tps"]), fmt.Sprintf("%.1f", s.Max["tps"]), fmt.Sprint(s.Runs)},
-			append(counts, latencyCells(s.Row())...), remark)
-	}
+	layout := layout{labels: shownLabels(configurations), withSpread: len(configurations) < len(t.runs)}
+	rows := table.New(table.Numbers(layout.titles()...), table.Texts(""))
 	for _, c := range configurations {
-		row(c)
+		rows.Add(layout.cells(c)...)
 		for _, run := range c.LeftOut() {
-			row(&result.Configuration{Labels: c.Labels, Runs: []*result.Run{run}})
+			rows.Add(layout.cells(&result.Configuration{Labels: c.Labels, Runs: []*result.Run{run}})...)
 		}
 	}
-	_ = aligned.Flush() // into memory
+	var b strings.Builder
+	b.WriteString(rows.String())
 	t.writeSteps(&b, configurations)
-	if repeated {
+	if layout.withSpread {
 		b.WriteString("each figure is the median of the complete runs, but max is the greatest\n")
 	}
 	return b.String()
 }
 
+// shownLabels returns those that vary, and behind them the clients and the rate in any case.
+func shownLabels(configurations []*result.Configuration) []string {
+	always := []string{"clients", result.RateLabel}
+	varying := slices.DeleteFunc(result.VaryingLabels(configurations), func(label string) bool { return slices.Contains(always, label) })
+	return append(varying, always...)
+}
+
+// A layout says which columns a table has.
+type layout struct {
+	labels     []string
+	withSpread bool // some configuration has several runs
+}
+
+func countNames() []string { return []string{figure.OK, figure.Failed, figure.Skipped} }
+
+func (l layout) titles() []string {
+	titles := append(slices.Clone(l.labels), figure.TPS)
+	if l.withSpread {
+		titles = append(titles, figure.TPS+"_min", figure.TPS+"_max", "runs")
+	}
+	titles = append(titles, countNames()...)
+	for _, name := range latencyNames() {
+		titles = append(titles, figure.Of(name).Column())
+	}
+	return titles
+}
+
+// cells returns a configuration's row. That of an incomplete run ends in a remark.
+func (l layout) cells(c *result.Configuration) []string {
+	var cells []string
+	for _, label := range l.labels {
+		cells = append(cells, labelCell(c.Labels[label]))
+	}
+	summary := c.Summarize(input.Key{})
+	tps := func(of result.Figures) string { return fmt.Sprintf("%.1f", of[figure.TPS]) }
+	cells = append(cells, tps(summary.Median))
+	if l.withSpread {
+		cells = append(cells, tps(summary.Min), tps(summary.Max), strconv.Itoa(summary.Runs))
+	}
+	for _, name := range countNames() {
+		cells = append(cells, strconv.FormatFloat(summary.Median[name], 'f', -1, 64))
+	}
+	cells = append(cells, latencyCells(summary.Row())...)
+	if run := c.Counted()[0]; !run.Complete() {
+		cells = append(cells, fmt.Sprintf("(%s)", run.Outcome))
+	}
+	return cells
+}
+
 func labelCell(value string) string {
 	if value == "" {
-		return "-"
+		return ""
 	}
 	return result.Quote(value)
 }

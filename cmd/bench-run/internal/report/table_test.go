@@ -23,9 +23,9 @@ func TestTableGivesMediansButHidesNoStall(t *testing.T) {
 		}
 		table.Add(r, nil)
 	}
-	const want = `  clients  rate   tps  tps_min  tps_max  runs  ok  failed  skipped  p50_ms  p90_ms  p99_ms  p99.9_ms    max_ms
-        4     -  10.0      2.0     12.0     3  10       0        0   3.000   3.000   3.000     3.000  5000.000
-        4     -  99.0     99.0     99.0     1  99       0        0   1.000   1.000   1.000     1.000     1.000  (interrupted)
+	const want = `clients  rate   tps  tps_min  tps_max  runs  ok  failed  skipped  p50_ms  p90_ms  p99_ms  p99.9_ms    max_ms
+      4     -  10.0      2.0     12.0     3  10       0        0   3.000   3.000   3.000     3.000  5000.000
+      4     -  99.0     99.0     99.0     1  99       0        0   1.000   1.000   1.000     1.000     1.000  (interrupted)
 each figure is the median of the complete runs, but max is the greatest
 `
 	if got := table.String(); got != want {
