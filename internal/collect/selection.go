@@ -81,6 +81,12 @@ func (s *Selection) WholeRuns() bool {
 	return !s.partial && s.From == input.Moment{} && s.To == input.Moment{}
 }
 
+// MayOmitMeasurements reports whether the selection can leave out runs of phase run.
+func (s *Selection) MayOmitMeasurements() bool {
+	hasPhase := allows(s.Phases, stream.PhaseRun) || slices.Contains(s.Phases, AllPhases)
+	return s.Keep != nil || len(s.labels) > 0 || !hasPhase
+}
+
 // BySteps reports whether only steps are selected.
 func (s *Selection) BySteps() bool { return len(s.steps) > 0 }
 

@@ -140,5 +140,6 @@ func TestAnExperimentThatWasKilledBetweenRunsIsIncomplete(t *testing.T) {
 	agg(t, killed, asJSON).exits(2, message).wantOK("total", 10, 10)
 	agg(t, killed+made("d", 10, "y", false)).exits(2, message)
 	agg(t, agg(t, killed, "--format=stream").exits(2).stdout).exits(2, message)
-	agg(t, killed+last, "--where=name=a").exits(0)
+	excerpt := agg(t, killed+last, "--format=stream", "--where=run=a").exits(0).stdout
+	agg(t, excerpt, asJSON).exits(0).wantOK("total", 10)
 }

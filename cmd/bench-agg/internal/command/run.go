@@ -98,6 +98,7 @@ func (j *job) summarize(ctx context.Context, out *bufio.Writer) error {
 func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 	options := j.options.analysis
 	folder := fold.New(out, options.Cut.Interval)
+	folder.IsExcerpt = options.MayOmitMeasurements()
 	if len(j.options.windowAsserts) == 0 {
 		options.Cut.Interval = 0
 	}

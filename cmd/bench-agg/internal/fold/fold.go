@@ -17,6 +17,10 @@ import (
 
 // A Folder is fed the input's entries, and then finished.
 type Folder struct {
+	// IsExcerpt means that runs may be left out on purpose. The others then must
+	// not say that more follow, or the archive would read as cut off.
+	IsExcerpt bool
+
 	out      io.Writer
 	interval time.Duration // 0 for one second, or whatever the input is folded to
 	step     int64         // the length of a slot, in microseconds
@@ -73,7 +77,7 @@ func (f *Folder) Add(entry *input.Entry) error {
 	case *stream.Run:
 		f.write(appendLine(nil, entry))
 	case *stream.End:
-		r.ends = append(r.ends, appendLine(nil, entry))
+		r.ends = append(r.ends, f.endLine(entry, record))
 		if r.run.Closed() {
 			f.close(r)
 		}
@@ -92,6 +96,15 @@ func (f *Folder) Finish() error {
 		f.close(r)
 	}
 	return f.err
+}
+
+func (f *Folder) endLine(entry *input.Entry, end *stream.End) []byte {
+	if !f.IsExcerpt || !end.MoreFollow {
+		return appendLine(nil, entry)
+	}
+	last := *end
+	last.MoreFollow = false
+	return last.AppendLine(nil)
 }
 
 func (f *Folder) open(run *input.Run) *folding {
