@@ -34,7 +34,7 @@ type windowCounts struct{ usual, fine int }
 
 // A builder follows one run while it is collected, and keeps what only charts need.
 type builder struct {
-	run     *Run
+	run     *Digest
 	subject *collect.Subject
 	counts  *windowCounts
 	drawn   []stats.Figure // of each window
@@ -47,7 +47,7 @@ type builder struct {
 func newBuilder(subject *collect.Subject, options *Options, counts *windowCounts) *builder {
 	slice := subject.Slice()
 	b := &builder{
-		run:       &Run{slice: slice},
+		run:       &Digest{slice: slice},
 		subject:   subject,
 		counts:    counts,
 		stepOrder: map[input.Key]int{},
@@ -139,7 +139,7 @@ func (b *builder) measure(windows *Windows, summary *stats.Summary, endMicros in
 }
 
 // finish returns the collected run, with what was kept for its charts.
-func (b *builder) finish(total *collect.Total) *Run {
+func (b *builder) finish(total *collect.Total) *Digest {
 	if b.fine != nil && (b.fine.Finish() != nil || b.fine.Late > 0) {
 		b.dropFineWindows()
 	}

@@ -33,7 +33,8 @@ func (b *Bands) add(band int, count int64) {
 		b.First = band
 	}
 	if band < b.First {
-		b.First, b.Counts = band, append(make([]int64, b.First-band), b.Counts...)
+		b.Counts = append(make([]int64, b.First-band), b.Counts...)
+		b.First = band
 	}
 	for len(b.Counts) <= band-b.First {
 		b.Counts = append(b.Counts, 0)
@@ -77,5 +78,6 @@ func (h *Heat) widen() {
 		}
 		joined = append(joined, pair[0])
 	}
-	h.Span, h.Columns = 2*h.Span, joined
+	h.Span *= 2
+	h.Columns = joined
 }

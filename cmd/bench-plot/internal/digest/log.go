@@ -19,14 +19,14 @@ type follower struct {
 	options  *Options
 	counts   windowCounts
 	builders map[*collect.Subject]*builder // of the runs that are being read
-	finished map[*collect.Subject]*Run
+	finished map[*collect.Subject]*Digest
 }
 
 // addLogs reads streams, pgbench logs and captured output.
 func (s *Set) addLogs(files []*input.File, options Options) error {
 	reader := input.NewReader(files, options.Input)
 	defer reader.Close()
-	f := &follower{options: &options, builders: map[*collect.Subject]*builder{}, finished: map[*collect.Subject]*Run{}}
+	f := &follower{options: &options, builders: map[*collect.Subject]*builder{}, finished: map[*collect.Subject]*Digest{}}
 	hooks := collect.Hooks{Entry: f.addEntry, Window: f.addWindow, Total: f.addTotal}
 	report, err := collect.Read(context.Background(), reader, options.forCollector(reader.PrintedPercentiles()), hooks)
 	if errors.Is(err, collect.ErrNoMatch) {

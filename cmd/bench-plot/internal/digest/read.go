@@ -33,7 +33,7 @@ func (o *Options) cuts() bool { return o.From != input.Moment{} || o.To != input
 
 // A Set is what was found in the input.
 type Set struct {
-	Runs  []*Run
+	Runs  []*Digest
 	Files []string // in the order that they were named
 	// Warnings are those about the input as a whole, and those of every run.
 	Warnings []warning.Warning

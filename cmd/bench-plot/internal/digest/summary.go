@@ -26,9 +26,9 @@ const maxSummaryLine = 64 << 20
 // figures but no histograms, so nothing in it can be regrouped.
 type summary struct {
 	file     string
-	runs     []*Run
-	byKey    map[string]*Run
-	windows  map[*Run][]*row
+	runs     []*Digest
+	byKey    map[string]*Digest
+	windows  map[*Digest][]*row
 	wholes   map[string]*result.Run // by identity: what holds for all the rows of a run
 	starts   map[string]int64       // of runs, by id and phase
 	warnings []string
@@ -70,8 +70,8 @@ func (s *Set) addSummary(file *input.File, read lineReader, options Options) err
 	}
 	sum := &summary{
 		file:    file.Name,
-		byKey:   map[string]*Run{},
-		windows: map[*Run][]*row{},
+		byKey:   map[string]*Digest{},
+		windows: map[*Digest][]*row{},
 		wholes:  map[string]*result.Run{},
 		starts:  map[string]int64{},
 	}
@@ -173,7 +173,7 @@ func (s *summary) whole(run *stream.Run) *result.Run {
 // runOf returns the run that a row belongs to. Rows that --by has split apart,
 // other than by step, cannot be put together again, so each set of them is a
 // run of its own.
-func (s *summary) runOf(r *row) *Run {
+func (s *summary) runOf(r *row) *Digest {
 	header := r.run
 	header.Labels = map[string]string{}
 	maps.Copy(header.Labels, r.run.Labels)
@@ -184,7 +184,7 @@ func (s *summary) runOf(r *row) *Run {
 	}
 	key := fmt.Sprintf("%s %q", identity(&header), header.Labels)
 	if s.byKey[key] == nil {
-		s.byKey[key] = &Run{Run: result.Run{Run: header, File: s.file, Parts: map[input.Key]result.Figures{}}}
+		s.byKey[key] = &Digest{Run: result.Run{Run: header, File: s.file, Parts: map[input.Key]result.Figures{}}}
 		s.runs = append(s.runs, s.byKey[key])
 	}
 	return s.byKey[key]
@@ -230,7 +230,7 @@ func appendNew(list []string, messages ...string) []string {
 }
 
 // finish gives a run its windows, and what was said of it as a whole.
-func (s *summary) finish(run *Run) {
+func (s *summary) finish(run *Digest) {
 	whole := s.whole(&run.Run.Run)
 	run.Settings = whole.Settings
 	run.Versions = whole.Versions
@@ -264,7 +264,7 @@ func (s *summary) finish(run *Run) {
 }
 
 // addWindows gives a run its windows in order. It returns their sum, and when the last ended.
-func (s *summary) addWindows(run *Run) (sum result.Figures, end float64) {
+func (s *summary) addWindows(run *Digest) (sum result.Figures, end float64) {
 	sum = result.Figures{}
 	slices.SortStableFunc(s.windows[run], func(a, b *row) int { return cmp.Compare(a.start, b.start) })
 	for i, window := range s.windows[run] {

@@ -38,7 +38,7 @@ func (m *Measurement) Incidents() []Incident {
 		}
 		for _, outage := range phase.Outages {
 			incident := Incident{Kind: OutageKind, From: m.At(outage.StartMicros), To: m.At(outage.EndMicros)}
-			if !outage.Recovered && phase == m.Run {
+			if !outage.Recovered && phase == m.Digest {
 				incident.Message = "not over when the run ended"
 			}
 			all = append(all, incident)
@@ -49,7 +49,7 @@ func (m *Measurement) Incidents() []Incident {
 }
 
 // incidentOf returns false for an event that is none, or lies outside what was read.
-func (m *Measurement) incidentOf(event *stream.Event, phase *digest.Run) (Incident, bool) {
+func (m *Measurement) incidentOf(event *stream.Event, phase *digest.Digest) (Incident, bool) {
 	start := event.TimeMicros - max(event.DurationMicros, 0)
 	end := event.TimeMicros
 	switch event.Kind {

@@ -8,19 +8,19 @@ import (
 
 // A Measurement is a run, with the warm-up that went before it.
 type Measurement struct {
-	*digest.Run
-	Warmup *digest.Run // nil if it had none
+	*digest.Digest
+	Warmup *digest.Digest // nil if it had none
 }
 
 // Result returns the run as the study and the answer know it.
-func (m *Measurement) Result() *result.Run { return &m.Run.Run }
+func (m *Measurement) Result() *result.Run { return &m.Run }
 
 // Phases returns the warm-up, if there is one, and the run.
-func (m *Measurement) Phases() []*digest.Run {
+func (m *Measurement) Phases() []*digest.Digest {
 	if m.Warmup == nil {
-		return []*digest.Run{m.Run}
+		return []*digest.Digest{m.Digest}
 	}
-	return []*digest.Run{m.Warmup, m.Run}
+	return []*digest.Digest{m.Warmup, m.Digest}
 }
 
 // Epoch returns the start of the run in Unix seconds, or 0 if that is not known.
@@ -38,10 +38,10 @@ func (m *Measurement) Words() study.Words { return study.WordsFor(m.Result()) }
 func (m *Measurement) CountsOps() bool { return study.CountsOps(m.Result()) }
 
 // pauseAfter returns the seconds from the end of another run to the start of this one.
-func (m *Measurement) pauseAfter(other *digest.Run) float64 { return -m.At(other.EndMicros) }
+func (m *Measurement) pauseAfter(other *digest.Digest) float64 { return -m.At(other.EndMicros) }
 
 // follows reports whether the run began as a warm-up for its labels ended.
-func (m *Measurement) follows(warmup *digest.Run) bool {
+func (m *Measurement) follows(warmup *digest.Digest) bool {
 	pause := m.pauseAfter(warmup)
 	labels := study.Labels(warmup.Labels).Without(study.RepeatLabel, study.TrialLabel)
 	return -1 < pause && pause < longestPause && labels.Within(m.Labels)

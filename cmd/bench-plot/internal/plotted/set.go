@@ -22,22 +22,22 @@ type Set struct {
 
 	givenTitle   string
 	measurements map[*result.Run]*Measurement
-	loads        map[string][]*digest.Run // by workload
+	loads        map[string][]*digest.Digest // by workload
 }
 
 // New joins a study to the digest of its input, which also has the warm-ups and
 // the loads. A title that is not empty replaces the ones made from labels.
-func New(s *study.Study, runs []*digest.Run, title string) *Set {
+func New(s *study.Study, runs []*digest.Digest, title string) *Set {
 	set := &Set{
 		Study:        s,
 		Engines:      study.Distinct(s.Runs, func(run *result.Run) string { return s.ConfigurationOf(run).Shown[study.EngineLabel] }),
 		givenTitle:   title,
 		measurements: map[*result.Run]*Measurement{},
-		loads:        map[string][]*digest.Run{},
+		loads:        map[string][]*digest.Digest{},
 	}
-	var warmups []*digest.Run // that have no run yet
+	var warmups []*digest.Digest // that have no run yet
 	for _, run := range runs {
-		m := &Measurement{Run: run}
+		m := &Measurement{Digest: run}
 		set.measurements[&run.Run] = m
 		switch {
 		case run.Phase == stream.PhaseWarmup:
@@ -49,7 +49,7 @@ func New(s *study.Study, runs []*digest.Run, title string) *Set {
 			if i := slices.IndexFunc(warmups, m.follows); i >= 0 {
 				m.Warmup = warmups[i]
 			}
-			warmups = slices.DeleteFunc(warmups, func(w *digest.Run) bool { return w == m.Warmup || m.pauseAfter(w) >= longestPause })
+			warmups = slices.DeleteFunc(warmups, func(w *digest.Digest) bool { return w == m.Warmup || m.pauseAfter(w) >= longestPause })
 		}
 	}
 	return set
@@ -77,7 +77,7 @@ func (g Group) First() *Measurement { return g.Set.Of(g.Model()) }
 func (g Group) HasRepeats() bool { return g.MostRepeats() > 1 }
 
 // Loads returns the runs that filled the store for the group's workload.
-func (g Group) Loads() []*digest.Run {
+func (g Group) Loads() []*digest.Digest {
 	if g.IsBackground() {
 		return nil
 	}

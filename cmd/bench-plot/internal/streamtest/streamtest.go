@@ -42,11 +42,13 @@ func (l *Log) Open(phase stream.Phase, labels ...string) *Log {
 		name, value, _ := strings.Cut(label, "=")
 		l.run.Labels[name] = value
 	}
-	l.run.Note, l.run.Shape = l.Note, l.Shape
+	l.run.Note = l.Note
+	l.run.Shape = l.Shape
 	l.run.PerMinute = l.PerMinute
 	maps.Copy(l.run.Settings, l.settings)
 	if l.run.Labels["engine"] != "" {
-		l.run.Tool, l.run.Settings["sweep"] = "bench-kv", "batch"
+		l.run.Tool = "bench-kv"
+		l.run.Settings["sweep"] = "batch"
 	}
 	return l.add(&l.run)
 }
@@ -98,8 +100,11 @@ func (l *Log) Window(start, seconds float64, step string, latencies ...time.Dura
 		l.transactions += summary.Total()
 	}
 	window := summary.Window()
-	window.Run, window.Name, window.Step = l.run.ID, "t", step
-	window.StartMicros, window.DurationMicros = l.at(start), l.at(seconds)-l.at(0)
+	window.Run = l.run.ID
+	window.Name = "t"
+	window.Step = step
+	window.StartMicros = l.at(start)
+	window.DurationMicros = l.at(seconds) - l.at(0)
 	return l.add(&window)
 }
 
@@ -115,7 +120,8 @@ func (l *Log) Event(at float64, kind, message string, length time.Duration) *Log
 
 // Keyed adds an event with any fields, at a time.
 func (l *Log) Keyed(at float64, event stream.Event) *Log {
-	event.Run, event.TimeMicros = l.run.ID, l.at(at)
+	event.Run = l.run.ID
+	event.TimeMicros = l.at(at)
 	return l.add(&event)
 }
 

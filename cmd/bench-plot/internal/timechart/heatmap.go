@@ -17,7 +17,7 @@ func Heatmap(m *plotted.Measurement, subject string) *chart.Chart {
 	if m.Heat == nil {
 		return nil
 	}
-	phases := lists.Filter(m.Phases(), func(run *digest.Run) bool { return run.Heat != nil })
+	phases := lists.Filter(m.Phases(), func(run *digest.Digest) bool { return run.Heat != nil })
 	rows := heatRowsOf(phases)
 	heatmap := &chart.Heatmap{Noun: m.Words().Transaction + "s", YEdges: rows.edges()}
 	var end float64
@@ -32,7 +32,7 @@ func Heatmap(m *plotted.Measurement, subject string) *chart.Chart {
 
 // addColumns adds those of a phase that starts at an offset, and returns the
 // time in that phase at which the last one ends.
-func addColumns(heatmap *chart.Heatmap, run *digest.Run, offset float64, rows heatRows) (end float64) {
+func addColumns(heatmap *chart.Heatmap, run *digest.Digest, offset float64, rows heatRows) (end float64) {
 	width := float64(run.Heat.Span) * run.Interval
 	lastWindow := run.Windows.Starts[len(run.Windows.Starts)-1] + width*1e-6 // with room for rounding
 	for i, bands := range run.Heat.Columns {
@@ -62,7 +62,7 @@ type heatRows struct {
 }
 
 // heatRowsOf returns rows that cover the bands which have samples.
-func heatRowsOf(phases []*digest.Run) heatRows {
+func heatRowsOf(phases []*digest.Digest) heatRows {
 	lowest, highest := math.MaxInt, 0
 	for _, run := range phases {
 		for _, bands := range run.Heat.Columns {

@@ -14,7 +14,7 @@ import (
 
 // LoadProgress shows the first load of each engine and swept value.
 func LoadProgress(g plotted.Group) *chart.Chart {
-	loads := result.Partition(g.Loads(), func(run *digest.Run) string { return datasetOf(run).Key() })
+	loads := result.Partition(g.Loads(), func(run *digest.Digest) string { return datasetOf(run).Key() })
 	var datasets []study.Labels
 	for _, same := range loads {
 		datasets = append(datasets, datasetOf(same[0]))
@@ -32,7 +32,7 @@ func LoadProgress(g plotted.Group) *chart.Chart {
 }
 
 // datasetOf returns the labels that decide what a load writes, and where.
-func datasetOf(run *digest.Run) study.Labels {
+func datasetOf(run *digest.Digest) study.Labels {
 	return study.Labels(run.Labels).Without(study.RepeatLabel, study.TrialLabel, study.ThreadsLabel, study.RateLabel)
 }
 

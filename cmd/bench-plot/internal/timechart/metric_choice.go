@@ -72,8 +72,8 @@ func (c MetricChoice) Needs(source, name string) bool {
 }
 
 // Finds reports whether any of the runs has a chosen metric.
-func (c MetricChoice) Finds(runs []*digest.Run) bool {
-	return slices.ContainsFunc(runs, func(run *digest.Run) bool {
+func (c MetricChoice) Finds(runs []*digest.Digest) bool {
+	return slices.ContainsFunc(runs, func(run *digest.Digest) bool {
 		return slices.ContainsFunc(run.Metrics, func(m *digest.Metric) bool { return c.shows(m.Source, m.Name) })
 	})
 }

@@ -119,7 +119,7 @@ func metricCurves(m *plotted.Measurement, choice MetricChoice) []metricCurve {
 
 // curvesOfPhase thins the curves one by one, since a day has too many readings
 // to hold them all as points.
-func curvesOfPhase(m *plotted.Measurement, phase *digest.Run, choice MetricChoice) []metricCurve {
+func curvesOfPhase(m *plotted.Measurement, phase *digest.Digest, choice MetricChoice) []metricCurve {
 	scale := chart.Scale{Axis: timeAxis(m)}
 	scale.Max = max(scale.Max, scale.Min+1e-6)
 	pointsOf := func(metric *digest.Metric) []chart.Point {
@@ -153,7 +153,7 @@ func curvesOfPhase(m *plotted.Measurement, phase *digest.Run, choice MetricChoic
 
 // metricPoints returns a metric of a phase that starts at an offset. One of the
 // server has a gap in each outage.
-func metricPoints(metric *digest.Metric, phase *digest.Run, offset float64) []chart.Point {
+func metricPoints(metric *digest.Metric, phase *digest.Digest, offset float64) []chart.Point {
 	outages := phase.Outages
 	interrupted := func(from, to float64) bool {
 		next, _ := slices.BinarySearchFunc(outages, from, func(o result.Outage, at float64) int { return cmp.Compare(phase.At(o.EndMicros), at) })

@@ -18,11 +18,11 @@ import (
 )
 
 // A reading gives a function for some value of the ith of a run's windows.
-type reading func(run *digest.Run, windows *digest.Windows) func(i int) float64
+type reading func(run *digest.Digest, windows *digest.Windows) func(i int) float64
 
 // figureReading reads a figure. A count becomes a rate, since windows differ in length.
 func figureReading(f figure.Figure) reading {
-	return func(_ *digest.Run, windows *digest.Windows) func(int) float64 {
+	return func(_ *digest.Digest, windows *digest.Windows) func(int) float64 {
 		column := windows.Column(f.Name)
 		if f.Unit == figure.Count {
 			return func(i int) float64 { return column(i) / windows.Seconds(i) }
@@ -32,7 +32,7 @@ func figureReading(f figure.Figure) reading {
 }
 
 // offeredReading reads the rate at which transactions were due.
-func offeredReading(run *digest.Run, windows *digest.Windows) func(int) float64 {
+func offeredReading(run *digest.Digest, windows *digest.Windows) func(int) float64 {
 	given := windows.Column(figure.Offered) // bench-agg's JSON has it in place of the shape
 	return func(i int) float64 {
 		start := run.StartMicros + int64(math.Round(windows.Starts[i]*1e6))
@@ -48,12 +48,12 @@ func hasWindows(m *plotted.Measurement) bool { return len(m.Windows.Starts) > 0 
 
 // isPaced reports whether a run's transactions were due at a rate.
 func isPaced(m *plotted.Measurement) bool {
-	return hasWindows(m) && !math.IsNaN(offeredReading(m.Run, &m.Windows)(0))
+	return hasWindows(m) && !math.IsNaN(offeredReading(m.Digest, &m.Windows)(0))
 }
 
 // follow gives a series a point for each window of the warm-up and the run.
 func follow(m *plotted.Measurement, series chart.Series, read reading) chart.Series {
-	hasFine := !slices.ContainsFunc(m.Phases(), func(run *digest.Run) bool { return run.Fine.Starts == nil })
+	hasFine := !slices.ContainsFunc(m.Phases(), func(run *digest.Digest) bool { return run.Fine.Starts == nil })
 	for _, run := range m.Phases() {
 		series.Points = appendWindows(series.Points, m, run, &run.Windows, read)
 		if hasFine {
@@ -64,7 +64,7 @@ func follow(m *plotted.Measurement, series chart.Series, read reading) chart.Ser
 }
 
 // appendWindows adds a point in the middle of each window of one phase.
-func appendWindows(points []chart.Point, m *plotted.Measurement, phase *digest.Run, windows *digest.Windows, read reading) []chart.Point {
+func appendWindows(points []chart.Point, m *plotted.Measurement, phase *digest.Digest, windows *digest.Windows, read reading) []chart.Point {
 	value := read(phase, windows)
 	seconds := windows.Column(figure.Secs)
 	offset := m.At(phase.StartMicros)

@@ -27,8 +27,8 @@ const (
 	SkippedShare = "skipped_share"
 )
 
-// A Run is a collected run, with what its charts need.
-type Run struct {
+// A Digest is one collected run, and what its charts need.
+type Digest struct {
 	result.Run
 
 	Order       []input.Key  // of its scripts and steps, as they appeared
@@ -49,28 +49,28 @@ type Run struct {
 type Percentile struct{ Rank, Latency float64 }
 
 // At returns a Unix time as a time in the run.
-func (r *Run) At(micros int64) float64 { return float64(micros-r.StartMicros) / 1e6 }
+func (r *Digest) At(micros int64) float64 { return float64(micros-r.StartMicros) / 1e6 }
 
 // End returns when the measured period ended, or the part of it that was read.
-func (r *Run) End() float64 { return r.end }
+func (r *Digest) End() float64 { return r.end }
 
 // IsDated reports whether the run's start is known, as that of captured output may not be.
-func (r *Run) IsDated() bool {
+func (r *Digest) IsDated() bool {
 	return r.StartMicros > 0 && !slices.Contains(r.Unrecorded, stream.FieldTime)
 }
 
 // Covers reports whether a span of time reaches into the part that was read.
-func (r *Run) Covers(from, to float64) bool {
+func (r *Digest) Covers(from, to float64) bool {
 	return r.slice.IsWhole() || to >= r.Begin && from <= r.End()
 }
 
 // EventsOf returns the run's events of one kind.
-func (r *Run) EventsOf(kind string) []*stream.Event {
+func (r *Digest) EventsOf(kind string) []*stream.Event {
 	return slices.DeleteFunc(slices.Clone(r.Events), func(e *stream.Event) bool { return e.Kind != kind })
 }
 
 // finish works out what follows from the total and the windows.
-func (r *Run) finish() {
+func (r *Digest) finish() {
 	r.Windows.joinSlivers(r.Interval)
 	r.Fine.joinSlivers(FineInterval.Seconds())
 	total := r.Total()
