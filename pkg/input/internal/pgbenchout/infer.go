@@ -80,9 +80,10 @@ func (s *summary) offeredRate() *captured.Rate {
 	// grew steadily, which shows in a mean of about half the greatest.
 	meanLag := s.figures[figure.LagMean] / float64(time.Second)
 	mostBehind := min(s.figures[figure.LagMax]/float64(time.Second), 0.99*measured)
-	var leastBehind float64
+	var leastBehind, likelyBehind float64
 	if meanLag >= 0.4*mostBehind {
 		leastBehind = min(1.8*meanLag, mostBehind)
+		likelyBehind = min(2*meanLag, mostBehind)
 	}
 
 	// The count of a Poisson process varies by its square root. Under -t each
@@ -94,7 +95,9 @@ func (s *summary) offeredRate() *captured.Rate {
 	}
 	margin := deviations / math.Sqrt(sample)
 
-	estimate := s.started() / (measured - leastBehind)
-	highest := s.started() / (measured - mostBehind)
-	return &captured.Rate{Low: estimate * (1 - margin), Estimate: estimate, High: highest * (1 + margin)}
+	return &captured.Rate{
+		Low:      s.started() / (measured - leastBehind) * (1 - margin),
+		Estimate: s.started() / (measured - likelyBehind),
+		High:     s.started() / (measured - mostBehind) * (1 + margin),
+	}
 }
