@@ -7,7 +7,6 @@ require (
 	github.com/benchpipe/benchpipe/pkg v0.0.0
 	github.com/pganalyze/pg_query_go/v6 v6.2.5
 	github.com/wasilibs/go-pgquery v0.0.0-20261106060434-4301e51f8dbf
-	golang.org/x/text v0.44.0
 )
 
 require (
@@ -22,6 +21,7 @@ require (
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/term v0.48.0 // indirect
+	golang.org/x/text v0.44.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )
 

@@ -58,6 +58,7 @@ func inCloudLogging(log string, isDownload bool) string {
 func TestCarriersKeepStatementsWhole(t *testing.T) {
 	spaced := strings.ReplaceAll(deletes(), "\t", "        ")
 	for name, log := range map[string]string{
+		"with auto_explain":       entries("1 LOG:  duration: 0.4 ms  plan:\nQuery Text: delete from t") + deletes(),
 		"tabs as blanks":          spaced,
 		"compose":                 "web-1  | GET /\n" + strings.ReplaceAll(eachLineBehind("db-1   | ", deletes()), "t\n", "t\nweb-1  |   at main\n"),
 		"compose, coloured":       eachLineBehind("\x1b[36mdb-1  | \x1b[0m2030-01-31T09:00:01.123456789Z ", deletes()),
@@ -115,6 +116,7 @@ func TestWhatCannotBePlacedSpoilsItsTransaction(t *testing.T) {
 		"a cut-off line": {strings.TrimSuffix(deletes(), " id = 3\n"), []string{damaged, "standard input:6: the last entry is cut off"}},
 		"a lost part": {without(throughSyslog(queries("delete from t\nwhere id = 1", "delete from t\nwhere id = 2", "delete from t\nwhere lost\nreturning 1")), "lost"),
 			[]string{damaged}},
+		"a garbled label":   {strings.Replace(deletes(), "duration: ", "duration:\u00a0", 1), []string{damaged}},
 		"a respaced string": {deletes()[:strings.LastIndex(deletes(), "3")] + "'a\n        b'\n", []string{"rewritten within a string"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -123,6 +125,8 @@ func TestWhatCannotBePlacedSpoilsItsTransaction(t *testing.T) {
 			}
 		})
 	}
+	capture(t, strings.Replace(deletes(), "= 1\n", "= 1", 1)).says(0, "captured 1 of 2", damaged)
+	capture(t, strings.Repeat(strings.TrimSuffix(csvLog, "\n")+"\r", 2)).says(1, "the lines end in CR alone")
 	block := throughSyslog(queries("begin", "update a set n = 1", "update lost set n = 1", "commit"))
 	capture(t, without(block, "lost")).says(1, "every statement was left out: lines of the log are missing")
 }

@@ -188,7 +188,7 @@ func warnings(c *traffic.Coverage, setup traffic.Setup, suite *folder.Suite) []s
 func nothingCaptured(c *traffic.Coverage) error {
 	if c.Seen.Transactions == 0 {
 		return &cli.Error{Err: errors.New("found no logged transaction, or none within the filters"),
-			Hint: "The log must be as the server wrote it, with log_min_duration_statement=0 or log_statement=all, and lc_messages must be English. --prefix names its log_line_prefix."}
+			Hint: "The log must be as the server wrote it, not saved from a spreadsheet, with log_min_duration_statement=0 or log_statement=all, and lc_messages must be English. --prefix names its log_line_prefix."}
 	}
 	var counts []string
 	for _, reason := range reasons(c) {

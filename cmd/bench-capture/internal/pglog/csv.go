@@ -22,6 +22,8 @@ const (
 	csvApplication = 22
 )
 
+var errNotCSVLog = errors.New("this is not an entry of a csvlog")
+
 // readCSV reads a csvlog. Unless all its lines end in CRLF, a CR is part of a
 // statement or a value.
 func (r *Reader) readCSV(input io.Reader, place Place, endsInCRLF bool) error {
@@ -49,7 +51,13 @@ func (r *Reader) readCSV(input io.Reader, place Place, endsInCRLF bool) error {
 			if _, err := records.Read(); errors.Is(err, io.EOF) {
 				return place.wrap(ErrCutOff)
 			}
-			return place.wrap(errors.New("this is not an entry of a csvlog"))
+			return place.wrap(errNotCSVLog)
+		}
+		if len(fields) >= 2*csvApplication { // Several entries have run together.
+			if strings.Contains(strings.Join(fields[csvApplication:], ""), "\x00") {
+				return place.wrap(errCRAlone)
+			}
+			return place.wrap(errNotCSVLog)
 		}
 		if err := r.deliverRecord(csvEntry(fields, place)); err != nil {
 			return err

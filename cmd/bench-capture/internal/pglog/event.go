@@ -58,17 +58,30 @@ var (
 	reconfigured = regexp.MustCompile(`^parameter "(\w+)" (?:changed to "(.*)"|removed from)`)
 )
 
-// Event says what the entry means. The entry of a new connection gains the session's names.
+// Event says what the entry means. The entry of a new connection gains the
+// session's names, and that of a query that cannot be read is marked as damaged.
 func (e *Entry) Event() Event {
 	switch e.Severity {
 	case "LOG":
-		return e.logEvent()
+		event := e.logEvent()
+		if event.Kind == Other && isGarbledQuery(e.Message) {
+			e.Damaged = true
+			return Event{Kind: Query, Protocol: Simple}
+		}
+		return event
 	case "WARNING":
 		return Event{Kind: warningKind(e.Message)}
 	case "ERROR", "FATAL", "PANIC":
 		return Event{Kind: Failure, SQL: e.Statement, Fatal: e.Severity != "ERROR"}
 	}
 	return Event{}
+}
+
+// isGarbledQuery reports whether a message that means nothing to us begins as
+// a query's does. The plans of auto_explain begin so too.
+func isGarbledQuery(message string) bool {
+	firstLine, _, _ := strings.Cut(message, "\n")
+	return strings.HasPrefix(message, "statement:") || strings.HasPrefix(message, "duration:") && !strings.Contains(firstLine, " plan:")
 }
 
 func warningKind(message string) Kind {

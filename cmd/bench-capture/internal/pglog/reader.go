@@ -16,6 +16,8 @@ const maxEntryBytes = 32 << 20
 
 var errTooLong = fmt.Errorf("an entry is longer than the limit of %d MiB", maxEntryBytes>>20)
 
+var errCRAlone = errors.New("the lines end in CR alone; convert them to LF, as with tr '\\r' '\\n'")
+
 // ErrCutOff means that a file ends within an entry, as one that is still being
 // written may. The Reader can go on with the next file.
 var ErrCutOff = errors.New("the last entry is cut off")
@@ -60,7 +62,7 @@ func (r *Reader) Read(name string, file io.Reader) error {
 	r.assembler.startFile()
 	switch {
 	case bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")):
-		return start.wrap(errors.New("the lines end in CR alone; convert them to LF, as with tr '\\r' '\\n'"))
+		return start.wrap(errCRAlone)
 	case jsonValueStart.Match(head):
 		return r.readJSONValues(input, start, bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")))
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")):

@@ -36,6 +36,8 @@ func (q *Query) textFlaw(syntax statement.StringSyntax, spacingUnsure bool) stat
 	switch {
 	case isGarbled(q.SQL) || inParameter(isGarbled):
 		return NotUTF8
+	case holdsAnotherEntry(q.SQL):
+		return Damaged
 	case spacingUnsure && (quotesUnsure || hasQuotedBreak(q.SQL) || inParameter(hasBreak)):
 		return Respaced
 	}
@@ -51,9 +53,23 @@ func isGarbled(text string) bool {
 func hasBreak(text string) bool { return strings.ContainsAny(text, "\n\r\t") }
 
 func hasQuotedBreak(sql string) bool {
+	return anyToken(sql, func(kind script.TokenKind, text, _ string) bool { return kind == script.Quoted && hasBreak(text) })
+}
+
+// holdsAnotherEntry finds a line that has run into the next entry. That happens
+// when a cut-off file is joined to another, or processes write to one file at once.
+func holdsAnotherEntry(sql string) bool {
+	return strings.Contains(sql, "LOG:  ") &&
+		anyToken(sql, func(_ script.TokenKind, text, rest string) bool {
+			return text == "LOG" && strings.HasPrefix(rest, ":  ")
+		})
+}
+
+// anyToken reports whether a token of the SQL passes a test, which also sees what follows it.
+func anyToken(sql string, test func(kind script.TokenKind, text, rest string) bool) bool {
 	for sql != "" {
 		kind, length := script.Token(sql)
-		if kind == script.Quoted && hasBreak(sql[:length]) {
+		if test(kind, sql[:length], sql[length:]) {
 			return true
 		}
 		sql = sql[length:]

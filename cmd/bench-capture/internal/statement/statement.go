@@ -5,6 +5,7 @@ package statement
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Kind is what a statement does to its session.
@@ -87,9 +88,14 @@ type Statement struct {
 	Values []Value // for each slot
 }
 
+// lexers are used again for their tokens' memory, which would be most of the garbage.
+var lexers = sync.Pool{New: func() any { return new(lexer) }}
+
 // Split returns the statements of a query.
 func Split(query string, parameters []Value, syntax StringSyntax) []*Statement {
-	l := lexer{rest: query, parameters: parameters, syntax: syntax, tokens: make([]token, 0, min(len(query)/3, 64))}
+	const mostReusedTokens = 1024
+	l := lexers.Get().(*lexer)
+	*l = lexer{rest: query, parameters: parameters, syntax: syntax, tokens: l.tokens}
 	var all []*Statement
 	for l.rest != "" {
 		tokens, fault := l.statement()
@@ -108,6 +114,9 @@ func Split(query string, parameters []Value, syntax StringSyntax) []*Statement {
 		if s.LeftOut == DDL && q.has("atomic") {
 			break // the rest is a function's body
 		}
+	}
+	if cap(l.tokens) <= mostReusedTokens {
+		lexers.Put(l)
 	}
 	return all
 }
@@ -140,10 +149,13 @@ func (s *Statement) WithoutReadWrite() *Statement {
 // sql is a statement's tokens.
 type sql []token
 
+// noToken stands beyond the ends of a statement. Nothing changes it.
+var noToken = token{opener: -1}
+
 // at returns a token, or an empty one beyond the ends.
 func (q sql) at(i int) *token {
 	if i < 0 || i >= len(q) {
-		return &token{opener: -1}
+		return &noToken
 	}
 	return &q[i]
 }
