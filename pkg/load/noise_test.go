@@ -109,7 +109,7 @@ func TestSearchWritesKeyedEvents(t *testing.T) {
 		}
 	}
 	last := events[len(rates)]
-	if c := last.Capacity; !brackets(answer, 999) || c.Rate != answer.Rate || c.Failing != answer.Failing || c.Objective[0] != "max<10ms" || last.Message != answer.String() {
+	if c := last.Capacity; !brackets(answer, 999) || c.Rate != answer.Rate || c.Failing != answer.Failing || c.Objective[0] != "max<10ms" || c.String() != answer.String() {
 		t.Errorf("the answer %q was written as %+v", answer, c)
 	}
 }

@@ -260,8 +260,7 @@ func (r *Run) close(result *Result) {
 		}
 		result.MoreFollow = result.MoreFollow || !search.over
 		if search.over {
-			answer := search.answer().record()
-			r.Emit(stream.Event{Kind: stream.EventCapacity, Message: answer.String(), Capacity: answer})
+			r.Emit(stream.Event{Kind: stream.EventCapacity, Capacity: search.answer().record()})
 		}
 	}
 	result.Warnings = r.warnings

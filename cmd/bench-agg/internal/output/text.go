@@ -256,7 +256,11 @@ func (t *textWriter) slowest(total *collect.Total) {
 
 func (t *textWriter) events(s *collect.Subject, events []*stream.Event) {
 	for _, e := range events {
-		t.comment("event %s %s %s %q", figure.Plain(seconds(e.TimeMicros-s.StartMicros)), result.Quote(e.Kind), figure.Plain(seconds(e.DurationMicros)), e.Message)
+		message := e.Message
+		if e.Capacity != nil {
+			message = e.Capacity.String() // The stream has only its fields.
+		}
+		t.comment("event %s %s %s %q", figure.Plain(seconds(e.TimeMicros-s.StartMicros)), result.Quote(e.Kind), figure.Plain(seconds(e.DurationMicros)), message)
 	}
 }
 
