@@ -22,7 +22,8 @@ func (p *Panel) Scales() (x, y Scale) {
 	xs, ys := emptyExtent(p.X.Log), emptyExtent(p.Y.Log)
 	along, across := &xs, &ys
 	if p.Rows != nil {
-		along, across = &ys, &xs
+		along = &ys
+		across = &xs
 	}
 	for _, series := range p.Series {
 		for _, point := range series.Points {
@@ -55,7 +56,8 @@ func (e *extent) add(values ...float64) {
 	const limit = 1e100 // far beyond any reading, and safe to multiply
 	for _, value := range values {
 		if math.Abs(value) < limit && (value > 1/limit || !e.positiveOnly) {
-			e.low, e.high = min(e.low, value), max(e.high, value)
+			e.low = min(e.low, value)
+			e.high = max(e.high, value)
 		}
 	}
 }
@@ -66,23 +68,28 @@ func (a Axis) fit(data extent, intervals int) Scale {
 		return Scale{a}
 	}
 	if data.low > data.high {
-		data.low, data.high = 1, 1
+		data.low = 1
+		data.high = 1
 	}
 	const margin = 1.04
 	switch {
 	case a.Log && a.Ticks != nil:
 		pad := max(math.Pow(data.high/data.low, margin-1), margin)
-		a.Min, a.Max = data.low/pad, data.high*pad
+		a.Min = data.low / pad
+		a.Max = data.high * pad
 	case a.Log:
-		a.Min, a.Max = 1/roundUp(margin/data.low), roundUp(data.high*margin)
+		a.Min = 1 / roundUp(margin/data.low)
+		a.Max = roundUp(data.high * margin)
 	default:
 		// Zero is always shown: a cut-off axis makes noise look like an effect.
-		a.Min, a.Max = min(data.low*margin, 0), max(data.high*margin, 0)
+		a.Min = min(data.low*margin, 0)
+		a.Max = max(data.high*margin, 0)
 		if a.Max-a.Min < 1e-12 {
 			a.Max = 1
 		}
 		spacing := a.Unit.spacing((a.Max - a.Min) / float64(intervals))
-		a.Min, a.Max = spacing*math.Floor(a.Min/spacing), spacing*math.Ceil(a.Max/spacing)
+		a.Min = spacing * math.Floor(a.Min/spacing)
+		a.Max = spacing * math.Ceil(a.Max/spacing)
 	}
 	return Scale{a}
 }
@@ -182,7 +189,8 @@ func (s Scale) linearTicks(count int) []float64 {
 
 // logTicks tries ever sparser patterns until one has few enough ticks.
 func (s Scale) logTicks(count int) []float64 {
-	first, last := int(math.Floor(math.Log10(s.Min))), int(math.Ceil(math.Log10(s.Max)))
+	first := int(math.Floor(math.Log10(s.Min)))
+	last := int(math.Ceil(math.Log10(s.Max)))
 	pattern := func(stride int, digits ...float64) []float64 {
 		var values []float64
 		for exponent := first; exponent <= last; exponent++ {

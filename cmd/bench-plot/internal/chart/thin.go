@@ -53,7 +53,8 @@ func thin(points []Point, x Scale, count int, dips bool) []Point {
 // Extremes returns the indexes of the lowest and the highest point, which are
 // -1 if there are only gaps.
 func Extremes(points []Point) (lowest, highest int) {
-	lowest, highest = -1, -1
+	lowest = -1
+	highest = -1
 	for i, point := range points {
 		if point.IsGap() {
 			continue

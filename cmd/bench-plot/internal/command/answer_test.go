@@ -73,7 +73,9 @@ func TestATrendOpensWithALossInItsLastNights(t *testing.T) {
 		}
 		log.Run(rate, ms, round(0)).Wait(24 * time.Hour)
 	}
-	if text, _ := firstScreen(t, log); !strings.HasPrefix(text, "|The newest 2 results have left the level: tps went from 100 to 42 (-58.0%)") {
+	text, page := firstScreen(t, log)
+	wantAll(t, page, `"values":["100","42"],"notes":["left the level"]`)
+	if !strings.HasPrefix(text, "|The newest 2 results have left the level: tps went from 100 to 42 (-58.0%)") {
 		t.Errorf("the report opens with %s", text)
 	}
 }
@@ -139,4 +141,20 @@ func TestEveryDownloadHasANameOfItsOwn(t *testing.T) {
 		names = append(names, match[1])
 	}
 	wantAll(t, strings.Join(names, " "), "t-results.csv", "target-a-totals.csv", "target-b-totals.2.csv", "target-a-latency", "target-b-against-target-a-changes.csv")
+}
+
+func TestAStatementAmongTheCausesTakesOneLineAtFirst(t *testing.T) {
+	for query, shortened := range map[string]bool{"UPDATE t": false, "UPDATE " + strings.Repeat("t, ", 50): true} {
+		log := new(streamtest.Log)
+		for i := range 4 {
+			for side, target := range []string{"target=old", "target=new"} {
+				log.Details = &stream.Details{Statements: []stream.Statement{{Query: query, Calls: 10, Millis: float64(10 + 90*side)}}}
+				log.Run(20-10*side, time.Duration(1+side)*ms, target, round(i))
+			}
+		}
+		text, _ := firstScreen(t, log, "--chart=bars")
+		if wantAll(t, text, strings.TrimSpace(query)); strings.Contains(text, "Show the whole table") != shortened {
+			t.Errorf("want the table shortened: %t, in %s", shortened, text)
+		}
+	}
 }

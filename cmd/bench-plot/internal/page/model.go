@@ -90,10 +90,13 @@ func pack(c *chart.Chart, room int) (string, error) {
 	var longest, points, finePoints int
 	for _, panel := range c.Panels {
 		for _, series := range panel.Series {
-			longest, points, finePoints = max(longest, len(series.Points)), points+len(series.Points), finePoints+len(series.Fine)
+			longest = max(longest, len(series.Points))
+			points = points + len(series.Points)
+			finePoints = finePoints + len(series.Fine)
 		}
 	}
-	fine, columns := finePoints > 0 && (points+finePoints)*bytesPerPoint <= room, longest
+	fine := finePoints > 0 && (points+finePoints)*bytesPerPoint <= room
+	columns := longest
 	if points*bytesPerPoint > room { // there is no use in trying
 		columns = max(longest/(points*bytesPerPoint/room+1)/4, fewestColumns)
 	}
@@ -119,7 +122,8 @@ func pack(c *chart.Chart, room int) (string, error) {
 }
 
 func newModel(c *chart.Chart, fine bool, columns int) *model {
-	m, keys := &model{Look: render.LookOf(c), Notes: []noteModel{}, Fine: c.Fine, indexes: map[string]int{}}, render.Keys(c)
+	m := &model{Look: render.LookOf(c), Notes: []noteModel{}, Fine: c.Fine, indexes: map[string]int{}}
+	keys := render.Keys(c)
 	for i := range c.Panels {
 		m.Panels = append(m.Panels, m.panel(&c.Panels[i], keys, fine, columns))
 	}
@@ -168,7 +172,8 @@ func (m *model) points(points []chart.Point, shape chart.Shape) []int {
 	var previous float64
 	x := m.column(points, func(text []byte, p chart.Point) []byte {
 		millionths := math.Round(p.X * 1e6)
-		text, previous = strconv.AppendFloat(text, millionths-previous, 'f', 0, 64), millionths
+		text = strconv.AppendFloat(text, millionths-previous, 'f', 0, 64)
+		previous = millionths
 		return text
 	})
 	values := func(of func(chart.Point) float64) int {
@@ -211,7 +216,8 @@ func (m *model) column(points []chart.Point, write func([]byte, chart.Point) []b
 	text = append(text, ']')
 	index, known := m.indexes[string(text)]
 	if !known {
-		index, m.Columns = len(m.Columns), append(m.Columns, text)
+		index = len(m.Columns)
+		m.Columns = append(m.Columns, text)
 		m.indexes[string(text)] = index
 	}
 	return index

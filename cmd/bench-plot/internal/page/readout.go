@@ -55,7 +55,8 @@ func readouts(c *chart.Chart) []readout {
 		default:
 			all[i] = readout{Stops: curveStops(panel, x)}
 		}
-		all[i].Time, all[i].Epoch = panel.X.IsTime(), panel.X.Epoch != 0
+		all[i].Time = panel.X.IsTime()
+		all[i].Epoch = panel.X.Epoch != 0
 		attachNotes(all[i].Stops, c.Notes, x)
 		for _, series := range panel.Series {
 			all[i].Series = append(all[i].Series, legend{chart.Printable(series.Name), keys[series.Name], chart.Hex(series.Style.Color)})
@@ -78,7 +79,8 @@ func curveStops(panel *chart.Panel, x chart.Scale) []stop {
 				columns[index] = &column{from: math.Inf(1), to: math.Inf(-1), values: make([]string, len(panel.Series))}
 			}
 			c := columns[index]
-			c.from, c.to = min(c.from, points[0].X), max(c.to, points[len(points)-1].X)
+			c.from = min(c.from, points[0].X)
+			c.to = max(c.to, points[len(points)-1].X)
 			c.values[i] = describe(points, series.Shape, panel.Y.Unit)
 		}
 	}

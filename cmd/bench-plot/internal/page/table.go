@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/internal/answer"
@@ -16,6 +17,8 @@ const (
 	firstRows = 10
 	// longestUnwrapped is the most bytes of a cell that stays on one line.
 	longestUnwrapped = 32
+	// longestName is the most bytes of a row's name that take only a few lines.
+	longestName = 120
 )
 
 type htmlTable struct {
@@ -24,7 +27,7 @@ type htmlTable struct {
 	Note   string
 	Heads  []cell
 	Rows   [][]cell
-	IsLong bool         // it shows only its first rows, until the reader asks for all
+	IsLong bool         // it shows only its first rows, on a line each, until the reader asks for all
 	File   string       // the name under which to save it
 	CSV    template.URL // holds the whole file, which so needs no script to save
 }
@@ -58,9 +61,12 @@ func (l *layout) fileName(subject, content string) string {
 	return l.fileNames.Next(cmp.Or(subject, l.title), content)
 }
 
-// shorten keeps a table from pushing what follows it far down. It does not hide
-// rows that would take little more room than the offer to show them.
-func (t *htmlTable) shorten() { t.IsLong = len(t.Rows) > 2*firstRows }
+// shorten keeps a table that has many rows, or statements for their names, from
+// pushing what follows it far down. One that is only a little longer stays whole.
+func (t *htmlTable) shorten() {
+	hasLongName := func(row []cell) bool { return len(row[0].Text) > longestName }
+	t.IsLong = len(t.Rows) > 2*firstRows || slices.ContainsFunc(t.Rows, hasLongName)
+}
 
 func cellsOf(texts []string, columns []table.Column) []cell {
 	cells := make([]cell, len(texts))

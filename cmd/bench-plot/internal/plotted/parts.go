@@ -24,6 +24,23 @@ func (p Part) Time() float64 { return p.Summary.Median[figure.Mean] * p.Summary.
 // A suite has more of them than statements, and each takes a microsecond.
 var clientOnly = regexp.MustCompile(`(?i)^\d+: \\(set|pick|dataset|assert|if|elif|else|endif|for|endfor|startpipeline)\b`)
 
+// pipelineSync finds the steps that wait for a pipeline, if there is one. Under
+// the simple protocol there is none, and they do nothing.
+var pipelineSync = regexp.MustCompile(`(?i)^\d+: \\(endpipeline|syncpipeline)\b`)
+
+// isWorthShowing reports whether a step sends something, waits, or failed.
+func isWorthShowing(step string, summary result.Summary) bool {
+	const quickestRoundTrip = 0.005 // milliseconds
+	switch {
+	case summary.Max[figure.Failed] > 0: // as an \assert may have
+		return true
+	case pipelineSync.MatchString(step):
+		return summary.Median[figure.P50] >= quickestRoundTrip
+	default:
+		return !clientOnly.MatchString(step)
+	}
+}
+
 // Parts returns those that say more than a configuration's totals do: its scripts
 // if there are several, and its commands or verbs. The noun says what they are.
 // Those that took the most time come first, and a script's commands follow it.
@@ -40,11 +57,11 @@ func (s *Set) Parts(c *study.Configuration) (parts []Part, noun string) {
 			if severalScripts {
 				name = study.Join(": ", key.Name, key.Step)
 			}
-			switch {
+			switch part := (Part{name, c.Summarize(key)}); {
 			case key.Step == "" && severalScripts:
-				script = []Part{{name, c.Summarize(key)}}
-			case key.Step != "" && !clientOnly.MatchString(key.Step):
-				steps = append(steps, Part{name, c.Summarize(key)})
+				script = []Part{part}
+			case key.Step != "" && isWorthShowing(key.Step, part.Summary):
+				steps = append(steps, part)
 				noun = m.Words().Step
 			}
 		}

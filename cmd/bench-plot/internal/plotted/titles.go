@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/lists"
+	"github.com/benchpipe/benchpipe/internal/answer"
 	"github.com/benchpipe/benchpipe/internal/study"
 	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/figure"
@@ -71,6 +72,15 @@ func (s *Set) SubjectOf(c *study.Configuration) string {
 		return study.Join(", ", s.givenTitle, c.Shown.Only(s.Varying...).String())
 	}
 	return s.describe(c)
+}
+
+// SubjectOfTrend says, under the title of a chart, what is followed over time.
+func (s *Set) SubjectOfTrend(t *answer.Trend) string {
+	if s.givenTitle != "" {
+		return study.Join(", ", s.givenTitle, t.Name)
+	}
+	newest := s.ConfigurationOf(t.Newest().Runs[0])
+	return study.Join(", ", s.workOf(newest), t.AllLabels().String())
 }
 
 // describe says what configurations have in common.

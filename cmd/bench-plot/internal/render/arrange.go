@@ -20,7 +20,8 @@ func Tile(title string, pictures []*Picture) *Picture {
 	for _, pic := range pictures {
 		limit += pic.height
 		if _, size := place(pictures, limit); max(size.x, size.y) < bestSide {
-			bestLimit, bestSide = limit, max(size.x, size.y)
+			bestLimit = limit
+			bestSide = max(size.x, size.y)
 		}
 	}
 	return arrange(title, pictures, bestLimit)
@@ -33,7 +34,8 @@ func place(pictures []*Picture, height float64) (corners []point, size point) {
 		if at.y > 0 && at.y+pic.height > height {
 			at = point{size.x, 0}
 		}
-		corners, at.y = append(corners, at), at.y+pic.height
+		corners = append(corners, at)
+		at.y = at.y + pic.height
 		size = point{max(size.x, at.x+pic.width), max(size.y, at.y)}
 	}
 	return corners, size

@@ -15,7 +15,8 @@ import (
 const (
 	// An image has pngDensity pixels for each of the picture's, as dense screens
 	// do, or fewer, down to one, if a side would be longer than longestPNGSide.
-	pngDensity, longestPNGSide = 2.0, 4096.0
+	pngDensity     = 2.0
+	longestPNGSide = 4096.0
 	// maxPNGArea bounds the memory of an image to 4 bytes times this.
 	maxPNGArea = 20e6
 )
@@ -45,7 +46,9 @@ func WritePDF(w io.Writer, pictures []*Picture) error {
 	defer os.Remove(scratch)
 	var width, tallest, total float64
 	for _, pic := range pictures {
-		width, tallest, total = max(width, pic.width), max(tallest, pic.height), total+pic.height
+		width = max(width, pic.width)
+		tallest = max(tallest, pic.height)
+		total = total + pic.height
 	}
 	height := max(tallest, min(total, width*math.Sqrt2))
 	canvas := vgpdf.New(vg.Length(width), vg.Length(height))
@@ -107,7 +110,8 @@ func (p painter) label(l label) {
 	text := l.text
 	if p.pdf {
 		// vgpdf gives every font's file the same name, so a PDF can embed only one.
-		text, l.bold = windows1252(text), false
+		text = windows1252(text)
+		l.bold = false
 	}
 	p.SetColor(l.ink.Color())
 	p.FillString(l.face(), p.point(point{l.at.x - float64(l.anchor)*l.width(l.text), l.at.y}), text)

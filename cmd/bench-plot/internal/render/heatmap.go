@@ -58,7 +58,8 @@ func (l *layout) heatLegend(heatmap *chart.Heatmap, left float64) float64 {
 	most := chart.Number.Format(float64(max(busiestCell(heatmap), 2))) + " " + heatmap.Noun + " a cell"
 	width := 12 + heatLevels*shadeWidth + 5 + style.width(most)
 	if left = math.Round(left + 22); left+width > l.width-margin {
-		left, l.height = margin, l.height+lineHeight
+		left = margin
+		l.height = l.height + lineHeight
 	}
 	legend := l.layer(cellsRole, 0)
 	legend.write("1", point{left, l.height}, start, style)

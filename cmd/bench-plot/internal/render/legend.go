@@ -27,7 +27,9 @@ func (l *layout) heading(panel *chart.Panel) {
 	if panel.Heatmap != nil {
 		left = l.heatLegend(panel.Heatmap, left)
 	}
-	names, widths, total := make([]string, len(entries)), make([]float64, len(entries)), 0.0
+	names := make([]string, len(entries))
+	widths := make([]float64, len(entries))
+	total := 0.0
 	for i, entry := range entries {
 		names[i] = bodyType().fit(entry.Name, room-swatchWidth-5)
 		widths[i] = swatchWidth + 5 + bodyType().width(names[i])
@@ -35,12 +37,14 @@ func (l *layout) heading(panel *chart.Panel) {
 	}
 	if panel.Y.Label != "" && len(entries) > 0 {
 		if left += 8 + entryGap; left+total-entryGap > margin+room {
-			left, l.height = margin, l.height+lineHeight
+			left = margin
+			l.height = l.height + lineHeight
 		}
 	}
 	for i, entry := range entries {
 		if left > margin && left+widths[i] > margin+room {
-			left, l.height = margin, l.height+lineHeight
+			left = margin
+			l.height = l.height + lineHeight
 		}
 		key := l.layer(keyRole, l.keys[entry.Name])
 		key.fill(transparent(), box{left - 3, l.height - 13, left + widths[i] + 3, l.height + 5}.outline())
@@ -58,7 +62,8 @@ func (l *layout) legendEntries(panel *chart.Panel) []chart.Series {
 	for kind, notes := range l.notesByKind() {
 		entry := chart.Series{Name: kind, Shape: chart.Line, Style: momentStyle(notes[0])}
 		if notes[0].From != notes[0].To {
-			entry.Shape, entry.Style.Color = chart.Bars, notes[0].Shade()
+			entry.Shape = chart.Bars
+			entry.Style.Color = notes[0].Shade()
 		}
 		entries = append(entries, entry)
 	}

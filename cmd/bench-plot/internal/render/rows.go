@@ -24,7 +24,8 @@ func (l *layout) rowNames(panel *chart.Panel) box {
 	}
 	pitch, room := 36.0, l.width-2*margin-8
 	if l.width >= narrowWidth {
-		pitch, room = 24, gutter-10
+		pitch = 24
+		room = gutter - 10
 		for _, name := range panel.Rows {
 			room = max(room, style.width(style.fit(name, l.width*0.42)))
 		}

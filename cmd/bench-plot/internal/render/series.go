@@ -72,7 +72,8 @@ func (p plotter) trace(points []chart.Point) []point {
 
 func (p plotter) band(points []chart.Point) []point {
 	if len(points) == 1 {
-		top, bottom := p.at(points[0].X, points[0].Y), p.at(points[0].X, points[0].Low)
+		top := p.at(points[0].X, points[0].Y)
+		bottom := p.at(points[0].X, points[0].Low)
 		return box{top.x - 2, top.y, top.x + 2, bottom.y}.outline()
 	}
 	outline := p.trace(points)

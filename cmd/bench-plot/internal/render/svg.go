@@ -89,7 +89,8 @@ func writePath(b *strings.Builder, path []point) {
 		default:
 			b.WriteString("L" + x + " " + y)
 		}
-		lastX, lastY = x, y
+		lastX = x
+		lastY = y
 	}
 }
 

@@ -25,7 +25,7 @@ func (p planner) addTrends() {
 		if !trend.HasCourse() {
 			continue
 		}
-		plan := Plan{Trend, Essential, func() *chart.Chart { return summarychart.Trend(trend, p.options.Title) }}
+		plan := Plan{Trend, Essential, func() *chart.Chart { return summarychart.Trend(p.set, trend) }}
 		p.report.Overview = append(p.report.Overview, Section{Title: trend.Name, Charts: []Plan{plan}, Tables: trend.Tables()})
 	}
 }

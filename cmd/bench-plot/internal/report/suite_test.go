@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/streamtest"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -17,6 +18,7 @@ func TestOnlyCommandsThatSendOrWaitAreSteps(t *testing.T) {
 	} {
 		log.Window(0, 1, fmt.Sprintf("%02d: %s", i+1, command), ms)
 	}
+	log.Window(0, 1, `15: \endpipeline`, 300*time.Nanosecond) // of a pipeline that the protocol does not allow
 	r := reportOn(t, log.Close(1))
 	want(t, strings.Join(chartOf(t, r, Steps).Panels[0].Rows, "|"), `11: SELECT 1;|12: \endpipeline|13: \sleep 1 ms|14: \setshell a date`)
 	want(t, len(tableOf(t, r.Overview[0], "Totals").Shown.Rows), "5")

@@ -88,6 +88,9 @@ func barPanel(g plotted.Group, heading string, f figure.Figure) chart.Panel {
 		Rows:  g.Names(),
 		Empty: "Not measured",
 	}
+	if panel.X.Label == heading {
+		panel.X.Label = ""
+	}
 	for row, c := range g.Configurations {
 		engine := c.Shown[study.EngineLabel]
 		i := slices.IndexFunc(panel.Series, func(s chart.Series) bool { return s.Name == engine })

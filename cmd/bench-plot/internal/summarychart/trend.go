@@ -1,10 +1,12 @@
 package summarychart
 
 import (
+	"slices"
+
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chartkit"
+	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/plotted"
 	"github.com/benchpipe/benchpipe/internal/answer"
-	"github.com/benchpipe/benchpipe/internal/study"
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
@@ -13,17 +15,13 @@ import (
 const mostMarkers = 90
 
 // Trend shows one configuration's results over the days, their levels, and where
-// those changed. A title that is not empty replaces its labels.
-func Trend(t *answer.Trend, title string) *chart.Chart {
+// those changed.
+func Trend(s *plotted.Set, t *answer.Trend) *chart.Chart {
 	shown := t.Shown()
 	if len(shown) == 0 {
 		return nil
 	}
-	subject := t.AllLabels().String()
-	if title != "" {
-		subject = study.Join(", ", title, t.Name)
-	}
-	c := &chart.Chart{Title: "Trend", Subtitle: chartkit.Subtitle(subject, t.Extent())}
+	c := &chart.Chart{Title: "Trend", Subtitle: chartkit.Subtitle(s.SubjectOfTrend(t), t.Extent())}
 	for i, course := range shown {
 		panel := trendPanel(t, course)
 		panel.Short = i > 0 && len(shown) > 2
@@ -33,7 +31,20 @@ func Trend(t *answer.Trend, title string) *chart.Chart {
 		at := placeOf(t, step[0].First)
 		c.Notes = append(c.Notes, chart.Note{Kind: "change of level", Detail: answer.DescribeStep(step), Color: chart.Vermillion.Color(), From: at, To: at})
 	}
+	if len(t.Departures) > 0 {
+		c.Notes = append(c.Notes, departureNote(t))
+	}
 	return c
+}
+
+// departureNote shades the newest results, which have left their level and are
+// still too few to make a new one.
+func departureNote(t *answer.Trend) chart.Note {
+	const kind = "left the level"
+	longest := slices.MaxFunc(t.Departures, func(a, b result.Departure) int { return a.Streak - b.Streak })
+	first := max(len(t.Points)-longest.Streak, 1)
+	from := (placeOf(t, t.Points[first-1].Runs[0]) + placeOf(t, t.Points[first].Runs[0])) / 2
+	return chart.Note{Kind: kind, Detail: kind, Color: chart.Purple.Color(), From: from, To: trendAxis(t).Max}
 }
 
 func trendPanel(t *answer.Trend, course result.Trend) chart.Panel {

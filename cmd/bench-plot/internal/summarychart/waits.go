@@ -67,7 +67,7 @@ func WaitsCompared(g plotted.Group) *chart.Chart {
 
 func waitsPanel() chart.Panel {
 	return chart.Panel{
-		X:      chart.Axis{Label: "Share of the sessions' time", Unit: chart.Percent},
+		X:      chart.Axis{Label: "Share of the sessions' time", Unit: chart.Percent, Max: 100},
 		Series: []chart.Series{{Shape: chart.Bars, Style: chart.Blue.Solid()}},
 	}
 }

@@ -66,7 +66,8 @@ func (r raster) line(series, fromX, fromY, toX, toY int) {
 func (r raster) heatmap(heatmap *chart.Heatmap, x, y chart.Scale) {
 	counts, most := map[*cell]int64{}, int64(2)
 	for column, cells := range heatmap.Counts {
-		from, to := r.dotColumn(x.Position(heatmap.XEdges[column])), r.dotColumn(x.Position(heatmap.XEdges[column+1]))
+		from := r.dotColumn(x.Position(heatmap.XEdges[column]))
+		to := r.dotColumn(x.Position(heatmap.XEdges[column+1]))
 		for row, count := range cells {
 			line := r.cells[r.dotRow(y.Position(heatmap.YEdges[row]))/dotsDown]
 			for at := from / dotsAcross; count > 0 && at <= max(to-1, from)/dotsAcross; at++ {
