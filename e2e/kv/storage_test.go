@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
-	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // onDisk returns a folder that is not on a RAM filesystem, where the kernel
@@ -127,7 +127,7 @@ func TestStorageFiguresReachEveryReporterAndTheGates(t *testing.T) {
 		WantStderr("space amplification", "write amplification", "read amplification", "read from the disk", "cache hits", "peak memory", "loaded at", "pebble: get skips")
 	wantEqual(t, "warnings that it fits", strings.Count(result.Stderr, "the whole store fits in memory"), 1)
 	last, timeline := measured(t, result), read(t, dir, "timeline.tsv")
-	for _, name := range stats.StorageFigures() {
+	for _, name := range figure.Names(figure.From(figure.Storage)) {
 		value, known := last.storage[name]
 		row := "\trun " + name + " " + strconv.FormatFloat(value, 'f', -1, 64) + " 2\t"
 		if cell := columns(read(t, dir, "points.tsv"), name)[0]; !known || cell == "" || strings.Trim(cell, "0123456789.") != "" ||

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/internal/study"
 	"github.com/benchpipe/benchpipe/internal/table"
@@ -54,6 +55,9 @@ func (c *Comparison) errorSentence() string {
 func describeError(code, example string) string {
 	if example == "" {
 		return "error " + code
+	}
+	if strings.Contains(example, code) {
+		return "this error: " + table.Shorten(example, longestName/2)
 	}
 	return fmt.Sprintf("error %s (%s)", code, table.Shorten(example, longestName/2))
 }

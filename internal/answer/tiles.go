@@ -184,9 +184,9 @@ func (b *builder) comparisonsOf(g *study.Group) []*Comparison {
 }
 
 // bestOf returns the configuration that is best in a figure, or nil. It either
-// beats every other, or is the best of a side that wins each comparison and
-// leads there in this figure. In a grid, the second holds even if that side does
-// about as well with 4 threads as with 8.
+// beats every other, or has the best median and is of a side that wins in every
+// row of a grid. The second holds even if that side does about as well with 4
+// threads as with 8.
 func bestOf(g *study.Group, comparisons []*Comparison, name string, criteria result.Criteria) *study.Configuration {
 	all := make([]*result.Configuration, len(g.Configurations))
 	for i, c := range g.Configurations {
@@ -195,23 +195,6 @@ func bestOf(g *study.Group, comparisons []*Comparison, name string, criteria res
 	if i := slices.Index(all, result.Winner(all, name, criteria)); i >= 0 {
 		return g.Configurations[i]
 	}
-	if soleWinner(comparisons) == "" || !slices.ContainsFunc(comparisons, func(c *Comparison) bool { return c.Compares(name) }) {
-		return nil
-	}
-	winning := map[*result.Run]bool{}
-	for _, c := range comparisons {
-		change := c.Change(name)
-		switch {
-		case c.winner() == "":
-			return nil
-		case c.Verdict == result.Better && change.Significant && change.Worsening() < 0:
-			winning[c.New.Runs[0]] = true
-		case c.Verdict == result.Worse && change.Significant && change.Worsening() > 0:
-			winning[c.Old.Runs[0]] = true
-		default:
-			return nil
-		}
-	}
 	best := slices.MinFunc(g.Configurations, func(x, y *study.Configuration) int {
 		order := cmp.Compare(x.Summary.Median.Value(name), y.Summary.Median.Value(name))
 		if figure.Of(name).Better == figure.Higher {
@@ -219,7 +202,23 @@ func bestOf(g *study.Group, comparisons []*Comparison, name string, criteria res
 		}
 		return order
 	})
-	if !slices.ContainsFunc(best.Runs, func(run *result.Run) bool { return winning[run] }) {
+	isBestAWinner := false
+	winningSides := map[string]bool{}
+	for _, row := range result.Partition(comparisons, func(c *Comparison) string { return c.Old.Describe(c.Part) }) {
+		configurations := []*result.Configuration{row[0].Old}
+		sides := []string{row[0].BaseName}
+		for _, c := range row {
+			configurations = append(configurations, c.New)
+			sides = append(sides, c.OtherName)
+		}
+		winner := result.Winner(configurations, name, criteria)
+		if winner == nil {
+			return nil
+		}
+		winningSides[sides[slices.Index(configurations, winner)]] = true
+		isBestAWinner = isBestAWinner || slices.Contains(best.Runs, winner.Runs[0])
+	}
+	if !isBestAWinner || len(winningSides) > 1 {
 		return nil
 	}
 	return best

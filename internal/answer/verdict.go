@@ -42,69 +42,6 @@ func (c *Comparison) finding(varying []string) Finding {
 	}
 }
 
-// winner returns the name of the better side, or "" if neither is. Nothing wins
-// by, or against, runs that are all incomplete.
-func (c *Comparison) winner() string {
-	if !c.Old.Counted()[0].Complete() || !c.New.Counted()[0].Complete() {
-		return ""
-	}
-	return map[result.Verdict]string{result.Better: c.OtherName, result.Worse: c.BaseName}[c.Verdict]
-}
-
-// soleWinner returns the side that wins some of the comparisons while no other
-// wins any, or "".
-func soleWinner(comparisons []*Comparison) string {
-	if winners := study.Distinct(comparisons, (*Comparison).winner); len(winners) == 1 {
-		return winners[0]
-	}
-	return ""
-}
-
-// describeWins says how many of the comparisons a side wins.
-func describeWins(winner string, comparisons []*Comparison) string {
-	wins := 0
-	for _, c := range comparisons {
-		if c.winner() == winner {
-			wins++
-		}
-	}
-	switch {
-	case len(comparisons) == 1:
-		return winner + " wins the comparison"
-	case wins == len(comparisons):
-		return fmt.Sprintf("%s wins all %d comparisons", winner, wins)
-	}
-	return fmt.Sprintf("%s wins %d of %d comparisons", winner, wins, len(comparisons))
-}
-
-// overview counts the verdicts, and names a side that alone wins any.
-func overview(comparisons []*Comparison) Finding {
-	counts := map[result.Verdict]int{}
-	for _, c := range comparisons {
-		counts[c.Verdict]++
-	}
-	var words []string
-	for _, verdict := range []result.Verdict{result.Worse, result.Better, result.Same, result.Inconclusive} {
-		if counts[verdict] > 0 {
-			words = append(words, fmt.Sprintf("%d %s", counts[verdict], verdict))
-		}
-	}
-	finding := Finding{Kind: KindVerdict, Text: fmt.Sprintf("%d comparisons: %s.", len(comparisons), strings.Join(words, ", "))}
-	if winner := soleWinner(comparisons); winner != "" {
-		finding.Text = describeWins(winner, comparisons) + "."
-		if len(words) > 1 {
-			finding.Detail = "The verdicts: " + strings.Join(words, ", ") + "."
-		}
-	}
-	switch {
-	case counts[result.Worse] > 0:
-		finding.Tone = Bad
-	case counts[result.Better] > 0:
-		finding.Tone = Good
-	}
-	return finding
-}
-
 // mediansSentence explains why the verdict's change is not the one that a reader
 // works out from the medians beside it. It is empty if the two are about equal.
 func (c *Comparison) mediansSentence() string {

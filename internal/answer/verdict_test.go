@@ -41,6 +41,21 @@ func TestTilesNameTheWinnerThatTheVerdictsName(t *testing.T) {
 	want(t, grid(1, 1, 1).answer(t, Options{}).Tiles[0].Detail, "no clear winner")
 }
 
+func TestThreeEnginesAreRanked(t *testing.T) {
+	s := new(session)
+	for round := range 4 {
+		for threads := range 2 {
+			for i, engine := range []string{"pebble", "skiplist", "badger"} {
+				tps := []float64{100, 300, 50}[i] + float64((round+threads)%3)
+				s.add(tps, "engine="+engine, fmt.Sprint("threads=", threads+1), fmt.Sprint("repeat=", round+1))
+			}
+		}
+	}
+	a := s.answer(t, Options{})
+	want(t, a.Headline(), "Against pebble, skiplist is better in both comparisons; badger is worse in both comparisons.")
+	want(t, a.Tiles[0], "{Highest tps 301 skiplist, 2 threads false}")
+}
+
 func TestASideThatWasAbortedWinsNothing(t *testing.T) {
 	s := experiment(10, 20, 11, 21, 12, 22, 13, 23)
 	for i := 1; i < len(s.runs); i += 2 {

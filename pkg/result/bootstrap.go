@@ -31,16 +31,19 @@ func (c *Change) bootstrap(before, after []slice) {
 		return
 	}
 	for _, run := range [][]slice{before, after} {
-		if IsDuration(c.Figure) && !(reader(c.Figure, run)(slices.Repeat([]float64{1}, len(run))) > 0) {
+		if figure.Of(c.Figure).Unit == figure.Milliseconds && !(weightedReader(c.Figure, run)(slices.Repeat([]float64{1}, len(run))) > 0) {
 			c.Undecidable = "the windows of a single run do not show its noise; make 4 repeats on each side"
 			return
 		}
 	}
-	oldNoise, newNoise := c.gauge(before), c.gauge(after)
+	oldNoise := c.resample(before)
+	newNoise := c.resample(after)
 	variance := oldNoise.variance + newNoise.variance
 	shift := c.scale(c.New) - c.scale(c.Old)
 	if variance == 0 || math.IsInf(shift, 0) {
-		c.Low, c.High, c.Significant = c.Percent, c.Percent, shift != 0
+		c.Low = c.Percent
+		c.High = c.Percent
+		c.Significant = shift != 0
 		if !c.Significant {
 			c.P = 1
 		}
@@ -49,7 +52,8 @@ func (c *Change) bootstrap(before, after []slice) {
 	t := morestats.TDist{V: variance * variance / (oldNoise.welch() + newNoise.welch())}
 	deviation := math.Sqrt(variance)
 	margin := morestats.InvCDF(t)(1-alpha/2) * deviation
-	c.Low, c.High = c.percentOf(shift-margin), c.percentOf(shift+margin)
+	c.Low = c.percentOf(shift - margin)
+	c.High = c.percentOf(shift + margin)
 	c.P = 2 * t.CDF(-math.Abs(shift)/deviation)
 	c.Significant = c.P <= alpha
 }
@@ -60,20 +64,23 @@ type noise struct{ variance, freedom float64 }
 // welch returns the noise's term in the Welch-Satterthwaite equation.
 func (n noise) welch() float64 { return n.variance * n.variance / n.freedom }
 
-// gauge resamples a run in circular blocks. The seed is fixed, so that the same
+// resample finds the noise of a run by drawing circular blocks from it.
+// The seed is fixed, so that the same
 // logs always get the same verdict.
-func (c *Change) gauge(run []slice) noise {
+func (c *Change) resample(run []slice) noise {
 	n := len(run)
 	length := max(n/blocksPerRun, 1)
 	random := rand.New(rand.NewPCG(1, uint64(n)))
 	weights := make([]float64, n)
-	read := reader(c.Figure, run)
+	read := weightedReader(c.Figure, run)
 	var values []float64
 	for range resamples {
 		clear(weights)
 		for drawn := 0; drawn < n; {
-			for i, start := 0, random.IntN(n); i < length && drawn < n; i, drawn = i+1, drawn+1 {
+			start := random.IntN(n)
+			for i := 0; i < length && drawn < n; i++ {
 				weights[(start+i)%n]++
+				drawn++
 			}
 		}
 		if value := c.scale(read(weights)); math.Abs(value) < math.MaxFloat64 { // a resample may hold only a stall
@@ -87,9 +94,9 @@ func (c *Change) gauge(run []slice) noise {
 	return noise{morestats.Variance(values) * blocks / (blocks - 1), blocks - 1}
 }
 
-// reader returns a function that works out a figure for a run in which each
+// weightedReader returns a function that works out a figure for a run in which each
 // slice occurs as often as its weight says.
-func reader(name string, run []slice) func(weights []float64) float64 {
+func weightedReader(name string, run []slice) func(weights []float64) float64 {
 	total := func(weights []float64, part func(*slice) float64) (sum float64) {
 		for i, weight := range weights {
 			sum += weight * part(&run[i])
@@ -110,17 +117,21 @@ func reader(name string, run []slice) func(weights []float64) float64 {
 			return math.Exp2((float64(bin) + within) / binsPerOctave)
 		}
 	}
-	numerator, denominator := func(s *slice) float64 { return s.ok }, func(s *slice) float64 { return s.seconds }
+	numerator := func(s *slice) float64 { return s.ok }
+	denominator := func(s *slice) float64 { return s.seconds }
 	percentOfAll := func(s *slice) float64 { return (s.ok + s.failed + s.skipped) / 100 }
 	switch name {
 	case figure.Failed:
-		numerator, denominator = func(s *slice) float64 { return s.failed }, percentOfAll
+		numerator = func(s *slice) float64 { return s.failed }
+		denominator = percentOfAll
 	case figure.Skipped:
-		numerator, denominator = func(s *slice) float64 { return s.skipped }, percentOfAll
+		numerator = func(s *slice) float64 { return s.skipped }
+		denominator = percentOfAll
 	case figure.OpsPerSec:
 		numerator = func(s *slice) float64 { return s.ops }
 	case figure.Mean:
-		numerator, denominator = func(s *slice) float64 { return s.sum }, samples
+		numerator = func(s *slice) float64 { return s.sum }
+		denominator = samples
 	}
 	return func(weights []float64) float64 { return total(weights, numerator) / total(weights, denominator) }
 }

@@ -191,19 +191,3 @@ func greatestCauses(sorted []Cause, sign float64) []Cause {
 	}
 	return kept
 }
-
-// Explanation returns the causes that go with the verdict, and their heading.
-func (c *Comparison) Explanation() (heading string, causes []Cause) {
-	slower, faster := c.Causes()
-	switch {
-	case c.Verdict == Worse:
-		return "what got slower", slower
-	case c.Verdict == Better:
-		return "what got faster", faster
-	case c.Verdict == Inconclusive && c.Leading().Worsening() > 0:
-		return "what got slower, if this is not noise", slower
-	case c.Verdict == Inconclusive:
-		return "what got faster, if this is not noise", faster
-	}
-	return "", nil
-}

@@ -29,6 +29,7 @@ type Change struct {
 // has a ratio, so their change is in percentage points.
 func (c Change) IsShare() bool { return figure.Of(c.Figure).Share }
 
+// between returns the change from one value to another, in percent or in points.
 func (c Change) between(before, after float64) float64 {
 	if c.IsShare() {
 		return after - before
@@ -86,12 +87,13 @@ func valuesOf(name string, runs []Figures) []float64 {
 	values := make([]float64, len(runs))
 	for i, figures := range runs {
 		value, known := figures[name]
-		if (Change{Figure: name}).IsShare() {
+		if figure.Of(name).Share {
 			value, known = figures.Share(name)
 		}
-		if values[i] = value; !known {
+		if !known {
 			return nil
 		}
+		values[i] = value
 	}
 	return values
 }
@@ -102,9 +104,14 @@ func newChange(name string, before, after []float64) Change {
 	case before == nil || after == nil:
 		c.Undecidable = "a run has no data for it"
 	case slices.Min(before) == 0 && !c.IsShare():
-		c.Undecidable, c.FromZero, c.Old, c.New = "it is 0 in the baseline", true, median(before), median(after)
+		c.Undecidable = "it is 0 in the baseline"
+		c.FromZero = true
+		c.Old = median(before)
+		c.New = median(after)
 	default:
-		c.Measured, c.Old, c.New = true, median(before), median(after)
+		c.Measured = true
+		c.Old = median(before)
+		c.New = median(after)
 		c.Percent = c.between(c.Old, c.New)
 	}
 	return c

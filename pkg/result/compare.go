@@ -105,110 +105,65 @@ func ComparePair(before, after *Configuration, criteria Criteria) *Comparison {
 	return compare(before, after, input.Key{}, criteria, tookTurns(before.Runs, after.Runs))
 }
 
-func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label string) {
-	ignore := criteria.Ignore
-	oldSide, newSide := "the baseline", "the new runs"
-	if label != "" {
-		oldSide, newSide = Quote(label)+"="+Quote(baseline[0].Labels[label]), Quote(label)+"="+Quote(current[0].Labels[label])
-	}
-	lacks := func(side string, c *Configuration, part input.Key) {
-		message := side + " has nothing for " + c.Describe(part)
-		if side == newSide && label == "" {
-			message = "only the baseline has " + c.Describe(part)
-		}
-		all.Unmatched = append(all.Unmatched, message)
-	}
-	side := func(runs []*Run) (list []*Configuration, byLabels map[string][]*Configuration) {
-		list, byLabels = group(runs, ignore, func(*Run, map[string]string) bool { return false }), map[string][]*Configuration{}
-		for _, c := range list {
-			byLabels[labelKey(c.Phase, c.Labels)] = append(byLabels[labelKey(c.Phase, c.Labels)], c)
-		}
-		return list, byLabels
-	}
-	olds, oldByLabels := side(baseline)
-	news, newByLabels := side(current)
-	matched := map[*Configuration]bool{}
-	for _, after := range news {
-		key := labelKey(after.Phase, after.Labels)
-		i := slices.IndexFunc(oldByLabels[key], func(before *Configuration) bool {
-			return len(oldByLabels[key])+len(newByLabels[key]) == 2 || sameSettings(before.Runs[0], after.Runs[0], ignore)
-		})
-		if i < 0 {
-			lacks(oldSide, after, input.Key{})
-			continue
-		}
-		before := oldByLabels[key][i]
-		matched[before] = true
-		for _, part := range criteria.partsOf(after) {
-			if before.figures(part) == nil {
-				lacks(oldSide, after, part)
-				continue
-			}
-			c := compare(before, after, part, criteria, label != "")
-			if c.Label, all.List = label, append(all.List, c); label == EngineLabel {
-				c.omitOwnSettings()
-			}
-		}
-		for _, part := range criteria.partsOf(before) {
-			if after.figures(part) == nil {
-				lacks(newSide, before, part)
-			}
-		}
-	}
-	for _, before := range olds {
-		if !matched[before] {
-			lacks(newSide, before, input.Key{})
-		}
-	}
-}
-
 // omitOwnSettings leaves out what goes without saying: that each of two engines
 // has settings and a version that the other lacks.
 func (c *Comparison) omitOwnSettings() {
-	old, current := c.Old.Runs[0].Engine(), c.New.Runs[0].Engine()
+	old := c.Old.Runs[0].Engine()
+	current := c.New.Runs[0].Engine()
 	c.Differences = slices.DeleteFunc(c.Differences, func(d Difference) bool {
 		family, _, _ := strings.Cut(d.Name, ".")
 		return old != current && (family == old || family == current)
 	})
 }
 
-func sameSettings(a, b *Run, ignore []string) bool {
-	facts := map[*Run]map[string]string{a: decisiveSettings(a, ignore), b: decisiveSettings(b, ignore)}
-	assumeUnrecorded(facts)
-	return len(differingKeys(facts[a], facts[b])) == 0
-}
-
+// compare sets a part of one configuration against the same part of another.
+// Runs of the same round are paired if byRound says so, and there are enough.
 func compare(before, after *Configuration, part input.Key, criteria Criteria, byRound bool) *Comparison {
-	olds, news := before.figures(part), after.figures(part)
-	c := &Comparison{Old: before, New: after, Part: part, Method: UTest, Differences: Differences(before.Counted(), after.Counted())}
+	c := &Comparison{
+		Old:         before,
+		New:         after,
+		Part:        part,
+		Method:      UTest,
+		Differences: Differences(before.Counted(), after.Counted()),
+		Tolerance:   cmp.Or(criteria.Tolerance, DefaultTolerance),
+	}
+	olds := before.figures(part)
+	news := after.figures(part)
 	if oldRuns, newRuns := rounds(before, after, part); byRound && len(oldRuns) > 1 {
-		c.Method, c.OneAfterTheOther = Paired, !tookTurns(oldRuns, newRuns)
-		olds, news = (&Configuration{Runs: oldRuns}).figures(part), (&Configuration{Runs: newRuns}).figures(part)
+		c.Method = Paired
+		c.OneAfterTheOther = !tookTurns(oldRuns, newRuns)
+		olds = (&Configuration{Runs: oldRuns}).figures(part)
+		news = (&Configuration{Runs: newRuns}).figures(part)
 	} else if len(olds) == 1 && len(news) == 1 {
 		c.Method = Bootstrap
 	}
-	c.OldRuns, c.NewRuns = len(olds), len(news)
+	c.OldRuns = len(olds)
+	c.NewRuns = len(news)
 	for _, name := range slices.Concat(criteria.Figures, VerdictFigures()) {
-		if c.Compares(name) {
-			continue
-		}
-		oldValues, newValues := valuesOf(name, olds), valuesOf(name, news)
-		change := newChange(name, oldValues, newValues)
-		switch {
-		case !change.Measured:
-		case c.Method == Paired:
-			change.pairedTest(oldValues, newValues)
-		case c.Method == UTest:
-			change.rankTest(oldValues, newValues)
-		default:
-			change.bootstrap(before.series(part), after.series(part))
-		}
-		c.Changes = append(c.Changes, change)
-		if slices.ContainsFunc(slices.Concat(olds, news), func(f Figures) bool { return f.Thin(name) }) {
-			c.Thin = append(c.Thin, name)
+		if !c.Compares(name) {
+			c.addChange(name, olds, news)
 		}
 	}
-	c.Tolerance = cmp.Or(criteria.Tolerance, DefaultTolerance)
 	c.decide()
 	return c
+}
+
+// addChange tests one figure by the comparison's method.
+func (c *Comparison) addChange(name string, olds, news []Figures) {
+	oldValues := valuesOf(name, olds)
+	newValues := valuesOf(name, news)
+	change := newChange(name, oldValues, newValues)
+	switch {
+	case !change.Measured:
+	case c.Method == Paired:
+		change.pairedTest(oldValues, newValues)
+	case c.Method == UTest:
+		change.rankTest(oldValues, newValues)
+	default:
+		change.bootstrap(c.Old.series(c.Part), c.New.series(c.Part))
+	}
+	c.Changes = append(c.Changes, change)
+	if slices.ContainsFunc(slices.Concat(olds, news), func(f Figures) bool { return f.Thin(name) }) {
+		c.Thin = append(c.Thin, name)
+	}
 }

@@ -12,18 +12,9 @@ import (
 )
 
 // Figures are numbers by name: those of package figure, each in its unit. A
-// figure that is not known is absent. A
-// tool may add its own, which are then summed up like any other.
+// figure that is not known is absent. A tool may add its own, which are then
+// summed up like any other.
 type Figures map[string]float64
-
-// Other names for figures of the catalogue.
-const (
-	Seconds = figure.Secs
-	Samples = figure.Samples
-	Hits    = figure.Hits
-	Misses  = figure.Misses
-	Offered = figure.Offered
-)
 
 // tailSamples is how many samples must lie beyond a percentile for it to be
 // more than the luck of a few transactions.
@@ -50,9 +41,10 @@ func Measure(run *stream.Run, summary *stats.Summary, elapsed time.Duration, per
 // windows that a map for each would cost too much.
 func MeasureOne(run *stream.Run, summary *stats.Summary, elapsed time.Duration, wanted stats.Figure) (value float64, known bool) {
 	if run.SamplingRate > 0 {
-		summary = estimate(*summary, 1/run.SamplingRate)
+		summary = scaledUp(*summary, 1/run.SamplingRate)
 	}
-	if value, known = wanted.Read(summary, elapsed); wanted.IsDuration() {
+	value, known = wanted.Read(summary, elapsed)
+	if wanted.IsDuration() {
 		value = math.Round(value) / 1e6
 	}
 	return value, known && !slices.Contains(run.Unrecorded, wanted.Field)
@@ -68,7 +60,8 @@ func OfferedRate(run *stream.Run, startMicros, durationMicros int64) (float64, b
 	return rate, err == nil && rate > 0 && rate < math.MaxFloat64
 }
 
-func estimate(sample stats.Summary, scale float64) *stats.Summary {
+// scaledUp estimates all transactions from the counts of a sample.
+func scaledUp(sample stats.Summary, scale float64) *stats.Summary {
 	for status, count := range sample.Counts {
 		sample.Counts[status] = int64(math.Round(float64(count) * scale))
 	}
@@ -109,7 +102,7 @@ func (f Figures) Check(condition stats.Condition) (holds bool, finding string) {
 	value, known := f[condition.Figure()]
 	if condition.IsShare() {
 		value, known = f.Share(condition.Figure())
-	} else if IsDuration(condition.Figure()) {
+	} else if figure.Of(condition.Figure()).Unit == figure.Milliseconds {
 		value = math.Round(value * 1e6)
 	}
 	return condition.Judge(value, known)
@@ -117,8 +110,7 @@ func (f Figures) Check(condition stats.Condition) (holds bool, finding string) {
 
 // Thin reports whether a figure is a percentile that rests on too few samples.
 func (f Figures) Thin(name string) bool {
-	_, known := f[name]
-	return known && f[figure.Samples] < SamplesNeeded(name)
+	return f.Has(name) && f[figure.Samples] < SamplesNeeded(name)
 }
 
 // SamplesNeeded returns the number of latencies from which a percentile can be
@@ -128,16 +120,4 @@ func SamplesNeeded(name string) float64 {
 		return math.Ceil(tailSamples*100/min(p, 100-p) - 1e-3)
 	}
 	return 0
-}
-
-// IsDuration reports whether a figure is in milliseconds.
-func IsDuration(name string) bool {
-	entry, _ := figure.Lookup(name)
-	return entry.Unit == figure.Milliseconds
-}
-
-// IsRate reports whether a figure is a number per second, of which more is better.
-func IsRate(name string) bool {
-	entry, _ := figure.Lookup(name)
-	return entry.Unit == figure.PerSecond && entry.Source == figure.Transactions
 }

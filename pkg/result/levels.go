@@ -16,12 +16,16 @@ const FewestPoints = 2 * shortestLevel
 // noiseOf estimates the standard deviation of values that keep to levels, from
 // the steps between neighbours, of which few cross from one level to another.
 func noiseOf(values []float64, least float64) float64 {
-	const medianStep, clipAt = 0.9539, 3 * math.Sqrt2 // both in deviations
+	const (
+		medianStep = 0.9539         // of normal noise, in deviations
+		clipAt     = 3 * math.Sqrt2 // A larger step, in deviations, is taken for an outlier or an edge.
+	)
 	steps := make([]float64, len(values)-1)
 	for i := range steps {
 		steps[i] = math.Abs(values[i+1] - values[i])
 	}
-	rough, squares := max(median(steps)/medianStep, least), 0.0
+	rough := max(median(steps)/medianStep, least)
+	squares := 0.0
 	for _, step := range steps {
 		squares += math.Pow(min(step, clipAt*rough), 2)
 	}
@@ -32,7 +36,10 @@ func noiseOf(values []float64, least float64) float64 {
 // around it by that median, which leaves the edges between levels sharp. Up to
 // four in a row are outliers, but at either end three already make a level.
 func withoutOutliers(values []float64, noise float64) []float64 {
-	const longestRow, far = 4, 3
+	const (
+		longestRow = 4
+		far        = 3 // deviations
+	)
 	cleaned := slices.Clone(values)
 	for i, value := range values {
 		reach := max(min(longestRow, i, len(values)-1-i), shortestLevel-1)
@@ -56,13 +63,17 @@ func levelStarts(values []float64, noise float64) []int {
 	for i, value := range values {
 		sums[i+1] = sums[i] + value - values[0]
 	}
-	gain, previous := make([]float64, n+1), make([]int, n+1) // of the best partition of the first so many
+	// For the first so many values, these are the gain of the best partition, and
+	// the start of its last level.
+	gain := make([]float64, n+1)
+	previous := make([]int, n+1)
 	for end := shortestLevel; end <= n; end++ {
 		gain[end] = sums[end] * sums[end] / float64(end)
 		for start := shortestLevel; start <= end-shortestLevel; start++ {
 			sum := sums[end] - sums[start]
 			if g := gain[start] + sum*sum/float64(end-start) - penalty; g > gain[end] {
-				gain[end], previous[end] = g, start
+				gain[end] = g
+				previous[end] = start
 			}
 		}
 	}

@@ -55,9 +55,9 @@ func (h *History) Departure(name string) Departure {
 	d.Change = before.change(level.Median, newest.Values[0])
 	d.Low = d.percentOf(-margin)
 	d.High = d.percentOf(margin)
-	side := math.Copysign(1, d.New-d.Old)
+	direction := math.Copysign(1, d.New-d.Old)
 	for _, value := range slices.Backward(slices.Concat(before.Values, newest.Values)) {
-		if side*(before.scale(value)-before.scale(level.Median)) <= margin {
+		if direction*(before.scale(value)-before.scale(level.Median)) <= margin {
 			break
 		}
 		d.Streak++

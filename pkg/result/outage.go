@@ -25,7 +25,8 @@ func Outages(runs ...*Run) []Outage {
 		if last := len(joined) - 1; last < 0 || outage.StartMicros > joined[last].EndMicros {
 			joined = append(joined, outage)
 		} else if outage.EndMicros > joined[last].EndMicros {
-			joined[last].EndMicros, joined[last].Recovered = outage.EndMicros, outage.Recovered
+			joined[last].EndMicros = outage.EndMicros
+			joined[last].Recovered = outage.Recovered
 		}
 	}
 	return joined

@@ -17,12 +17,12 @@ import (
 func CompareLabel(runs []*Run, label, base string, criteria Criteria) *Comparisons {
 	labelled := slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { _, has := run.Labels[label]; return !has })
 	sides := Partition(labelled, func(run *Run) string { return run.Labels[label] })
-	at := slices.IndexFunc(sides, func(side []*Run) bool { return base == "" || side[0].Labels[label] == base })
+	baseIndex := slices.IndexFunc(sides, func(runs []*Run) bool { return base == "" || runs[0].Labels[label] == base })
 	all := new(Comparisons)
 	criteria.Ignore = append(slices.Clone(criteria.Ignore), label)
-	for i := 0; at >= 0 && i < len(sides); i++ {
-		if i != at {
-			all.match(sides[at], sides[i], criteria, label)
+	for i, other := range sides {
+		if baseIndex >= 0 && i != baseIndex {
+			all.match(sides[baseIndex], other, criteria, label)
 		}
 	}
 	return all
@@ -47,7 +47,8 @@ func rounds(before, after *Configuration, part input.Key) (olds, news []*Run) {
 		partner := waiting[round][0]
 		waiting[round] = waiting[round][1:]
 		if run.Complete() && partner.Complete() && run.Parts[part] != nil && partner.Parts[part] != nil {
-			olds, news = append(olds, partner), append(news, run)
+			olds = append(olds, partner)
+			news = append(news, run)
 		}
 	}
 	return olds, news
@@ -62,7 +63,8 @@ func tookTurns(olds, news []*Run) bool {
 
 // pairedTest judges a change by Student's t test on the rounds' own changes.
 func (c *Change) pairedTest(before, after []float64) {
-	shifts, percentOf := make([]float64, len(before)), c.percentOf
+	shifts := make([]float64, len(before))
+	percentOf := c.percentOf
 	for i := range shifts {
 		shifts[i] = c.scale(after[i]) - c.scale(before[i])
 	}
@@ -73,11 +75,15 @@ func (c *Change) pairedTest(before, after []float64) {
 		}
 	}
 	n := float64(len(shifts))
-	mean, deviation := morestats.Mean(shifts), morestats.StdDev(shifts)/math.Sqrt(n)
+	mean := morestats.Mean(shifts)
+	deviation := morestats.StdDev(shifts) / math.Sqrt(n)
 	t := morestats.TDist{V: n - 1}
 	margin := morestats.InvCDF(t)(1-alpha/2) * deviation
-	c.Percent, c.Low, c.High = percentOf(mean), percentOf(mean-margin), min(percentOf(mean+margin), math.MaxFloat32)
-	if c.P = 1; mean != 0 {
+	c.Percent = percentOf(mean)
+	c.Low = percentOf(mean - margin)
+	c.High = min(percentOf(mean+margin), math.MaxFloat32)
+	c.P = 1
+	if mean != 0 {
 		c.P = 2 * t.CDF(-min(math.Abs(mean)/deviation, 1e9))
 	}
 	c.Significant = c.P <= alpha

@@ -20,7 +20,8 @@ func ParseTolerance(text string) (float64, error) {
 
 // ParseCompared reads "LABEL" or "LABEL=BASE" for CompareLabel.
 func ParseCompared(text string) (label, base string, err error) {
-	if label, base, _ = strings.Cut(text, "="); label == "" || label == RepeatLabel {
+	label, base, _ = strings.Cut(text, "=")
+	if label == "" || label == RepeatLabel {
 		return "", "", errors.New("want a label that the experiment varies, such as target or target=old")
 	}
 	return label, base, nil
@@ -29,11 +30,13 @@ func ParseCompared(text string) (label, base string, err error) {
 // LabelValues returns the values that the runs have for a label, in order of
 // appearance. The error says why CompareLabel would have nothing to compare.
 func LabelValues(runs []*Run, label, base string) (values []string, err error) {
-	labels, seen := map[string]string{}, map[string]bool{}
+	labels := map[string]string{}
+	seen := map[string]bool{}
 	for _, run := range runs {
 		maps.Copy(labels, run.Labels)
 		if value, has := run.Labels[label]; has && !seen[value] {
-			values, seen[value] = append(values, value), true
+			values = append(values, value)
+			seen[value] = true
 		}
 	}
 	switch {

@@ -11,7 +11,8 @@ import (
 
 // rankTest judges a change by one value from each run.
 func (c *Change) rankTest(before, after []float64) {
-	m, n := len(before), len(after)
+	m := len(before)
+	n := len(after)
 	if !decidable(m, n) {
 		c.Undecidable = moreRepeats(m, n)
 		return
@@ -29,7 +30,8 @@ func (c *Change) rankTest(before, after []float64) {
 	}
 	slices.Sort(changes)
 	drop := criticalU(m, n)
-	c.Low, c.High = changes[drop], changes[len(changes)-1-drop]
+	c.Low = changes[drop]
+	c.High = changes[len(changes)-1-drop]
 }
 
 // mannWhitney returns the two-sided p-value: twice the chance of a rank sum at
@@ -47,7 +49,8 @@ func mannWhitney(a, b []float64) float64 {
 		}
 		doubled[all[from]] = from + 1 + to
 	}
-	ranks, observed := make([]int, len(all)), 0
+	ranks := make([]int, len(all))
+	observed := 0
 	for i, value := range all {
 		ranks[i] = doubled[value]
 	}
@@ -63,7 +66,8 @@ func rankSumCDF(ranks []int, n int) func(sum int) float64 {
 	const exactWork = 1e7 // beyond it, at about 40 runs a side, the normal approximation is good
 	highest := n * slices.Max(ranks)
 	if len(ranks)*n*highest > exactWork {
-		values, size := make([]float64, len(ranks)), float64(len(ranks))
+		values := make([]float64, len(ranks))
+		size := float64(len(ranks))
 		for i, rank := range ranks {
 			values[i] = float64(rank)
 		}
@@ -92,11 +96,13 @@ func rankSumCDF(ranks []int, n int) func(sum int) float64 {
 
 // criticalU returns the highest U statistic that is significant.
 func criticalU(m, n int) int {
-	ranks, fewer := make([]int, m+n), min(m, n)
+	ranks := make([]int, m+n)
+	fewer := min(m, n)
 	for i := range ranks {
 		ranks[i] = i + 1
 	}
-	atMost, u := rankSumCDF(ranks, fewer), 0
+	atMost := rankSumCDF(ranks, fewer)
+	u := 0
 	for atMost(fewer*(fewer+1)/2+u+1) <= alpha/2+1e-12 {
 		u++
 	}
@@ -107,6 +113,7 @@ func criticalU(m, n int) int {
 // side beat every run of the other.
 func decidable(m, n int) bool { return 2/mathx.Choose(m+n, n) <= alpha+1e-12 }
 
+// moreRepeats says how many runs it would take, since m and n are too few.
 func moreRepeats(m, n int) string {
 	each := 2
 	for !decidable(each, each) {

@@ -161,7 +161,7 @@ func TestCompareMatchesLikeWithLike(t *testing.T) {
 
 func TestWinner(t *testing.T) {
 	winner := func(runs ...[]*Run) string {
-		if c := Winner(Group(slices.Concat(runs...)), "tps"); c != nil {
+		if c := Winner(Group(slices.Concat(runs...)), "tps", Criteria{}); c != nil {
 			return c.Labels["n"]
 		}
 		return ""

@@ -114,7 +114,8 @@ func Differences(before, after []*Run) []Difference {
 			}
 		}
 	}
-	old, current := Pool(before...), Pool(after...)
+	old := Pool(before...)
+	current := Pool(after...)
 	note("tool", map[string]string{"name": old.Tool}, map[string]string{"name": current.Tool})
 	note("version", old.Versions, current.Versions)
 	note("setting", old.Settings, current.Settings)

@@ -24,9 +24,11 @@ func (c *Configuration) Summarize(part input.Key) Summary {
 			values[name] = append(values[name], value)
 		}
 	}
-	s := Summary{len(all), Figures{}, Figures{}, Figures{}}
+	s := Summary{Runs: len(all), Median: Figures{}, Min: Figures{}, Max: Figures{}}
 	for name, sample := range values {
-		s.Median[name], s.Min[name], s.Max[name] = median(sample), slices.Min(sample), slices.Max(sample)
+		s.Median[name] = median(sample)
+		s.Min[name] = slices.Min(sample)
+		s.Max[name] = slices.Max(sample)
 	}
 	return s
 }

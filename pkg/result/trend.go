@@ -78,12 +78,15 @@ func Histories(runs []*Run, criteria Criteria) ([]*History, error) {
 // splitAlternating tells two benchmarks that take turns from one whose setting
 // was changed, and perhaps changed back.
 func splitAlternating(runs []*Run, ignore []string) (all []*Configuration) {
-	facts, switches, values := map[*Run]map[string]string{}, map[string]int{}, map[string]map[string]bool{}
+	facts := map[*Run]map[string]string{}
+	switches := map[string]int{}           // how often each setting changed
+	values := map[string]map[string]bool{} // that each of those had
 	for i, run := range runs {
 		facts[run] = decisiveSettings(run, ignore)
 		before := facts[runs[max(i-1, 0)]]
 		for _, name := range differingKeys(before, facts[run]) {
-			if switches[name]++; values[name] == nil {
+			switches[name]++
+			if values[name] == nil {
 				values[name] = map[string]bool{valueOf(before, name): true}
 			}
 			values[name][valueOf(facts[run], name)] = true
@@ -113,7 +116,8 @@ func invocations(runs []*Run) (points []*Configuration) {
 			points = append(points, new(Configuration))
 		}
 		point := points[len(points)-1]
-		point.Runs, previous = append(point.Runs, run), round
+		point.Runs = append(point.Runs, run)
+		previous = round
 	}
 	if len(points) == 1 && slices.Contains(runs[0].Unrecorded, stream.FieldHistogram) {
 		points = nil // captured output that one file has collected, night after night
@@ -137,23 +141,34 @@ func (h *History) Trend(name string) *Trend {
 	return nil
 }
 
+// trend follows a figure over some of the history's points, and finds its levels.
 func (h *History) trend(name string, points []*Configuration) Trend {
 	t := Trend{Figure: name}
 	for _, point := range points {
 		if values := valuesOf(name, point.figures(h.Part)); len(values) > 0 {
-			t.Points, t.Values = append(t.Points, point), append(t.Values, median(values))
+			t.Points = append(t.Points, point)
+			t.Values = append(t.Values, median(values))
 		}
+	}
+	if t.Values == nil {
+		return t
 	}
 	starts := []int{0}
 	if len(t.Values) >= FewestPoints {
 		starts = levelStarts(t.cleaned())
 	}
-	for i := 0; t.Values != nil && i < len(starts); i++ {
-		from, to := starts[i], append(starts, len(t.Values))[i+1]
-		if last := len(t.Levels) - 1; last >= 0 && math.Abs(t.change(t.Levels[last].Median, median(t.Values[from:to])).Percent) <= h.Negligible(name) {
-			from, t.Levels = t.Levels[last].From, t.Levels[:last]
+	ends := append(slices.Clone(starts[1:]), len(t.Values))
+	for i, from := range starts {
+		to := ends[i]
+		// A level that is hardly different goes on with the one before it.
+		if last := len(t.Levels) - 1; last >= 0 {
+			step := t.change(t.Levels[last].Median, median(t.Values[from:to]))
+			if math.Abs(step.Percent) <= h.Negligible(name) {
+				from = t.Levels[last].From
+				t.Levels = t.Levels[:last]
+			}
 		}
-		t.Levels = append(t.Levels, Level{from, to, median(t.Values[from:to])})
+		t.Levels = append(t.Levels, Level{From: from, To: to, Median: median(t.Values[from:to])})
 	}
 	return t
 }

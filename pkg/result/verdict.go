@@ -26,7 +26,10 @@ const DefaultTolerance = 2
 
 // The chance of a false verdict, under alpha in all, is shared out. The leading
 // figure gets most of it: with equal shares, a plain slowdown would often be missed.
-const leadingAlpha, otherAlpha = 0.04, 0.005 / 3
+const (
+	leadingAlpha = 0.04
+	otherAlpha   = 0.005 / 3
+)
 
 // mostRounds bounds the estimates of the rounds that would decide a comparison.
 const mostRounds = 10_000
@@ -87,9 +90,9 @@ func (c *Comparison) settle(verdict Verdict, by Change) {
 // Rise returns the growth of a share over all runs together, in percentage
 // points. A median would miss the failures of one run.
 func (c *Comparison) Rise(name string) float64 {
-	share := func(side *Configuration) float64 {
+	share := func(runs *Configuration) float64 {
 		var count, all float64
-		for _, figures := range side.figures(c.Part) {
+		for _, figures := range runs.figures(c.Part) {
 			count += figures[name]
 			all += figures.Count()
 		}
@@ -195,13 +198,8 @@ func (c *Comparison) Grounds() string {
 }
 
 // Winner returns the configuration that is Better than each of the others, and
-// significantly so in a figure, or nil if there is none. Without criteria, it
-// goes by the default ones.
-func Winner(configurations []*Configuration, name string, given ...Criteria) *Configuration {
-	var criteria Criteria
-	if len(given) > 0 {
-		criteria = given[0]
-	}
+// significantly so in a figure, or nil if there is none.
+func Winner(configurations []*Configuration, name string, criteria Criteria) *Configuration {
 	criteria.Figures = []string{name}
 	beats := func(a, b *Configuration) bool {
 		if !a.Counted()[0].Complete() || !b.Counted()[0].Complete() {

@@ -16,7 +16,7 @@ import (
 func noisy(random *rand.Rand, speed float64) Figures {
 	noise := func() float64 { return 1 + 0.03*random.NormFloat64() }
 	return Figures{"tps": 1000 * speed * noise(), "mean": noise() / speed, "p50": noise() / speed, "p99": 3 * noise() / speed,
-		"ok": 1e4, Samples: 1e4, "failed": 0, "skipped": 0}
+		"ok": 1e4, "samples": 1e4, "failed": 0, "skipped": 0}
 }
 
 // experiment returns ten rounds in mirrored order, on a machine that slows by 20%.

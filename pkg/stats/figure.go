@@ -55,10 +55,6 @@ var summaryFigures = sync.OnceValue(func() (all []Figure) {
 	return all
 })
 
-// StorageFigures returns the names of the figures that a key-value store
-// reports for a whole run. No Summary yields them.
-func StorageFigures() []string { return figure.Names(figure.From(figure.Storage)) }
-
 // Percentiles returns the figures for ranks from 0 to 100, such as 99.9.
 func Percentiles(ranks ...float64) []Figure {
 	figures := make([]Figure, len(ranks))

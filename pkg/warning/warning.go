@@ -70,18 +70,6 @@ func (w Warning) String() string {
 	return w.Run + ": " + w.Text
 }
 
-// About returns warnings of an unknown kind about one run.
-func About(run string, texts ...string) []Warning {
-	var all []Warning
-	for _, text := range texts {
-		all = append(all, Warning{Run: run, Text: text})
-	}
-	return all
-}
-
-// General returns warnings of an unknown kind about the whole input.
-func General(texts ...string) []Warning { return About("", texts...) }
-
 // Gather says once what several runs share. Of the runs' warnings with one key
 // it keeps the first, which then says how many other runs have it.
 func Gather(all []Warning) []Warning {

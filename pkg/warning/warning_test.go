@@ -9,12 +9,12 @@ import (
 )
 
 func TestWhatRunsShareIsSaidOnce(t *testing.T) {
-	all := slices.Concat(
-		About("run a", "saturated", "late"),
-		General("saturated"),
-		About("run b: c", "saturated", "thin"),
-		About("run d", "saturated", "late"),
-	)
+	all := []Warning{
+		{Run: "run a", Text: "saturated"}, {Run: "run a", Text: "late"},
+		{Text: "saturated"},
+		{Run: "run b: c", Text: "saturated"}, {Run: "run b: c", Text: "thin"},
+		{Run: "run d", Text: "saturated"}, {Run: "run d", Text: "late"},
+	}
 	want := []string{"run a and 2 other runs: saturated", "run a and 1 other run: late", "saturated", "run b: c: thin"}
 	once := Gather(all)
 	if got := Strings(once); !slices.Equal(got, want) {
