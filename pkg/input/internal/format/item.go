@@ -10,8 +10,9 @@ const (
 	DisorderMicros = 2_000_000
 	// MaxRunMicros tells a long run from a damaged timestamp.
 	MaxRunMicros = 366 * 24 * 3600 * 1e6
-	// MinEpoch and MaxEpoch tell Unix seconds from other numbers by their size.
+	// MinEpoch tells Unix seconds from counts and offsets by their size.
 	MinEpoch = 100_000_000
+	// MaxEpoch tells them from Unix milliseconds.
 	MaxEpoch = 100_000_000_000
 	// TickMicros is the unit of time in which files are merged and a run's clock
 	// moves. Working in ticks lets transactions travel in slices, and makes the
