@@ -53,6 +53,9 @@ type Options struct {
 	// IgnoredLabels may differ between repeats.
 	IgnoredLabels []string
 
+	// KeepOutside keeps the runs that lie outside the slice among the report's
+	// runs, so that a gate finds that it cannot judge them.
+	KeepOutside bool
 	// BareWindows leaves the Figures out of the windows' rows, for a reader that
 	// needs only their summaries.
 	BareWindows bool

@@ -25,6 +25,8 @@ type Report struct {
 	Incomplete []string
 	// Violations are the failures of the producers' consistency checks.
 	Violations []string
+
+	keepsOutside bool
 }
 
 // ErrNoMatch means that the input has runs, but none of them is selected.
@@ -37,9 +39,10 @@ func (c *collector) finish(reader *input.Reader) (*Report, error) {
 		return nil, err
 	}
 	report := &Report{
-		Warnings:   slices.Clone(reader.Warnings()),
-		Incomplete: warning.Strings(reader.Problems()),
-		Violations: warning.Strings(reader.Violations()),
+		Warnings:     slices.Clone(reader.Warnings()),
+		Incomplete:   warning.Strings(reader.Problems()),
+		Violations:   warning.Strings(reader.Violations()),
+		keepsOutside: c.options.KeepOutside,
 	}
 	for _, s := range c.subjects {
 		if err := c.sumUp(s); err != nil {
@@ -73,17 +76,17 @@ func (c *collector) findRepeats(report *Report) {
 }
 
 // Runs returns the runs that count. One that lies outside --from and --to has
-// measured nothing, and is left out unless all do.
-func (r *Report) Runs() []*result.Run { return runsOf(r.Totals) }
+// measured nothing, and is left out unless all do, or under KeepOutside.
+func (r *Report) Runs() []*result.Run { return r.runsOf(r.Totals) }
 
 // AllRuns is like Runs, but has the runs of the other phases too.
-func (r *Report) AllRuns() []*result.Run { return runsOf(r.All) }
+func (r *Report) AllRuns() []*result.Run { return r.runsOf(r.All) }
 
-func runsOf(totals []*Total) []*result.Run {
+func (r *Report) runsOf(totals []*Total) []*result.Run {
 	anyInside := slices.ContainsFunc(totals, func(total *Total) bool { return !total.Outside })
 	var runs []*result.Run
 	for _, total := range totals {
-		if !total.Outside || !anyInside {
+		if !total.Outside || !anyInside || r.keepsOutside {
 			runs = append(runs, &total.Subject.Run)
 		}
 	}

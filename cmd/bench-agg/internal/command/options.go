@@ -207,6 +207,9 @@ func (o *options) resolve(files []string) error {
 		a.Judged = append(a.Judged, figure)
 	}
 
+	// A time of day may be meant to pick runs. One that is too short for --from must not escape the gate.
+	a.KeepOutside = len(o.limits) > 0 && a.From.IsRelative()
+
 	compares := o.answers()
 	sliced := !a.WholeRuns() || a.Merge || len(a.ByLabels) > 0 || a.Cut.By != input.Split{} || a.Cut.AlignClock
 	listing := o.histogram || a.Slowest > 0

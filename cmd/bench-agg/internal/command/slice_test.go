@@ -102,3 +102,11 @@ func TestHistogramAndSlowest(t *testing.T) {
 		"# 1 1.5 8 80.000% "+strings.Repeat("█", 40)+"\n# 1.5 2 0 80.000%\n# 2 3 1 90.000% █████\n# 3 5 1 100.000% █████\n",
 		"# 4.000 0.000 0.75 2026-12-23T04:26:40.750000Z 1 ok b\n# 2.500 0.000 0.45 2026-12-23T04:26:40.450000Z 1 ok a\n# answer: ")
 }
+
+func TestARunTooShortForTheSliceDoesNotEscapeTheGate(t *testing.T) {
+	text := steady("a", 8, 4, time.Millisecond).at(0, "target=a").String() +
+		steady("b", 8, 4, time.Millisecond).at(10, "target=b").String() +
+		steady("c", 1, 4, time.Millisecond).at(20, "target=c").String()
+	agg(t, text, "--from=2", "--compare=target").exits(0, "run c: nothing in it matches")
+	agg(t, text, "--from=2", "--compare=target", "--max-regression=tps=5%").exits(1, "cannot be judged for target=c")
+}
