@@ -51,6 +51,39 @@ const (
 // Receive can be called again.
 func (c *Conn) Receive(wantRows bool) (kind byte, body []byte, err error) {
 	for {
+		kind, body, err = c.nextMessage(wantRows)
+		if err != nil {
+			return 0, nil, err
+		}
+		switch kind {
+		case ReadyForQuery:
+			if len(body) != 1 {
+				return 0, nil, errMalformed
+			}
+			c.status = body[0]
+			if c.guard != nil {
+				c.guard.takeReady()
+			}
+			return kind, body, nil
+		case CommandComplete, EmptyQuery:
+			if c.guard == nil || !c.guard.takeResult() {
+				return kind, body, nil
+			}
+		case RowDescription, DataRow, ErrorResponse, CopyIn, CopyOut, CopyBoth:
+			return kind, body, nil
+		case noticeResponse:
+			c.passNotice(body)
+		case parameterStatus:
+			if value, found := bytes.CutPrefix(body, []byte(conformingStrings+"\x00")); found {
+				c.backslashEscapes = string(value) == "off\x00"
+			}
+		}
+	}
+}
+
+// nextMessage returns the next whole message of any kind, but for unwanted rows.
+func (c *Conn) nextMessage(wantRows bool) (kind byte, body []byte, err error) {
+	for {
 		if c.skip > 0 {
 			skipped := min(c.skip, len(c.unread))
 			c.unread = c.unread[skipped:]
@@ -76,29 +109,7 @@ func (c *Conn) Receive(wantRows bool) (kind byte, body []byte, err error) {
 		}
 		body = c.unread[headerSize:size]
 		c.unread = c.unread[size:]
-		switch kind {
-		case ReadyForQuery:
-			if len(body) != 1 {
-				return 0, nil, errMalformed
-			}
-			c.status = body[0]
-			if c.guard != nil {
-				c.guard.takeReady()
-			}
-			return kind, body, nil
-		case CommandComplete, EmptyQuery:
-			if c.guard == nil || !c.guard.takeResult() {
-				return kind, body, nil
-			}
-		case RowDescription, DataRow, ErrorResponse, CopyIn, CopyOut, CopyBoth:
-			return kind, body, nil
-		case noticeResponse:
-			c.passNotice(body)
-		case parameterStatus:
-			if value, found := bytes.CutPrefix(body, []byte(conformingStrings+"\x00")); found {
-				c.backslashEscapes = string(value) == "off\x00"
-			}
-		}
+		return kind, body, nil
 	}
 }
 
