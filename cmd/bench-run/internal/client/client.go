@@ -23,7 +23,7 @@ type Client struct {
 
 	// These belong to the connection.
 	conn            *wire.Conn    // nil while there is none
-	connectedAt     time.Duration // in this round; 0 if before it
+	connectedAt     time.Duration // in this run; 0 if before it
 	outagesOutlived int64         // how many outages it is known to have worked after
 	preparations    []preparation // by the number of the statement
 	variants        variants
@@ -31,7 +31,7 @@ type Client struct {
 	capture         capture
 	sql             []byte // the latest simple query or variant
 
-	// These belong to the current round.
+	// These belong to the current run.
 	*Thread
 	task        sched.Task
 	recorded    int64 // transactions of any status
@@ -56,7 +56,7 @@ func New(setup *Setup, id int, variables *expr.Env) *Client {
 	return &Client{Setup: setup, id: id, variables: variables}
 }
 
-// run takes the client through its thread's current round.
+// run takes the client through its thread's current run.
 func (c *Client) run(thread *Thread, task sched.Task) {
 	c.Thread = thread
 	c.task = task
@@ -74,13 +74,13 @@ func (c *Client) run(thread *Thread, task sched.Task) {
 		c.abort(err)
 	}
 	if c.anyStuck && !c.anyAnswered {
-		c.round.update(func(totals *Totals) { totals.Starved++ })
+		c.state.update(func(totals *Totals) { totals.Starved++ })
 	}
 }
 
-// hasWork reports whether the round has another transaction for this client.
+// hasWork reports whether the run has another transaction for this client.
 func (c *Client) hasWork(now time.Duration) bool {
-	return !c.worker.Over(now) && (c.round.Transactions == 0 || c.recorded < c.round.Transactions)
+	return !c.worker.Over(now) && (c.state.Transactions == 0 || c.recorded < c.state.Transactions)
 }
 
 // runTransactions returns errFinished, or why the client must abort.
@@ -159,12 +159,12 @@ func (c *Client) setDeadline() bool {
 	return true
 }
 
-// finalDeadline returns when the round's grace period ends.
+// finalDeadline returns when the run's grace period ends.
 func (c *Client) finalDeadline() time.Duration {
-	if c.round.Duration == 0 {
+	if c.state.Duration == 0 {
 		return sched.Never
 	}
-	return after(c.round.Duration, c.Grace)
+	return after(c.state.Duration, c.Grace)
 }
 
 // awaitArrival takes the thread's next arrival, skipping those that are
@@ -174,7 +174,7 @@ func (c *Client) awaitArrival() error {
 		now := c.worker.Now()
 		c.txn.Due = c.pacer.Next(now)
 		switch {
-		case c.round.Duration > 0 && c.txn.Due > c.round.Duration:
+		case c.state.Duration > 0 && c.txn.Due > c.state.Duration:
 			return errFinished
 		case c.LatencyLimit > 0 && now-c.txn.Due > c.LatencyLimit:
 			c.txn.Start = now
@@ -208,7 +208,7 @@ func (c *Client) record(status stream.Status, now time.Duration) {
 		c.anyAnswered = true
 	}
 	if c.txn.Retries > 0 {
-		c.round.Retried[c.txn.Name].Add(1)
+		c.state.Retried[c.txn.Name].Add(1)
 	}
 	if status == stream.OK && c.LatencyLimit > 0 && now-c.txn.Due > c.LatencyLimit {
 		c.late++

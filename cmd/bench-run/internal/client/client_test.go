@@ -54,18 +54,18 @@ func play(t *testing.T, rules Rules, source string, replies map[string][]wiretes
 	setup := &Setup{Rules: rules, Workload: workload, Connection: config, Driver: sched.Default(), Env: env}
 	c := New(setup, 0, expr.NewEnv(&workload.Symbols, random.New(1), &stderr))
 	defer c.Disconnect()
-	round := NewRound(workload)
-	round.Transactions = 2
+	state := NewRunState(workload)
+	state.Transactions = 2
 	producer := load.NewProducer(t.Context(), env, "test", load.Options{})
 	result := producer.Run(load.Spec{Phase: stream.PhaseRun, Names: workload.Names(), Workers: 1}, func(worker *load.Worker) error {
-		return NewThread(random.New(2), random.New(3)).Run(round, worker, setup.Driver, []*Client{c})
+		return NewThread(random.New(2), random.New(3)).Run(state, worker, setup.Driver, []*Client{c})
 	})
 	if err := producer.Close(); err != nil || result.Err != nil {
 		t.Fatal(err, result.Err)
 	}
 	lock.Lock()
 	defer lock.Unlock()
-	return transcript{result, round.Totals(), strings.Join(sent, " "), stderr.String()}
+	return transcript{result, state.Totals(), strings.Join(sent, " "), stderr.String()}
 }
 
 func (r transcript) String() string {

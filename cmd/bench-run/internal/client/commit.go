@@ -33,7 +33,7 @@ func (c *Client) noteAnyCommit() {
 
 // noteUnknownCommit reports a failed transaction that may have committed.
 func (c *Client) noteUnknownCommit() {
-	c.round.update(func(totals *Totals) { totals.UnknownCommits++ })
+	c.state.update(func(totals *Totals) { totals.UnknownCommits++ })
 	c.worker.Event(stream.EventCommitUnknown,
 		fmt.Sprintf("client %d lost its connection in command %d of %s; the transaction may have committed", c.id, c.command, c.script.Label), 0)
 	if c.Ledger != nil {

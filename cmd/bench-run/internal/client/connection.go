@@ -24,7 +24,7 @@ const (
 	firstPause   = 10 * time.Millisecond
 	longestPause = 250 * time.Millisecond
 
-	// outageLimit is when a client gives up in a round that has no set end.
+	// outageLimit is when a client gives up in a run that has no set end.
 	outageLimit = 5 * time.Minute
 )
 
@@ -73,9 +73,9 @@ func (c *Client) giveUp() {
 	case c.worker.Context().Err() != nil:
 		// The user interrupted the run, which says nothing about the server.
 	case c.Reconnect:
-		c.round.Outages.lost(c.worker.Run, c.outagesOutlived, c.txn.Start, "the server stopped answering")
+		c.state.Outages.lost(c.worker.Run, c.outagesOutlived, c.txn.Start, "the server stopped answering")
 	case c.deadline != c.finalDeadline():
-		c.round.warnOfSilence.Do(func() {
+		c.state.warnOfSilence.Do(func() {
 			message := fmt.Sprintf("the server stopped answering at %.1f s and ignored a cancel request; a client that cannot "+
 				"connect again within %g s aborts, unless --reconnect is given", c.txn.Start.Seconds(), c.connectLimit().Seconds())
 			c.Env.Warnf("%s", message) // now, and not with the run's other warnings
@@ -101,7 +101,7 @@ func (c *Client) disconnectTimed() {
 
 func (c *Client) noteConnecting(since time.Duration) {
 	spent := c.worker.Now() - since
-	c.round.update(func(totals *Totals) { totals.Connecting += spent })
+	c.state.update(func(totals *Totals) { totals.Connecting += spent })
 }
 
 // connectForTransaction connects, and under -C reports that as a step.
@@ -117,8 +117,8 @@ func (c *Client) connectForTransaction() error {
 // connectLimit is how long an attempt to connect may take under --timeout.
 func (c *Client) connectLimit() time.Duration { return max(c.Timeout, ConnectLimit) }
 
-// reconnect connects in the middle of a round. Under --reconnect it keeps
-// trying until the round is over.
+// reconnect connects in the middle of a run. Under --reconnect it keeps
+// trying until the run is over.
 func (c *Client) reconnect() error {
 	started := c.worker.Now()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
@@ -131,12 +131,12 @@ func (c *Client) reconnect() error {
 			return c.attach()
 		case c.worker.Context().Err() != nil:
 			return errFinished
-		case !c.Reconnect || c.round.Duration == 0 && now-started > outageLimit:
+		case !c.Reconnect || c.state.Duration == 0 && now-started > outageLimit:
 			f := fatal(fmt.Sprintf("client %d aborted while establishing connection", c.id)).causedBy(err)
 			f.safeCause += ": " + redact.Text(err)
 			return f
 		}
-		c.round.Outages.refused(c.worker.Run, attempted, redact.Text(err))
+		c.state.Outages.refused(c.worker.Run, attempted, redact.Text(err))
 		// Jitter keeps the clients from returning all at once.
 		if !c.sleep(now+pause/2+rand.N(pause/2)) || c.worker.Over(c.worker.Now()) {
 			return errFinished

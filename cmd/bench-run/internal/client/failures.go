@@ -28,7 +28,7 @@ type Failure struct {
 	Message  string        // for standard error
 }
 
-// Failures count a round's failed transactions by reason. All threads share them.
+// Failures count a run's failed transactions by reason. All threads share them.
 type Failures struct {
 	lock     sync.Mutex
 	byReason map[string]*Failure

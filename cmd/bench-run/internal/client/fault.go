@@ -15,7 +15,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// errFinished ends a client's round without anything being wrong.
+// errFinished ends a client's run without anything being wrong.
 var errFinished = errors.New("finished")
 
 // A fault is why a try at a transaction did not succeed.
@@ -39,7 +39,7 @@ type fault struct {
 
 	silent    bool // the server said nothing
 	expected  bool // the rules say to retry its SQLSTATE
-	unstarted bool // the round ended before anything was sent, so nothing counts
+	unstarted bool // the run ended before anything was sent, so nothing counts
 }
 
 const backendDied = "perhaps the backend died while processing"
@@ -169,7 +169,7 @@ func (c *Client) abort(err error) {
 	c.printAbort(f)
 	c.worker.Event(stream.EventClientAborted, c.recordableAbort(f), 0)
 	c.worker.Abort()
-	c.round.update(func(totals *Totals) {
+	c.state.update(func(totals *Totals) {
 		if totals.AbortedThread < 0 {
 			totals.AbortedThread = c.worker.Index
 		}

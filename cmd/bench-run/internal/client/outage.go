@@ -15,7 +15,7 @@ import (
 // with the transaction or the attempt to connect that got no answer.
 type Outage struct {
 	Start   time.Duration
-	End     time.Duration // 0 if the round ended first
+	End     time.Duration // 0 if the run ended first
 	Refused bool          // an attempt to reconnect failed
 }
 
@@ -30,7 +30,7 @@ type Outages struct {
 	count atomic.Int64 // the length of list
 }
 
-// List returns the outages of a round that has ended.
+// List returns the outages of a run that has ended.
 func (o *Outages) List() []Outage { return o.list }
 
 // lost notes a lost connection. One that has not worked since the latest

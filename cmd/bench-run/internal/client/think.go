@@ -36,11 +36,11 @@ func (c *Client) runThink(command *script.Command) *fault {
 	return nil
 }
 
-// think waits, but not past the end of the round, and reports whether that was
+// think waits, but not past the end of the run, and reports whether that was
 // for the whole length.
 func (c *Client) think(length time.Duration) bool {
 	until := after(c.worker.Now(), length)
-	if end := c.round.Duration; end > 0 && until > end {
+	if end := c.state.Duration; end > 0 && until > end {
 		c.sleep(end)
 		return false
 	}

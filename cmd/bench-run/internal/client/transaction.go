@@ -61,7 +61,7 @@ func (c *Client) succeed() error {
 		c.Ledger.Committed(c.variables)
 	}
 	if c.Reconnect {
-		c.outagesOutlived = c.round.Outages.succeeded(c.worker.Run, c.connectedAt)
+		c.outagesOutlived = c.state.Outages.succeeded(c.worker.Run, c.connectedAt)
 	}
 	if c.conn.InTransaction() {
 		return fatal(fmt.Sprintf("client %d aborted: end of script reached without completing the last transaction", c.id))
@@ -74,7 +74,7 @@ func (c *Client) fail(f *fault, now time.Duration) error {
 	if f.status == stream.Timeout {
 		if c.worker.Context().Err() != nil {
 			// The user cut it short, which says nothing about the server.
-			c.round.update(func(totals *Totals) { totals.Abandoned++ })
+			c.state.update(func(totals *Totals) { totals.Abandoned++ })
 			return errFinished
 		}
 		c.noteTimeout(f)
@@ -89,7 +89,7 @@ func (c *Client) noteTimeout(f *fault) {
 	overdue := c.deadline == c.finalDeadline()
 	if overdue {
 		f.cause = fmt.Sprintf("the transaction was still open when --grace (%v after -T) ran out", c.Grace)
-		c.round.update(func(totals *Totals) { totals.Overdue++ })
+		c.state.update(func(totals *Totals) { totals.Overdue++ })
 		c.worker.Abort()
 	} else {
 		f.cause = fmt.Sprintf("the transaction took longer than --timeout (%v)", c.Timeout)
@@ -102,7 +102,7 @@ func (c *Client) noteTimeout(f *fault) {
 
 	// A statement that could be cancelled was running, and not in a pooler's queue.
 	if overdue && !f.silent {
-		c.round.warnOfGrace.Do(func() {
+		c.state.warnOfGrace.Do(func() {
 			c.worker.Warn(warning.New(warning.GraceExpired, c.script.Label,
 				"line %d of %s was still running when --grace (%v after -T) ran out, and was cancelled; "+
 					"unless it waited for a lock, give it time with a longer --grace, or use -t", c.lineOf(f), c.script.Label, c.Grace))
@@ -114,7 +114,7 @@ func (c *Client) noteTimeout(f *fault) {
 
 func (c *Client) recordFailure(f *fault, now time.Duration) {
 	c.record(f.status, now)
-	c.round.Failures.Add(f.status, f.reason, func() Failure { return c.describeFailure(f) })
+	c.state.Failures.Add(f.status, f.reason, func() Failure { return c.describeFailure(f) })
 }
 
 // runScript makes one try.
@@ -169,7 +169,7 @@ func (c *Client) cleanUp(f *fault) *fault {
 	}
 	if f.status == stream.Connection {
 		c.drop()
-		c.round.Outages.lost(c.worker.Run, c.outagesOutlived, c.worker.Now(), f.recordable())
+		c.state.Outages.lost(c.worker.Run, c.outagesOutlived, c.worker.Now(), f.recordable())
 	}
 	return f
 }

@@ -58,7 +58,7 @@ func (c *Client) findVariant(command *script.Command) *variant {
 		return v
 	}
 	if len(known) == maxVariants {
-		c.round.warnOfVariants.Do(func() {
+		c.state.warnOfVariants.Do(func() {
 			c.worker.Warn(warning.New(warning.Unprepared, c.script.Name,
 				"%s:%d has more than %d different identifiers on one connection; the statements for the others are not prepared",
 				c.script.Name, command.Line, maxVariants))

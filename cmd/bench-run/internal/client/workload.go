@@ -2,7 +2,7 @@
 //
 // A Client is one session with its variables and random numbers. A Thread is
 // a set of clients that share a scheduler, a schedule and a recorder, like one
-// of pgbench's -j threads. Both outlive a Round, which is one run, so that a
+// of pgbench's -j threads. Both outlive a run, so that a
 // warm-up and the runs of a sweep use the same connections and never repeat
 // their draws.
 //
@@ -40,7 +40,7 @@ type Rules struct {
 	// OptionalPipelines leaves pipelines out in the simple protocol, which has none.
 	OptionalPipelines bool
 	// Grace is how long transactions may stay open after the end of a timed
-	// round, or sched.Never.
+	// run, or sched.Never.
 	Grace time.Duration
 }
 

@@ -40,9 +40,9 @@ func (c *clients) Connect(ctx context.Context, demand experiment.Demand) (experi
 	if demand.Phase == stream.PhaseRun {
 		c.pool.startLogging()
 	}
-	m := &report.Measurement{Round: client.NewRound(c.setup.Workload)}
-	m.Round.Duration = demand.Duration
-	m.Round.Transactions = int64(demand.Transactions)
+	m := &report.Measurement{State: client.NewRunState(c.setup.Workload)}
+	m.State.Duration = demand.Duration
+	m.State.Transactions = int64(demand.Transactions)
 	_, m.Clients = o.Load.Share(demand.Clients)
 	m.Threads = min(o.Threads, m.Clients)
 

@@ -25,7 +25,7 @@ func (l *scriptLoad) diagnose(run *load.Run) {
 		run.Warn(warning.New(warning.Saturated, "",
 			"the load generator was saturated, so the figures show its limit and not only the server's; %s", remedy))
 	}
-	if starved := m.Round.Totals().Starved; starved > 0 {
+	if starved := m.State.Totals().Starved; starved > 0 {
 		run.Warn(warning.New(warning.StarvedClients, "",
 			"%d of %d clients never got an answer, so the figures are those of the others; "+
 				"a pooler may have too few server connections, or a lock may hold them", starved, m.Clients))
@@ -41,7 +41,7 @@ func (l *scriptLoad) diagnose(run *load.Run) {
 	for _, w := range l.warnings {
 		run.Warn(w)
 	}
-	if m.Outcome == stream.Complete && endedInOutage(m.Round) {
+	if m.Outcome == stream.Complete && endedInOutage(m.State) {
 		m.Outcome = stream.Aborted
 		run.Warn(warning.New(warning.ServerDown, "", "the server had not come back when the run ended"))
 	}
@@ -60,13 +60,13 @@ func isSaturated(m *report.Measurement, cpus float64) bool {
 		return false
 	}
 	used := m.CPU.Seconds() / m.Elapsed.Seconds() / min(float64(m.Threads), cpus)
-	idle := m.Round.Totals().LeastIdle.Seconds() / m.Elapsed.Seconds()
+	idle := m.State.Totals().LeastIdle.Seconds() / m.Elapsed.Seconds()
 	return used >= busyShare || idle <= idleShare
 }
 
 // endedInOutage reports whether the server was still refusing connections at the end.
-func endedInOutage(round *client.Round) bool {
-	outages := round.Outages.List()
+func endedInOutage(state *client.RunState) bool {
+	outages := state.Outages.List()
 	if len(outages) == 0 {
 		return false
 	}

@@ -20,7 +20,7 @@ func (l *scriptLoad) recordFailures(run *load.Run) report.Failures {
 			secrets = append(secrets, variable.Value)
 		}
 	}
-	counted := &l.measurement.Round.Failures
+	counted := &l.measurement.State.Failures
 	recorded := counted.ByReason()
 	failures := report.Failures{}
 	for reason, message := range counted.Messages() {

@@ -38,7 +38,7 @@ func (l *scriptLoad) Spec() load.Spec {
 			Env:     l.work.env,
 			Options: o,
 			Extras:  l.work.persona.Extras,
-			Round:   m.Round,
+			State:   m.State,
 			Paced:   l.demand.Rate > 0,
 			Heading: "progress",
 		}
@@ -54,7 +54,7 @@ func (l *scriptLoad) Spec() load.Spec {
 func (l *scriptLoad) Drive(worker *load.Worker) error {
 	m := l.measurement
 	group := l.pool.group(m.Clients, m.Threads, worker.Index)
-	return l.pool.threads[worker.Index].Run(m.Round, worker, l.setup.Driver, group)
+	return l.pool.threads[worker.Index].Run(m.State, worker, l.setup.Driver, group)
 }
 
 // Finish adds to the run what may be wrong with it, and writes its report.
@@ -72,7 +72,7 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	}
 
 	l.diagnose(run)
-	abortedThread := m.Round.Totals().AbortedThread
+	abortedThread := m.State.Totals().AbortedThread
 	exitsOnAbort := o.ExitOnAbort && abortedThread >= 0
 	if exitsOnAbort {
 		findings.Err = cli.Errorf(cli.ExitIncomplete, "Run was aborted due to an error in thread %d", abortedThread)

@@ -11,7 +11,7 @@ import (
 func Incidents(m *Measurement) string {
 	var b strings.Builder
 	start := time.UnixMicro(m.Header.StartMicros).UTC()
-	for i, outage := range m.Round.Outages.List() {
+	for i, outage := range m.State.Outages.List() {
 		fmt.Fprintf(&b, "outage %d: started at %.3f s (%s), ", i+1, outage.Start.Seconds(), start.Add(outage.Start).Format("2006-01-02T15:04:05.000Z"))
 		if outage.End > 0 {
 			fmt.Fprintf(&b, "lasted %.3f s\n", (outage.End - outage.Start).Seconds())
@@ -24,7 +24,7 @@ func Incidents(m *Measurement) string {
 			fmt.Fprintf(&b, "number of transactions %s: %d\n", what, n)
 		}
 	}
-	totals := m.Round.Totals()
+	totals := m.State.Totals()
 	count("in doubt (the commit outcome is unknown)", totals.UnknownCommits)
 	count("stuck, and cancelled at the end of the grace period", totals.Overdue)
 	count("cancelled by the interrupt, and not counted", totals.Abandoned)

@@ -18,7 +18,7 @@ type Progress struct {
 	Env     *cli.Env
 	Options *options.Options
 	Extras  Extras
-	Round   *client.Round
+	State   *client.RunState
 	Paced   bool   // the run has a rate
 	Heading string // "progress", or what else the round is
 
@@ -52,7 +52,7 @@ func (p *Progress) line(elapsed time.Duration) string {
 		}
 	}
 	if o.MaxTries != 1 {
-		retried := p.Round.TotalRetried()
+		retried := p.State.TotalRetried()
 		fmt.Fprintf(&b, ", %d retried, %d retries", retried-p.retried, s.Retries)
 		p.retried = retried
 	}

@@ -18,7 +18,7 @@ import (
 // A Measurement is one run and how it was set up.
 type Measurement struct {
 	*load.Result
-	Round      *client.Round
+	State      *client.RunState
 	Clients    int // of this process
 	Threads    int
 	Connecting time.Duration // before the start
@@ -88,8 +88,8 @@ func (s *summary) writeSettings(dataset server.Dataset) {
 }
 
 func (s *summary) writeTotals() {
-	o, total, totals := s.options, &s.Total, s.Round.Totals()
-	s.writeCounts("", total, s.Round.TotalRetried())
+	o, total, totals := s.options, &s.Total, s.State.Totals()
+	s.writeCounts("", total, s.State.TotalRetried())
 	if o.LatencyLimit > 0 {
 		s.line("number of transactions above the %.1f ms latency limit: %d/%d (%.3f%%)",
 			milliseconds(o.LatencyLimit), totals.Late, total.OK(), percent(totals.Late, total.OK()))
@@ -164,7 +164,7 @@ func (s *summary) writeScripts() {
 			s.line(" - %d transactions (%.1f%% of total)", of.Total(), percent(of.Total(), s.Total.Total()))
 			if of.Total() > 0 {
 				s.line(" - number of transactions actually processed: %d (tps = %f)", of.OK(), float64(of.OK())/s.Elapsed.Seconds())
-				s.writeCounts(prefix, of, s.Round.Retried[i].Load())
+				s.writeCounts(prefix, of, s.State.Retried[i].Load())
 				s.writeLatency(prefix, &of.Latency)
 				s.writePercentiles(prefix, of)
 			}

@@ -39,8 +39,8 @@ type Log interface {
 	Write(run *load.Run, t *load.Transaction, number int64)
 }
 
-// A Round is the limits of one run, and what its threads count together.
-type Round struct {
+// A RunState is the limits of one run, and what its threads count together.
+type RunState struct {
 	Duration     time.Duration // or else:
 	Transactions int64         // for each client
 
@@ -58,7 +58,7 @@ type Round struct {
 	totals Totals
 }
 
-// Totals are the figures of a round that the stream has no field for.
+// Totals are the figures of a run that the stream has no field for.
 type Totals struct {
 	Late           int64         // successes above the latency limit
 	UnknownCommits int64         // failures that may have committed
@@ -71,19 +71,19 @@ type Totals struct {
 	AbortedThread int
 }
 
-// NewRound returns a round without limits.
-func NewRound(workload *Workload) *Round {
-	return &Round{
+// NewRunState returns the state of a run without limits.
+func NewRunState(workload *Workload) *RunState {
+	return &RunState{
 		Retried: make([]atomic.Int64, len(workload.Scripts)),
 		totals:  Totals{LeastIdle: sched.Never, AbortedThread: -1},
 	}
 }
 
-// Totals returns the figures of a round that has ended.
-func (r *Round) Totals() Totals { return r.totals }
+// Totals returns the figures of a run that has ended.
+func (r *RunState) Totals() Totals { return r.totals }
 
 // TotalRetried returns the transactions so far that took more than one try.
-func (r *Round) TotalRetried() int64 {
+func (r *RunState) TotalRetried() int64 {
 	var total int64
 	for i := range r.Retried {
 		total += r.Retried[i].Load()
@@ -91,7 +91,7 @@ func (r *Round) TotalRetried() int64 {
 	return total
 }
 
-func (r *Round) update(change func(*Totals)) {
+func (r *RunState) update(change func(*Totals)) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	change(&r.totals)
@@ -104,8 +104,8 @@ type Thread struct {
 	choice   random.Source // picks scripts
 	throttle random.Source // draws arrival times
 
-	// These belong to the current round.
-	round  *Round
+	// These belong to the current run.
+	state  *RunState
 	worker *load.Worker
 	pacer  load.Pacer // nil in a closed loop
 	late   int64      // successes above the latency limit
@@ -117,9 +117,9 @@ func NewThread(choice, throttle random.Source) *Thread {
 	return &Thread{choice: choice, throttle: throttle}
 }
 
-// Run takes the clients through a round.
-func (t *Thread) Run(round *Round, worker *load.Worker, driver sched.Driver, clients []*Client) error {
-	t.round = round
+// Run takes the clients through a run.
+func (t *Thread) Run(state *RunState, worker *load.Worker, driver sched.Driver, clients []*Client) error {
+	t.state = state
 	t.worker = worker
 	t.pacer = worker.Pacer(t.throttle.Float64)
 	t.late = 0
@@ -128,7 +128,7 @@ func (t *Thread) Run(round *Round, worker *load.Worker, driver sched.Driver, cli
 		bodies[i] = func(task sched.Task) { c.run(t, task) }
 	}
 	idle, err := driver.Run(worker.Context(), worker.Now, bodies)
-	round.update(func(totals *Totals) {
+	state.update(func(totals *Totals) {
 		totals.Late += t.late
 		totals.LeastIdle = min(totals.LeastIdle, idle)
 	})
