@@ -32,7 +32,7 @@ func (b *builder) verdictFindings() []Finding {
 
 func (c *Comparison) finding(varying []string) Finding {
 	tones := map[result.Verdict]Tone{result.Better: Good, result.Worse: Bad}
-	return Finding{
+	finding := Finding{
 		Kind:    KindVerdict,
 		Subject: study.Join(", ", c.OtherName+" against "+c.BaseName, study.Labels(c.New.Labels).Only(varying...).String(), result.Describe(nil, c.Part)),
 		Text:    c.Answer(),
@@ -40,6 +40,10 @@ func (c *Comparison) finding(varying []string) Finding {
 		Tone:    tones[c.Verdict],
 		Tables:  append(c.Explanation(), Filled(c.changesTable(), c.differencesTable())...),
 	}
+	if finding.Detail != "" {
+		finding.Text += "." // Sentences follow it.
+	}
+	return finding
 }
 
 // mediansSentence explains why the verdict's change is not the one that a reader
@@ -51,8 +55,8 @@ func (c *Comparison) mediansSentence() string {
 		return ""
 	}
 	unit := figure.Of(change.Figure).ComparedUnit()
-	return fmt.Sprintf("%s is the mean of the %d rounds' own changes, which cancels drift. The medians, %s and %s, differ by %s.",
-		change.Format(change.Percent), c.NewRuns, unit.Format(change.Old), unit.Format(change.New), change.Format(change.BetweenMedians()))
+	return fmt.Sprintf("The change is the mean of the %d rounds' own changes, which cancels drift. The medians, %s and %s, differ by %s.",
+		c.NewRuns, unit.Format(change.Old), unit.Format(change.New), change.Format(change.BetweenMedians()))
 }
 
 // DescribeMethod says how the changes were told from noise.

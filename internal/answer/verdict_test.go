@@ -84,7 +84,7 @@ func failing(latency float64) *session {
 func TestASideThatFailsIsExplainedByItsError(t *testing.T) {
 	a := failing(1).answer(t, Options{})
 	verdict := a.Findings[0]
-	want(t, verdict.Text, "worse: failed +33.33pt (+33.33pt to +33.33pt)")
+	want(t, verdict.Text, "worse: failed +33.33pt (+33.33pt to +33.33pt).")
 	want(t, verdict.Detail, "More transactions fail with target=new, mainly by error 23505 (duplicate key).")
 	want(t, titles(verdict.Tables), "[Why transactions failed Changes]")
 	want(t, verdict.Tables[0].Shown.Rows, "[[duplicate key 23505 0% 33.3%]]")
@@ -100,7 +100,7 @@ func TestAPairedChangeIsNotPassedOffAsOneBetweenMedians(t *testing.T) {
 	// The median falls, though two rounds of three rose.
 	s := experiment(100, 150, 240, 210, 300, 330)
 	a := s.answer(t, Options{Limits: []result.Limit{{Figure: figure.TPS, Percent: 5}}})
-	want(t, a.Findings[0].Detail, "+13.0% is the mean of the 3 rounds' own changes, which cancels drift. The medians, 240 and 210, differ by -12.5%.")
+	want(t, a.Findings[0].Detail, "The change is the mean of the 3 rounds' own changes, which cancels drift. The medians, 240 and 210, differ by -12.5%.")
 	message := a.Rulings[0].Inconclusive[0]
 	if !strings.Contains(message, "tps changed by +13.0% (") || !strings.Contains(message, "the medians are 240 and 210") || strings.Contains(message, "went from") {
 		t.Errorf("the gate says: %s", message)
