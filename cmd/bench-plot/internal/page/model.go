@@ -91,8 +91,8 @@ func pack(c *chart.Chart, room int) (string, error) {
 	for _, panel := range c.Panels {
 		for _, series := range panel.Series {
 			longest = max(longest, len(series.Points))
-			points = points + len(series.Points)
-			finePoints = finePoints + len(series.Fine)
+			points += len(series.Points)
+			finePoints += len(series.Fine)
 		}
 	}
 	fine := finePoints > 0 && (points+finePoints)*bytesPerPoint <= room

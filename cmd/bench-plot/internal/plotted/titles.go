@@ -58,6 +58,13 @@ func (s *Set) tools() string {
 	return strings.Join(study.Distinct(s.Runs, func(run *result.Run) string { return run.Tool }), ", ")
 }
 
+// TitleOf returns that of a configuration's own section: what tells it from the
+// others or, if nothing does, what it is.
+func (s *Set) TitleOf(c *study.Configuration) string {
+	name := cmp.Or(c.Shown.Name(s.Varying), s.describe(c), s.Title())
+	return study.Marked(name, c.Counted()[0])
+}
+
 // Subject says, under the title of a chart, what a group's configurations have in common.
 func (g Group) Subject() string {
 	if g.Set.givenTitle != "" {

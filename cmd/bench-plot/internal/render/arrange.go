@@ -35,7 +35,7 @@ func place(pictures []*Picture, height float64) (corners []point, size point) {
 			at = point{size.x, 0}
 		}
 		corners = append(corners, at)
-		at.y = at.y + pic.height
+		at.y += pic.height
 		size = point{max(size.x, at.x+pic.width), max(size.y, at.y)}
 	}
 	return corners, size

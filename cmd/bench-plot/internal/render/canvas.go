@@ -48,7 +48,7 @@ func WritePDF(w io.Writer, pictures []*Picture) error {
 	for _, pic := range pictures {
 		width = max(width, pic.width)
 		tallest = max(tallest, pic.height)
-		total = total + pic.height
+		total += pic.height
 	}
 	height := max(tallest, min(total, width*math.Sqrt2))
 	canvas := vgpdf.New(vg.Length(width), vg.Length(height))

@@ -59,7 +59,7 @@ func (l *layout) heatLegend(heatmap *chart.Heatmap, left float64) float64 {
 	width := 12 + heatLevels*shadeWidth + 5 + style.width(most)
 	if left = math.Round(left + 22); left+width > l.width-margin {
 		left = margin
-		l.height = l.height + lineHeight
+		l.height += lineHeight
 	}
 	legend := l.layer(cellsRole, 0)
 	legend.write("1", point{left, l.height}, start, style)

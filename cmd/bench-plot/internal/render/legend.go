@@ -38,13 +38,13 @@ func (l *layout) heading(panel *chart.Panel) {
 	if panel.Y.Label != "" && len(entries) > 0 {
 		if left += 8 + entryGap; left+total-entryGap > margin+room {
 			left = margin
-			l.height = l.height + lineHeight
+			l.height += lineHeight
 		}
 	}
 	for i, entry := range entries {
 		if left > margin && left+widths[i] > margin+room {
 			left = margin
-			l.height = l.height + lineHeight
+			l.height += lineHeight
 		}
 		key := l.layer(keyRole, l.keys[entry.Name])
 		key.fill(transparent(), box{left - 3, l.height - 13, left + widths[i] + 3, l.height + 5}.outline())

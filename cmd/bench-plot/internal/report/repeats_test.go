@@ -20,6 +20,7 @@ func TestAStallInOneRepeatIsTheMaximumOfAll(t *testing.T) {
 	r := reportOn(t, log)
 	want(t, r.Answer.Tiles[2:4], "[{Latency, p99 3 ms median of 3 runs, 3 ms to 5 s false} {Latency, max 5 s greatest of 3 runs false}]")
 	want(t, r.Overview[0].Lead[0].Shown.Rows, "[[bench-run 1 1 to 1 3 ms 3 ms 3 ms 3 ms to 5 s 3 ms 5 s]]")
+	want(t, r.Details[0].Title, "t")
 	want(t, r.Details[0].Tables[1].Shown.Rows, "[[all transactions 100% 10 1 3 ms 3 ms 3 ms 3 ms 3 ms to 5 s 3 ms 5 s] "+
 		"[END 10% 1 0.1 3 ms 3 ms 3 ms 3 ms 3 ms to 5 s 3 ms 5 s]]")
 	for _, panel := range []chart.Panel{chartOf(t, r, Bars).Panels[1], chartOf(t, r, Steps).Panels[0]} {

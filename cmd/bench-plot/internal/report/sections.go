@@ -67,7 +67,7 @@ func (p planner) configuration(c *study.Configuration) Section {
 		ofAllRuns = chartkit.Subtitle(ofAllRuns, plotted.RowMethod)
 	}
 	return Section{
-		Title: p.set.NameOf(c, p.set.Varying),
+		Title: p.set.TitleOf(c),
 		// What failed and where the server's time went are what a reader looks for first.
 		Lead: answer.Filled(tables.Errors([]string{""}, c), tables.Statements(m)),
 		Charts: []Plan{
