@@ -130,10 +130,10 @@ func medianCosts(runs []*Run) (costs map[costKey]Cost, runsByKind map[string]int
 	}
 	costs = map[costKey]Cost{}
 	for key, sample := range samples {
-		millis := make([]float64, runsByKind[key.kind]-len(sample))
+		millis := make([]float64, runsByKind[key.kind]) // The runs that lack it stay 0.
 		var blocks, walBytes []float64
-		for _, cost := range sample {
-			millis = append(millis, cost.millis)
+		for i, cost := range sample {
+			millis[i] = cost.millis
 			blocks = append(blocks, cost.blocks)
 			walBytes = append(walBytes, cost.walBytes)
 		}

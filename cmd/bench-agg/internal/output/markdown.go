@@ -84,7 +84,7 @@ func (m *markdownWriter) totalsTable(report *collect.Report) *table.Table {
 	for _, entry := range figure.OfWholeRuns() {
 		rows.Columns = append(rows.Columns, table.Column{Title: entry.Column(), Optional: true})
 	}
-	entries := append(usual, figure.OfWholeRuns()...)
+	entries := slices.Concat(usual, figure.OfWholeRuns())
 	add := func(run, labels string, values result.Figures) {
 		rows.Add(append([]string{run, labels}, cellsOf(entries, values)...)...)
 	}
