@@ -42,7 +42,7 @@ func TestOurOwnNameSendsTheSameStatements(t *testing.T) {
 		cases = append(cases, generator{rand.New(rand.NewPCG(uint64(seed), 0))}.program())
 	}
 	for _, c := range cases {
-		c.env = []string{"PGAPPNAME=either"}
+		c.env = []string{"PGAPPNAME=either", "PGCLIENTENCODING=UTF8"} // Our defaults for these differ.
 		theirs, ours := observe(t, r.pgbench, r.db, c), observe(t, harness.Tool(t, "bench-run"), r.db, c)
 		if difference := firstDifference(theirs.traffic(), ours.traffic()); difference != "" || theirs.Status != 0 || ours.Status != 0 {
 			t.Errorf("with %q, statuses %d and %d, the messages differ %s\n%.600s", c.args, theirs.Status, ours.Status, difference, c.files[mainScript])
