@@ -75,7 +75,7 @@ func (c *Comparison) errorsTable() Table {
 
 // causes returns those that go with the verdict, and their heading.
 func (c *Comparison) causes() (heading string, causes []result.Cause) {
-	if c.Verdict == result.Same {
+	if c.Verdict == result.Same || c.Verdict == result.Invalid {
 		return "", nil
 	}
 	isSlower := c.Verdict == result.Worse

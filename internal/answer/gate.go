@@ -53,6 +53,11 @@ func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
 		obstruct(ruling, message+"; --ignore-label and --where change what is matched")
 	}
 	for _, c := range b.Comparisons {
+		if c.Verdict == result.Invalid {
+			// Every limit shares this failure, so it names none.
+			ruling.Failures = append(ruling.Failures, fmt.Sprintf("%s failed for %s: %s", gateOption, c, c.Answer()))
+			continue
+		}
 		change := c.Change(limit.Figure)
 		switch judgement := c.Judge(limit, b.options.Limits); judgement {
 		case result.Unjudged:

@@ -18,8 +18,11 @@ func (c *Comparison) winner() string {
 }
 
 // soleWinner returns the side that wins some of the comparisons while no other
-// wins any, or "".
+// wins any, or "". Nothing wins while a comparison is invalid.
 func soleWinner(comparisons []*Comparison) string {
+	if countVerdicts(comparisons)[result.Invalid] > 0 {
+		return ""
+	}
 	if winners := study.Distinct(comparisons, (*Comparison).winner); len(winners) == 1 {
 		return winners[0]
 	}
@@ -73,6 +76,8 @@ func overview(comparisons []*Comparison) Finding {
 		finding.Text = "Against " + comparisons[0].BaseName + ", " + strings.Join(outcomes, "; ") + "."
 	}
 	switch {
+	case counts[result.Invalid] > 0:
+		finding.Tone = Bad
 	case counts[result.Worse] > 0 && counts[result.Better] > 0 && len(sides) > 1: // That is a ranking.
 	case counts[result.Worse] > 0:
 		finding.Tone = Bad
@@ -110,7 +115,7 @@ func countVerdicts(comparisons []*Comparison) map[result.Verdict]int {
 // describeCounts gives the bad news first, as in "1 worse, 2 better".
 func describeCounts(counts map[result.Verdict]int) string {
 	var words []string
-	for _, verdict := range []result.Verdict{result.Worse, result.Better, result.Same, result.Inconclusive} {
+	for _, verdict := range []result.Verdict{result.Invalid, result.Worse, result.Better, result.Same, result.Inconclusive} {
 		if counts[verdict] > 0 {
 			words = append(words, fmt.Sprintf("%d %s", counts[verdict], verdict))
 		}

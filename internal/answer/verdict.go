@@ -31,7 +31,7 @@ func (b *builder) verdictFindings() []Finding {
 }
 
 func (c *Comparison) finding(varying []string) Finding {
-	tones := map[result.Verdict]Tone{result.Better: Good, result.Worse: Bad}
+	tones := map[result.Verdict]Tone{result.Better: Good, result.Worse: Bad, result.Invalid: Bad}
 	finding := Finding{
 		Kind:    KindVerdict,
 		Subject: study.Join(", ", c.OtherName+" against "+c.BaseName, study.Labels(c.New.Labels).Only(varying...).String(), result.Describe(nil, c.Part)),
@@ -51,7 +51,7 @@ func (c *Comparison) finding(varying []string) Finding {
 func (c *Comparison) mediansSentence() string {
 	const noticeable = 1 // percent, or points
 	change := c.Change(c.DecidedBy)
-	if c.Method != result.Paired || !change.Measured || math.Abs(change.Percent-change.BetweenMedians()) < noticeable {
+	if c.Verdict == result.Invalid || c.Method != result.Paired || !change.Measured || math.Abs(change.Percent-change.BetweenMedians()) < noticeable {
 		return ""
 	}
 	unit := figure.Of(change.Figure).ComparedUnit()

@@ -78,7 +78,8 @@ func (c *collector) sumUp(s *Subject) error {
 }
 
 // takeFacts fills in what the subject's runs say of themselves once they have
-// ended. Their details cannot be cut, so only a whole subject gets them.
+// ended. Their details cannot be cut, so only a whole subject gets them all.
+// A slice keeps those of the work, or it would escape the verdict invalid.
 func (s *Subject) takeFacts(hasAllTransactions bool) {
 	s.Whole = hasAllTransactions
 	var runs []*result.Run
@@ -101,6 +102,7 @@ func (s *Subject) takeFacts(hasAllTransactions bool) {
 	s.Host = facts.Host
 	s.Outcome = facts.Outcome
 	s.EndMicros = facts.EndMicros
+	s.Details = details.OfWork()
 	if s.Whole {
 		s.Details = details
 	}

@@ -254,6 +254,7 @@ func (r *Run) close(result *Result) {
 	if r.spec.Finish != nil {
 		r.spec.Finish(r, result)
 	}
+	result.Details.Tries = result.tries()
 	if measured && search != nil {
 		if verdict := search.advance(result); verdict != nil {
 			r.Emit(stream.Event{Kind: stream.EventTrial, Message: search.latest, Trial: verdict})

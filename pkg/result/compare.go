@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // Confidence is the level of every interval.
@@ -34,6 +35,8 @@ type Criteria struct {
 	Ignore    []string // labels and settings that may differ
 	Tolerance float64  // in percent; 0 means DefaultTolerance
 	WholeOnly bool     // leave out the runs' scripts, steps and other parts
+	// DifferentWork means that the sides are meant to differ in their data or rows.
+	DifferentWork bool
 }
 
 // partsOf returns the parts of a configuration that are to be compared.
@@ -60,6 +63,13 @@ type Comparison struct {
 	// OneAfterTheOther means that rounds were paired though the sides did not
 	// take turns, so that drift in the machine may look like a change.
 	OneAfterTheOther bool
+
+	// Work lists what the sides did not have or do alike.
+	Work []WorkDifference
+	// WorkMayDiffer means that the user said so, or varied a script's variable.
+	WorkMayDiffer bool
+	// Flaws make the verdict Invalid, if there are any.
+	Flaws []stream.Flaw
 
 	Tolerance float64 // in percent
 
@@ -102,7 +112,9 @@ func ComparePair(before, after *Configuration, criteria Criteria) *Comparison {
 	if before.figures(input.Key{}) == nil || after.figures(input.Key{}) == nil {
 		return nil
 	}
-	return compare(before, after, input.Key{}, criteria, tookTurns(before.Runs, after.Runs))
+	c := compare(before, after, input.Key{}, criteria, tookTurns(before.Runs, after.Runs))
+	c.checkValidity(criteria)
+	return c
 }
 
 // omitOwnSettings leaves out what goes without saying: that each of two engines

@@ -76,6 +76,8 @@ func (c *Comparison) Judge(limit Limit, all []Limit) Judgement {
 		significant = significant && change.P*float64(tests) <= alpha
 	}
 	switch {
+	case c.Verdict == Invalid:
+		return Failed
 	case change.Undecidable != "":
 		return Unjudged
 	case significant && limit.exceededBy(change.Worsening()):

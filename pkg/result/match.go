@@ -76,6 +76,7 @@ func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label
 			if label == EngineLabel {
 				c.omitOwnSettings()
 			}
+			c.checkValidity(criteria)
 			all.List = append(all.List, c)
 		}
 		for _, part := range criteria.partsOf(before) {

@@ -7,6 +7,13 @@ type Details struct {
 	Statements []Statement        `json:"statements,omitempty"` // those that took the server longest
 	Waits      map[string]float64 `json:"waits,omitempty"`      // seconds that sessions spent, by wait event
 	Storage    map[string]float64 `json:"storage,omitempty"`    // a key-value store's figures, such as write_amp
+
+	// These say whether the run did the work that it should.
+
+	Work   []Work  `json:"work,omitempty"`
+	Tables []Table `json:"tables,omitempty"`
+	Tries  []Tries `json:"tries,omitempty"`
+	Flaws  []Flaw  `json:"flaws,omitempty"`
 }
 
 // Errors are the transactions that failed for one reason. All fields but the
@@ -34,7 +41,7 @@ type Statement struct {
 }
 
 // Add takes in the details of another shard of the run, which may be nil. Each
-// shard has errors of its own. The rest is the first that any reports.
+// shard has errors and work of its own. The rest is the first that any reports.
 func (d *Details) Add(shard *Details) {
 	if shard == nil {
 		return
@@ -49,6 +56,7 @@ func (d *Details) Add(shard *Details) {
 		}
 		d.Errors[code] = more
 	}
+	d.addWork(shard)
 	if d.Statements == nil {
 		d.Statements = shard.Statements
 	}
@@ -66,8 +74,13 @@ func decodeDetails(o *object) *Details {
 		Statements: optional[[]Statement](o, "statements"),
 		Waits:      optional[map[string]float64](o, "waits"),
 		Storage:    optional[map[string]float64](o, "storage"),
+		Work:       optional[[]Work](o, "work"),
+		Tables:     optional[[]Table](o, "tables"),
+		Tries:      optional[[]Tries](o, "tries"),
+		Flaws:      optional[[]Flaw](o, "flaws"),
 	}
-	if len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage) == 0 {
+	ofWork := len(d.Work) + len(d.Tables) + len(d.Tries) + len(d.Flaws)
+	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage) == 0 {
 		return nil
 	}
 	return d

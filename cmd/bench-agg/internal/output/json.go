@@ -234,6 +234,18 @@ func details(s *collect.Subject) object {
 		examples[code] = errors.Example
 	}
 	members := object{{"errors", nullable(counts, s.Whole)}, {"error_examples", nullable(examples, s.Whole)}, {"note", nullable(s.Note, s.Note != "")}}
+	if s.Whole && len(s.Details.Work) > 0 {
+		members = append(members, member{"work", s.Details.Work})
+	}
+	if s.Whole && len(s.Details.Tries) > 0 {
+		members = append(members, member{"tries", s.Details.Tries})
+	}
+	if len(s.Details.Tables) > 0 {
+		members = append(members, member{"tables", s.Details.Tables})
+	}
+	if len(s.Details.Flaws) > 0 {
+		members = append(members, member{"flaws", s.Details.Flaws})
+	}
 	if s.PerMinute != nil {
 		members = append(members, member{"per_minute_label", s.PerMinute.Label})
 	}

@@ -34,6 +34,8 @@ func (c *Client) roundTrip(command *script.Command, syncs int) *fault {
 	c.capture.reset()
 	var first *fault
 	results := 0
+	var rows int64 // of all the statements in the command
+	refused := false
 	for syncs > 0 {
 		kind, body, f := c.receive(capturing)
 		switch kind {
@@ -43,11 +45,18 @@ func (c *Client) roundTrip(command *script.Command, syncs int) *fault {
 			}
 			syncs--
 		case wire.CommandComplete, wire.EmptyQuery:
+			count := wire.RowCount(body)
+			rows += count
+			// After an error the server skips statements, so results lose their places.
+			if c.pipeline.open && !refused && results < len(c.pipeline.queued) {
+				c.countCall(c.pipeline.queued[results], count)
+			}
 			results++
 			if c.Workload.countsRows {
-				c.variables.Report(c.Workload.rowCount, wire.RowCount(body))
+				c.variables.Report(c.Workload.rowCount, count)
 			}
 		case wire.ErrorResponse:
+			refused = true
 			f = c.errorAfter(results, command, body)
 		case wire.CopyIn, wire.CopyOut, wire.CopyBoth:
 			return fatal("COPY is not supported in pgbench, aborting")
@@ -68,6 +77,9 @@ func (c *Client) roundTrip(command *script.Command, syncs int) *fault {
 		if first == nil {
 			first = f
 		}
+	}
+	if command != nil && results > 0 && !refused {
+		c.countCall(command, rows)
 	}
 	return first
 }

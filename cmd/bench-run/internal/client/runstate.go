@@ -54,8 +54,9 @@ type RunState struct {
 	warnOfVariants sync.Once
 	warnOfGrace    sync.Once
 
-	lock   sync.Mutex // guards totals
+	lock   sync.Mutex // guards the rest
 	totals Totals
+	work   []commandWork // by the number of the statement
 }
 
 // Totals are the figures of a run that the stream has no field for.
@@ -76,6 +77,7 @@ func NewRunState(workload *Workload) *RunState {
 	return &RunState{
 		Retried: make([]atomic.Int64, len(workload.Scripts)),
 		totals:  Totals{LeastIdle: sched.Never, AbortedThread: -1},
+		work:    make([]commandWork, workload.statements),
 	}
 }
 
@@ -107,8 +109,9 @@ type Thread struct {
 	// These belong to the current run.
 	state  *RunState
 	worker *load.Worker
-	pacer  load.Pacer // nil in a closed loop
-	late   int64      // successes above the latency limit
+	pacer  load.Pacer    // nil in a closed loop
+	late   int64         // successes above the latency limit
+	work   []commandWork // by the number of the statement
 }
 
 // NewThread returns a thread that picks scripts and arrival times from the
@@ -123,11 +126,13 @@ func (t *Thread) Run(state *RunState, worker *load.Worker, driver sched.Driver, 
 	t.worker = worker
 	t.pacer = worker.Pacer(t.throttle.Float64)
 	t.late = 0
+	t.work = make([]commandWork, len(state.work))
 	bodies := make([]func(sched.Task), len(clients))
 	for i, c := range clients {
 		bodies[i] = func(task sched.Task) { c.run(t, task) }
 	}
 	idle, err := driver.Run(worker.Context(), worker.Now, bodies)
+	state.addWork(t.work)
 	state.update(func(totals *Totals) {
 		totals.Late += t.late
 		totals.LeastIdle = min(totals.LeastIdle, idle)

@@ -62,6 +62,7 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	o := l.work.options
 	m := l.measurement
 	m.Result = result
+	l.recordWork()
 	findings := experiment.Findings{Failures: l.recordFailures(run)}
 	if assertions, anyFailed := findings.Failures[client.AssertReason]; anyFailed {
 		findings.FailedAssertion = errors.New(assertions.Message)

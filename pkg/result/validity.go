@@ -1,0 +1,183 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+// Invalid is the verdict on sides whose speeds say nothing, because they did not
+// do the same work or not the work that was asked for. It overrules all others.
+const Invalid Verdict = "invalid"
+
+// The kinds of flaws that a comparison finds, besides those that runs declare.
+const (
+	FlawAlwaysFailed = "always_failed"  // the subject, a script, never succeeded
+	FlawWork         = "different_work" // the subject is that of a WorkDifference
+)
+
+// A flawFinder returns the flaws of one kind that a comparison has.
+type flawFinder func(*Comparison) []stream.Flaw
+
+// flawFinders returns all of them, with the most telling first. A flaw that one
+// run shows by itself needs none: its producer lists it in the run's Details.
+func flawFinders() []flawFinder {
+	return []flawFinder{
+		(*Comparison).declaredFlaws,
+		(*Comparison).failingScripts,
+		(*Comparison).unequalWork,
+	}
+}
+
+// checkValidity overrules the verdict if the comparison has a flaw.
+func (c *Comparison) checkValidity(criteria Criteria) {
+	c.WorkMayDiffer = criteria.DifferentWork || c.variesVariable()
+	c.Work = c.workDifferences()
+	for _, find := range flawFinders() {
+		c.Flaws = append(c.Flaws, find(c)...)
+	}
+	if len(c.Flaws) == 0 {
+		return
+	}
+	c.Verdict = Invalid
+	c.RoundsNeeded = 0
+	c.RoundsIfReal = 0
+
+	const mostInReason = 3
+	var reasons []string
+	for _, flaw := range c.Flaws[:min(len(c.Flaws), mostInReason)] {
+		reasons = append(reasons, flaw.Reason)
+	}
+	if more := len(c.Flaws) - mostInReason; more > 0 {
+		reasons = append(reasons, fmt.Sprintf("and %d more", more))
+	}
+	c.Reason = strings.Join(reasons, "; ")
+}
+
+// variesVariable reports whether the sides gave their scripts different values.
+func (c *Comparison) variesVariable() bool {
+	return slices.ContainsFunc(c.Differences, func(d Difference) bool {
+		return strings.HasPrefix(d.Name, "define.") && d.Old != "" && d.New != ""
+	})
+}
+
+// SideName names Old or New within a sentence.
+func (c *Comparison) SideName(side *Configuration) string {
+	switch {
+	case c.Label != "":
+		return Quote(c.Label) + "=" + Quote(side.Runs[0].Labels[c.Label])
+	case side == c.Old:
+		return "the baseline"
+	}
+	return "the new side"
+}
+
+// workOf adds up what runs say of their work.
+func workOf(runs []*Run) stream.Details {
+	var all stream.Details
+	for _, run := range runs {
+		all.Add(new(run.Details.OfWork()))
+	}
+	return all
+}
+
+// concerns reports whether a script is within the part that is compared.
+func (c *Comparison) concerns(script string) bool { return c.Part.Name == "" || c.Part.Name == script }
+
+// declaredFlaws returns those that the producers found, once for each side and subject.
+func (c *Comparison) declaredFlaws() []stream.Flaw {
+	var flaws []stream.Flaw
+	for _, side := range []*Configuration{c.Old, c.New} {
+		seen := map[[2]string]bool{}
+		for _, flaw := range workOf(side.Counted()).Flaws {
+			if key := [2]string{flaw.Kind, flaw.Subject}; !seen[key] {
+				seen[key] = true
+				flaw.Reason = "with " + c.SideName(side) + ", " + flaw.Reason
+				flaws = append(flaws, flaw)
+			}
+		}
+	}
+	return flaws
+}
+
+// failingScripts returns a flaw for each script that failed whenever a side tried it.
+func (c *Comparison) failingScripts() []stream.Flaw {
+	olds := triesOf(c.Old)
+	news := triesOf(c.New)
+	var flaws []stream.Flaw
+	for _, script := range workOf(slices.Concat(c.Old.Counted(), c.New.Counted())).Tries {
+		before := olds[script.Name]
+		after := news[script.Name]
+		var where string
+		switch {
+		case !c.concerns(script.Name):
+			continue
+		case alwaysFailed(before, after) && alwaysFailed(after, before):
+			where = "on both sides"
+		case alwaysFailed(before, after):
+			where = "with " + c.SideName(c.Old)
+			script = before
+		case alwaysFailed(after, before):
+			where = "with " + c.SideName(c.New)
+			script = after
+		default:
+			continue
+		}
+		reason := fmt.Sprintf("script %s failed all %d times %s", Quote(script.Name), script.Failed, where)
+		flaws = append(flaws, stream.Flaw{Kind: FlawAlwaysFailed, Subject: script.Name, Reason: reason})
+	}
+	return flaws
+}
+
+func triesOf(side *Configuration) map[string]stream.Tries {
+	byName := map[string]stream.Tries{}
+	for _, tries := range workOf(side.Counted()).Tries {
+		byName[tries.Name] = tries
+	}
+	return byName
+}
+
+// alwaysFailed reports whether a side's failures of a script are more than the
+// bad luck of a rare script that fails now and then on either side.
+func alwaysFailed(side, other stream.Tries) bool {
+	const (
+		fewestFailures = 3
+		mostChance     = 0.005
+	)
+	switch {
+	case side.OK > 0 || side.Failed == 0:
+		return false
+	case other.OK == 0:
+		return side.Failed+other.Failed >= fewestFailures
+	case other.Failed == 0 && side.Failed >= fewestFailures:
+		return true
+	}
+	// This is Fisher's exact test: the chance that equal sides give all the
+	// successes to the other one.
+	otherTries := other.OK + other.Failed
+	logChance := logChoose(otherTries, other.OK) - logChoose(otherTries+side.Failed, other.OK)
+	return logChance < math.Log(mostChance)
+}
+
+// logChoose returns the logarithm of the binomial coefficient.
+func logChoose(n, k int64) float64 {
+	logFactorial := func(n int64) float64 {
+		value, _ := math.Lgamma(float64(n) + 1)
+		return value
+	}
+	return logFactorial(n) - logFactorial(k) - logFactorial(n-k)
+}
+
+// unequalWork returns a flaw for each difference in work that is too large.
+func (c *Comparison) unequalWork() []stream.Flaw {
+	var flaws []stream.Flaw
+	for _, difference := range c.Work {
+		if difference.Invalidates {
+			flaws = append(flaws, stream.Flaw{Kind: FlawWork, Subject: difference.Subject(), Reason: c.DescribeWork(difference)})
+		}
+	}
+	return flaws
+}

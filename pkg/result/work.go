@@ -1,0 +1,338 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+const (
+	// invalidRatio is how many times one side's work must be the other's to make
+	// a comparison invalid: half as much again.
+	invalidRatio = 1.5
+	// shownRatio is the least that is worth showing.
+	shownRatio = 1.02
+	// shownEstimateRatio is the same for the server's estimates of a table's rows,
+	// which differ a little between equal tables.
+	shownEstimateRatio = 1.1
+	// smallTable is the number of rows below which a table that the scripts fill
+	// or empty may hold anything, as a queue does.
+	smallTable = 10_000
+)
+
+// A WorkMeasure says what a WorkDifference counts.
+type WorkMeasure string
+
+// The measures.
+const (
+	TableRows   WorkMeasure = "table_rows"
+	RowsPerCall WorkMeasure = "rows_per_call"
+	HitRate     WorkMeasure = "hit_percent"
+)
+
+// A WorkDifference is something that two sides did not have or do alike, beyond the noise.
+type WorkDifference struct {
+	Measure WorkMeasure `json:"measure"`
+	Name    string      `json:"name"`              // of the table or script; empty for the hit rate of a whole run
+	Command int         `json:"command,omitempty"` // of the script, from 1
+	Old     float64     `json:"old"`
+	New     float64     `json:"new"`
+	// Invalidates means that it is large and was not meant, so the verdict is Invalid.
+	Invalidates bool `json:"invalidates"`
+}
+
+// Subject names the table or command, or the lookups.
+func (d WorkDifference) Subject() string {
+	switch {
+	case d.Measure == TableRows:
+		return "table " + d.Name
+	case d.Measure == RowsPerCall:
+		return fmt.Sprintf("command %d of %s", d.Command, Quote(d.Name))
+	case d.Name != "":
+		return "the hit rate of " + Quote(d.Name)
+	}
+	return "the hit rate"
+}
+
+// Format writes Old or New with its unit.
+func (d WorkDifference) Format(value float64) string {
+	number := strconv.FormatFloat(value, 'g', 3, 64)
+	if value >= 100 {
+		number = strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	switch {
+	case d.Measure == HitRate:
+		return number + "%"
+	case number == "1":
+		number += " row"
+	default:
+		number += " rows"
+	}
+	if d.Measure == RowsPerCall {
+		return number + " a call"
+	}
+	return number
+}
+
+// DescribeWork words one of the comparison's differences in work.
+func (c *Comparison) DescribeWork(d WorkDifference) string {
+	verb := "has"
+	if d.Measure == HitRate {
+		verb = "is"
+	}
+	return fmt.Sprintf("%s %s %s with %s, but %s with %s", d.Subject(), verb, d.Format(d.New), c.SideName(c.New), d.Format(d.Old), c.SideName(c.Old))
+}
+
+// ratio returns the larger value over the smaller. It is infinite if only one is
+// 0, and 1 if both are.
+func ratio(a, b float64) float64 {
+	if a == b {
+		return 1
+	}
+	return max(a, b) / min(a, b)
+}
+
+// workDifferences returns all that there are, with the tables first, since they
+// explain the rest.
+func (c *Comparison) workDifferences() []WorkDifference {
+	tables, ownTables := c.tableDifferences()
+	all := slices.Concat(tables, c.commandDifferences(ownTables), c.hitRateDifference())
+	for i := range all {
+		all[i].Invalidates = all[i].Invalidates && !c.WorkMayDiffer
+	}
+	return all
+}
+
+// tableDifferences also returns the tables whose size is the scripts' own doing.
+func (c *Comparison) tableDifferences() (differences []WorkDifference, ownTables map[string]bool) {
+	ownTables = map[string]bool{}
+	olds := tableSizes(c.Old)
+	news := tableSizes(c.New)
+	for _, table := range workOf(c.New.Counted()).Tables {
+		before := olds[table.Name]
+		after := news[table.Name]
+		if len(before.rows) == 0 || len(after.rows) == 0 {
+			continue // A missing estimate is no difference.
+		}
+		d := WorkDifference{Measure: TableRows, Name: table.Name, Old: median(before.rows), New: median(after.rows)}
+		// Where the sides take turns in one database, each finds what the other left.
+		isOwn := table.Resized && (max(d.Old, d.New) < smallTable || c.takesTurnsInOneDatabase() && min(d.Old, d.New) > 0)
+		ownTables[table.Name] = isOwn
+
+		leastShown := shownRatio
+		if before.anyEstimated || after.anyEstimated {
+			leastShown = shownEstimateRatio
+		}
+		if ratio(d.Old, d.New) >= leastShown && areApart(before.rows, after.rows) {
+			d.Invalidates = ratio(d.Old, d.New) >= invalidRatio && !isOwn
+			differences = append(differences, d)
+		}
+	}
+	return differences, ownTables
+}
+
+// A tableSize holds the rows that each run of a side found in a table, where it knows them.
+type tableSize struct {
+	rows         []float64
+	anyEstimated bool
+}
+
+func tableSizes(side *Configuration) map[string]tableSize {
+	sizes := map[string]tableSize{}
+	for _, run := range side.Counted() {
+		for _, table := range run.Details.Tables {
+			if table.Rows != nil {
+				size := sizes[table.Name]
+				size.rows = append(size.rows, float64(*table.Rows))
+				size.anyEstimated = size.anyEstimated || table.Estimated
+				sizes[table.Name] = size
+			}
+		}
+	}
+	return sizes
+}
+
+// takesTurnsInOneDatabase reports whether the sides are those of one experiment on one database.
+func (c *Comparison) takesTurnsInOneDatabase() bool {
+	return c.Label != "" && !slices.ContainsFunc(c.Differences, func(d Difference) bool {
+		return slices.Contains([]string{"host", "port", "database", "user", "pgoptions", "set.search_path"}, d.Name)
+	})
+}
+
+// commandDifferences compares the rows a call of the commands that both sides called.
+func (c *Comparison) commandDifferences(ownTables map[string]bool) []WorkDifference {
+	olds := commandSamples(c.Old)
+	news := commandSamples(c.New)
+	rewritten := c.rewrittenScripts()
+	var differences []WorkDifference
+	for _, work := range workOf(c.New.Counted()).Work {
+		key := commandKey{work.Name, work.Command}
+		if !c.concerns(work.Name) || rewritten[work.Name] || !differBeyondNoise(olds[key], news[key]) {
+			continue
+		}
+		d := WorkDifference{Measure: RowsPerCall, Name: work.Name, Command: work.Command, Old: pooled(olds[key]).mean(), New: pooled(news[key]).mean()}
+		// How much a command finds in a table that the scripts fill depends on their
+		// speed. That it finds nothing at all does not.
+		followsSpeed := min(d.Old, d.New) > 0 && slices.ContainsFunc(work.Reads, func(table string) bool { return ownTables[table] })
+		d.Invalidates = ratio(d.Old, d.New) >= invalidRatio && !followsSpeed
+		differences = append(differences, d)
+	}
+	slices.SortStableFunc(differences, func(a, b WorkDifference) int { return cmp.Compare(ratio(b.Old, b.New), ratio(a.Old, a.New)) })
+	return differences
+}
+
+// rewrittenScripts returns those whose text was changed so that their commands
+// no longer correspond by number.
+func (c *Comparison) rewrittenScripts() map[string]bool {
+	layouts := func(side *Configuration) map[string][]int {
+		numbers := map[string][]int{}
+		for _, work := range side.Counted()[0].Details.Work {
+			numbers[work.Name] = append(numbers[work.Name], work.Command)
+		}
+		return numbers
+	}
+	olds := layouts(c.Old)
+	rewritten := map[string]bool{}
+	for script, numbers := range layouts(c.New) {
+		isEdited := slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Name == "script_hash."+script })
+		rewritten[script] = isEdited && !slices.Equal(numbers, olds[script])
+	}
+	return rewritten
+}
+
+type commandKey struct {
+	script  string
+	command int
+}
+
+// commandSamples returns, for each command, a sample from each run that called it.
+func commandSamples(side *Configuration) map[commandKey][]workSample {
+	samples := map[commandKey][]workSample{}
+	for _, run := range side.Counted() {
+		for _, work := range run.Details.Work {
+			if work.Calls > 0 {
+				key := commandKey{work.Name, work.Command}
+				samples[key] = append(samples[key], newWorkSample(work))
+			}
+		}
+	}
+	return samples
+}
+
+// hitRateDifference compares the share of a key-value store's lookups that found their key.
+func (c *Comparison) hitRateDifference() []WorkDifference {
+	lookups := func(side *Configuration) []workSample {
+		var samples []workSample
+		for _, figures := range side.figures(c.Part) {
+			if hits := figures[figure.Hits]; hits+figures[figure.Misses] > 0 {
+				samples = append(samples, workSample{calls: hits + figures[figure.Misses], sum: hits, squares: hits})
+			}
+		}
+		return samples
+	}
+	olds := lookups(c.Old)
+	news := lookups(c.New)
+	if !differBeyondNoise(olds, news) {
+		return nil
+	}
+	d := WorkDifference{Measure: HitRate, Name: c.Part.Name, Old: 100 * pooled(olds).mean(), New: 100 * pooled(news).mean()}
+	d.Invalidates = ratio(d.Old, d.New) >= invalidRatio
+	return []WorkDifference{d}
+}
+
+// A workSample sums up what some calls found: rows, or 1 for a hit.
+type workSample struct {
+	calls   float64
+	sum     float64
+	squares float64
+}
+
+func newWorkSample(work stream.Work) workSample {
+	rows := float64(work.Rows)
+	// Another producer may leave the squares out. They are least if all the calls
+	// that found any rows found equally many.
+	leastSquares := rows * rows / float64(max(work.Calls-work.Empty, 1))
+	return workSample{calls: float64(work.Calls), sum: rows, squares: max(work.RowsSquared, leastSquares)}
+}
+
+func pooled(samples []workSample) workSample {
+	var all workSample
+	for _, s := range samples {
+		all.calls += s.calls
+		all.sum += s.sum
+		all.squares += s.squares
+	}
+	return all
+}
+
+func (s workSample) mean() float64 { return s.sum / s.calls }
+
+// variance is that of one call.
+func (s workSample) variance() float64 {
+	return max(s.squares-s.sum*s.mean(), 0) / max(s.calls-1, 1)
+}
+
+// differBeyondNoise reports whether the sides' calls find different amounts, by
+// more than both the luck of the calls and the differences between runs explain.
+func differBeyondNoise(olds, news []workSample) bool {
+	if len(olds) == 0 || len(news) == 0 {
+		return false
+	}
+	before := pooled(olds)
+	after := pooled(news)
+	return ratio(before.mean(), after.mean()) >= shownRatio && callsDiffer(before, after) && areApart(means(olds), means(news))
+}
+
+func means(samples []workSample) []float64 {
+	values := make([]float64, len(samples))
+	for i, s := range samples {
+		values[i] = s.mean()
+	}
+	return values
+}
+
+// callsDiffer tests two sets of calls as if each call were independent.
+func callsDiffer(a, b workSample) bool {
+	const (
+		// A suite has dozens of commands, and their rows are far from normal, so
+		// this is much more than the usual 2.
+		standardErrors = 5
+		// A few calls may agree by chance, and so seem to have no spread.
+		fewestCalls = 5
+	)
+	if min(a.calls, b.calls) < fewestCalls {
+		// No luck explains that one side found nothing and the other a great deal.
+		const manyRows = 100
+		return min(a.sum, b.sum) == 0 && max(a.mean(), b.mean()) >= manyRows && max(a.variance(), b.variance()) == 0
+	}
+	// Equal sides have one spread, and the side that happened to miss the rare
+	// large calls does not show it.
+	variance := max(a.variance(), b.variance())
+	return math.Abs(a.mean()-b.mean()) > standardErrors*math.Sqrt(variance/a.calls+variance/b.calls)
+}
+
+// areApart reports whether the values of two sides' runs differ by more than
+// those of one side do. With one run a side, nothing says that they do not.
+func areApart(olds, news []float64) bool {
+	const mostChance = 0.001
+	low, high := olds, news
+	if morestats.Mean(low) > morestats.Mean(high) {
+		low, high = high, low
+	}
+	// A gap that is wide, and much wider than either side's own range, needs no test.
+	gap := ratio(slices.Max(low), slices.Min(high))
+	widestRange := max(ratio(slices.Min(low), slices.Max(low)), ratio(slices.Min(high), slices.Max(high)))
+	const ranges = 8
+	if slices.Max(low) < slices.Min(high) && math.Log(gap) >= ranges*math.Log(widestRange) {
+		return true
+	}
+	test, err := morestats.TwoSampleTTest(&morestats.Sample{Xs: low}, &morestats.Sample{Xs: high}, morestats.LocationDiffers)
+	return err == nil && test.P < mostChance
+}
