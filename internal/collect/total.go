@@ -96,8 +96,11 @@ func (s *Subject) takeFacts(hasAllTransactions bool) {
 		// These are the first run's, and would pass for those of the whole pool.
 		details.Statements = nil
 		details.Waits = nil
+	} else {
+		details.Cost = s.members[0].run.Details().Cost
 	}
 	s.Settings = facts.Settings
+	s.Defaults = facts.Defaults
 	s.Versions = facts.Versions
 	s.Host = facts.Host
 	s.Outcome = facts.Outcome

@@ -29,6 +29,11 @@ const (
 	PeakMemoryBytes = "peak_memory_bytes"
 	LoadOpsPerSec   = "load_ops_per_sec"
 
+	WALBytesPerTxn = "wal_bytes_per_txn"
+	BlocksPerTxn   = "blocks_per_txn"
+	ReadsPerTxn    = "reads_per_txn"
+	CPUPerTxn      = "cpu_ms_per_txn"
+
 	DiskBytes          = "disk_bytes"
 	WriteAmplification = "write_amplification"
 
@@ -79,6 +84,11 @@ var catalogue = []Figure{
 	{Name: LoadOpsPerSec, Title: "load, ops/s", Meaning: "Operations per second of the load", Unit: PerSecond, Source: Storage, Better: Higher, Comparable: true},
 
 	{Name: PerMinute, Title: "a minute", Meaning: "Successes a minute of the script that the suite counts", Unit: Number, Source: Suite, Better: Higher, Comparable: true},
+
+	{Name: WALBytesPerTxn, Title: "WAL/txn", Meaning: "Write-ahead log per successful transaction", Unit: Bytes, Source: Cost, Better: Lower, Comparable: true},
+	{Name: BlocksPerTxn, Title: "blocks/txn", Meaning: "Blocks hit or read per successful transaction", Unit: Number, Source: Cost, Better: Lower, Comparable: true},
+	{Name: ReadsPerTxn, Title: "reads/txn", Meaning: "Blocks read into shared buffers per successful transaction", Unit: Number, Source: Cost, Better: Lower, Comparable: true},
+	{Name: CPUPerTxn, Title: "CPU/txn", Meaning: "Processor time per successful transaction", Unit: Milliseconds, Source: Cost, Better: Lower, Comparable: true},
 
 	{Name: DiskBytes, Title: "on disk", Meaning: "Size on disk at the end of the run", Unit: Bytes, Source: Probe, Better: Lower},
 	{Name: WriteAmplification, Title: "write amp.", Meaning: "Bytes written to disk per byte stored, the load included", Unit: Ratio, Source: Probe, Better: Lower},

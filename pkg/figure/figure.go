@@ -59,13 +59,15 @@ const (
 	Suite Source = "suite"
 	// Storage marks a figure that a key-value store reports for a whole run.
 	Storage Source = "storage"
+	// Cost marks what the measured system used in a whole run, per transaction.
+	Cost Source = "cost"
 	// Probe marks the last reading of the metric that has the figure's name.
 	Probe Source = "probe"
 )
 
 // Sections returns the sources that report figures for a whole run. Each is the
 // key of an object of figures, in an #end line and in a total's JSON.
-func Sections() []Source { return []Source{Storage} }
+func Sections() []Source { return []Source{Storage, Cost} }
 
 // A Statistic picks one value for several repeats.
 type Statistic int
@@ -163,9 +165,9 @@ func choices(figures []Figure) string {
 }
 
 // Column returns the name of the figure's column of plain numbers. A duration's
-// has its unit, as in "p99_ms".
+// has its unit, as in "p99_ms", unless its name does.
 func (f Figure) Column() string {
-	if f.Unit == Milliseconds {
+	if f.Unit == Milliseconds && !strings.Contains(f.Name, "_ms_") {
 		return f.Name + "_ms"
 	}
 	return f.Name

@@ -79,7 +79,7 @@ func (u Unit) Format(value float64) string {
 func (u Unit) Cell(value float64) string {
 	fixed := func(decimals int) string { return strconv.FormatFloat(value, 'f', decimals, 64) }
 	switch {
-	case u == Milliseconds, u == PerSecond && 0 < value && value < 10:
+	case u == Milliseconds, (u == PerSecond || u == Number) && 0 < value && value < 10:
 		return fixed(cellDecimals(value))
 	case u == PerSecond && value < 1e5, u == Number:
 		return fixed(1)

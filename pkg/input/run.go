@@ -155,5 +155,6 @@ func (r *Run) Details() (all stream.Details) {
 	for _, end := range r.ends {
 		all.Add(end.Details)
 	}
+	all.Cost = stream.CombinedCost(r.ends)
 	return all
 }

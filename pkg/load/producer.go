@@ -90,6 +90,7 @@ func (p *Producer) write(lines []byte) {
 func (p *Producer) header(spec *Spec) stream.Run {
 	header := stream.Run{
 		ID: p.nextID(spec.Phase), Tool: p.tool, Phase: spec.Phase, Settings: spec.Settings, Host: spec.Host, Note: p.options.Note, Shape: spec.shape,
+		Defaults:  spec.Defaults,
 		PerMinute: spec.PerMinute,
 		Labels:    map[string]string{}, Versions: map[string]string{p.tool: cli.Version()},
 	}

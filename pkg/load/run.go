@@ -16,6 +16,7 @@ type Spec struct {
 	Phase    stream.Phase
 	Labels   map[string]string
 	Settings map[string]string
+	Defaults map[string]string // as in stream.Run
 	Versions map[string]string
 	Host     map[string]string
 

@@ -7,6 +7,9 @@ type Details struct {
 	Statements []Statement        `json:"statements,omitempty"` // those that took the server longest
 	Waits      map[string]float64 `json:"waits,omitempty"`      // seconds that sessions spent, by wait event
 	Storage    map[string]float64 `json:"storage,omitempty"`    // a key-value store's figures, such as write_amp
+	// Cost has figures such as cpu_ms_per_txn. A shard divides what it accounts for
+	// by its own transactions, so Add leaves them out: see [CombinedCost].
+	Cost map[string]float64 `json:"cost,omitempty"`
 
 	// These say whether the run did the work that it should.
 
@@ -28,6 +31,10 @@ type Errors struct {
 	Table      string `json:"table,omitempty"`
 	Column     string `json:"column,omitempty"`
 }
+
+// MostStatements is how many statements a run records. If it has that many, any
+// other may have taken as long as the last.
+const MostStatements = 50
 
 // A Statement is what the server counted for one statement during a run.
 type Statement struct {
@@ -74,13 +81,14 @@ func decodeDetails(o *object) *Details {
 		Statements: optional[[]Statement](o, "statements"),
 		Waits:      optional[map[string]float64](o, "waits"),
 		Storage:    optional[map[string]float64](o, "storage"),
+		Cost:       optional[map[string]float64](o, "cost"),
 		Work:       optional[[]Work](o, "work"),
 		Tables:     optional[[]Table](o, "tables"),
 		Tries:      optional[[]Tries](o, "tries"),
 		Flaws:      optional[[]Flaw](o, "flaws"),
 	}
 	ofWork := len(d.Work) + len(d.Tables) + len(d.Tries) + len(d.Flaws)
-	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage) == 0 {
+	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost) == 0 {
 		return nil
 	}
 	return d

@@ -105,6 +105,7 @@ func decodeRun(o *object) Record {
 		Version: version, ID: required[string](o, "run"), Tool: optional[string](o, "tool"),
 		StartMicros: required[int64](o, "start_us"), Phase: required[Phase](o, "phase"),
 		Labels: texts(o, "labels"), Settings: texts(o, "settings"), Versions: texts(o, "versions"), Host: texts(o, "host"),
+		Defaults:     optional[map[string]string](o, "defaults"),
 		ActiveMicros: optional[int64](o, "active_us"), Unrecorded: optional[[]string](o, "unrecorded"),
 		Note: optional[string](o, "note"), Shape: optional[Shape](o, "shape"),
 		Shard: decodeShard(o), Clock: optional[*Clock](o, "clock"), LateMicros: optional[int64](o, "late_us"),

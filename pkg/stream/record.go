@@ -67,6 +67,10 @@ type Run struct {
 	Shape       Shape             `json:"shape,omitempty"`
 	PerMinute   *PerMinute        `json:"per_minute,omitempty"`
 
+	// Defaults are the values of the server's settings that nobody changed, named
+	// as in Settings. They do not tell runs apart, but say what differs between servers.
+	Defaults map[string]string `json:"defaults,omitempty"`
+
 	// These are of one shard.
 
 	Clock      *Clock `json:"clock,omitempty"`
@@ -168,6 +172,7 @@ const (
 	EventTrial          = "trial"    // the verdict on one trial of a capacity search
 	EventCapacity       = "capacity" // the answer of a search, in its last trial
 	EventWriteStall     = "write_stall"
+	EventBusyHost       = "busy_host"    // other processes took much of the load host's processor time
 	EventWarning        = "warning"      // the producer doubts its own figures
 	EventCheckFailed    = "check_failed" // the data is not what the transactions should have left
 )

@@ -68,6 +68,10 @@ func (p *phase) sampleSize(run *load.Run, figures result.Figures) {
 func (p *phase) keepMeasurement(run *load.Run, r *load.Result, usage workload.Usage, figures result.Figures) {
 	m := newMeasurement(p.task.Configuration, r, usage)
 	maps.Copy(m.Total(), figures)
+	if succeeded := r.Total.OK(); succeeded > 0 {
+		r.Details.Cost = map[string]float64{figure.CPUPerTxn: 1000 * r.CPU.Seconds() / float64(succeeded)}
+		maps.Copy(m.Total(), r.Details.Cost)
+	}
 	r.Details.Storage = map[string]float64{}
 	for _, name := range figure.Names(figure.From(figure.Storage)) {
 		if value, known := figures[name]; known {
