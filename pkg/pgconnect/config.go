@@ -26,7 +26,9 @@ type Config struct {
 	shuffle       bool   // load_balance_hosts=random
 	sessionAttrs  string // target_session_attrs
 	keyring       *keyring
-	utf8ByDefault bool // see DefaultToUTF8
+	utf8ByDefault bool     // see DefaultToUTF8
+	given         settings // by the user, from all sources
+	namedDatabase string   // the one that the user named, after OnDatabase
 }
 
 // An endpoint is one entry of the host list.
@@ -53,6 +55,7 @@ func (t Target) Config(program string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	given := maps.Clone(s)
 	if err := s.normalize(program); err != nil {
 		return nil, err
 	}
@@ -65,6 +68,7 @@ func (t Target) Config(program string) (*Config, error) {
 		return nil, err
 	}
 	c := &Config{Config: *parsed, shuffle: s["load_balance_hosts"] == "random", sessionAttrs: s["target_session_attrs"], keyring: &keyring{}}
+	c.given = given
 	c.DialFunc = dialer.DialContext
 	c.keyring.file, c.keyring.fileErr = readPassfile(cmp.Or(s["passfile"], inHome(".pgpass")))
 	for variable, parameter := range map[string]string{"PGDATESTYLE": "datestyle", "PGTZ": "timezone", "PGGEQO": "geqo"} {

@@ -122,9 +122,7 @@ func (c *Config) attempt(ctx context.Context, e endpoint, transport *tls.Config,
 		}
 		return addresses, err
 	}
-	if one.Password == "" {
-		one.Password = c.keyring.lookUp(e, c.Database, c.User)
-	}
+	one.Password = c.passwordFor(e)
 	// Without a password, hang up when asked for one. pgconn would send an empty
 	// one, which counts as a failed login.
 	guarded := one.Password == "" && one.RequireAuth == ""

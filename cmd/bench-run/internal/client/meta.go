@@ -105,6 +105,7 @@ func (c *Client) runShell(command *script.Command) *fault {
 	ctx, cancel := c.contextUntil(c.deadline)
 	defer cancel()
 	process := shell.Command(ctx, line, 0)
+	process.Env = c.ShellEnviron
 	process.Stdin = c.Env.Stdin
 	process.Stdout = c.ShellOutput
 	process.Stderr = c.Env.Stderr

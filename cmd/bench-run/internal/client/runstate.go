@@ -18,13 +18,14 @@ import (
 // A Setup is what all clients share for as long as the process lives.
 type Setup struct {
 	Rules
-	Workload    *Workload
-	Rows        []*script.Rows // of each of its Datasets
-	Connection  *pgconnect.Config
-	Driver      sched.Driver
-	Env         *cli.Env
-	ShellOutput io.Writer // where \shell commands print
-	Ledger      Ledger    // nil unless commits are checked
+	Workload     *Workload
+	Rows         []*script.Rows // of each of its Datasets
+	Connection   *pgconnect.Config
+	Driver       sched.Driver
+	Env          *cli.Env
+	ShellOutput  io.Writer // where \shell commands print
+	ShellEnviron []string  // their environment; nil for our own
+	Ledger       Ledger    // nil unless commits are checked
 }
 
 // A Ledger is told of the transactions that changed data, or may have. It is

@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
@@ -21,7 +20,7 @@ func (e *Experiment) beforeEach(ctx context.Context, db *Database, labels map[st
 		return nil
 	}
 	if e.options.Leads() {
-		if err := e.runBeforeEach(ctx, labels); err != nil {
+		if err := e.runBeforeEach(ctx, db, labels); err != nil {
 			return err
 		}
 	}
@@ -31,11 +30,11 @@ func (e *Experiment) beforeEach(ctx context.Context, db *Database, labels map[st
 	return nil
 }
 
-func (e *Experiment) runBeforeEach(ctx context.Context, labels map[string]string) error {
+func (e *Experiment) runBeforeEach(ctx context.Context, db *Database, labels map[string]string) error {
 	command := shell.Command(ctx, e.options.BeforeEach, beforeEachGrace)
 	command.Stdout = e.env.Stderr
 	command.Stderr = e.env.Stderr
-	command.Env = os.Environ()
+	command.Env = db.Environ()
 	// Of two values for one variable, the later wins.
 	for _, set := range []map[string]string{e.options.Load.Labels, {result.RepeatLabel: "1"}, labels} {
 		for label, value := range set {

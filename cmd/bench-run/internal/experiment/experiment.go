@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/dbcopy"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -49,6 +50,8 @@ type Experiment struct {
 	// sharedSetup serves all runs if they differ only in their load. It is nil
 	// until the first is opened, and if each run has a set-up of its own.
 	sharedSetup *setup
+	// copiesOpened counts the set-ups that have had a copy.
+	copiesOpened int
 
 	tally tally
 }
@@ -134,9 +137,9 @@ func (e *Experiment) finalError(err error) error {
 }
 
 // startError returns the error for a run that could not start. After earlier
-// runs, that leaves the experiment incomplete.
+// runs, that leaves the experiment incomplete. A copy that failed keeps its status.
 func (e *Experiment) startError(err error) error {
-	if !e.tally.anyRunStarted {
+	if _, copyFailed := errors.AsType[dbcopy.Error](err); copyFailed || !e.tally.anyRunStarted {
 		return err
 	}
 	failure := asFailure(err)

@@ -66,6 +66,9 @@ func (e *Experiment) runRound(ctx context.Context, round plan.Round[Configuratio
 func (e *Experiment) announce(p plan.Plan[Configuration]) {
 	o := e.options
 	announcement := p.Announce(o.Duration, o.Load.Warmup)
+	if o.Copy && o.Duration > 0 {
+		announcement += " and the time of copying"
+	}
 	if o.BeforeEach != "" && o.Duration > 0 {
 		announcement += " and the time of --before-each"
 	}

@@ -32,6 +32,8 @@ type Run struct {
 	setup      *setup
 	// moreFollow is set once the run has been measured, if the experiment goes on.
 	moreFollow bool
+	// completed is set once it has been measured without an error.
+	completed bool
 }
 
 // A recorder takes the result of a measurement, and reports whether the plan
@@ -79,12 +81,14 @@ func (r *Run) close(ctx context.Context) error {
 	if r.setup == e.sharedSetup {
 		return nil
 	}
-	if err := r.setup.close(); err != nil {
+	db := r.setup.database
+	defer db.release()
+	if err := r.setup.disconnect(); err != nil {
 		return err
 	}
-	if e.meetings != nil && r.moreFollow {
-		// The next set-up would disturb the shards that are still measuring.
-		if err := e.meetings.Gather(ctx, r.setup.database.ForSetup); err != nil {
+	if e.meetings != nil && (r.moreFollow || r.completed && db.IsCopy) {
+		// The next set-up, or the copy's removal, would disturb the shards that are still measuring.
+		if err := e.meetings.Gather(ctx, db.betweenSetups()); err != nil {
 			return e.startError(err)
 		}
 	}
@@ -129,6 +133,7 @@ func (r *Run) measure(ctx context.Context, record recorder) (*load.Result, error
 	if measured.Outcome != stream.Complete {
 		return nil, cli.Errorf(cli.ExitIncomplete, "Run was aborted; the above results are incomplete.")
 	}
+	r.completed = true
 	return measured, nil
 }
 

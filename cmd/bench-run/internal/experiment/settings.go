@@ -30,6 +30,9 @@ func (r *Run) settings(demand Demand) map[string]string {
 	default:
 		settings["duration"] = demand.Duration.String()
 	}
+	if db.IsCopy {
+		settings["copy"] = "true"
+	}
 	if o.Load.Warmup > 0 {
 		settings["warmup"] = o.Load.Warmup.String()
 	}

@@ -31,12 +31,13 @@ type setup struct {
 
 // openSetup runs --before-each and readies a database. The caller must close the set-up.
 func (e *Experiment) openSetup(ctx context.Context, environment Environment, labels map[string]string) (*setup, error) {
-	db := newDatabase(environment, environment.Target.config)
-	if err := e.beforeEach(ctx, db, labels); err != nil {
+	db, err := e.openDatabase(ctx, environment, labels, e.options.Copy)
+	if err != nil {
 		return nil, err
 	}
 	s, err := e.prepare(ctx, db)
 	if err != nil {
+		db.release()
 		return nil, db.Target.wrapError(err)
 	}
 	return s, nil
@@ -74,7 +75,13 @@ func (e *Experiment) prepare(ctx context.Context, db *Database) (*setup, error) 
 	return s, nil
 }
 
+// close ends the set-up, and removes its copy of the database, if it has one.
 func (s *setup) close() error {
+	defer s.database.release()
+	return s.disconnect()
+}
+
+func (s *setup) disconnect() error {
 	err := s.clients.Close()
 	s.probes.close()
 	if err != nil {
@@ -89,8 +96,8 @@ func (e *Experiment) checkTargets(ctx context.Context, configurations []plan.Con
 	if !e.options.SetsUpEachRun() {
 		return nil // The one set-up comes first anyway.
 	}
-	if e.options.BeforeEach != "" && !e.options.Leads() {
-		return nil // The first shard's command may already be at work.
+	if (e.options.BeforeEach != "" || e.options.Copy) && !e.options.Leads() {
+		return nil // The first shard may already be copying, or running its command.
 	}
 	checked := map[string]bool{}
 	for _, configuration := range configurations {

@@ -43,7 +43,7 @@ func fingerprint(o *options.Options, work Work) *stream.Fingerprint {
 		Variables: load.Digest(withoutSecrets(variables), o.Scale, varied[options.OfVariable]),
 		Targets:   load.Digest(targetNames, withoutSecrets(o.Settings), varied[options.OfSetting], varied[options.OfLabel]),
 		Load: load.Digest(o.Clients, o.Rates, o.Modes, o.Duration, o.Transactions, o.Repeat,
-			o.Load.Warmup, o.Load.Shape, o.BeforeEach != "", rules),
+			o.Load.Warmup, o.Load.Shape, o.BeforeEach != "", o.Copy, rules),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/dbcopy"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -27,6 +28,8 @@ type Target struct {
 	// unverified are settings that could not be read back before the first run.
 	unverified   []map[string]string
 	samplingCost server.SamplingCost
+	// copySource is nil until the first copy is made.
+	copySource *dbcopy.Source
 }
 
 // newTargets returns those of --target, or else the one database.
@@ -93,6 +96,11 @@ type Database struct {
 	ForSetup *pgconnect.Config
 	// plain has none of the settings.
 	plain *pgconnect.Config
+
+	// IsCopy says that these lead to a copy of the target, which only this set-up uses.
+	IsCopy bool
+	// ownCopy is nil unless this process made the copy.
+	ownCopy *dbcopy.Copy
 }
 
 func newDatabase(environment Environment, plain *pgconnect.Config) *Database {
@@ -106,5 +114,6 @@ func newDatabase(environment Environment, plain *pgconnect.Config) *Database {
 	}
 }
 
-// Name returns what the server calls the database.
-func (db *Database) Name() string { return cmp.Or(db.plain.Database, db.plain.User) }
+// Name returns the name of the target's database. A copy goes by it too, so that
+// the repeats of a configuration have equal settings.
+func (db *Database) Name() string { return cmp.Or(db.Target.config.Database, db.Target.config.User) }

@@ -101,12 +101,13 @@ func (w *Work) Open(ctx context.Context, db *experiment.Database, conn *pgconn.P
 	o := w.options
 	c := &clients{work: w, database: db}
 	c.setup = &client.Setup{
-		Rules:       o.Rules,
-		Workload:    o.Workload(db.Protocol),
-		Connection:  db.ForClients,
-		Driver:      sched.Default(),
-		Env:         w.env,
-		ShellOutput: w.shellOutput,
+		Rules:        o.Rules,
+		Workload:     o.Workload(db.Protocol),
+		Connection:   db.ForClients,
+		Driver:       sched.Default(),
+		Env:          w.env,
+		ShellOutput:  w.shellOutput,
+		ShellEnviron: db.Environ(),
 	}
 	c.setup.Mode = db.Protocol
 
@@ -126,7 +127,9 @@ func (w *Work) Open(ctx context.Context, db *experiment.Database, conn *pgconn.P
 	if c.pool, err = newPool(o, c.setup, w.symbols(), c.tables.Scale, db.Variables); err != nil {
 		return nil, err
 	}
-	w.draws.find(ctx, db.Target, conn).handTo(c.pool)
+	if !db.IsCopy { // A copy has none of the rows that earlier runs wrote or read.
+		w.draws.find(ctx, db.Target, conn).handTo(c.pool)
+	}
 	if err = c.queryDatasets(ctx, conn); err == nil {
 		err = c.checkVariables()
 	}

@@ -21,6 +21,9 @@ type Experiment struct {
 	Modes      []script.Mode     // of -M; empty unless it is a list
 	Settings   map[string]string // of --set, by name in lower case
 	BeforeEach string
+	Copy       bool // each set-up gets a copy of its target
+
+	inPlace bool
 }
 
 // A NamedTarget is one --target.
@@ -45,7 +48,7 @@ const (
 // SetsUpEachRun reports whether runs differ in more than their load. Each then
 // has a set-up, sessions and a warm-up of its own.
 func (e *Experiment) SetsUpEachRun() bool {
-	return len(e.Targets)+len(e.Variations)+len(e.Modes) > 0 || e.BeforeEach != ""
+	return len(e.Targets)+len(e.Variations)+len(e.Modes) > 0 || e.BeforeEach != "" || e.Copy
 }
 
 // sizes returns the number of values of each dimension.
@@ -62,14 +65,14 @@ func (e *Experiment) varies(kind VariationKind, name string) bool {
 }
 
 func (e *Experiment) group() cli.Group {
-	return cli.Group{Title: "Experiment options", Options: []cli.Option{
+	return cli.Group{Title: "Experiment options", Options: append([]cli.Option{
 		{Long: "target", Arg: "NAME=CONNECTION", Set: e.addTarget, Help: "run on this database, with the label target=NAME (repeatable)"},
 		{Long: "vary", Arg: "NAME=A,B", Set: e.addVariation,
 			Help: "run with each value of a server SETTING, of a script's :variable, or of a mere @label (repeatable)"},
 		{Long: "set", Arg: "SETTING=VALUE", Set: e.addSetting, Help: "give the sessions a server setting (repeatable)"},
 		{Long: "before-each", Arg: "COMMAND", Set: e.setBeforeEach,
 			Help: "run a shell command before each run, with its labels in $BENCH_target and so on"},
-	}}
+	}, e.copyOptions()...)}
 }
 
 var (

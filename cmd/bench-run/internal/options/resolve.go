@@ -28,7 +28,7 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 		}
 		o.Duration = o.Load.ShapeDuration()
 	}
-	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.shardRules(), o.experimentRules(workload)) {
+	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.shardRules(), o.copyRules(), o.experimentRules(workload)) {
 		if rule.broken {
 			return nil, errors.New(rule.message)
 		}
