@@ -37,7 +37,7 @@ func TestTheRecipeForAnIndex(t *testing.T) {
 	shop.Exec("create table orders as select 1 as customer; create table used (n int primary key)")
 	// Only a fresh copy with the right indexes lets this pass.
 	script := harness.WriteFile(t, "orders.sql", "insert into used values (1);\nselect count(*) as n from pg_indexes where tablename = 'orders' \\gset\n\\shell echo indexes :n\n")
-	result := recipe(t, "With and without an index", "trial", shop.Name+"_trial", "orders.sql", script, "-c 4 -T 30 --warmup 10 --repeat 8", "-t 1 --repeat 2").
+	result := recipe(t, "With and without an index", "orders.sql", script, "-c 4 -T 30 --warmup 10 --repeat 8", "-t 1 --repeat 2").
 		Env(shop.Env()...).Env("SHOP=" + shop.Name).MustRun().WantStdout("compare index=with with without")
 	if got := strings.Join(regexp.MustCompile(`indexes \d`).FindAllString(result.Stderr, -1), ", "); got != "indexes 0, indexes 1, indexes 1, indexes 0" {
 		t.Errorf("got %s in %s", got, result)
