@@ -59,7 +59,7 @@ func (s *scanner) table(name string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{file: name, doubts: make([]doubts, len(header))}
+	t := &Table{file: name, ambiguities: make([]ambiguities, len(header))}
 	for _, column := range header {
 		t.Columns = append(t.Columns, string(bytes.TrimSpace(column)))
 	}
@@ -121,7 +121,7 @@ func (s *scanner) add(t *Table, row [][]byte) error {
 		if t.Columns[i] == "" && len(field) > 0 {
 			return fmt.Errorf("column %d has a value, but no name; the first line must name the columns", i+1)
 		}
-		t.doubts[i].see(s.rowLine, field, s.spans[i].quoted, s.mayBeCopy)
+		t.ambiguities[i].see(s.rowLine, field, s.spans[i].quoted, s.mayBeCopy)
 	}
 	return t.Add(row)
 }

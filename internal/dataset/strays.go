@@ -64,7 +64,7 @@ func checkPsqlLine(line []byte, rowsBefore int) error {
 }
 
 // repeatsHeader reports whether a row is the header of another file with the same
-// columns, which was appended. It is an error if that is in doubt, or if the
+// columns, which was appended. It is an error if that is ambiguous, or if the
 // columns differ.
 func repeatsHeader(row [][]byte, columns []string, quoted bool) (bool, error) {
 	first := bytes.TrimSpace(row[0])

@@ -33,9 +33,9 @@ type Table struct {
 	bytes  int
 
 	// These are set if the rows are from a file.
-	file      string
-	doubts    []doubts // by column
-	allQuoted bool     // every field is, in the header too
+	file        string
+	ambiguities []ambiguities // by column
+	allQuoted   bool          // every field is, in the header too
 }
 
 // A block holds each field as a varint, 0 for NULL or else its length plus

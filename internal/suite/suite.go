@@ -42,7 +42,7 @@ type Suite struct {
 	Variables []Variable
 	Mixes     []Mix
 	Mix       Mix // the chosen one; it has no scripts if the suite has no mix
-	Run       Run
+	Run       RunDefaults
 	// Folder holds the files, and opens none outside itself.
 	Folder fs.FS
 
@@ -68,8 +68,8 @@ type Script struct {
 	Weight     int64
 }
 
-// Run is how the scripts want to be run. Zero values leave it to bench-run.
-type Run struct {
+// RunDefaults are how the scripts want to be run. Zero values leave it to bench-run.
+type RunDefaults struct {
 	Protocol        string
 	MaxTries        int
 	RetryOn         []string // SQLSTATEs, beside deadlocks and serialization failures

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgservicefile"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
 // inHome also works without $HOME, as under cron's empty environment.
@@ -27,7 +27,7 @@ func readText(path string) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop)), nil
+	return text.NewReader(bytes.NewReader(content)), nil
 }
 
 // readService looks a service up in the user's service file, then the system's.

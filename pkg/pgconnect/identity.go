@@ -1,7 +1,6 @@
 package pgconnect
 
 import (
-	"bytes"
 	"cmp"
 	"crypto"
 	"crypto/tls"
@@ -9,6 +8,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -58,11 +58,15 @@ func (id identity) readKey() (crypto.PrivateKey, error) {
 	if err := checkKeyAccess(id.key); err != nil {
 		return nil, err
 	}
-	content, err := os.ReadFile(id.key)
+	file, err := readText(id.key) // A key in DER starts with no mark, and so comes unchanged.
 	if err != nil {
 		return nil, err
 	}
-	block, rest := pem.Decode(bytes.TrimPrefix(content, []byte("\ufeff")))
+	content, err := io.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	block, rest := pem.Decode(content)
 	for block != nil && !strings.HasSuffix(block.Type, "PRIVATE KEY") {
 		block, rest = pem.Decode(rest)
 	}

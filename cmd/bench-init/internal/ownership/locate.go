@@ -27,7 +27,7 @@ func (k *Keeper) locate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := k.rehearse(ctx, slices.Concat(k.data.BeforeDrop, k.data.Schema)); err != nil {
+	if err := k.noteCreations(ctx, slices.Concat(k.data.BeforeDrop, k.data.Schema)); err != nil {
 		return err
 	}
 	path, err := k.value(ctx, "show search_path")
@@ -52,15 +52,15 @@ func (k *Keeper) locate(ctx context.Context) error {
 // rehearseLater goes on with the files that follow the schema, and ends the rehearsal.
 func (k *Keeper) rehearseLater(ctx context.Context) error {
 	for _, file := range [][]dataset.Statement{k.data.AfterLoad, k.data.Indexes, k.data.ForeignKeys} {
-		if err := k.rehearse(ctx, file); err != nil {
+		if err := k.noteCreations(ctx, file); err != nil {
 			return err
 		}
 	}
 	return k.exec(ctx, "rollback")
 }
 
-// rehearse notes the creations of one file, and leaves the path as the file would.
-func (k *Keeper) rehearse(ctx context.Context, file []dataset.Statement) error {
+// noteCreations notes the creations of one file, and leaves the path as the file would.
+func (k *Keeper) noteCreations(ctx context.Context, file []dataset.Statement) error {
 	current, err := k.currentSchema(ctx)
 	if err != nil {
 		return err

@@ -95,7 +95,7 @@ func (programs Format) openFile(text *textfile.File, opened *format.Opened) (*fi
 }
 
 // place returns the file and the line at which a run begins.
-func (f *file) place(run *Run) string { return f.text.Name + ":" + strconv.Itoa(run.line) }
+func (f *file) place(run *Printout) string { return f.text.Name + ":" + strconv.Itoa(run.line) }
 
 func (f *file) nameRuns() {
 	for i, run := range f.runs {
@@ -115,11 +115,11 @@ func (f *file) report(opened *format.Opened) {
 			opened.Warnings = append(opened.Warnings, warning.New(w.Kind, id, "run %s: %s", id, w.Text))
 		}
 		for _, w := range run.Problems {
-			opened.Problems = append(opened.Problems, warning.New(w.Kind, id, "%s: run %s %s", f.place(run.Run), id, w.Text))
+			opened.Problems = append(opened.Problems, warning.New(w.Kind, id, "%s: run %s %s", f.place(run.Printout), id, w.Text))
 		}
 		if run.lacksSummary {
 			opened.Problems = append(opened.Problems, warning.New(warning.MissingSummary, id,
-				"%s: run %s lacks its summary, so its totals cover only the lines that are there", f.place(run.Run), id))
+				"%s: run %s lacks its summary, so its totals cover only the lines that are there", f.place(run.Printout), id))
 		}
 		if run.LacksHeader {
 			headless = append(headless, run)
@@ -129,6 +129,6 @@ func (f *file) report(opened *format.Opened) {
 	if len(headless) > 0 && len(f.runs) > 1 {
 		opened.Warnings = append(opened.Warnings, warning.New(warning.MissingHeader, f.text.Name,
 			"%s: runs that lack the lines that say what they measured are not taken as repeats: %d, of which this is the first",
-			f.place(headless[0].Run), len(headless)))
+			f.place(headless[0].Printout), len(headless)))
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/input/internal/format"
 )
 
-func runWithProgress(t *testing.T, times ...string) *Run {
+func runWithProgress(t *testing.T, times ...string) *Printout {
 	run := new(Transcript).Begin("tool")
 	for _, time := range times {
 		progress, valid := NewProgress(time, Figures{figure.TPS: 10})
@@ -57,7 +57,7 @@ func TestOnlyRunsAtOneRateAreRepeats(t *testing.T) {
 	for _, rate := range []Rate{{20, 140, 260}, {95, 103, 111}, {188, 198, 208}, {90, 98, 106}, {193, 204, 215}} {
 		run := new(Transcript).Begin("tool")
 		run.OfferedRate = &rate
-		f.runs = append(f.runs, &outline{Run: run})
+		f.runs = append(f.runs, &outline{Printout: run})
 	}
 	warnings := labelRates([]*file{f})
 	numberRepeats(f.runs)

@@ -14,7 +14,7 @@ import (
 
 // An outline is what is kept of a run while its file waits for the merge.
 type outline struct {
-	*Run             // without its progress lines, if the file can be read again
+	*Printout        // without its progress lines, if the file can be read again
 	index        int // among all runs that began in the file
 	printed      format.Printed
 	windowCount  int
@@ -22,9 +22,9 @@ type outline struct {
 	lacksSummary bool
 }
 
-func outlineOf(run *Run, index int) *outline {
+func outlineOf(run *Printout, index int) *outline {
 	o := &outline{
-		Run:          run,
+		Printout:     run,
 		index:        index,
 		printed:      format.Printed{Total: run.Total, TotalSpan: format.Span{To: run.TotalMicros}},
 		lacksSummary: run.Total == nil || run.Unfinished,
@@ -89,13 +89,13 @@ func (b *batches) Close() {
 // items yields the runs as a stream would have them.
 func (b *batches) items(yield func(format.Item) bool) {
 	text := b.file.text
-	var reread []*Run
+	var reread []*Printout
 	if text.CanReread() && slices.ContainsFunc(b.file.runs, func(o *outline) bool { return o.windowCount > 0 }) {
 		reread, _ = b.programs.Read(text, text.Name) // After an error, the runs are reported as short of their windows.
 		text.Rest()
 	}
 	for _, o := range b.file.runs {
-		withProgress := o.Run
+		withProgress := o.Printout
 		if o.index < len(reread) {
 			withProgress = reread[o.index]
 		}
@@ -106,7 +106,7 @@ func (b *batches) items(yield func(format.Item) bool) {
 }
 
 // yieldItems yields the run's #run, #window and #end, and reports whether to go on.
-func (o *outline) yieldItems(withProgress *Run, yield func(format.Item) bool) bool {
+func (o *outline) yieldItems(withProgress *Printout, yield func(format.Item) bool) bool {
 	id := o.Header.ID
 	start := o.Header.StartMicros
 	if !yield(format.Item{Line: o.line, Run: id, Micros: start, Record: &o.Header, Printed: &o.printed}) {

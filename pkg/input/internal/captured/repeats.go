@@ -13,7 +13,7 @@ import (
 const rateLabel = "approx_rate"
 
 // likeness is equal in runs that printed the same about what they measured.
-func (r *Run) likeness() string {
+func (r *Printout) likeness() string {
 	h := &r.Header
 	return fmt.Sprintf("%q %q %q %q", h.Tool, h.Labels, h.Settings, h.Versions)
 }
@@ -62,12 +62,12 @@ func (r Rate) String() string {
 // labelRates sets runs apart that are alike but for the rate at which they were
 // paced. It looks across files, whose runs would be pooled too.
 func labelRates(files []*file) []warning.Warning {
-	alike := map[string][]*Run{}
+	alike := map[string][]*Printout{}
 	for _, f := range files {
 		for _, run := range f.runs {
 			if run.OfferedRate != nil {
 				key := run.likeness()
-				alike[key] = append(alike[key], run.Run)
+				alike[key] = append(alike[key], run.Printout)
 			}
 		}
 	}
@@ -94,15 +94,15 @@ func labelRates(files []*file) []warning.Warning {
 // groupByRate returns the runs that may have had the same rate. Each group goes
 // by its first run, whose rate is known best, so that a short run with a wide
 // range cannot link two rates.
-func groupByRate(runs []*Run) [][]*Run {
-	slices.SortStableFunc(runs, func(a, b *Run) int {
+func groupByRate(runs []*Printout) [][]*Printout {
+	slices.SortStableFunc(runs, func(a, b *Printout) int {
 		return cmp.Compare(a.OfferedRate.looseness(), b.OfferedRate.looseness())
 	})
-	var groups [][]*Run
+	var groups [][]*Printout
 	for _, run := range runs {
-		i := slices.IndexFunc(groups, func(group []*Run) bool { return group[0].OfferedRate.overlaps(*run.OfferedRate) })
+		i := slices.IndexFunc(groups, func(group []*Printout) bool { return group[0].OfferedRate.overlaps(*run.OfferedRate) })
 		if i < 0 {
-			groups = append(groups, []*Run{run})
+			groups = append(groups, []*Printout{run})
 		} else {
 			groups[i] = append(groups[i], run)
 		}

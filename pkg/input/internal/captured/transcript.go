@@ -35,13 +35,13 @@ type Parser interface {
 
 // A Transcript collects the runs of one file.
 type Transcript struct {
-	runs []*Run
+	runs []*Printout
 	line int
 }
 
 // Begin adds a run that begins on the current line.
-func (t *Transcript) Begin(tool string) *Run {
-	run := &Run{line: t.line, Header: stream.Run{
+func (t *Transcript) Begin(tool string) *Printout {
+	run := &Printout{line: t.line, Header: stream.Run{
 		Version:    stream.Version,
 		Tool:       tool,
 		Phase:      stream.PhaseRun,
@@ -55,7 +55,7 @@ func (t *Transcript) Begin(tool string) *Run {
 }
 
 // Read returns the runs in a text, if there are any. Errors begin with the name.
-func (programs Format) Read(text io.Reader, name string) ([]*Run, error) {
+func (programs Format) Read(text io.Reader, name string) ([]*Printout, error) {
 	var t Transcript
 	var parsers []Parser
 	for _, program := range programs {

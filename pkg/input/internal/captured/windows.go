@@ -55,7 +55,7 @@ func (s schedule) due(line Progress) int64 {
 
 // Windows yields each interval that the progress lines cover. A line that covers
 // several gives each its rates and means.
-func (r *Run) Windows(yield func(format.Span, *stats.Summary) bool) {
+func (r *Printout) Windows(yield func(format.Span, *stats.Summary) bool) {
 	if len(r.progress) == 0 || len(r.progress) == 1 && r.progress[0].hasTimeOfDay() {
 		return // A single time of day does not show the interval.
 	}

@@ -35,8 +35,8 @@ func (Program) NewParser(transcript *captured.Transcript) captured.Parser {
 
 type parser struct {
 	transcript *captured.Transcript
-	run        *captured.Run // the latest
-	summary    *summary      // of run, once that has begun
+	run        *captured.Printout // the latest
+	summary    *summary           // of run, once that has begun
 	// looseSettings are those printed outside a summary. They count only if a
 	// count or a rate follows, because other programs print durations too.
 	looseSettings map[string]string

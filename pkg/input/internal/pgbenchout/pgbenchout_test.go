@@ -9,7 +9,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/input/internal/captured"
 )
 
-func read(t *testing.T, text string) []*captured.Run {
+func read(t *testing.T, text string) []*captured.Printout {
 	t.Helper()
 	runs, err := captured.Format{Program{}}.Read(strings.NewReader(text), "out")
 	if err != nil {

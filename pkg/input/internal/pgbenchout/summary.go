@@ -56,7 +56,7 @@ func readSettings(line string, settings map[string]string) {
 
 // A summary is what pgbench prints at the end of a run, as far as it has been read.
 type summary struct {
-	run     *captured.Run
+	run     *captured.Printout
 	figures captured.Figures
 
 	planned float64 // the transactions that -t asked for

@@ -74,7 +74,7 @@ func setPercentile(f captured.Figures, rank, milliseconds string) {
 }
 
 // addTo adds the summary to a run, and reports false if it lacks its count or its time.
-func (s *summary) addTo(run *captured.Run) bool {
+func (s *summary) addTo(run *captured.Printout) bool {
 	f := s.figures
 	seconds := s.seconds - float64(run.TotalMicros)/1e6
 	if !f.Has(figure.OK) || seconds <= 0 {

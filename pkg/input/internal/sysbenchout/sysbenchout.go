@@ -36,10 +36,10 @@ func (Program) NewParser(transcript *captured.Transcript) captured.Parser {
 
 type parser struct {
 	transcript   *captured.Transcript
-	version      string        // in the latest banner, which prepare and cleanup print too
-	run          *captured.Run // nil unless one lacks its last summary
-	summary      *summary      // nil unless one is being read
-	atCheckpoint bool          // The next summary is not the run's last.
+	version      string             // in the latest banner, which prepare and cleanup print too
+	run          *captured.Printout // nil unless one lacks its last summary
+	summary      *summary           // nil unless one is being read
+	atCheckpoint bool               // The next summary is not the run's last.
 }
 
 func (p *parser) ReadLine(line string) error {

@@ -16,7 +16,7 @@ func summaryOf(count, seconds int) string {
 		"Latency (ms):\n min: 0.10\n avg: 2.00\n max: 9.00\n 95th percentile: 4.00\n sum: 200.00\n", seconds, count)
 }
 
-func read(text string) ([]*captured.Run, error) {
+func read(text string) ([]*captured.Printout, error) {
 	return captured.Format{Program{}}.Read(strings.NewReader(text), "out")
 }
 

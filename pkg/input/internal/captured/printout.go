@@ -47,8 +47,8 @@ func Number(text string) (float64, bool) {
 	return value, true
 }
 
-// A Run is what a program printed about one run.
-type Run struct {
+// A Printout is what a program printed about one run.
+type Printout struct {
 	Header stream.Run // without its id and its start
 
 	Total       *stats.Summary // of its summaries; nil without one
@@ -71,7 +71,7 @@ type Run struct {
 
 // AddSummary adds a summary to the total. It lasted as long as its count and its
 // rate say or, if either is 0, for the given seconds.
-func (r *Run) AddSummary(f Figures, seconds float64) {
+func (r *Printout) AddSummary(f Figures, seconds float64) {
 	if f[figure.OK] > 0 && f[figure.TPS] > 0 {
 		seconds = f[figure.OK] / f[figure.TPS]
 	}
@@ -101,11 +101,11 @@ func NewProgress(secondsText string, f Figures) (Progress, bool) {
 func (p Progress) hasTimeOfDay() bool { return p.seconds >= format.MinEpoch }
 
 // AddProgress adds a progress line.
-func (r *Run) AddProgress(p Progress) { r.progress = append(r.progress, p) }
+func (r *Printout) AddProgress(p Progress) { r.progress = append(r.progress, p) }
 
 // ContinuesWith reports whether the time of a progress line fits the run. If it
 // does not, the line belongs to a new run.
-func (r *Run) ContinuesWith(next Progress) bool {
+func (r *Printout) ContinuesWith(next Progress) bool {
 	// A program that falls behind misses some reports, but not this many.
 	const maxMissedReports = 1000
 	count := len(r.progress)

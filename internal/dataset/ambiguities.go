@@ -6,7 +6,7 @@ import (
 	"regexp"
 )
 
-// A column of a file is in doubt if its text may not be what its author meant:
+// A column of a file is ambiguous if its text may not be what its author meant:
 // 12,50 for a number, or \N for NULL. That matters only if a script reads the
 // column, so it is no error of the file. See [Table.CheckColumn].
 
@@ -30,8 +30,8 @@ func (s *sighting) note(line int, field []byte) {
 	}
 }
 
-// doubts is what the fields of one column have shown.
-type doubts struct {
+// ambiguities are what the fields of one column have shown.
+type ambiguities struct {
 	escape         sighting
 	emptyText      sighting
 	comma          sighting
@@ -41,7 +41,7 @@ type doubts struct {
 
 // see takes in a field that is not NULL. mayBeCopy says that the file's layout
 // is that of COPY's text format.
-func (d *doubts) see(line int, field []byte, quoted, mayBeCopy bool) {
+func (d *ambiguities) see(line int, field []byte, quoted, mayBeCopy bool) {
 	if len(field) == 0 {
 		d.emptyText.note(line, field)
 		return
@@ -77,10 +77,10 @@ func isPlainNumber(field []byte) bool {
 // a column. asText says that it reads the column only as :'name' or :"name", for
 // which a number with a comma is taken as text if the file has it in quotes.
 func (t *Table) CheckColumn(column int, asText bool) error {
-	if t.doubts == nil {
+	if t.ambiguities == nil {
 		return nil
 	}
-	d := t.doubts[column]
+	d := t.ambiguities[column]
 	if d.escape.line > 0 {
 		return fmt.Errorf(`%s:%d: %s in column %s looks like the text format of COPY; save the rows with COPY ... CSV HEADER or, if the backslash is meant, quote the field`,
 			t.file, d.escape.line, d.escape.text, t.Columns[column])
