@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -33,6 +34,19 @@ func lineFacts(_ *testing.T, output string) (facts []string) {
 	const continuation = "\n# ..." // of a long comment
 	for line := range strings.Lines(strings.ReplaceAll(output, continuation, "")) {
 		facts = append(facts, strings.Join(strings.Fields(line), " "))
+	}
+	return facts
+}
+
+// metricFacts are the lines of Prometheus text, where 1.5e+09 and 1500000000
+// are the same value.
+func metricFacts(t *testing.T, output string) []string {
+	facts := lineFacts(t, output)
+	for i, line := range facts {
+		start := strings.LastIndexByte(line, ' ') + 1
+		if value, err := strconv.ParseFloat(line[start:], 64); err == nil {
+			facts[i] = line[:start] + strconv.FormatFloat(value, 'f', -1, 64)
+		}
 	}
 	return facts
 }

@@ -32,7 +32,7 @@ func questions() []question {
 		{"run.json", "bench-agg --format json -i 1 --phase all --slowest 2 run.log", jsonFacts},
 		{"run.table", "bench-agg -i 1 --by step run.log", lineFacts},
 		{"run.csv", "bench-agg --format csv -i 1 run.log", cellFacts(',')},
-		{"run.prom", "bench-agg --format prometheus run.log", lineFacts},
+		{"run.prom", "bench-agg --format prometheus run.log", metricFacts},
 		{"run.html", "bench-plot --format html run.log", reportFacts},
 		{"archive.json", "bench-agg --format json -i 1 --by step archive.log.zst", jsonFacts},
 		{"archive.html", "bench-plot --format html archive.log.zst", reportFacts},
