@@ -45,6 +45,7 @@ func metricFacts(t *testing.T, output string) []string {
 	for i, line := range facts {
 		start := strings.LastIndexByte(line, ' ') + 1
 		if value, err := strconv.ParseFloat(line[start:], 64); err == nil {
+			value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 15, 64), 64) // The releases wrote 15 digits.
 			facts[i] = line[:start] + strconv.FormatFloat(value, 'f', -1, 64)
 		}
 	}
