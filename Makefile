@@ -31,6 +31,7 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.tools/lint-cache/$(subst /,_,$(CURDI
 LDFLAGS  = $(STRIP) -X $(PKG)/cli.version=$(VERSION)
 LINTER  := bin/.tools/golangci-lint
 APIDIFF := bin/.tools/apidiff
+LICENSES := bin/.tools/go-licenses
 API     := e2e/release/testdata/stream.api
 EXAMPLES := e2e/release/testdata/examples
 PKG     := github.com/benchpipe/benchpipe/pkg
@@ -126,6 +127,10 @@ $(APIDIFF): e2e/tools/apidiff/go.mod
 	$(BUILD_TOOL)
 	@touch '$@'
 
+$(LICENSES): e2e/tools/licenses/go.mod
+	$(BUILD_TOOL)
+	@touch '$@'
+
 tidy:
 	for module in $(MODULES) $(if $(E2E),$(PACKER)); do (cd $$module && GOWORK=off go mod tidy) || exit; done
 
@@ -139,12 +144,13 @@ profiles:
 install: build
 	packaging/install.sh '$(BIN)' '$(BIN)' '$(DESTDIR)$(PREFIX)' $(TOOLS)
 
-dist: build
-	packaging/dist.sh '$(BIN)' '$(VERSION)' '$(PLATFORMS)' $(TOOLS)
+dist: build $(LICENSES)
+	packaging/dist.sh '$(BIN)' '$(CURDIR)/$(LICENSES)' '$(VERSION)' '$(PLATFORMS)' $(TOOLS)
 
-image:
+image: $(LICENSES)
 	GOOS=linux GOARCH=$(ARCH) $(MAKE) --silent release-build BIN='$(BIN)/.image-$(ARCH)' VERSION='$(VERSION)'
-	GOWORK=off go run -C $(PACKER) . '$(abspath $(BIN))/.image-$(ARCH)' $(ARCH) '$(VERSION)' '$(abspath $(IMAGE))'
+	GOOS=linux GOARCH=$(ARCH) packaging/licenses.sh '$(CURDIR)/$(LICENSES)' '$(abspath $(BIN))/.licenses-$(ARCH)' $(TOOLS)
+	GOWORK=off go run -C $(PACKER) . '$(abspath $(BIN))/.image-$(ARCH)' '$(abspath $(BIN))/.licenses-$(ARCH)' $(ARCH) '$(VERSION)' '$(abspath $(IMAGE))'
 
 clean:
 	rm -rf bin dist

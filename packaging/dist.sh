@@ -1,11 +1,11 @@
 #!/bin/sh
-# usage: dist.sh NATIVE VERSION PLATFORMS TOOL...
+# usage: dist.sh NATIVE GO-LICENSES VERSION PLATFORMS TOOL...
 #
 # Writes the release files into dist/. NATIVE holds the tools built for this
 # machine, and PLATFORMS is a list such as "linux/amd64 darwin/arm64".
 set -eu
-native=$1 version=$2 platforms=$3
-shift 3
+native=$1 gatherer=$2 version=$3 platforms=$4
+shift 4
 cd "$(dirname "$0")/.."
 umask 022
 
@@ -46,6 +46,7 @@ for platform in $platforms; do
 	echo "building $name"
 	GOOS=$os GOARCH=$arch make --silent release-build BIN="$work/bin" VERSION="$version"
 	packaging/install.sh "$native" "$work/bin" "$work/$name" "$@"
+	GOOS=$os GOARCH=$arch packaging/licenses.sh "$gatherer" "$work/$name/share/doc/benchpipe/licenses" "$@"
 	tar -C "$work" --owner=0 --group=0 -czf "$work/dist/$name.tar.gz" "$name"
 	if [ "$os" = linux ]; then
 		debian "$work/$name" "$arch"

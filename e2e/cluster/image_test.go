@@ -58,6 +58,10 @@ func TestImageHoldsEveryToolAndNeedsNothingElse(t *testing.T) {
 	harness.Shell(t, `skopeo copy --insecure-policy "docker-archive:$1" oci:copy; skopeo inspect --config oci:copy`, os.Getenv("IMAGE")).
 		Dir(t.TempDir()).MustRun().WantStdout(`"User": "65534:65534"`, `"os": "linux"`)
 	image := unpack(t)
+	for _, notice := range []string{"go/LICENSE", "github.com/jackc/pgx/v5/LICENSE", "github.com/cockroachdb/pebble/LICENSE"} {
+		_, err := os.Stat(filepath.Join(image.root, "usr/share/doc/benchpipe/licenses", notice))
+		pgtest.Must(t, err)
+	}
 	for _, tool := range harness.Tools() {
 		image.command(t, nil, []string{tool, "--version"}).MustRun().WantStdout(tool)
 	}

@@ -19,16 +19,16 @@ import (
 // repository names no registry that a runtime could pull a stranger's image from.
 const repository = "localhost/benchpipe"
 
-// newImage returns an image of one layer, with the tools in /bin and an empty /tmp.
-func newImage(tools, arch, version string) (v1.Image, error) {
-	files, err := tarOf(tools, "bin/", 0o755,
+// newImage returns an image with the tools in /bin, an empty /tmp, and the
+// licence notices where a package would have them.
+func newImage(tools, licenses, arch, version string) (v1.Image, error) {
+	toolsLayer, err := layerOf(tools, "bin/", 0o755,
 		tar.Header{Typeflag: tar.TypeDir, Name: "bin/", Mode: 0o755},
 		tar.Header{Typeflag: tar.TypeDir, Name: "tmp/", Mode: 0o1777})
 	if err != nil {
 		return nil, err
 	}
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files)), nil },
-		tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+	licensesLayer, err := layerOf(licenses, "usr/share/doc/benchpipe/licenses/", 0o644)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,17 @@ func newImage(tools, arch, version string) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mutate.AppendLayers(base, layer)
+	return mutate.AppendLayers(base, licensesLayer, toolsLayer)
+}
+
+// layerOf returns a layer with what tarOf archives.
+func layerOf(root, prefix string, mode int64, folders ...tar.Header) (v1.Layer, error) {
+	files, err := tarOf(root, prefix, mode, folders...)
+	if err != nil {
+		return nil, err
+	}
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files)), nil }
+	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
 }
 
 // writeArchive writes the image as an OCI layout in a tar file.

@@ -1,7 +1,8 @@
-// Command image packs a folder of static tools into an OCI image archive, and
-// prints the image's name. It needs no container daemon, base image or registry.
+// Command image packs a folder of static tools, and one of their libraries' licence
+// notices, into an OCI image archive, and prints the image's name.
+// It needs no container daemon, base image or registry.
 //
-//	image FOLDER ARCH VERSION OUTPUT.tar
+//	image TOOLS LICENSES ARCH VERSION OUTPUT.tar
 package main
 
 import (
@@ -13,13 +14,17 @@ import (
 var notInTag = regexp.MustCompile(`[^\w.-]`)
 
 func main() {
-	if len(os.Args) != 5 {
-		fmt.Fprintln(os.Stderr, "usage: image FOLDER ARCH VERSION OUTPUT.tar")
+	if len(os.Args) != 6 {
+		fmt.Fprintln(os.Stderr, "usage: image TOOLS LICENSES ARCH VERSION OUTPUT.tar")
 		os.Exit(1)
 	}
-	tools, arch, version, output := os.Args[1], os.Args[2], os.Args[3], os.Args[4]
+	tools := os.Args[1]
+	licenses := os.Args[2]
+	arch := os.Args[3]
+	version := os.Args[4]
+	output := os.Args[5]
 	tag := notInTag.ReplaceAllString(version, "-")
-	image, err := newImage(tools, arch, version)
+	image, err := newImage(tools, licenses, arch, version)
 	if err == nil {
 		err = writeArchive(output, image, tag)
 	}
