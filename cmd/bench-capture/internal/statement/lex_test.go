@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	pgquery "github.com/wasilibs/go-pgquery"
 )
 
 // The lexer shares its quotes, comments and numbers with the scripts', so this
@@ -20,7 +19,7 @@ func TestTokensAreThoseOfPostgreSQL(t *testing.T) {
 	random, compared := rand.New(rand.NewPCG(1, 2)), 0
 	for range 20_000 {
 		sql := randomQuery(random)
-		if _, err := pgquery.ParseToJSON(sql); err != nil {
+		if _, err := pg.ParseToJSON(sql); err != nil {
 			continue
 		}
 		got, readable := ourTokens(sql)
@@ -91,7 +90,7 @@ func ourTokens(sql string) (described []string, readable bool) {
 }
 
 func theirTokens(t *testing.T, sql string) (described []string) {
-	scanned, err := pgquery.Scan(sql)
+	scanned, err := pg.Scan(sql)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +100,7 @@ func theirTokens(t *testing.T, sql string) (described []string) {
 		case pg.Token_PARAM:
 			described = append(described, "$")
 		case pg.Token_SCONST:
-			tree, err := pgquery.Parse("SELECT " + text)
+			tree, err := pg.Parse("SELECT " + text)
 			if err != nil {
 				t.Fatal(err)
 			}
