@@ -110,18 +110,25 @@ const AdvisoryLocks = "pg_advisory_lock"
 
 // An Access is a query's use of one table, as far as its text shows.
 type Access struct {
-	// Table is the name without quotes and without its schema.
+	// Table is the name without quotes and without its schema. It is empty for DDL
+	// that names no table.
 	Table string `json:"table"`
 	// Schema is set if the query names it.
 	Schema string `json:"schema,omitempty"`
 	Mode   Mode   `json:"mode"`
 	// Keys are conditions that all of the rows meet. Without any, the rows may be
-	// any. For an Insert they are the columns that were given short, plain values.
+	// any. For an Insert they are the columns that have a short, plain value in every
+	// row, with the values in the rows' order. An advisory lock has the column "key".
 	Keys []Key `json:"keys,omitempty"`
+	// Set lists the columns that an Update assigns, with the value if that is plain.
+	// For an Insert it lists the named columns that are neither among Keys nor DEFAULT.
+	Set []Key `json:"set,omitempty"`
+	// Rows counts the rows of an Insert, or is 0 if the text does not show them.
+	Rows int `json:"rows,omitempty"`
 }
 
 // A Key says that a column has one of some values, which are as the client spelt them.
 type Key struct {
 	Column string   `json:"column"`
-	Values []string `json:"values"`
+	Values []string `json:"values,omitempty"`
 }

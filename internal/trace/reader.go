@@ -23,6 +23,9 @@ type Reader struct {
 	decoder *zstd.Decoder
 	lines   *bufio.Scanner
 
+	// shapes gives the index into Header.Shapes for each stored one.
+	shapes []int
+
 	events      int64
 	latestStart time.Duration
 	// inTransaction has an entry for each open session.
@@ -67,7 +70,22 @@ func (r *Reader) readHeader(folder string) error {
 	case r.Header.Absent != "":
 		return &AbsentError{Folder: folder, Reason: r.Header.Absent}
 	}
+	r.mergeShapes()
 	return nil
+}
+
+// mergeShapes makes one shape of all that share a name.
+func (r *Reader) mergeShapes() {
+	stored := r.Header.Shapes
+	r.Header.Shapes = nil
+	indexes := map[string]int{}
+	for _, name := range stored {
+		if _, isKnown := indexes[name]; !isKnown {
+			indexes[name] = len(r.Header.Shapes)
+			r.Header.Shapes = append(r.Header.Shapes, name)
+		}
+		r.shapes = append(r.shapes, indexes[name])
+	}
 }
 
 func (r *Reader) readLine(into any) error {
@@ -98,6 +116,8 @@ func (r *Reader) Next() (*Event, error) {
 		return nil, io.EOF
 	}
 	if err == nil {
+		event.Start -= r.Header.Origin
+		event.End -= r.Header.Origin
 		err = r.follow(event)
 	}
 	if err != nil {
@@ -121,20 +141,26 @@ func (r *Reader) follow(event *Event) error {
 		delete(r.inTransaction, event.Session)
 	case event.Kind == Query && isOpen && inTransaction == (event.Begins == nil):
 		r.inTransaction[event.Session] = !event.Ends
-		return r.checkQuery(event)
+		return r.followQuery(event)
 	default:
 		return fmt.Errorf("an event of kind %q is out of place in session %d", event.Kind, event.Session)
 	}
 	return nil
 }
 
-func (r *Reader) checkQuery(query *Event) error {
+func (r *Reader) followQuery(query *Event) error {
 	if query.Protocol != Simple && query.Protocol != Extended && query.Protocol != Prepared {
 		return fmt.Errorf("%q is no protocol", query.Protocol)
 	}
-	if t := query.Begins; t != nil && (t.Shape < 0 || t.Shape >= len(r.Header.Shapes)) {
+	t := query.Begins
+	if t == nil {
+		return nil
+	}
+	if t.Shape < 0 || t.Shape >= len(r.shapes) {
 		return fmt.Errorf("the header has no shape %d", t.Shape)
 	}
+	t.Shape = r.shapes[t.Shape]
+	t.End -= r.Header.Origin
 	return nil
 }
 

@@ -27,6 +27,7 @@ type sortKey struct {
 	Start    time.Duration
 	Position int64
 	Arrival  int64
+	Part     int64 // only goes along with the line
 }
 
 func (k sortKey) compare(other sortKey) int {
@@ -86,6 +87,7 @@ func (s *sorter) spill() error {
 		record = binary.AppendVarint(record[:0], int64(line.key.Start))
 		record = binary.AppendVarint(record, line.key.Position)
 		record = binary.AppendVarint(record, line.key.Arrival)
+		record = binary.AppendVarint(record, line.key.Part)
 		record = binary.AppendVarint(record, int64(len(line.text)))
 		record = append(record, line.text...)
 		if _, err := out.Write(record); err != nil {
@@ -103,23 +105,23 @@ func (s *sorter) spill() error {
 }
 
 // writeTo writes all lines in order.
-func (s *sorter) writeTo(ctx context.Context, out io.Writer) error {
+func (s *sorter) writeTo(ctx context.Context, write func(sortKey, []byte) error) error {
 	if s.scratch != nil {
 		if err := s.spill(); err != nil {
 			return err
 		}
-		return s.merge(ctx, out)
+		return s.merge(ctx, write)
 	}
 	s.sort()
 	for _, line := range s.unsorted {
-		if _, err := out.Write(line.text); err != nil {
+		if err := write(line.key, line.text); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sorter) merge(ctx context.Context, out io.Writer) error {
+func (s *sorter) merge(ctx context.Context, write func(sortKey, []byte) error) error {
 	var waiting batches
 	var start int64
 	for _, end := range s.batchEnds {
@@ -138,7 +140,7 @@ func (s *sorter) merge(ctx context.Context, out io.Writer) error {
 		if _, err := io.ReadFull(first.in, text); err != nil {
 			return err
 		}
-		if _, err := out.Write(text); err != nil {
+		if err := write(first.key, text); err != nil {
 			return err
 		}
 		switch err := first.advance(); {
@@ -161,7 +163,7 @@ type batch struct {
 }
 
 func (b *batch) advance() error {
-	for _, field := range []*int64{(*int64)(&b.key.Start), &b.key.Position, &b.key.Arrival, &b.length} {
+	for _, field := range []*int64{(*int64)(&b.key.Start), &b.key.Position, &b.key.Arrival, &b.key.Part, &b.length} {
 		var err error
 		if *field, err = binary.ReadVarint(b.in); err != nil {
 			return err

@@ -7,6 +7,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -35,9 +36,15 @@ type Header struct {
 	// Began is the time from which events count, on the server's clock. It is zero
 	// if the log has no times. Events are then a microsecond apart, in the log's order.
 	Began time.Time `json:"began,omitzero"`
+	// Origin is the stored time of the first event. A Reader subtracts it from all times.
+	Origin time.Duration `json:"origin_ns,omitempty"`
+	// Logged counts the log's statements within the filters. The trace may have
+	// added some, such as a ROLLBACK for a block that the log leaves open.
+	Logged int64 `json:"logged_statements,omitempty"`
 	// Databases are those that the log names for the sessions.
 	Databases []string `json:"databases,omitempty"`
-	// Shapes names the transactions. Transaction.Shape is an index into it.
+	// Shapes names the transactions. Transaction.Shape is an index into it. The
+	// file may repeat a name, but a Reader gives each once.
 	Shapes []string `json:"shapes,omitempty"`
 	// Written lists the tables that any statement is seen to write, as Access.Table does.
 	Written []string `json:"written,omitempty"`
@@ -82,7 +89,7 @@ func (h *Header) LeftOutPercent() float64 {
 	if leftOut == 0 {
 		return 0
 	}
-	return 100 * float64(leftOut) / float64(leftOut+h.Statements)
+	return 100 * float64(leftOut) / float64(cmp.Or(h.Logged, leftOut+h.Statements))
 }
 
 // An AbsentError says that a folder has no trace, and why.

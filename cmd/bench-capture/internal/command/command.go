@@ -11,15 +11,16 @@ const description = `
 Reads PostgreSQL's logs in stderr, csvlog or jsonlog form, plain, gzip or zstd,
 from the FILEs in order or from standard input, and writes a suite for bench-run:
 a script for each shape of transaction, weighted as it was seen, and the logged
-values as its data. It never connects to a server. A log may have come through
-syslog, journald, docker compose, CloudNativePG or Cloud Logging.
+values as its data. The folder also gets a trace of all sessions, for bench-run
+--replay. It never connects to a server. A log may have come through syslog,
+journald, docker compose, CloudNativePG or Cloud Logging.
 
 The server must log every statement, with log_min_duration_statement=0 or
 log_statement=all, or whole transactions with log_transaction_sample_rate.
 
-The suite holds production values, and only its owner can open its folder. DDL,
-COPY, maintenance, failed transactions and whatever sets a password or a role
-are left out.`
+The suite holds production values, and only its owner can open its folder.
+Whatever reaches outside the database is left out. The scripts also lack DDL,
+maintenance, failed transactions and whatever needs its session.`
 
 // New returns the bench-capture command.
 func New(env *cli.Env) *cli.Command {

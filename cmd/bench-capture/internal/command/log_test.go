@@ -133,6 +133,9 @@ func wantInert(o outcome) {
 	if _, err := suite.Open(o.dir); err != nil {
 		o.t.Fatal(err)
 	}
+	if !strings.Contains(o.said, "There is no trace") {
+		o.traced() // The reader checks that the events fit together.
+	}
 	declared := ",turn,"
 	for path, text := range o.files {
 		if header, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(path, "data/") {

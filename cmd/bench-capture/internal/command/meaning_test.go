@@ -37,13 +37,13 @@ func TestAnErrorThatASavepointUndidKeepsItsTransaction(t *testing.T) {
 
 	onArrival := strings.ReplaceAll(entries(slices.Insert(slices.Clone(log), 2, timedQuery+"insert into t values (1)")...), "duration: 0.100 ms  ", "")
 	capture(t, onArrival).says(0, "captured 5 of 6").hasSQL(want...)
-	capture(t, entries(slices.Delete(log, 4, 6)...)).says(1, "every statement was left out: failed (4)")
+	capture(t, entries(slices.Delete(log, 4, 6)...), "--no-trace").says(1, "every statement was left out: failed (4)")
 }
 
 func TestAnErrorAtSyncFailsTheQueryBefore(t *testing.T) {
 	const insert = "insert into t values (1)"
 	capture(t, entries(timedExecute+insert, "1 ERROR:  deferred constraint", timedExecute+"select a")).says(0, "1 50.0% 50.0% left out: failed").hasSQL("select a")
-	capture(t, entries("1 LOG:  execute s: "+insert, "1 LOG:  duration: 0.1 ms", "1 ERROR:  deferred constraint")).says(1, "left out: failed (1)")
+	capture(t, entries("1 LOG:  execute s: "+insert, "1 LOG:  duration: 0.1 ms", "1 ERROR:  deferred constraint"), "--no-trace").says(1, "left out: failed (1)")
 	capture(t, entries(timedExecute+insert, "1 FATAL:  terminating connection due to idle-session timeout")).says(0, "captured 1 of 1")
 }
 

@@ -7,10 +7,11 @@ import (
 )
 
 type options struct {
-	folder string
-	prefix *pglog.Prefix // nil for any well-known one
-	filter traffic.Filter
-	sample int
+	folder  string
+	prefix  *pglog.Prefix // nil for any well-known one
+	filter  traffic.Filter
+	sample  int
+	noTrace bool
 }
 
 func newOptions() *options { return &options{sample: 100_000} }
@@ -29,6 +30,7 @@ func (o *options) groups() []cli.Group {
 			{Long: "prefix", Arg: "FORMAT", Help: "the server's log_line_prefix, if it is not a well-known one", Set: cli.Parsed(&o.prefix, pglog.ParsePrefix)},
 			{Long: "sample", Arg: "NUM", Help: "keep the values of at most this many transactions for each script (default: 100000)",
 				Set: cli.Parsed(&o.sample, cli.IntIn(1, 1_000_000))},
+			{Long: "no-trace", Help: "write only the mix, and not the trace that bench-run --replay needs", Set: cli.Switch(&o.noTrace)},
 		}},
 		{Title: "Filter options", Options: []cli.Option{
 			{Long: "database", Arg: "NAME", Help: "keep only this database (repeatable)", Set: add(&f.Databases)},

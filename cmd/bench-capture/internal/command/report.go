@@ -17,6 +17,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/statement"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/traffic"
 	"github.com/benchpipe/benchpipe/internal/table"
+	"github.com/benchpipe/benchpipe/internal/trace"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
@@ -39,7 +40,7 @@ func reasons(c *traffic.Coverage) []statement.Reason {
 }
 
 // report says what the suite covers. It holds no logged value.
-func report(path string, suite *folder.Suite, c *traffic.Coverage) string {
+func report(path string, suite *folder.Suite, c *traffic.Coverage, traced *trace.Header) string {
 	captured := c.Setup
 	for _, s := range suite.Shapes {
 		captured.Add(s.Amount)
@@ -53,8 +54,14 @@ func report(path string, suite *folder.Suite, c *traffic.Coverage) string {
 	if c.LoneErrors.Statements > 0 {
 		b.WriteString("What was logged only as an error is in no share: the server logs every error, even while it samples the rest.\n")
 	}
+	b.WriteString(traceReport(traced) + "\n")
 	b.WriteString("The folder holds production values, and has mode 0700.\n")
-	fmt.Fprintf(&b, "Run it on a copy of the database:\n  bench-run --suite %s %s -T 60 COPY | bench-agg --by name\n", shellWord(path), options)
+	if traced.Absent == "" {
+		fmt.Fprintf(&b, "Replay it on the database as it was when the log began:\n  bench-run --replay %s DATABASE | bench-agg --by name\n", shellWord(path))
+	}
+	if len(suite.Shapes) > 0 {
+		fmt.Fprintf(&b, "Run its mix on a copy of the database:\n  bench-run --suite %s %s -T 60 COPY | bench-agg --by name\n", shellWord(path), options)
+	}
 	return b.String()
 }
 
@@ -78,6 +85,9 @@ func headline(captured traffic.Amount, c *traffic.Coverage) string {
 // describeLoad returns lines on the rate and concurrency, and bench-run's options for the same.
 func describeLoad(captured traffic.Amount, c *traffic.Coverage) (lines, options string) {
 	span := c.Last.Sub(c.First)
+	if captured.Transactions == 0 {
+		return "", ""
+	}
 	// Some prefixes give times in whole seconds, so a shorter span may be mostly rounding.
 	if span < time.Second || c.First.IsZero() {
 		return "the rate is unknown: the log has no times, or covers less than a second\n", fmt.Sprint("-c ", min(c.Sessions, 32))

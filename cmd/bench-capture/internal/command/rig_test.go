@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchpipe/benchpipe/internal/trace"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
@@ -29,7 +30,7 @@ func capture(t *testing.T, log string, args ...string) outcome {
 	o.status = New(env).Execute(context.Background(), env)
 	o.said = strings.Join(strings.FieldsFunc(said.String(), func(r rune) bool { return r == ' ' }), " ")
 	_ = fs.WalkDir(os.DirFS(o.dir), ".", func(path string, _ fs.DirEntry, _ error) error {
-		if text, err := os.ReadFile(filepath.Join(o.dir, path)); err == nil {
+		if text, err := os.ReadFile(filepath.Join(o.dir, path)); err == nil && path != trace.File {
 			o.files[path] = string(text)
 		}
 		return nil

@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"runtime/debug"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/folder"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/pglog"
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/recorder"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/session"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/shape"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/traffic"
+	"github.com/benchpipe/benchpipe/internal/trace"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
 )
@@ -27,7 +30,13 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 	debug.SetMemoryLimit(240 << 20)
 	catalogue := shape.NewCatalogue(o.sample)
 	grouper := traffic.NewGrouper(o.filter, catalogue.Add)
-	follower := session.NewFollower(grouper)
+	tracer := recorder.New(o.filter, filepath.Dir(filepath.Clean(o.folder)))
+	defer tracer.Close()
+	consumers := []session.Consumer{grouper}
+	if !o.noTrace {
+		consumers = append(consumers, tracer)
+	}
+	follower := session.NewFollower(consumers...)
 	if err := env.Filter(ctx, names, func(context.Context) error { return read(env, names, o.prefix, follower) }); err != nil {
 		return err
 	}
@@ -40,12 +49,20 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 	suite := &folder.Suite{Shapes: catalogue.Commonest(folder.MaxScripts), Protocol: string(coverage.Protocol()), ReadOnly: o.filter.ReadOnly}
 	coverage.LeaveOut(traffic.Rare, catalogue.Rare)
 	setup := grouper.Setup(suite.Under)
-	if len(suite.Shapes) == 0 {
+	header, err := tracer.Finish(suite.Shapes)
+	if err != nil {
+		return err
+	}
+	if reason := reasonForNoTrace(o, follower); reason != "" {
+		header = trace.Header{Absent: reason}
+	}
+	suite.SaveTrace = func(ctx context.Context, folder string) error { return tracer.Save(ctx, folder, header) }
+	if len(suite.Shapes) == 0 && header.Absent != "" {
 		return nothingCaptured(coverage)
 	}
 	suite.Setup = setup.Statements
 	suite.Names = folder.Names(suite.Shapes)
-	suite.Report = report(o.folder, suite, coverage)
+	suite.Report = report(o.folder, suite, coverage, &header)
 	// A signal has ended a pipe's writer, and what came before is wanted.
 	if ctx.Err() != nil {
 		ctx = context.WithoutCancel(ctx)
@@ -53,11 +70,26 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 	if err := suite.Write(ctx, o.folder); err != nil {
 		return err
 	}
-	_, err := io.WriteString(env.Stdout, suite.Report)
+	_, err = io.WriteString(env.Stdout, suite.Report)
 	for _, warning := range warnings(coverage, setup, suite) {
 		env.Warnf("%s", warning)
 	}
 	return err
+}
+
+// reasonForNoTrace says why the log's sessions cannot be replayed, if they cannot.
+func reasonForNoTrace(o *options, follower *session.Follower) string {
+	_, jumpedBack := follower.JumpedBack()
+	switch {
+	case o.noTrace:
+		return "it was captured with --no-trace"
+	case follower.SampledByTransaction():
+		return "the log was sampled by transaction (log_transaction_sample_rate), so its sessions lack most of what their statements depend on; " +
+			"run the mix with --suite, or log with log_min_duration_statement=0"
+	case jumpedBack:
+		return "the log's time goes back, so the order of its statements is unknown; name rotated files oldest first"
+	}
+	return ""
 }
 
 // read gives all entries of the files to the follower, and finishes it.

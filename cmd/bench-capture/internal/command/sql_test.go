@@ -124,7 +124,7 @@ func TestWhatIsUnsafeIsLeftOut(t *testing.T) {
 		"DO, EXPLAIN":       {"do $$ begin end $$"},
 	} {
 		for _, sql := range all {
-			if o := capture(t, queries(sql)).says(1, "every statement was left out: "+reason); len(o.files) > 0 || strings.Contains(o.said, "sesame") {
+			if o := capture(t, queries(sql), "--no-trace").says(1, "every statement was left out: "+reason); len(o.files) > 0 || strings.Contains(o.said, "sesame") {
 				t.Errorf("%s: wrote %v, and said %s", sql, o.files, o.said)
 			}
 		}
@@ -145,7 +145,7 @@ func TestNothingUndoesReadOnly(t *testing.T) {
 		"select set_config('transaction_read_only', 'off', true)", "select 1, pg_catalog.set_config('default_transaction_read_only', 'off', false)",
 		"select set_config('transaction_' || 'read_only', 'off', true)", "select set_config(name, 'off', false) from t",
 	} {
-		capture(t, queries("begin", sql, "select f()", "commit"), "--read-only").says(1, "every statement was left out: writes")
+		capture(t, queries("begin", sql, "select f()", "commit"), "--read-only", "--no-trace").says(1, "every statement was left out: writes")
 	}
 	for _, sql := range []string{
 		"set default_transaction_read_only = off", "set default_transaction_read_only = on", "reset transaction_read_only",

@@ -39,6 +39,8 @@ type Suite struct {
 	Protocol string
 	ReadOnly bool // bench-run is to keep every transaction from writing
 	Report   string
+	// SaveTrace writes the trace into the folder.
+	SaveTrace func(ctx context.Context, folder string) error
 
 	// WithoutPlaceholders is set by Write. It names the scripts that omit JDBC's placeholders.
 	WithoutPlaceholders []string
@@ -56,15 +58,9 @@ func (s *Suite) Under(settings traffic.SettingSet) (transactions int64) {
 
 // Names returns a name for each shape, numbered where it would not be unique.
 func Names(shapes []*shape.Shape) (names []string) {
-	taken := map[string]bool{}
+	namer := shape.Namer{}
 	for _, s := range shapes {
-		base := strings.ReplaceAll(s.Name(), "_loop", "loop") // which ends the name of a loop's data set
-		name := base
-		for n := 2; taken[shape.SetName(name)]; n++ {
-			name = fmt.Sprint(base, "-", n)
-		}
-		names = append(names, name)
-		taken[shape.SetName(name)] = true
+		names = append(names, namer.Name(s.Stem()))
 	}
 	return names
 }
@@ -111,6 +107,9 @@ func (s *Suite) Write(ctx context.Context, path string) (err error) {
 	if len(s.Setup) > 0 {
 		write(suite.SessionFile, private, text(strings.Join(s.Setup, ";\n")+";\n"))
 	}
+	if err == nil {
+		err = s.SaveTrace(ctx, path)
+	}
 	write("capture.txt", public, text(s.Report))
 	write(suite.ManifestFile, public, text(s.manifest()))
 	return err
@@ -124,6 +123,9 @@ func (s *Suite) manifest() string {
 	text = ini.AppendSetting(text, "protocol", s.Protocol)
 	if s.ReadOnly {
 		text = ini.AppendSetting(text, "read_only", "true")
+	}
+	if len(s.Shapes) == 0 {
+		return string(text) // The folder is only for --replay.
 	}
 	text = append(text, "\n# Each script weighs as much as it was seen.\n[mix captured]\n"...)
 	divisor := s.Shapes[0].Transactions>>30 + 1 // a weight has 31 bits

@@ -14,6 +14,7 @@ const (
 	csvDatabase    = 2
 	csvProcess     = 3
 	csvSession     = 5
+	csvTransaction = 9
 	csvSeverity    = 11
 	csvSQLState    = 12
 	csvMessage     = 13
@@ -73,6 +74,7 @@ func csvEntry(fields []string, place Place) *Entry {
 		Database:    fields[csvDatabase],
 		Process:     fields[csvProcess],
 		Session:     fields[csvSession],
+		Transaction: fields[csvTransaction],
 		Severity:    fields[csvSeverity],
 		SQLState:    fields[csvSQLState],
 		Message:     revealCR(fields[csvMessage]),

@@ -8,7 +8,11 @@
 // marks that entry as damaged and is counted.
 package pglog
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
 
 // An Entry is one message of the server. What the log does not say is empty.
 type Entry struct {
@@ -20,6 +24,7 @@ type Entry struct {
 	User        string
 	Database    string
 	Application string
+	Transaction string // its virtual id, such as 3/17
 	Severity    string
 	SQLState    string
 	Message     string
@@ -33,6 +38,17 @@ type Entry struct {
 	SpacingUnsure bool
 	// AfterGap is set if entries of the session are missing before this one.
 	AfterGap bool
+}
+
+// TransactionNumber returns the number that the session has given its current
+// transaction. It is 0 between transactions, and if the log does not say.
+func (e *Entry) TransactionNumber() uint64 {
+	_, local, hasID := strings.Cut(e.Transaction, "/")
+	if !hasID {
+		return 0
+	}
+	number, _ := strconv.ParseUint(local, 10, 32) // What is no number counts as none.
+	return number
 }
 
 // A Place is a line of a file.

@@ -45,6 +45,7 @@ type Event struct {
 	SQL        string
 	Parameters []statement.Value
 	Protocol   Protocol
+	Name       string // of a Prepared statement
 	Millis     float64
 	Timed      bool // Millis is known
 	Fatal      bool
@@ -125,8 +126,10 @@ func (e *Entry) logEvent() Event {
 		event.SQL = sql
 		event.Parameters = parameters(e.Detail)
 		event.Protocol = Prepared
-		if strings.HasPrefix(head, "execute <unnamed>") {
+		event.Name, _, _ = strings.Cut(strings.TrimPrefix(head, "execute "), "/") // A portal's name may follow.
+		if event.Name == "<unnamed>" {
 			event.Protocol = Extended
+			event.Name = ""
 		}
 	case head == "fastpath function call":
 		event.Kind = Query

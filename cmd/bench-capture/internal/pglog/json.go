@@ -19,6 +19,7 @@ type jsonRecord struct {
 	User        string      `json:"user"`
 	Database    string      `json:"dbname"`
 	Application string      `json:"application_name"`
+	Transaction string      `json:"vxid"`
 	Severity    string      `json:"error_severity"`
 	SQLState    string      `json:"state_code"`
 	Message     string      `json:"message"`
@@ -48,6 +49,7 @@ type operatorRecord struct {
 	User        string `json:"user_name"`
 	Database    string `json:"database_name"`
 	Application string `json:"application_name"`
+	Transaction string `json:"virtual_transaction_id"`
 	Severity    string `json:"error_severity"`
 	SQLState    string `json:"sql_state_code"`
 	Message     string `json:"message"`
@@ -127,13 +129,13 @@ func (r *Reader) addJSON(object []byte, place Place, payloads *payloadQueue) err
 func (j *jsonRecord) entry() *Entry {
 	if row := j.Record; row != nil {
 		return &Entry{
-			Time: row.Time, Session: j.Pod + " " + row.Session, Process: row.Process,
+			Time: row.Time, Session: j.Pod + " " + row.Session, Process: row.Process, Transaction: row.Transaction,
 			User: row.User, Database: row.Database, Application: row.Application,
 			Severity: row.Severity, SQLState: row.SQLState, Message: row.Message, Detail: row.Detail, Statement: row.Statement,
 		}
 	}
 	return &Entry{
-		Time: j.Timestamp, Session: j.Session, Process: j.Process.String(),
+		Time: j.Timestamp, Session: j.Session, Process: j.Process.String(), Transaction: j.Transaction,
 		User: j.User, Database: j.Database, Application: j.Application,
 		Severity: j.Severity, SQLState: j.SQLState, Message: j.Message, Detail: j.Detail, Statement: j.Statement,
 	}

@@ -108,6 +108,8 @@ func escapePattern(letter byte, nameCharacter string, followsAt bool) string {
 		return `[0-9a-f]+\.[0-9a-f]+`
 	case 'r':
 		return `\S*?\(\d+\)|.*?` // An IPv6 address has colons, but the port shows where it ends.
+	case 'v':
+		return `(?:\d+/\d+)?`
 	case 'h':
 		return `\S*?`
 	case 'd':
@@ -208,6 +210,8 @@ func (e *Entry) setField(escape byte, value string) {
 		e.Database = value
 	case 'a':
 		e.Application = value
+	case 'v':
+		e.Transaction = value
 	case 'e', verboseGroup:
 		e.SQLState = value
 	case severityGroup:

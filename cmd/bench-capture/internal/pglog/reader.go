@@ -25,7 +25,7 @@ var ErrCutOff = errors.New("the last entry is cut off")
 // A Reader reads the files of one log, oldest first, and is then closed. Its
 // errors begin with the file and the line.
 type Reader struct {
-	visit     func(*Entry) error
+	spreader  spreader
 	assembler *assembler
 	files     int
 }
@@ -33,8 +33,9 @@ type Reader struct {
 // NewReader returns a Reader that calls visit with each entry. The prefix is
 // that of a log in stderr form. If it is nil, the well-known ones are tried.
 func NewReader(prefix *Prefix, visit func(*Entry) error) *Reader {
-	r := &Reader{visit: visit}
-	r.assembler = newAssembler(prefix, r.deliver)
+	r := new(Reader)
+	r.spreader.deliver = func(entry *Entry) error { return entry.Place.wrap(visit(entry)) }
+	r.assembler = newAssembler(prefix, r.spreader.add)
 	return r
 }
 
@@ -74,11 +75,11 @@ func (r *Reader) Read(name string, file io.Reader) error {
 }
 
 // Close visits the entries that are left.
-func (r *Reader) Close() error { return r.assembler.flush() }
-
-// deliver passes on an entry whose lines are all there.
-func (r *Reader) deliver(entry *Entry) error {
-	return entry.Place.wrap(r.visit(entry))
+func (r *Reader) Close() error {
+	if err := r.assembler.flush(); err != nil {
+		return err
+	}
+	return r.spreader.flush()
 }
 
 // deliverRecord passes on an entry of a form that has a record for each.
@@ -86,7 +87,7 @@ func (r *Reader) deliverRecord(entry *Entry) error {
 	if err := r.assembler.flush(); err != nil { // An earlier file was in stderr form.
 		return err
 	}
-	return r.deliver(entry)
+	return r.spreader.add(entry)
 }
 
 // readError words an error from reading a file.

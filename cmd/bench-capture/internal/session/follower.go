@@ -26,7 +26,9 @@ type Follower struct {
 	clock        pglog.Clock
 	order        orderCheck
 	limits       parameterLimits
+	sampling     samplingCheck
 	entries      int64
+	queries      int64
 	pendingBytes int
 	// serverStrings is the server's default, as far as the log has shown it.
 	serverStrings statement.StringSyntax
@@ -35,9 +37,10 @@ type Follower struct {
 // A state is what is known of a session between two of its entries.
 type state struct {
 	Session
-	latestEntry int64
-	latestQuery pglog.Time
-	strings     stringSetting
+	latestEntry  int64
+	latestQuery  pglog.Time
+	strings      stringSetting
+	transactions transactionCounter
 
 	// pending is its latest query, whose outcome a later entry may still give.
 	pending       *Query
@@ -72,6 +75,7 @@ func (f *Follower) Add(entry *pglog.Entry) error {
 		}
 		s.coming = Query{AfterGap: true}
 	}
+	f.sampling.observe(&s.transactions, entry, &event)
 	if err := f.apply(s, entry, &event, at); err != nil {
 		return err
 	}
@@ -82,6 +86,7 @@ func (f *Follower) Add(entry *pglog.Entry) error {
 }
 
 func (f *Follower) reconfigure(event pglog.Event) {
+	f.sampling.reconfigure(event)
 	switch event.Setting {
 	case "log_parameter_max_length":
 		f.limits = parameterLimits{}
@@ -180,6 +185,7 @@ func (f *Follower) startQuery(s *state, entry *pglog.Entry, event *pglog.Event, 
 	q.OnArrival = !event.Timed
 	q.Doubt = f.limits.observe(s.Identity, q.Parameters)
 	s.latestQuery = at
+	f.queries++
 	return nil
 }
 
@@ -190,6 +196,8 @@ func (f *Follower) newQuery(s *state, entry *pglog.Entry, event *pglog.Event, at
 	q.Protocol = event.Protocol
 	q.SQL = event.SQL
 	q.Parameters = event.Parameters
+	q.StatementName = event.Name
+	q.Transaction = entry.TransactionNumber()
 	q.Millis += event.Millis
 	q.Timed = event.Timed
 	q.Start = earlier(at, q.Millis)
@@ -243,7 +251,8 @@ func (f *Follower) deliver(s *state, next pglog.Time) error {
 	s.pending = nil
 	f.pendingBytes -= q.Bytes()
 	q.Next = next
-	q.split(cmp.Or(s.strings.current, f.serverStrings), s.spacingUnsure)
+	q.Strings = cmp.Or(s.strings.current, f.serverStrings)
+	q.split(q.Strings, s.spacingUnsure)
 	s.strings.follow(q)
 	for _, consumer := range f.consumers {
 		if err := consumer.Query(&s.Session, q); err != nil {

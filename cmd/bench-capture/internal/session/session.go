@@ -53,6 +53,12 @@ type Query struct {
 	Protocol   pglog.Protocol
 	SQL        string
 	Parameters []statement.Value
+	// StatementName is the client's name for a prepared statement.
+	StatementName string
+	// Strings is what a backslash meant in its strings.
+	Strings statement.StringSyntax
+	// Transaction is the number of its virtual transaction id, or 0 if the log does not say.
+	Transaction uint64
 	// Statements are its parts. It has at least one, unless it is empty or the
 	// log has only an error without its text.
 	Statements []*statement.Statement
@@ -92,6 +98,18 @@ func (q *Query) Logged() pglog.Time {
 		return q.Start
 	}
 	return q.End
+}
+
+// MayAwaitSync reports whether later queries may share this one's transaction
+// even without a block. A client that pipelines sends one Sync for all of them,
+// which only virtual transaction ids show.
+func (q *Query) MayAwaitSync() bool {
+	return q.Transaction != 0 && !q.Failed && (q.Protocol == pglog.Extended || q.Protocol == pglog.Prepared)
+}
+
+// SharesTransactionWith reports whether the log shows that the session's query before had not yet committed.
+func (q *Query) SharesTransactionWith(before *Query) bool {
+	return before.MayAwaitSync() && q.Transaction == before.Transaction
 }
 
 // Bytes returns the size of the query's text and parameters.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/traffic"
 )
@@ -155,31 +154,4 @@ func (c *Catalogue) drop(s *Shape) {
 		c.replace(&s.sample[i], "")
 	}
 	delete(c.shapes, s.key)
-}
-
-// Name says what the shape does, in letters, digits, _ and one -: its first
-// write, or else its first query.
-func (s *Shape) Name() string {
-	subject := ""
-	for _, statement := range slices.Concat(s.blocks...) {
-		if statement.Writes && statement.Subject != "" && !strings.HasPrefix(statement.Subject, "select") {
-			subject = statement.Subject
-			break
-		}
-		subject = cmp.Or(subject, statement.Subject)
-	}
-	verb, table, _ := strings.Cut(subject, " ")
-	return strings.TrimSuffix(cmp.Or(plainName(verb), "transaction")+"-"+plainName(table), "-")
-}
-
-// plainName keeps of logged text what is safe in the name of a file or a variable.
-func plainName(text string) string {
-	const longest = 40
-	name := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '_'
-	}, strings.ToLower(text))
-	return strings.Trim(name[:min(len(name), longest)], "_")
 }

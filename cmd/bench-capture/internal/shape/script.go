@@ -63,10 +63,10 @@ func (s *Shape) Script(name, dataFolder string) Script {
 	return w.script
 }
 
-// SetName returns what a script calls the data set in a file of that name.
-func SetName(file string) string { return strings.NewReplacer("-", "_", ".", "_").Replace(file) }
+// setName returns what a script calls the data set in a file of that name.
+func setName(file string) string { return strings.NewReplacer("-", "_", ".", "_").Replace(file) }
 
-func (t *Table) set() string { return SetName(t.Name) }
+func (t *Table) set() string { return setName(t.Name) }
 
 // block writes a block, and takes its values off each observation.
 func (w *writer) block(b block, sample []observation) {

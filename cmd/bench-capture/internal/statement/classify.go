@@ -133,11 +133,10 @@ func (s *Statement) inspectCall(function string, q sql, arguments int) {
 		s.Local = true
 	case startsWith("pg_advisory_lock", "pg_advisory_unlock", "pg_try_advisory_lock"):
 		s.LeftOut = SessionState
-	case startsWith("pg_terminate_", "pg_cancel_", "pg_reload_", "pg_rotate_", "pg_switch_", "pg_promote", "pg_backup_", "pg_start_backup", "pg_stop_backup",
-		"pg_create_", "pg_drop_", "pg_replication_", "pg_logical_", "pg_wal_replay_", "pg_stat_reset", "pg_stat_statements_reset", "pg_file_", "lo_export", "lo_import"):
-		s.LeftOut = Maintenance
 	case startsWith("dblink"): // which would reach the server that the original reached
 		s.LeftOut = Opaque
+	case isOutsideFunction(function):
+		s.LeftOut = Maintenance
 	case oneOf(function, " nextval setval pg_notify "):
 		s.Writes = true
 	}

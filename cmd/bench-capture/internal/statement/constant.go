@@ -30,11 +30,19 @@ func (e *extractor) takeConstant(i int) int {
 		argument && before.text == "(" && q.is(i+1, " , ") && (strings.HasSuffix(function, "to_tsquery") || function == "to_tsvector"),
 		argument && before.text == "," && oneOf(function, " to_char to_date to_timestamp "):
 		slot.form = structural
-	case q.is(i+1, " is isnull notnull ") && before.kind != operator,
-		argument && oneOf(function, " concat concat_ws format count pg_typeof json_build_object jsonb_build_object json_build_array jsonb_build_array json_object_agg jsonb_object_agg "):
+	case q.needsTextCast(i):
 		slot.cast = "::text" // nothing else would give it a type
 	}
 	return e.slot(i, i+1, slot, t.value)
+}
+
+// needsTextCast reports whether nothing in its place would give a parameter at i a type.
+func (q sql) needsTextCast(i int) bool {
+	const takeAnyType = " concat concat_ws format count pg_typeof json_build_object jsonb_build_object json_build_array jsonb_build_array json_object_agg jsonb_object_agg "
+	if q.is(i+1, " is isnull notnull ") && q.at(i-1).kind != operator {
+		return true
+	}
+	return q.is(i-1, " ( , ") && q.is(i+1, " , ) ") && q.is(q[i].scope-1, takeAnyType)
 }
 
 // isSyntax reports whether a constant cannot be a parameter.

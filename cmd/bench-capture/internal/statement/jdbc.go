@@ -13,13 +13,46 @@ import (
 // moreArguments is the detail of a slot that holds only the first of a call's arguments.
 const moreArguments = ", "
 
+// jdbcBracket returns the opening bracket of such a call, or 0 if the statement is none.
+func (q sql) jdbcBracket() int {
+	last := len(q) - 1
+	isCall := q.is(last, " result ") && q.is(last-1, " as ") && q.is(last-2, " ) ") &&
+		q.is(0, " select ") && q.is(1, " * ") && q.is(2, " from ") && q.isCall(3)
+	switch {
+	case !isCall:
+		return 0
+	case q.is(4, " . "):
+		return 6
+	}
+	return 4
+}
+
 // startsJDBCArguments reports whether the token is the first argument of such a call.
 func (e *extractor) startsJDBCArguments(i int) bool {
-	q := e.q
-	last := len(q) - 1
-	return q[i].bound && (i == 5 || i == 7) && q.is(i-1, " ( ") && q.is(i+1, " , ) ") &&
-		q.is(0, " select ") && q.is(1, " * ") && q.is(2, " from ") && q.isCall(3) &&
-		q.is(last-2, " ) ") && q.is(last-1, " as ") && q.is(last, " result ") && q[i-1].opener < 0
+	return e.q[i].bound && i > 1 && i-1 == e.q.jdbcBracket() && e.q.is(i+1, " , ) ")
+}
+
+// isJDBCPlaceholder reports whether the parameter at i is one, as far as a single
+// call shows: a NULL that stands first, or else among the last.
+func (q sql) isJDBCPlaceholder(i int) bool {
+	const mostArguments = 100 // that a function can have
+	open := q.jdbcBracket()
+	isNull := func(i int) bool {
+		return q.at(i).bound && q[i].value == Null && q.is(i-1, " ( , ") && q.is(i+1, " , ) ")
+	}
+	if open == 0 || q[i].scope != open || !isNull(i) || len(q) > 3*mostArguments {
+		return false
+	}
+	onlyNullsFrom := func(i int) bool {
+		for isNull(i) {
+			i += 2
+		}
+		return q.is(i-1, " ) ")
+	}
+	if isNull(open+1) && !onlyNullsFrom(open+1) {
+		return i == open+1
+	}
+	return onlyNullsFrom(i)
 }
 
 // takeJDBCArguments takes the parameters that the arguments begin with.

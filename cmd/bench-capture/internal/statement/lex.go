@@ -2,6 +2,7 @@ package statement
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -28,6 +29,13 @@ type token struct {
 	space string // before it
 	value Value  // of a constant
 	bound bool   // it was a parameter
+	// parameter is the n of its $n.
+	parameter int
+	// length is how far behind an opening bracket its closing one is, and scope is
+	// the innermost bracket around the token, or -1. matchBrackets sets them.
+	length int
+	scope  int
+	place  *Place // of a constant, if it is known
 
 	// Where it stands: in which clause, and within which bracket, by index or -1.
 	clause string
@@ -158,10 +166,10 @@ func (l *lexer) token(kind script.TokenKind, length int) (token, int) {
 	case kind == script.Number && text[0] == '$':
 		number, err := strconv.Atoi(text[1:])
 		if err != nil || number < 1 || number > len(l.parameters) {
-			l.fault = NoParameters
-			return token{kind: constant, value: Null, bound: true}, length
+			l.fault = cmp.Or(l.fault, NoParameters)
+			return token{kind: constant, value: Null, bound: true, parameter: min(max(number, 1), math.MaxUint16)}, length
 		}
-		return token{kind: constant, value: l.parameters[number-1], bound: true}, length
+		return token{kind: constant, value: l.parameters[number-1], bound: true, parameter: number}, length
 	case kind == script.Number || text == "." && len(l.rest) > 1 && expr.IsDigit(l.rest[1]):
 		if text == "." {
 			_, length = script.Token(l.rest[1:])

@@ -105,6 +105,7 @@ func (s *Statement) classifySet(q sql) sql {
 		// An application's own setting holds a value, such as the tenant, and SET takes no parameter.
 		l := lexer{rest: "SELECT set_config($1, $2, true)", parameters: []Value{Text(name), Text(value)}}
 		q, _ = l.statement()
+		q.matchBrackets()
 	}
 	return q
 }
@@ -142,5 +143,6 @@ func (s *Statement) classifyReset(q sql) {
 	s.Kind = Housekeeping
 	s.LeftOut = SessionState
 	s.Subject, _ = q.settingAt(1)
+	s.SetsAccessMode = oneOf(s.Subject, accessSettings)
 	s.SetsStrings = oneOf(s.Subject, " all standard_conforming_strings ")
 }

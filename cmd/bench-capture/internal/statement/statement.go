@@ -82,6 +82,8 @@ type Statement struct {
 	// SavepointName is the logged name of the savepoint. Text has CommonSavepoint in its place.
 	SavepointName string
 
+	Effect
+
 	Key    string   // equal for statements that differ only in their Values
 	Text   []string // around the slots
 	Slots  []Slot
@@ -104,14 +106,19 @@ func Split(query string, parameters []Value, syntax StringSyntax) []*Statement {
 		}
 		s := &Statement{LeftOut: fault}
 		q := sql(tokens)
-		if fault == "" {
-			q = s.classify(q)
+		if fault == NoParameters && q.is(0, " prepare create ") {
+			fault = "" // These are the parameters of what it defines.
 		}
+		inScript := q
+		if fault == "" {
+			inScript = s.classify(q)
+		}
+		s.findEffect(q, fault, l.rest, syntax)
 		if s.LeftOut == "" {
-			s.extract(q, l.hints)
+			s.extract(inScript, l.hints)
 		}
 		all = append(all, s)
-		if s.LeftOut == DDL && q.has("atomic") {
+		if q.hasAtomicBody() {
 			break // the rest is a function's body
 		}
 	}
@@ -159,6 +166,24 @@ func (q sql) at(i int) *token {
 	}
 	return &q[i]
 }
+
+// matchBrackets finds the brackets of a statement in which they pair up.
+func (q sql) matchBrackets() {
+	open := -1
+	for i := range q {
+		if text := q[i].text; (text == ")" || text == "]") && open >= 0 {
+			q[open].length = i - open
+			open = q[open].scope
+		}
+		q[i].scope = open
+		if q[i].text == "(" || q[i].text == "[" {
+			open = i
+		}
+	}
+}
+
+// closer returns the bracket that closes the one at i. For any other token it returns i.
+func (q sql) closer(i int) int { return i + q.at(i).length }
 
 // is reports whether the token at i is in a list of words, as oneOf takes it.
 func (q sql) is(i int, words string) bool { return i >= 0 && i < len(q) && oneOf(q[i].lower, words) }

@@ -63,7 +63,14 @@ func (f *Filter) takesTime(at pglog.Time) (bool, error) {
 	return true, nil
 }
 
-func (f *Filter) takes(who session.Identity) bool {
+// Takes reports whether the filter picks a transaction that a session began at that time.
+func (f *Filter) Takes(who session.Identity, at pglog.Time) (bool, error) {
+	inTime, err := f.takesTime(at)
+	return inTime && f.TakesSession(who), err
+}
+
+// TakesSession reports whether the filter picks a session, at any time.
+func (f *Filter) TakesSession(who session.Identity) bool {
 	allows := func(wanted []string, name string) bool { return wanted == nil || slices.Contains(wanted, name) }
 	return allows(f.Databases, who.Database) && allows(f.Users, who.User) && allows(f.Applications, who.Application)
 }

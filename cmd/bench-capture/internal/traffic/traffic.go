@@ -41,6 +41,8 @@ type sessionState struct {
 	counted     bool
 	settings    []*value     // what it has set
 	open        *transaction // nil between transactions
+	// unsynced is the latest query, if the next may share its transaction without a block.
+	unsynced *session.Query
 
 	// mayBeInBlock is set while the log has not shown whether the session is within
 	// a block, as at the log's start. Its queries look like transactions of their
@@ -70,11 +72,11 @@ func (g *Grouper) Query(of *session.Session, q *session.Query) error {
 	}
 	g.queries++
 	s.latestQuery = g.queries
-	inTime, err := g.filter.takesTime(q.Logged())
+	picked, err := g.filter.Takes(of.Identity, q.Logged())
 	if err != nil {
 		return err
 	}
-	next := arrival{Query: q, picked: inTime && g.filter.takes(of.Identity)}
+	next := arrival{Query: q, picked: picked}
 	if next.picked && !q.OnlyAsError && len(q.Statements) > 0 {
 		g.Coverage.countQuery(q, of, !s.counted)
 		s.counted = true
@@ -82,6 +84,10 @@ func (g *Grouper) Query(of *session.Session, q *session.Query) error {
 	if q.AfterGap {
 		g.loseTrack(s)
 	}
+	if s.unsynced != nil && !q.SharesTransactionWith(s.unsynced) {
+		g.closeImplicit(s, s.unsynced)
+	}
+	s.unsynced = nil
 	if q.Failed {
 		g.addFailure(s, next)
 	} else {
@@ -124,10 +130,19 @@ func (g *Grouper) addSuccess(s *sessionState, q arrival) {
 		}
 	}
 	// The statements of one query are one transaction, unless they say otherwise.
-	if s.open != nil && !s.open.inBlock {
-		s.open.makeExplicit()
-		g.close(s, q.Query)
+	switch {
+	case s.open == nil || s.open.inBlock:
+	case q.MayAwaitSync():
+		s.unsynced = q.Query
+	default:
+		g.closeImplicit(s, q.Query)
 	}
+}
+
+// closeImplicit ends a transaction that had no BEGIN.
+func (g *Grouper) closeImplicit(s *sessionState, last *session.Query) {
+	s.open.makeExplicit()
+	g.close(s, last)
 }
 
 // followBlock opens the transaction for a statement, and notes what the statement
@@ -213,7 +228,7 @@ func (g *Grouper) addSetting(s *sessionState, q arrival, set *statement.Statemen
 	case set.SetsAccessMode && g.filter.ReadOnly:
 		// READ WRITE would undo --read-only, and READ ONLY would stay on a pool's connections.
 		g.Coverage.LeaveOut(AccessMode, amount)
-	case picked || g.filter.takes(s.Identity):
+	case picked || g.filter.TakesSession(s.Identity):
 		var hadRoom bool
 		s.settings, hadRoom = g.settings.set(s.settings, set, amount)
 		if !hadRoom {
@@ -261,6 +276,9 @@ func (g *Grouper) End(of *session.Session) {
 		return
 	}
 	delete(g.sessions, of)
+	if s.unsynced != nil {
+		g.closeImplicit(s, s.unsynced)
+	}
 	g.releaseEarly(s)
 	if s.open != nil {
 		if !s.open.aborted {

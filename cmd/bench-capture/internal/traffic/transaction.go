@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/pglog"
@@ -145,6 +146,37 @@ func (t *transaction) makeExplicit() {
 		bounds := statement.Split("BEGIN; COMMIT", nil, statement.StandardStrings)
 		t.SQL = slices.Concat(bounds[:1], t.SQL, bounds[1:])
 	}
+}
+
+// AsInScript returns the statements of a transaction as its script has them, so
+// that a trace can find the same shape. One that no script can hold is stood for
+// by its command and its first table.
+func AsInScript(all []*statement.Statement, isBlock bool) []*statement.Statement {
+	isSetup := func(s *statement.Statement) bool {
+		return s.Kind == statement.Setting || s.Kind == statement.Housekeeping
+	}
+	isAllSetup := !slices.ContainsFunc(all, func(s *statement.Statement) bool { return !isSetup(s) })
+	var t transaction
+	for _, next := range all {
+		switch {
+		case isSetup(next) && !isAllSetup:
+		case isSetup(next), next.LeftOut != "":
+			subject := strings.ToLower(next.Command) + " "
+			if len(next.Accesses) > 0 {
+				subject += next.Accesses[0].Table
+			}
+			t.append(&statement.Statement{Key: subject, Subject: subject, Writes: next.Changes}, 0)
+		default:
+			t.append(next, 0)
+		}
+	}
+	if !isBlock {
+		t.makeExplicit()
+	}
+	if t.leftOut == "" {
+		t.nameSavepoints()
+	}
+	return t.SQL
 }
 
 // unloggedTime returns how long a transaction's last query may have gone on
