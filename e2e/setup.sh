@@ -2,13 +2,14 @@
 # usage: setup.sh USER...
 #
 # Installs what this machine lacks of the things that needs.txt lists for the
-# given users: modules, engines, "race" and "cluster".
+# given users: modules, engines, "race", "slow" and "cluster".
 set -eu
 PATH=$PATH:/usr/sbin
 
 present() {
 	case $1 in
 	*.h) echo "#include <$1>" | cc -E - ;;
+	/*) [ -e "$1" ] ;;
 	*) command -v "$1" ;;
 	esac >/dev/null 2>&1
 }

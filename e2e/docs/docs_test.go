@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,8 +26,10 @@ func pages(t *testing.T) []page {
 	t.Helper()
 	names, err := fs.Glob(os.DirFS(harness.Root()), "docs/*.md")
 	pgtest.Must(t, err)
+	inFolders, err := fs.Glob(os.DirFS(harness.Root()), "docs/*/*.md")
+	pgtest.Must(t, err)
 	var all []page
-	for _, name := range append(names, "README.md") {
+	for _, name := range slices.Concat(names, inFolders, []string{"README.md"}) {
 		text, err := os.ReadFile(filepath.Join(harness.Root(), name))
 		pgtest.Must(t, err)
 		all = append(all, page{name, string(text)})
@@ -71,8 +74,12 @@ func TestExamplesRun(t *testing.T) {
 		t.Run(page.name, func(t *testing.T) {
 			t.Parallel()
 			dir, db := t.TempDir(), loaded.Clone(t)
+			env := append(db.Env(), "PATH="+path)
+			if page.name == upgradeGuide {
+				env = append(env, upgradeServers(t)...)
+			}
 			for _, example := range examples {
-				result := harness.Command(t, "bash", "-e", "-o", "pipefail", "-c", example.script).Dir(dir).Env(db.Env()...).Env("PATH=" + path).Run()
+				result := harness.Command(t, "bash", "-e", "-o", "pipefail", "-c", example.script).Dir(dir).Env(env...).Run()
 				if result.Status != 0 {
 					t.Fatalf("%s:%d: %v", page.name, example.line, result)
 				}

@@ -30,6 +30,7 @@ type lab struct {
 
 	null     *nullpg.Server
 	postgres *pgtest.Server
+	logging  *pgtest.Server
 }
 
 func openLab(ctx context.Context, bin string, verbose bool) (l *lab, err error) {
@@ -65,6 +66,9 @@ func (l *lab) close() error {
 	}
 	if l.postgres != nil {
 		err = errors.Join(err, l.postgres.Close())
+	}
+	if l.logging != nil {
+		err = errors.Join(err, l.logging.Close())
 	}
 	return err
 }

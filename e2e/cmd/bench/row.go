@@ -12,16 +12,17 @@ import (
 type quantity string
 
 const (
-	throughput   quantity = "throughput, 1/s"
-	totalCPU     quantity = "CPU per transaction, µs"
-	kernelCPU    quantity = "the same with only the kernel's part of ours, µs"
-	statementCPU quantity = "CPU per statement, µs"
-	scheduleLag  quantity = "mean schedule lag, µs"
-	engineRate   quantity = "the same without Lua and recording, 1/s"
-	ownShare     quantity = "its own share of all cores, %"
-	unitTime     quantity = "time per unit, ns"
-	wallTime     quantity = "time, s"
-	peakMemory   quantity = "peak memory, MB"
+	throughput    quantity = "throughput, 1/s"
+	statementRate quantity = "statements, 1/s"
+	totalCPU      quantity = "CPU per transaction, µs"
+	kernelCPU     quantity = "the same with only the kernel's part of ours, µs"
+	statementCPU  quantity = "CPU per statement, µs"
+	scheduleLag   quantity = "mean schedule lag, µs"
+	engineRate    quantity = "the same without Lua and recording, 1/s"
+	ownShare      quantity = "its own share of all cores, %"
+	unitTime      quantity = "time per unit, ns"
+	wallTime      quantity = "time, s"
+	peakMemory    quantity = "peak memory, MB"
 )
 
 // A reading is what one run of one program measured.
