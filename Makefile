@@ -1,6 +1,7 @@
 # make build     the tools, into bin/; ENGINES="rocksdb tidesdb" adds those to bench-kv
 # make demo      a short tour, on a throwaway PostgreSQL
 # make test      every test, installing what they need; MODULES="pkg e2e" picks modules, here and for lint and tidy
+# make test-slow all slow tests, installing what they need; SLOW="e2e/apps cluster" picks folders, or test-cluster
 # make test-cluster  the slow tests of shards under Slurm and Kubernetes, on Linux, installing what they need
 # make lint      gofmt, go vet, golangci-lint, and make api
 # make api       check that pkg/stream and the Example tests of the last release still hold; at a release, make api-export records it
@@ -14,6 +15,7 @@
 TOOLS   := bench-init bench-run bench-kv bench-agg bench-plot bench-capture
 MODULES ?= pkg internal $(addprefix cmd/,$(TOOLS)) e2e
 ENGINES ?=
+SLOW    ?= $(MODULES) cluster
 BIN     ?= $(CURDIR)/bin
 PGO     ?= cmd/$@/cpu.pgo
 REPORT  ?= $(BIN)/demo.html
@@ -50,7 +52,7 @@ CONDA    = micromamba create --quiet --yes --override-channels --channel conda-f
 PACKER  := packaging/image
 KUBERNETES := bin/.tools/kubernetes
 
-.PHONY: build release-build $(TOOLS) demo test test-cluster test-e2e test-compile test-needs lint linters api api-export tidy bench profiles install dist image clean
+.PHONY: build release-build $(TOOLS) demo test test-slow test-cluster test-e2e test-compile test-needs lint linters api api-export tidy bench profiles install dist image clean
 
 build: $(TOOLS)
 
@@ -86,6 +88,12 @@ test-needs:
 	@e2e/setup.sh $(MODULES) $(if $(RACED),race) $(if $(filter cmd/bench-kv e2e,$(MODULES)),$(ENGINES))
 	$(if $(E2E),@for version in 18 15 13; do $(POSTGRES) -version $$version >/dev/null || exit; done)
 
+test-slow: FOLDERS = $(filter-out cluster,$(SLOW))
+test-slow:
+	$(if $(FOLDERS),@e2e/setup.sh slow $(MODULES) $(ENGINES))
+	$(if $(FOLDERS),MAKEFLAGS= e2e/slow.sh $(FOLDERS))
+	$(if $(filter cluster,$(SLOW)),@$(MAKE) --no-print-directory test-cluster)
+
 test-cluster: image $(KUBERNETES)
 	@e2e/setup.sh cluster
 	@$(POSTGRES) -version 18 >/dev/null
@@ -97,8 +105,8 @@ $(KUBERNETES):
 
 lint: $(LINTER) $(if $(filter pkg,$(MODULES)),api)
 	@unformatted=$$(gofmt -l $(MODULES) $(if $(E2E),$(PACKER))); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
-	$(ROOMY) go vet -tags '$(ENGINES) cluster' $(MODULES:%=./%/...)
-	'$(LINTER)' run --build-tags '$(ENGINES) cluster' $(MODULES:%=./%/...)
+	$(ROOMY) go vet -tags '$(ENGINES) cluster slow' $(MODULES:%=./%/...)
+	'$(LINTER)' run --build-tags '$(ENGINES) cluster slow' $(MODULES:%=./%/...)
 	$(if $(E2E),cd $(PACKER) && export GOWORK=off && go vet . && '$(CURDIR)/$(LINTER)' run .)
 
 # The Go API that is kept is all of pkg/stream, and what the Example tests of the
