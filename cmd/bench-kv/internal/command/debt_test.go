@@ -16,6 +16,7 @@ func (alwaysBehindStore) Put(_, _ []byte) error                             { re
 func (alwaysBehindStore) Range(_, _ []byte, _ func(_, _ []byte) bool) error { return nil }
 func (alwaysBehindStore) Flush() error                                      { return nil }
 func (alwaysBehindStore) Busy() bool                                        { return true }
+func (alwaysBehindStore) Debt() engine.Debt                                 { return engine.Debt{} }
 func (alwaysBehindStore) Close() error                                      { return nil }
 
 func TestDebtIsWarnedOf(t *testing.T) {

@@ -43,6 +43,31 @@ func TestUsageLeavesOutHoles(t *testing.T) {
 	}
 }
 
+func TestCopyKeepsHoles(t *testing.T) {
+	const size = 8 << 20
+	kept := Kept{Path: t.TempDir(), Note: Note{Files: map[string]int64{"sparse": size}}}
+	file, err := os.Create(filepath.Join(kept.Path, "sparse"))
+	must(t, err)
+	for _, at := range []int64{1 << 20, 3 << 20} {
+		_, err := file.WriteAt([]byte("data"), at)
+		must(t, err)
+	}
+	must(t, file.Truncate(size))
+	must(t, file.Close())
+
+	folder := t.TempDir()
+	must(t, kept.CopyTo(folder, ""))
+	must(t, Warm(folder, size))
+	if got, want := Usage(folder), Usage(kept.Path); got != want {
+		t.Errorf("the copy takes %d bytes, and the original %d", got, want)
+	}
+	original, err := os.ReadFile(file.Name())
+	must(t, err)
+	if duplicate, err := os.ReadFile(filepath.Join(folder, "sparse")); string(duplicate) != string(original) {
+		t.Errorf("the copy differs, and has %d bytes: %v", len(duplicate), err)
+	}
+}
+
 func TestGuardLeavesRoomForBackgroundWork(t *testing.T) {
 	const beyondAnyDisk = 1 << 56
 	must(t, NewGuard(t.TempDir(), beyondAnyDisk).Admit(1<<20))

@@ -11,3 +11,5 @@ import (
 const CanEvict = false
 
 func dropPages(*os.File) error { return errors.ErrUnsupported }
+
+func disableReadAhead(*os.File) error { return nil }

@@ -42,28 +42,35 @@ func dataSize(path string) (size int64) {
 		return 0
 	}
 	defer file.Close()
+	all, _ := extents(file) // What could be listed is the best estimate.
+	for _, data := range all {
+		size += data.length
+	}
+	return size
+}
+
+// An extent is a stretch of a file that holds data, and is no hole.
+type extent struct{ start, length int64 }
+
+// extents lists those of a file, and moves its offset.
+func extents(file *os.File) (all []extent, err error) {
 	for end := int64(0); ; {
 		start, err := file.Seek(end, unix.SEEK_DATA)
+		if errors.Is(err, unix.ENXIO) { // There is no more data.
+			return all, nil
+		}
 		if err == nil {
 			end, err = file.Seek(start, unix.SEEK_HOLE)
 		}
-		if err != nil { // there is no more data
-			return size
+		if err != nil {
+			return all, err
 		}
-		size += end - start
+		all = append(all, extent{start: start, length: end - start})
 	}
 }
 
 // Sync writes a folder's dirty pages to the disk.
 func Sync(folder string) error { return eachOpenFile(folder, (*os.File).Sync) }
-
-// Evict drops a folder's files from the page cache, but for pages that are mapped.
-func Evict(folder string) error {
-	if err := Sync(folder); err != nil { // a dirty page would stay
-		return err
-	}
-	return eachOpenFile(folder, dropPages)
-}
 
 func eachOpenFile(folder string, do func(*os.File) error) error {
 	return eachFile(folder, func(name string, _ fs.FileInfo) error {

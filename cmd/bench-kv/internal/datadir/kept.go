@@ -169,7 +169,32 @@ func copyFile(from, to string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(duplicate, original) // by copy_file_range, which clones
+	err = copyExtents(duplicate, original)
 	// Unsynced, the copy would be written back during the run.
 	return errors.Join(err, duplicate.Sync(), duplicate.Close())
+}
+
+// copyExtents copies a file without filling in its holes, which would count as
+// space that the engine uses.
+func copyExtents(duplicate, original *os.File) error {
+	info, err := original.Stat()
+	if err != nil {
+		return err
+	}
+	all, err := extents(original)
+	if err != nil {
+		return err
+	}
+	for _, data := range all {
+		for _, file := range []*os.File{original, duplicate} {
+			if _, err := file.Seek(data.start, io.SeekStart); err != nil {
+				return err
+			}
+		}
+		// This goes by copy_file_range, which clones where it can.
+		if _, err := io.CopyN(duplicate, original, data.length); err != nil {
+			return err
+		}
+	}
+	return duplicate.Truncate(info.Size())
 }

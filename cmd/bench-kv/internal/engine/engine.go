@@ -25,6 +25,8 @@ type Store interface {
 	// slices given to visit are valid until it returns. It may read from the
 	// store, and it may panic, so iterators are closed with defer.
 	Range(lo, hi []byte, visit func(key, value []byte) bool) error
+	// ReverseRange is Range from the last of those rows to the first.
+	ReverseRange(lo, hi []byte, visit func(key, value []byte) bool) error
 	Close() error
 }
 
@@ -61,6 +63,16 @@ type Settler interface {
 	// Busy reports whether a flush or a compaction is running or due. It must
 	// turn false in the end if nothing more is written.
 	Busy() bool
+	// Debt returns the work that is waiting. It may be called during a run.
+	Debt() Debt
+}
+
+// A Debt is the compaction work that a store has put off. Engines estimate it in
+// their own ways, so only its course over time can be compared.
+type Debt struct {
+	Bytes int64 // that compactions have yet to rewrite
+	// Level0 counts the flushed memtables that no compaction has merged yet.
+	Level0 int
 }
 
 // ErrTransient marks, by being wrapped, an error after which the same call

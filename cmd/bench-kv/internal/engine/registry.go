@@ -30,6 +30,8 @@ type Setup struct {
 	// MemtableSize is how many bytes the engine buffers before it writes a
 	// table; 0 if it has no such buffer.
 	MemtableSize int64
+	// CacheSize is the capacity of its block cache; 0 if it has none.
+	CacheSize int64
 	// Caveats say, by topic, how the engine differs from the others in ways that
 	// no common setting can match. The report and the stream have them.
 	Caveats map[string]string

@@ -11,26 +11,34 @@ func Busy(store Store) bool {
 	return ok && settler.Busy()
 }
 
-// Settle flushes a store and waits until it is idle, or until ctx ends. It
-// reports which, and an error only if the flush failed.
-func Settle(ctx context.Context, store Store) (settled bool, err error) {
-	// An engine can look idle for a moment between two jobs.
-	const interval, idleLooks = 10 * time.Millisecond, 5
+// Settle flushes a store and waits until it is idle. It returns since when the
+// store has been, or the zero time if ctx ended first. An error means that the
+// flush failed.
+func Settle(ctx context.Context, store Store) (idleSince time.Time, err error) {
+	const (
+		interval = 5 * time.Millisecond
+		// An engine can look idle for a moment between two jobs.
+		idleLooks = 10
+	)
 	settler, ok := store.(Settler)
 	if !ok {
-		return true, nil
-	} else if err := settler.Flush(); err != nil {
-		return false, err
+		return time.Now(), nil
 	}
+	if err := settler.Flush(); err != nil {
+		return time.Time{}, err
+	}
+	idleSince = time.Now()
 	for idle := 0; idle < idleLooks; {
 		select {
 		case <-ctx.Done():
-			return false, nil
+			return time.Time{}, nil
 		case <-time.After(interval):
 		}
-		if idle++; settler.Busy() {
+		idle++
+		if settler.Busy() {
 			idle = 0
+			idleSince = time.Now()
 		}
 	}
-	return true, nil
+	return idleSince, nil
 }

@@ -96,7 +96,8 @@ func (s *store) settle(ctx context.Context, limit time.Duration) (bool, error) {
 	defer cancel()
 	var settled bool
 	if err := s.await(ctx, func() (err error) {
-		if settled, err = engine.Settle(limited, s.Store); err != nil || s.folder == "" {
+		idleSince, err := engine.Settle(limited, s.Store)
+		if settled = !idleSince.IsZero(); err != nil || s.folder == "" {
 			return err
 		}
 		return datadir.Sync(s.folder)

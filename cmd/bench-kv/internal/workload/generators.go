@@ -24,6 +24,8 @@ func openGenerators(state *lua.State, seed uint64) {
 		"zipfian":   g.drawing(0, func(rank, _ int) int { return rank }),
 		"latest":    g.drawing(0, func(rank, n int) int { return n - 1 - rank }),
 		"scrambled": g.drawing(scrambledRanks, scramble),
+		"pareto":    g.pareto,
+		"lognormal": g.lognormal,
 		"hash":      g.hash,
 		"value":     g.value,
 	})

@@ -16,7 +16,7 @@ import (
 // A Verb is a kind of call with its own latency histogram. It indexes Steps.
 type Verb int
 
-// The verbs. kv.scan counts as Range.
+// The verbs. kv.scan counts as Range, and kv.rscan as RRange.
 const (
 	Put Verb = iota
 	Get
@@ -25,9 +25,10 @@ const (
 	MGet
 	MPut
 	MDel
+	RRange
 )
 
-var verbNames = [...]string{"put", "get", "del", "range", "mget", "mput", "mdel"}
+var verbNames = [...]string{"put", "get", "del", "range", "mget", "mput", "mdel", "rrange"}
 
 func (v Verb) String() string { return verbNames[v] }
 
@@ -96,8 +97,10 @@ func attempt(call func() error) (err error) {
 // script is aborted, so that it cannot take the failure for a miss.
 func (v *verbs) measure(L *glua.LState, sample *load.StepSample, call func() error) {
 	if v.worker == nil {
-		L.RaiseError("kv can be used only inside load and run")
-	} else if v.halted.Load() {
+		v.callUntimed(L, Verb(sample.Step), call)
+		return
+	}
+	if v.halted.Load() {
 		v.state.Abort(L, errHalted)
 	}
 	start := v.worker.Now()
@@ -118,6 +121,16 @@ func (v *verbs) measure(L *glua.LState, sample *load.StepSample, call func() err
 	}
 	if err != nil {
 		v.fail(L, Verb(sample.Step), err)
+	}
+}
+
+// callUntimed is measure for a thread that is in no run.
+func (v *verbs) callUntimed(L *glua.LState, verb Verb, call func() error) {
+	if !v.dryRun {
+		L.RaiseError("kv can be used only inside load and run")
+	}
+	if err := attempt(call); err != nil {
+		v.fail(L, verb, err)
 	}
 }
 

@@ -13,33 +13,40 @@ import (
 
 // rowLimit reads the optional limit of a range.
 func rowLimit(L *glua.LState, n int) int {
-	if limit := lua.OptInteger(L, n, 0); limit > 0 {
+	if L.Get(n) == glua.LNil {
+		return math.MaxInt
+	}
+	if limit := checkSize(L, n); limit > 0 {
 		return limit
 	}
 	return math.MaxInt
 }
 
-func (v *verbs) visitRange(lo, hi []byte, visit func(key, value []byte) bool) error {
+// visitRange reads rows in the direction of a verb, Range or RRange.
+func (v *verbs) visitRange(verb Verb, lo, hi []byte, visit func(key, value []byte) bool) error {
 	if bytes.Compare(lo, hi) >= 0 {
 		return nil
+	}
+	if verb == RRange {
+		return v.store.ReverseRange(lo, hi, visit)
 	}
 	return v.store.Range(lo, hi, visit)
 }
 
-func (v *verbs) fetchRows(L *glua.LState) int {
+func (v *verbs) fetchRows(L *glua.LState, verb Verb) int {
 	lo, hi := lua.CheckBytes(L, 1), lua.CheckBytes(L, 2)
 	v.fetched.limit = rowLimit(L, 3)
-	v.measure(L, &load.StepSample{Step: int(Range), Ops: 1}, func() error {
+	v.measure(L, &load.StepSample{Step: int(verb), Ops: 1}, func() error {
 		v.fetched.reset()
-		return v.visitRange(lo, hi, v.fetched.addRow)
+		return v.visitRange(verb, lo, hi, v.fetched.addRow)
 	})
 	v.usage.Read += int64(len(v.fetched.data))
 	return 0
 }
 
-// rows is kv.range.
-func (v *verbs) rows(L *glua.LState) int {
-	v.fetchRows(L)
+// rows is kv.range or kv.rrange.
+func (v *verbs) rows(L *glua.LState, verb Verb) int {
+	v.fetchRows(L, verb)
 	data, ends := v.fetched.data, v.fetched.ends
 	rows := L.CreateTable(len(ends)/2, 0)
 	for start := 0; len(ends) > 0; start, ends = ends[1], ends[2:] {
@@ -57,7 +64,7 @@ func (v *verbs) rows(L *glua.LState) int {
 // would slow the scan down.
 func (v *verbs) callBack(L *glua.LState, callback *glua.LFunction, key, value []byte) bool {
 	const oneIn = 61 // a prime, so as not to fall in step with the length of the scans
-	if v.callbacks++; v.callbacks%oneIn == 0 && v.scans == 1 {
+	if v.callbacks++; v.callbacks%oneIn == 0 && v.scans == 1 && !v.dryRun {
 		start := v.worker.Now()
 		defer func() { v.usage.InCallbacks += oneIn * (v.worker.Now() - start) }()
 	}
@@ -70,7 +77,8 @@ func (v *verbs) callBack(L *glua.LState, callback *glua.LFunction, key, value []
 	return stop
 }
 
-func (v *verbs) scan(L *glua.LState) int {
+// scan is kv.scan or kv.rscan.
+func (v *verbs) scan(L *glua.LState, verb Verb) int {
 	lo, hi, callback, limit := lua.CheckBytes(L, 1), lua.CheckBytes(L, 2), L.CheckFunction(3), rowLimit(L, 4)
 	visited := 0
 	visit := func(key, value []byte) bool {
@@ -80,10 +88,10 @@ func (v *verbs) scan(L *glua.LState) int {
 	}
 	v.scans++
 	defer func() { v.scans-- }() // also when the script catches an error of the callback
-	v.measure(L, &load.StepSample{Step: int(Range), Ops: 1}, func() error {
+	v.measure(L, &load.StepSample{Step: int(verb), Ops: 1}, func() error {
 		// A suspended scan would hold the engine's iterator, with its clock running.
 		var err error
-		v.state.WithoutYield(func() { err = v.visitRange(lo, hi, visit) })
+		v.state.WithoutYield(func() { err = v.visitRange(verb, lo, hi, visit) })
 		if err != nil && visited > 0 {
 			return errors.New(err.Error()) // no longer transient: a retry would show rows twice
 		}

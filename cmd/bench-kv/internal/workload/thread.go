@@ -109,6 +109,14 @@ func (t *Thread) Load(worker *load.Worker) error {
 	return err
 }
 
+// DryRun calls the workload's load function outside any run, to find out what it
+// writes. An error from the store ends it, and is wrapped in the result.
+func (t *Thread) DryRun() error {
+	defer t.state.Close()
+	t.verbs.dryRun = true
+	return t.state.Protect(func() { t.call(t.exports.RawGetString("load")) })
+}
+
 // A Budget says how much work a thread does. It also ends with the run's time.
 type Budget struct {
 	Units int

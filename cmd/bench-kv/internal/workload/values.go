@@ -63,7 +63,8 @@ func compressible(data []byte, percent int) string {
 
 // value is gen.value. It takes no time, whatever the size, unless that exceeds a pool.
 func (g *generators) value(L *glua.LState) int {
-	size, percent := lua.CheckInteger(L, 1), incompressible
+	size := checkSize(L, 1)
+	percent := incompressible
 	if size < 0 || size > lua.MaxString {
 		L.ArgError(1, "the size must be from 0 to 1 GiB")
 	}

@@ -15,7 +15,8 @@ import (
 type verbs struct {
 	state  *lua.State
 	store  engine.Store
-	worker *load.Worker // nil at the script's top level
+	worker *load.Worker // nil at the script's top level, and in a dry run
+	dryRun bool
 	halted *atomic.Bool
 	// loadingAs is the model for each verb's transaction, during a load.
 	loadingAs *load.Transaction
@@ -56,13 +57,22 @@ func (f *fetched) add(key, value []byte) bool {
 func (v *verbs) open(state *lua.State, store engine.Store) {
 	v.state, v.store, v.fetched.addRow = state, store, v.fetched.add
 	state.Library("kv", lua.Functions{
-		"put": v.put, "get": v.get, "del": v.del, "range": v.rows, "scan": v.scan,
-		"mget": v.mget, "mput": v.mput, "mdel": v.mdel,
+		"put":    v.put,
+		"get":    v.get,
+		"del":    v.del,
+		"range":  func(L *glua.LState) int { return v.rows(L, Range) },
+		"rrange": func(L *glua.LState) int { return v.rows(L, RRange) },
+		"scan":   func(L *glua.LState) int { return v.scan(L, Range) },
+		"rscan":  func(L *glua.LState) int { return v.scan(L, RRange) },
+		"mget":   v.mget,
+		"mput":   v.mput,
+		"mdel":   v.mdel,
 	})
 	// The engine does the same work, but Lua tables that nobody looks at would
 	// cost several times as much as the read.
 	state.WithoutResult("kv.get", v.fetchValue)
-	state.WithoutResult("kv.range", v.fetchRows)
+	state.WithoutResult("kv.range", func(L *glua.LState) int { return v.fetchRows(L, Range) })
+	state.WithoutResult("kv.rrange", func(L *glua.LState) int { return v.fetchRows(L, RRange) })
 	state.WithoutResult("kv.mget", v.fetchValues)
 }
 

@@ -86,7 +86,7 @@ func TestVerbs(t *testing.T) {
 	for verb, step := range result.Steps {
 		counts = append(counts, fmt.Sprintf("%s %d/%d/%d/%d", Verb(verb), step.OK(), step.Ops, step.Hits, step.Misses))
 	}
-	const wantCounts = "put 4/4/0/0, get 6/6/5/1, del 2/2/0/0, range 5/5/0/0, mget 1/4/2/2, mput 1/3/0/0, mdel 1/3/0/0"
+	const wantCounts = "put 4/4/0/0, get 6/6/5/1, del 2/2/0/0, range 5/5/0/0, mget 1/4/2/2, mput 1/3/0/0, mdel 1/3/0/0, rrange 0/0/0/0"
 	if got := strings.Join(counts, ", "); got != wantCounts || result.Total.Ops != 27 {
 		t.Errorf("calls/ops/hits/misses are %s with %d ops in all; want %s with 27", got, result.Total.Ops, wantCounts)
 	}
@@ -202,6 +202,7 @@ func TestBundledWorkloadsHaveTheirMix(t *testing.T) {
 		"scan":             {map[Verb]float64{Range: 100}, true},
 		"batch":            {map[Verb]float64{MGet: 50, MPut: 50}, true},
 		"readwhilewriting": {map[Verb]float64{Get: 100, Put: 0}, true},
+		"social":           {map[Verb]float64{Get: 85, Put: 14, Range: 1}, true},
 
 		"ycsb-a": {map[Verb]float64{Get: 50, Put: 50}, true},
 		"ycsb-b": {map[Verb]float64{Get: 95, Put: 5}, true},

@@ -149,11 +149,23 @@ func (c *checker) scan() error {
 	return c.compareRange(lo, hi, 1+c.random.IntN(40))
 }
 
+// compareRange reads a range in both directions.
 func (c *checker) compareRange(lo, hi []byte, limit int) error {
-	want := slices.DeleteFunc(slices.Sorted(maps.Keys(c.model)), func(key string) bool { return key < string(lo) || key >= string(hi) })
-	want = want[:min(limit, len(want))]
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(c.model)), func(key string) bool { return key < string(lo) || key >= string(hi) })
+	if err := c.compareRows(c.store.Range, lo, hi, limit, keys); err != nil {
+		return fmt.Errorf("Range: %w", err)
+	}
+	slices.Reverse(keys)
+	if err := c.compareRows(c.store.ReverseRange, lo, hi, limit, keys); err != nil {
+		return fmt.Errorf("ReverseRange: %w", err)
+	}
+	return nil
+}
+
+func (c *checker) compareRows(scan func(lo, hi []byte, visit func(key, value []byte) bool) error, lo, hi []byte, limit int, keys []string) error {
+	want := keys[:min(limit, len(keys))]
 	var got []string
-	err := c.store.Range(lo, hi, func(key, value []byte) bool {
+	err := scan(lo, hi, func(key, value []byte) bool {
 		got = append(got, string(key))
 		if string(value) != c.model[string(key)] {
 			got = append(got, "with a wrong value")
@@ -161,7 +173,7 @@ func (c *checker) compareRange(lo, hi []byte, limit int) error {
 		return len(got) < limit
 	})
 	if err == nil && !slices.Equal(got, want) {
-		return fmt.Errorf("Range(%q, %q) up to %d rows = %q, want %q", lo, hi, limit, got, want)
+		return fmt.Errorf("from %q to %q, up to %d rows are %q, want %q", lo, hi, limit, got, want)
 	}
 	return err
 }

@@ -27,8 +27,8 @@ func fill(t *testing.T, store engine.Store) {
 			pairs = nil
 		}
 	}
-	if settled, err := engine.Settle(t.Context(), store); !settled || err != nil || engine.Busy(store) {
-		t.Fatalf("settled: %t, %v", settled, err)
+	if idleSince, err := engine.Settle(t.Context(), store); idleSince.IsZero() || err != nil || engine.Busy(store) {
+		t.Fatalf("idle since %v: %v", idleSince, err)
 	}
 }
 
@@ -74,7 +74,11 @@ func TestStoreOpensAgainWithItsData(t *testing.T) {
 func TestCacheHoldsWhatWasAskedFor(t *testing.T) {
 	eachEngine(t, func(t *testing.T, driver engine.Driver) {
 		const cacheSize = 1 << 20
-		store := open(t, driver, engine.Tuning{CacheSize: cacheSize, MemtableSize: 16 << 20, Compression: engine.CompressionSnappy})
+		var options []engine.Option
+		if driver.Name == "tidesdb" { // It would keep values of this size in a log, outside the cache.
+			options = append(options, option("klog_value_threshold", "4K"))
+		}
+		store := open(t, driver, engine.Tuning{CacheSize: cacheSize, MemtableSize: 16 << 20, Compression: engine.CompressionSnappy}, options...)
 		reporter, ok := store.(engine.Reporter)
 		if !ok {
 			return

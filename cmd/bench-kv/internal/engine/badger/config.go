@@ -63,9 +63,15 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	case c.NumLevelZeroTablesStall <= c.NumLevelZeroTables:
 		return engine.Setup{}, errors.New("num_level_zero_tables_stall must be above num_level_zero_tables")
 	}
-	return engine.Setup{Settings: fields.Values(), MemtableSize: c.MemTableSize, Caveats: caveats(c), Open: func(host engine.Host) (engine.Store, error) {
-		return open(c.WithDir(host.Dir).WithValueDir(host.Dir).WithLogger(logger{host.Failed}), host)
-	}}, nil
+	return engine.Setup{
+		Settings:     fields.Values(),
+		MemtableSize: c.MemTableSize,
+		CacheSize:    c.BlockCacheSize,
+		Caveats:      caveats(c),
+		Open: func(host engine.Host) (engine.Store, error) {
+			return open(c.WithDir(host.Dir).WithValueDir(host.Dir).WithLogger(logger{host.Failed}), host)
+		},
+	}, nil
 }
 
 func caveats(c badger.Options) map[string]string {

@@ -71,6 +71,19 @@ func (s *store) Busy() bool {
 		variable("compaction_current_num_lsm") > 0
 }
 
+// Debt counts what the levels above the last hold beyond their targets, since
+// Badger has no estimate of its own.
+func (s *store) Debt() engine.Debt {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	levels := s.db.Levels()
+	debt := engine.Debt{Level0: levels[0].NumTables}
+	for _, level := range levels[1 : len(levels)-1] {
+		debt.Bytes += max(level.Size-level.TargetSize, 0)
+	}
+	return debt
+}
+
 // collectValueLog does the garbage collection that Badger leaves to its user,
 // and that the other engines pay for in their compactions.
 func (s *store) collectValueLog() {
@@ -145,17 +158,37 @@ func (s *store) Get(key, buffer []byte) ([]byte, bool, error) {
 }
 
 func (s *store) Range(lo, hi []byte, visit func(key, value []byte) bool) error {
+	return s.scan(lo, hi, false, visit)
+}
+
+func (s *store) ReverseRange(lo, hi []byte, visit func(key, value []byte) bool) error {
+	return s.scan(lo, hi, true, visit)
+}
+
+func (s *store) scan(lo, hi []byte, reverse bool, visit func(key, value []byte) bool) error {
 	txn := s.db.NewTransaction(false)
 	defer txn.Discard()
-	// Badger has no upper bound, but the bounds' common prefix keeps a short
-	// range from walking over all the tombstones behind it. Prefetching would
-	// start a goroutine for each of 100 values.
-	rows := txn.NewIterator(badger.IteratorOptions{Prefix: commonPrefix(lo, hi), PrefetchValues: false})
+	// Badger has no bounds, but the bounds' common prefix keeps a short range from
+	// walking over all the tombstones behind it. Prefetching would start a
+	// goroutine for each of 100 values.
+	rows := txn.NewIterator(badger.IteratorOptions{Prefix: commonPrefix(lo, hi), PrefetchValues: false, Reverse: reverse})
 	defer rows.Close()
+	if reverse {
+		rows.Seek(hi)
+		if rows.Valid() && bytes.Equal(rows.Item().Key(), hi) {
+			rows.Next()
+		}
+	} else {
+		rows.Seek(lo)
+	}
 	more := true
-	for rows.Seek(lo); rows.Valid() && bytes.Compare(rows.Item().Key(), hi) < 0; rows.Next() {
+	for ; rows.Valid(); rows.Next() {
+		key := rows.Item().Key()
+		if reverse && bytes.Compare(key, lo) < 0 || !reverse && bytes.Compare(key, hi) >= 0 {
+			return nil
+		}
 		err := rows.Item().Value(func(value []byte) error {
-			more = visit(rows.Item().Key(), value)
+			more = visit(key, value)
 			return nil
 		})
 		if err != nil || !more {

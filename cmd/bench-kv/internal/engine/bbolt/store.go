@@ -82,10 +82,31 @@ func (s *store) Range(lo, hi []byte, visit func(key, value []byte) bool) error {
 	})
 }
 
+func (s *store) ReverseRange(lo, hi []byte, visit func(key, value []byte) bool) error {
+	return s.db.View(func(tx *bbolt.Tx) error {
+		rows := tx.Bucket([]byte(bucket)).Cursor()
+		key, value := lastBefore(rows, hi)
+		for key != nil && bytes.Compare(key, lo) >= 0 && visit(key, value) {
+			key, value = rows.Prev()
+		}
+		return nil
+	})
+}
+
+// lastBefore moves a cursor to the last row whose key is below a bound.
+func lastBefore(rows *bbolt.Cursor, bound []byte) (key, value []byte) {
+	if beyond, _ := rows.Seek(bound); beyond == nil {
+		return rows.Last()
+	}
+	return rows.Prev()
+}
+
 // Flush leaves the kernel nothing to write back.
 func (s *store) Flush() error { return s.db.Sync() }
 
 func (*store) Busy() bool { return false }
+
+func (*store) Debt() engine.Debt { return engine.Debt{} }
 
 func (s *store) Close() error { return s.db.Close() }
 

@@ -16,8 +16,9 @@ func init() {
 
 type store struct{}
 
-func (*store) Put(_, _ []byte) error                             { return nil }
-func (*store) Get(_, buffer []byte) ([]byte, bool, error)        { return buffer, false, nil }
-func (*store) Delete([]byte) (bool, error)                       { return true, nil }
-func (*store) Range(_, _ []byte, _ func(_, _ []byte) bool) error { return nil }
-func (*store) Close() error                                      { return nil }
+func (*store) Put(_, _ []byte) error                                    { return nil }
+func (*store) Get(_, buffer []byte) ([]byte, bool, error)               { return buffer, false, nil }
+func (*store) Delete([]byte) (bool, error)                              { return true, nil }
+func (*store) Range(_, _ []byte, _ func(_, _ []byte) bool) error        { return nil }
+func (*store) ReverseRange(_, _ []byte, _ func(_, _ []byte) bool) error { return nil }
+func (*store) Close() error                                             { return nil }

@@ -55,6 +55,8 @@ func (c *config) open(host engine.Host) (engine.Store, error) {
 		options.Comparer = &comparer
 	}
 	options.MaxConcurrentCompactions = func() int { return c.Compactions }
+	// By default Pebble starts a second compaction only once it is a gigabyte behind.
+	options.Experimental.CompactionDebtConcurrency = 1
 	listener := &pebblecommon.Listener{Host: host}
 	options.Logger, options.EventListener = listener, &pebble.EventListener{
 		BackgroundError: host.Failed,

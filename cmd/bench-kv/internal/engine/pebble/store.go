@@ -45,6 +45,7 @@ func commonMetrics(m *pebble.Metrics) pebblecommon.Metrics {
 		Memtables:              m.MemTable.Count,
 		MemtableBytes:          m.MemTable.Size,
 		ReadAmplification:      m.ReadAmp(),
+		Level0Sublevels:        int(m.Levels[0].Sublevels),
 		Tombstones:             m.Keys.TombstoneCount,
 		ObsoleteTables:         m.Table.ObsoleteCount,
 		ObsoleteTableBytes:     m.Table.ObsoleteSize,

@@ -52,7 +52,7 @@ func (c *config) open(host engine.Host) (engine.Store, error) {
 	room := pebblecommon.NewMemtableRoom(options.MemTableSize, options.MemTableStopWritesThreshold)
 	options.Cache = pebble.NewCache(c.CacheSize + room.Size)
 	defer options.Cache.Unref()
-	options.CompactionConcurrencyRange = func() (lower, upper int) { return 1, c.Compactions }
+	options.CompactionConcurrencyRange = func() (lower, upper int) { return c.Compactions, c.Compactions }
 	options.Experimental.EnableColumnarBlocks = func() bool { return c.columnar }
 	listener := &pebblecommon.Listener{Host: host}
 	options.Logger, options.EventListener = listener, &pebble.EventListener{

@@ -59,7 +59,7 @@ func (s *Settings) Configure(tuning engine.Tuning, section []engine.Option, o Op
 	if s.Sync && *o.DisableWAL {
 		return engine.Setup{}, errors.New("sync needs the write-ahead log, which disable_wal turns off")
 	}
-	return engine.Setup{Settings: fields.Values(), MemtableSize: int64(*o.MemTableSize), Caveats: s.caveats(!*o.DisableWAL)}, nil
+	return engine.Setup{Settings: fields.Values(), MemtableSize: int64(*o.MemTableSize), CacheSize: s.CacheSize, Caveats: s.caveats(!*o.DisableWAL)}, nil
 }
 
 func (s *Settings) caveats(logs bool) map[string]string {

@@ -28,6 +28,7 @@ type Metrics struct {
 	Memtables              int64
 	MemtableBytes          uint64
 	ReadAmplification      int
+	Level0Sublevels        int
 	Tombstones             uint64
 	ObsoleteTables         int64
 	ObsoleteTableBytes     uint64
@@ -47,6 +48,13 @@ type Level struct {
 func (s *Store[W]) Busy() bool {
 	m := s.Metrics()
 	return m.RunningFlushes+m.RunningCompactions+m.ObsoleteTables > 0
+}
+
+// Debt implements engine.Settler. Pebble splits a flush into many tables, which
+// together make one sublevel.
+func (s *Store[W]) Debt() engine.Debt {
+	m := s.Metrics()
+	return engine.Debt{Bytes: int64(m.CompactionDebtBytes), Level0: m.Level0Sublevels}
 }
 
 // Version returns the release of Pebble that is linked in.

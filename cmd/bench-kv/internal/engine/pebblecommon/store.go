@@ -34,6 +34,8 @@ type Batch[W any] interface {
 type Iterator interface {
 	First() bool
 	Next() bool
+	Last() bool
+	Prev() bool
 	SeekPrefixGE(key []byte) bool
 	Key() []byte
 	ValueAndErr() ([]byte, error)
@@ -92,10 +94,7 @@ func (s *Store[W]) Delete(key []byte) (bool, error) { return true, s.DB.Delete(k
 
 // Range implements engine.Store.
 func (s *Store[W]) Range(lo, hi []byte, visit func(key, value []byte) bool) (err error) {
-	if len(lo) == 0 {
-		lo = nil // the same range, but Pebble 2 checks its invariants by a bound's first byte
-	}
-	rows, err := s.NewIter(lo, hi, false)
+	rows, err := s.bounded(lo, hi)
 	if err != nil {
 		return err
 	}
@@ -107,6 +106,30 @@ func (s *Store[W]) Range(lo, hi []byte, visit func(key, value []byte) bool) (err
 		}
 	}
 	return nil
+}
+
+// ReverseRange implements engine.Store.
+func (s *Store[W]) ReverseRange(lo, hi []byte, visit func(key, value []byte) bool) (err error) {
+	rows, err := s.bounded(lo, hi)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+	for more := rows.Last(); more; more = rows.Prev() {
+		value, err := rows.ValueAndErr()
+		if err != nil || !visit(rows.Key(), value) {
+			return err
+		}
+	}
+	return nil
+}
+
+// bounded returns an iterator over a range.
+func (s *Store[W]) bounded(lo, hi []byte) (Iterator, error) {
+	if len(lo) == 0 {
+		lo = nil // the same range, but Pebble 2 checks its invariants by a bound's first byte
+	}
+	return s.NewIter(lo, hi, false)
 }
 
 // PutBatch implements engine.Batcher.

@@ -61,15 +61,16 @@ static inline lookup_t get_key(rocksdb_t *db, const rocksdb_readoptions_t *optio
   return result;
 }
 
-// A cursor's key is NULL when it has no row. It owns its upper bound, which
-// RocksDB keeps a pointer to. Without a bound, a short range would walk over
-// all the tombstones behind it.
+// A cursor's key is NULL when it has no row. It owns its bounds, which RocksDB
+// keeps pointers to. Without the one that it moves towards, a short range would
+// walk over all the tombstones beyond it.
 typedef struct {
   rocksdb_readoptions_t *options;
   rocksdb_iterator_t *rows;
+  int reverse;
   const char *key, *value;
   size_t key_size, value_size;
-  char hi[];
+  char bounds[];  // hi, and then lo if it is in reverse
 } cursor_t;
 
 static inline void read_row(cursor_t *cursor) {
@@ -80,24 +81,38 @@ static inline void read_row(cursor_t *cursor) {
   cursor->value = rocksdb_iter_value(cursor->rows, &cursor->value_size);
 }
 
-static inline cursor_t *open_cursor(rocksdb_t *db, const char *lo, size_t lo_size, const char *hi, size_t hi_size) {
-  cursor_t *cursor = malloc(sizeof(cursor_t) + hi_size);
+static inline cursor_t *open_cursor(rocksdb_t *db, const char *lo, size_t lo_size, const char *hi, size_t hi_size,
+                                    int reverse) {
+  cursor_t *cursor = malloc(sizeof(cursor_t) + hi_size + lo_size);
   if (cursor == NULL) return NULL;
-  memcpy(cursor->hi, hi, hi_size);
+  cursor->reverse = reverse;
   cursor->options = rocksdb_readoptions_create();
-  rocksdb_readoptions_set_iterate_upper_bound(cursor->options, cursor->hi, hi_size);
+  memcpy(cursor->bounds, hi, hi_size);
+  rocksdb_readoptions_set_iterate_upper_bound(cursor->options, cursor->bounds, hi_size);
+  if (reverse && lo_size > 0) {
+    memcpy(cursor->bounds + hi_size, lo, lo_size);
+    rocksdb_readoptions_set_iterate_lower_bound(cursor->options, cursor->bounds + hi_size, lo_size);
+  }
   // A range may cross prefixes, should the user configure a prefix extractor.
   rocksdb_readoptions_set_total_order_seek(cursor->options, 1);
   begin_read();
   cursor->rows = rocksdb_create_iterator(db, cursor->options);
-  rocksdb_iter_seek(cursor->rows, lo, lo_size);
+  if (reverse) {
+    rocksdb_iter_seek_to_last(cursor->rows);
+  } else {
+    rocksdb_iter_seek(cursor->rows, lo, lo_size);
+  }
   read_row(cursor);
   return cursor;
 }
 
 static inline void advance_cursor(cursor_t *cursor) {
   begin_read();
-  rocksdb_iter_next(cursor->rows);
+  if (cursor->reverse) {
+    rocksdb_iter_prev(cursor->rows);
+  } else {
+    rocksdb_iter_next(cursor->rows);
+  }
   read_row(cursor);
 }
 

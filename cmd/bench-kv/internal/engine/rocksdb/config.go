@@ -46,16 +46,24 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 		flatten(settings, option.Key, option.Value)
 	}
 	memtable, _ := engine.ParseSize(settings["write_buffer_size"]) // addNative has checked it
+	// A cache that is described in braces has its size among its own keys.
+	const cacheKey = "block_based_table_factory.block_cache"
+	cacheSettings := map[string]string{}
+	flatten(cacheSettings, cacheKey, settings[cacheKey])
+	cache, err := engine.ParseSize(cmp.Or(cacheSettings[cacheKey+".capacity"], cacheSettings[cacheKey]))
+	if err != nil {
+		cache = tuning.CacheSize
+	}
 	on := func(key string) bool { return settings[key] == "true" || settings[key] == "1" }
 	c.leveled = !on("disable_auto_compactions") && cmp.Or(settings["compaction_style"], levelStyle) == levelStyle
-	caveats := map[string]string{}
+	caveats := map[string]string{"compactions": "a second compaction starts only once the first has fallen behind"}
 	if !c.sync && !c.disableWAL && !on("manual_wal_flush") {
 		caveats["writes"] = "a write reaches the kernel by a system call, and survives a crash of the process; manual_wal_flush=true buffers it as Pebble does"
 	}
 	if !on("block_based_table_factory.cache_index_and_filter_blocks") {
 		caveats["cache"] = "indexes and Bloom filters are held outside the block cache"
 	}
-	return engine.Setup{Settings: settings, MemtableSize: memtable, Caveats: caveats, Open: c.open}, c.check()
+	return engine.Setup{Settings: settings, MemtableSize: memtable, CacheSize: cache, Caveats: caveats, Open: c.open}, c.check()
 }
 
 const levelStyle = "kCompactionStyleLevel"

@@ -33,6 +33,13 @@ func (s *store) Busy() bool {
 	return some("mem-table-flush-pending") || some("num-running-flushes") || s.leveled && some("compaction-pending") || some("num-running-compactions")
 }
 
+// Debt is 0 where this version of RocksDB does not have the property.
+func (s *store) Debt() engine.Debt {
+	pending, _ := strconv.ParseInt(s.property("estimate-pending-compaction-bytes"), 10, 64)
+	tables, _ := strconv.Atoi(s.property("num-files-at-level0"))
+	return engine.Debt{Bytes: pending, Level0: tables}
+}
+
 // Stats reads properties, which unlike RocksDB's statistics cost nothing while
 // nobody asks. The C API has no stall listener, so stalls are noticed here.
 func (s *store) Stats() map[string]float64 {

@@ -125,8 +125,18 @@ func (s *store) Delete(key []byte) (bool, error) {
 	return true, takeError(C.delete_key(s.db, s.write, chars(key), size(key)))
 }
 
-func (s *store) Range(lo, hi []byte, visit func(key, value []byte) bool) (err error) {
-	cursor := C.open_cursor(s.db, chars(lo), size(lo), chars(hi), size(hi))
+func (s *store) Range(lo, hi []byte, visit func(key, value []byte) bool) error {
+	const forward = 0
+	return visitRows(C.open_cursor(s.db, chars(lo), size(lo), chars(hi), size(hi), forward), visit)
+}
+
+func (s *store) ReverseRange(lo, hi []byte, visit func(key, value []byte) bool) error {
+	const reverse = 1
+	return visitRows(C.open_cursor(s.db, chars(lo), size(lo), chars(hi), size(hi), reverse), visit)
+}
+
+// visitRows follows a cursor that has just been opened, and closes it.
+func visitRows(cursor *C.cursor_t, visit func(key, value []byte) bool) (err error) {
 	if cursor == nil {
 		return syscall.ENOMEM
 	}

@@ -114,6 +114,19 @@ func (l *list) Range(lo, hi []byte, visit func(key, value []byte) bool) error {
 	return nil
 }
 
+// ReverseRange searches anew for each row, since the list links only forward.
+func (l *list) ReverseRange(lo, hi []byte, visit func(key, value []byte) bool) error {
+	var before [maxHeight]*node
+	for bound := hi; ; {
+		l.seek(bound, &before)
+		row := before[0]
+		if row == &l.head || bytes.Compare(row.key, lo) < 0 || !visit(row.key, *row.value.Load()) {
+			return nil
+		}
+		bound = row.key
+	}
+}
+
 func (l *list) Stats() map[string]float64 {
 	l.writing.Lock()
 	defer l.writing.Unlock()

@@ -51,7 +51,10 @@ func configure(tuning engine.Tuning, options []engine.Option) (engine.Setup, err
 	if c.db.unified_memtable != 0 {
 		memtable = c.db.unified_memtable_write_buffer_size
 	}
-	return engine.Setup{Settings: fields.Values(), MemtableSize: int64(memtable), Open: c.open}, nil
+	caveats := map[string]string{
+		"reverse": "its own backward seek is faulty, so a reverse scan reads its whole range forward, and says nothing of its speed",
+	}
+	return engine.Setup{Settings: fields.Values(), Caveats: caveats, MemtableSize: int64(memtable), CacheSize: int64(c.db.block_cache_size), Open: c.open}, nil
 }
 
 // canonical lets an option be written as in C: under the full name of its

@@ -34,7 +34,15 @@ func (c *config) open(host engine.Host) (engine.Store, error) {
 	}
 	name := C.CString("bench")
 	defer C.free(unsafe.Pointer(name))
-	if err := s.check(C.tidesdb_create_column_family(s.handle.db, name, &familyConfig)); err != nil {
+	// A store that is opened again has its family, with the settings that it was made with.
+	var status C.int
+	if family := C.tidesdb_get_column_family(s.handle.db, name); family != nil {
+		const persist = 1
+		status = C.tidesdb_cf_update_runtime_config(family, &familyConfig, persist)
+	} else {
+		status = C.tidesdb_create_column_family(s.handle.db, name, &familyConfig)
+	}
+	if err := s.check(status); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.handle.family = C.tidesdb_get_column_family(s.handle.db, name)
@@ -138,6 +146,43 @@ func (s *store) Range(lo, hi []byte, visit func(key, value []byte) bool) error {
 	return nil
 }
 
+// ReverseRange reads forward, because the backward seek of TidesDB 9.3.9 gives
+// wrong rows and can crash. One pass finds where each chunk of rows begins, and
+// the chunks are then read from the last to the first, which bounds the memory.
+func (s *store) ReverseRange(lo, hi []byte, visit func(key, value []byte) bool) error {
+	const chunkRows = 128
+	var starts [][]byte
+	count := 0
+	err := s.Range(lo, hi, func(key, _ []byte) bool {
+		if count%chunkRows == 0 {
+			starts = append(starts, bytes.Clone(key))
+		}
+		count++
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	end := hi
+	for _, start := range slices.Backward(starts) {
+		var chunk []engine.Pair
+		err := s.Range(start, end, func(key, value []byte) bool {
+			chunk = append(chunk, engine.Pair{Key: bytes.Clone(key), Value: bytes.Clone(value)})
+			return true
+		})
+		if err != nil {
+			return err
+		}
+		for _, row := range slices.Backward(chunk) {
+			if !visit(row.Key, row.Value) {
+				return nil
+			}
+		}
+		end = start
+	}
+	return nil
+}
+
 // write commits count changes in one transaction.
 func (s *store) write(count int, stage func(txn *C.tidesdb_txn_t, i int) C.int) error {
 	txn, err := s.begin()
@@ -163,6 +208,16 @@ func (s *store) DeleteBatch(keys [][]byte) error {
 		return C.stage(s.handle, txn, pointer(keys[i]), length(keys[i]), nil, 0)
 	})
 }
+
+func (s *store) Flush() error { return s.check(C.tidesdb_flush_memtable(s.handle.family)) }
+
+func (s *store) Busy() bool {
+	return C.tidesdb_is_flushing(s.handle.family) != 0 || C.tidesdb_is_compacting(s.handle.family) != 0
+}
+
+// Debt counts the memtables that wait for their flush, as TidesDB calls those
+// its level 0. It has no estimate of the bytes.
+func (s *store) Debt() engine.Debt { return engine.Debt{Level0: int(s.Stats()["immutable_memtables"])} }
 
 func (s *store) Close() error {
 	defer C.free(unsafe.Pointer(s.path))
