@@ -18,8 +18,13 @@ const longestName = 300
 
 // Explanation returns the tables that say why the verdict is what it is. If one
 // side fails more, its errors come first. Time then explains nothing, unless the
-// transactions that succeeded changed their speed too.
+// transactions that succeeded changed their speed too. What got significantly
+// slower is listed under any verdict.
 func (c *Comparison) Explanation() []Table {
+	return append(c.reasons(), Filled(c.slowdownsTable())...)
+}
+
+func (c *Comparison) reasons() []Table {
 	if !c.failuresDiffer() {
 		return Filled(c.causesTable())
 	}

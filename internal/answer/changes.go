@@ -99,8 +99,8 @@ func (c *Comparison) changesTable() Table {
 
 	const interval = " Low to high is its 95% confidence interval."
 	switch {
-	case c.Leading().Undecidable != "":
-		return changesTable.withNote(fmt.Sprintf("Of %d old and %d new runs, which are too few to tell a change from noise.", c.OldRuns, c.NewRuns))
+	case c.Method == result.Bootstrap || c.Method == result.Assumed:
+		return changesTable.withNote(fmt.Sprintf("Of %d old and %d new runs, which are so few that %d%% noise between runs is assumed.%s", c.OldRuns, c.NewRuns, result.AssumedNoise, interval))
 	case c.Method == result.Paired:
 		return changesTable.withNote(fmt.Sprintf("Old and new are medians of %d rounds. The change is the mean of the rounds' own changes.%s", c.NewRuns, interval))
 	}

@@ -35,6 +35,7 @@ func (b *builder) compare() error {
 
 func (b *builder) comparisonCriteria() result.Criteria {
 	criteria := b.options.Criteria
+	criteria.Limits = b.options.Limits
 	percentiles := b.options.Percentiles
 	if percentiles == nil && len(b.judged) > 0 {
 		percentiles = Percentiles(b.judged[0].Total())

@@ -2,9 +2,11 @@ package answer
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 const gateOption = "--max-regression"
@@ -74,6 +76,9 @@ func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
 // lead from one median to the other, and so is not worded as if it did.
 func (c *Comparison) describeChange(change result.Change) string {
 	interval := fmt.Sprintf("(%s to %s)", change.Format(change.Low), change.Format(change.High))
+	if change.NoiseAssumed {
+		interval += fmt.Sprintf(", assuming %d%% noise between runs", result.AssumedNoise)
+	}
 	if c.Method != result.Paired {
 		return describeMovement(change) + " " + interval
 	}
@@ -105,8 +110,32 @@ func (b *builder) ruleOnTrends(ruling *result.Ruling, limit result.Limit) {
 	}
 	for _, h := range result.Current(histories) {
 		departure := h.Departure(limit.Figure)
-		record(ruling, departure.Judge(limit), h, describeDeparture(departure))
+		judgement := departure.Judge(limit)
+		finding := describeDeparture(departure)
+		if judgement == result.Failed {
+			finding += howToAccept(departure.First)
+		} else if regression := h.Regression(limit); regression != nil {
+			judgement = result.Failed
+			finding = fmt.Sprintf("%s, and has not recovered in %d results", describeMovement(regression.Change), regression.Results) + howToAccept(regression.First)
+		}
+		record(ruling, judgement, h, finding)
 	}
+}
+
+func howToAccept(first *result.Run) string {
+	return "; if the new level is meant to stay, add --accept " + result.Quote(first.ID)
+}
+
+// acceptWarnings name each accepted run that is not there. That is no error,
+// since old nights get deleted, and a mistyped one leaves the gate failing.
+func (b *builder) acceptWarnings() []warning.Warning {
+	var warnings []warning.Warning
+	for _, id := range b.options.Criteria.Accepted {
+		if !slices.ContainsFunc(b.judged, func(run *result.Run) bool { return run.ID == id && run.Complete() }) {
+			warnings = append(warnings, warning.New(warning.OptionIgnored, "--accept "+id, "--accept %s names no complete run of the input", result.Quote(id)))
+		}
+	}
+	return warnings
 }
 
 func describeDeparture(d result.Departure) string {

@@ -94,8 +94,23 @@ func (t *Trend) findDepartures(limits []result.Limit) {
 		isNewLevel := len(course.Levels) > 1 && level.To-level.From <= d.Streak
 		if d.Streak > 0 && math.Abs(d.Percent) > negligible && !isNewLevel {
 			t.Departures = append(t.Departures, d)
+		} else if young := t.youngRegression(course.Figure, limits); young != nil {
+			t.Departures = append(t.Departures, result.Departure{Change: young.Change, Run: d.Run, Streak: young.Results, First: young.First})
 		}
 	}
+}
+
+// youngRegression returns one that fails a limit on a figure and is no step yet, or nil.
+func (t *Trend) youngRegression(name string, limits []result.Limit) *result.Regression {
+	for _, limit := range limits {
+		if limit.Figure != name {
+			continue
+		}
+		if regression := t.Regression(limit); regression != nil && regression.IsYoung {
+			return regression
+		}
+	}
+	return nil
 }
 
 // HasCourse reports whether there is more than one result.
@@ -201,13 +216,17 @@ func (t *Trend) departureFinding() Finding {
 	if streak > 1 {
 		results = fmt.Sprintf("The newest %d results have", streak)
 	}
+	caution := "It takes 3 results to tell a new level from an outlier."
+	if streak >= 3 {
+		caution = "It takes more results to tell a new level from a bad spell."
+	}
 	first := max(len(t.Points)-streak, 1)
 	differences := result.Differences(t.Points[first-1].Runs, t.Points[first].Runs)
 	return Finding{
 		Kind:    KindTrend,
 		Subject: t.Name,
 		Text:    results + " left the level: " + describeChanges(changes) + ".",
-		Detail:  study.Join(" ", differencesSentence(differences), "It takes 3 results to tell a new level from an outlier."),
+		Detail:  study.Join(" ", differencesSentence(differences), caution),
 		Tone:    toneOf(changes),
 	}
 }

@@ -63,11 +63,13 @@ func (c *Comparison) mediansSentence() string {
 func (c *Comparison) DescribeMethod() string {
 	switch c.Method {
 	case result.Bootstrap:
-		return "one run on each side: a block bootstrap over windows, which covers only the noise within a run"
+		return fmt.Sprintf("one run on each side, assuming %d%% noise between runs, or more if a block bootstrap over windows shows it", result.AssumedNoise)
+	case result.Assumed:
+		return fmt.Sprintf("medians of %d baseline and %d new runs, assuming %d%% noise between runs, or more if they show it", c.OldRuns, c.NewRuns, result.AssumedNoise)
 	case result.Paired:
 		return fmt.Sprintf("medians of %d rounds, and the mean of their changes: a paired t test", c.NewRuns)
 	default:
-		return fmt.Sprintf("medians of %d baseline and %d new runs: a Mann-Whitney U test", c.OldRuns, c.NewRuns)
+		return fmt.Sprintf("medians of %d baseline and %d new runs: a Mann-Whitney U test, allowing for correlation", c.OldRuns, c.NewRuns)
 	}
 }
 

@@ -52,13 +52,15 @@ func TestASliverIsMeasuredAgainstTheWindowsOfTheInput(t *testing.T) {
 
 func TestASeriesGivesSingleRunsAnInterval(t *testing.T) {
 	slow := open("b", stream.PhaseRun, 10)
-	for second := range 8 {
-		slow.success(float64(second)+0.5, "write", 50*ms)
+	for i := range 8 { // All are in the first half of the run.
+		slow.success(float64(i)/2+0.25, "write", 50*ms)
 	}
-	runs := read(t, open("a", stream.PhaseRun, 0).steady(0, 8).end(8)+slow.end(8), Options{Series: true}, Hooks{}).Runs()
-	comparison := result.Compare(runs[:1], runs[1:], result.Criteria{}).List[0]
-	change := comparison.Change(figure.TPS)
-	want(t, "change", []any{comparison.Method, change.Low, change.High, change.Undecidable}, "[bootstrap -75 -75 ]")
+	text := open("a", stream.PhaseRun, 0).steady(0, 8).end(8) + slow.end(8)
+	highEnd := func(options Options) float64 {
+		runs := read(t, text, options, Hooks{}).Runs()
+		return result.Compare(runs[:1], runs[1:], result.Criteria{}).List[0].Change(figure.TPS).High
+	}
+	want(t, "the windows widen the interval", highEnd(Options{Series: true}) > highEnd(Options{}), "true")
 }
 
 func TestABreakdownChangesNeitherTotalsNorWindows(t *testing.T) {

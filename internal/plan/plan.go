@@ -102,7 +102,7 @@ func (p Plan[C]) Next(results Results) (Round[C], bool) {
 	}
 	number := made%p.Rounds + 1
 	round := Round[C]{Number: number, Seed: Seed(p.Seed, number), EndsGroup: number == p.Rounds}
-	for i, configuration := range balanced(groups[made/p.Rounds], number) {
+	for i, configuration := range inOrder(groups[made/p.Rounds], number, p.Rounds) {
 		if p.Rounds > 1 || p.LabelSoleRound {
 			configuration.Labels = with(configuration.Labels, result.RepeatLabel, number)
 		}
@@ -155,18 +155,6 @@ func (p Plan[C]) groups() (groups [][]Configuration[C]) {
 		groups[places[name]] = append(groups[places[name]], configuration)
 	}
 	return groups
-}
-
-// balanced returns the order of a round. The first is as given. Each even round
-// mirrors the one before, which cancels a steady drift, and each such pair
-// starts one further on, so that all take every place in turn.
-func balanced[T any](all []T, round int) []T {
-	first := (round - 1) / 2 % max(len(all), 1)
-	order := slices.Concat(all[first:], all[:first])
-	if round%2 == 0 {
-		slices.Reverse(order)
-	}
-	return order
 }
 
 // Seed returns the nth seed, from 1, that derives from base. The first is base

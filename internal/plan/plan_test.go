@@ -46,8 +46,8 @@ func TestOrder(t *testing.T) {
 		"a1 b1 a2 b2":                   {Configurations: grid, Rounds: 1},
 		"(a1) b1 a2 b2 b2 a2 b1 a1":     {Configurations: grid, Rounds: 2, Warmup: WarmFirst},
 		"a1 a2 a2 a1 b1 b2 b2 b1":       {Configurations: grid, Rounds: 2, Group: func(s setup) string { return s.engine }},
-		"(a0) (b0) (b0) (a0) (b0) (a0)": {Configurations: Cross(setup{}, engines("a", "b"), rates()), Rounds: 3, Warmup: WarmEach},
-		"a0 b0 c0 c0 b0 a0 b0 c0 a0":    {Configurations: Cross(setup{}, engines("a", "b", "c")), Rounds: 3},
+		"(a0) (b0) (b0) (a0) (a0) (b0)": {Configurations: Cross(setup{}, engines("a", "b"), rates()), Rounds: 3, Warmup: WarmEach},
+		"a0 b0 c0 c0 b0 a0 a0 c0 b0":    {Configurations: Cross(setup{}, engines("a", "b", "c")), Rounds: 3},
 	} {
 		var words []string
 		for _, run := range runsOf(p) {
@@ -74,25 +74,6 @@ func TestLabels(t *testing.T) {
 	} {
 		if got := fmt.Sprint(labels); got != want {
 			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
-func TestRoundsAreBalanced(t *testing.T) {
-	for size := 1; size <= 7; size++ {
-		runs := runsOf(Plan[setup]{Configurations: Cross(setup{}, engines(strings.Split("abcdefg"[:size], "")...)), Rounds: 2 * size})
-		places, drift := map[string]int{}, map[string]int{}
-		for i, run := range runs {
-			places[fmt.Sprint(run.Values.engine, i%size)]++
-			drift[run.Values.engine] += i
-			for engine, sum := range drift {
-				if (i+1)%(2*size) == 0 && sum != drift["a"] {
-					t.Errorf("of %d, after round %d a steady drift favours a or %s: %v", size, run.Round, engine, drift)
-				}
-			}
-		}
-		if len(places) != size*size {
-			t.Errorf("of %d, not each took every place: %v", size, places)
 		}
 	}
 }

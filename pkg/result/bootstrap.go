@@ -1,7 +1,6 @@
 package result
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -20,20 +19,15 @@ const (
 	blocksPerRun = 3
 )
 
-// bootstrap judges a change by the windows of one run on each side.
-func (c *Change) bootstrap(before, after []slice) {
-	if figure.Of(c.Figure).Source != figure.Transactions {
-		c.Undecidable = "a run has only one value of it; make 4 repeats on each side"
-		return
-	}
-	if n := min(len(before), len(after)); n < minWindows {
-		c.Undecidable = fmt.Sprintf("a single run of %d windows can never reach significance; make it last %d windows, or make 4 repeats on each side", n, minWindows)
-		return
+// bootstrapInterval judges a change by the windows of one run on each side. It
+// reports false if they do not show the figure's noise.
+func (c *Change) bootstrapInterval(before, after []slice, level float64) (interval, bool) {
+	if figure.Of(c.Figure).Source != figure.Transactions || min(len(before), len(after)) < minWindows {
+		return interval{}, false
 	}
 	for _, run := range [][]slice{before, after} {
 		if figure.Of(c.Figure).Unit == figure.Milliseconds && !(weightedReader(c.Figure, run)(slices.Repeat([]float64{1}, len(run))) > 0) {
-			c.Undecidable = "the windows of a single run do not show its noise; make 4 repeats on each side"
-			return
+			return interval{}, false
 		}
 	}
 	oldNoise := c.resample(before)
@@ -41,21 +35,15 @@ func (c *Change) bootstrap(before, after []slice) {
 	variance := oldNoise.variance + newNoise.variance
 	shift := c.scale(c.New) - c.scale(c.Old)
 	if variance == 0 || math.IsInf(shift, 0) {
-		c.Low = c.Percent
-		c.High = c.Percent
-		c.Significant = shift != 0
-		if !c.Significant {
-			c.P = 1
-		}
-		return
+		return interval{}, false
 	}
-	t := morestats.TDist{V: variance * variance / (oldNoise.welch() + newNoise.welch())}
-	deviation := math.Sqrt(variance)
-	margin := morestats.InvCDF(t)(1-alpha/2) * deviation
-	c.Low = c.percentOf(shift - margin)
-	c.High = c.percentOf(shift + margin)
-	c.P = 2 * t.CDF(-math.Abs(shift)/deviation)
-	c.Significant = c.P <= alpha
+	e := estimate{
+		shift:         shift,
+		standardError: math.Sqrt(variance),
+		freedom:       variance * variance / (oldNoise.welch() + newNoise.welch()),
+		percentOf:     c.percentOf,
+	}
+	return e.tInterval(level), true
 }
 
 // noise is the variance of a run's figure, on the change's scale.

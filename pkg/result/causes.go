@@ -40,6 +40,7 @@ type Cost struct {
 // A Tally adds up the time of a run's scripts and steps. The zero value is empty.
 type Tally struct {
 	nanos     map[input.Key]float64 // of the successes
+	counts    map[input.Key]float64 // likewise
 	succeeded float64
 	failed    float64
 }
@@ -48,10 +49,12 @@ type Tally struct {
 func (t *Tally) Add(entry *input.Entry) {
 	if t.nanos == nil {
 		t.nanos = map[input.Key]float64{}
+		t.counts = map[input.Key]float64{}
 	}
 	for i := range entry.Transactions {
 		if tx := &entry.Transactions[i]; tx.Status == stream.OK {
 			t.nanos[input.Key{Name: tx.Name}] += float64(tx.Latency)
+			t.counts[input.Key{Name: tx.Name}]++
 			t.succeeded++
 		} else if tx.Status.Failed() {
 			t.failed++
@@ -59,6 +62,7 @@ func (t *Tally) Add(entry *input.Entry) {
 	}
 	if window, isWindow := entry.Record.(*stream.Window); isWindow {
 		t.nanos[input.Key{Name: window.Name, Step: window.Step}] += entry.Summary.Latency.Sum()
+		t.counts[input.Key{Name: window.Name, Step: window.Step}] += float64(entry.Summary.Latency.Count())
 		if window.Step == "" {
 			t.succeeded += float64(entry.Summary.OK())
 			t.failed += float64(entry.Summary.Failed())

@@ -22,6 +22,8 @@ type Change struct {
 	Low, High   float64 // the confidence interval of Percent
 	P           float64
 	Significant bool
+	// NoiseAssumed means that the interval rests on AssumedNoise.
+	NoiseAssumed bool
 }
 
 // IsShare reports whether the figure is compared as a percentage of all

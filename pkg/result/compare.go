@@ -24,8 +24,10 @@ const (
 	Paired Method = "paired-t"
 	// UTest takes each run as one observation.
 	UTest Method = "u-test"
-	// Bootstrap resamples the windows of one run on each side. It knows nothing
-	// of the noise between runs, which is often the greater.
+	// Assumed is for runs too few for UTest. It assumes AssumedNoise between them.
+	Assumed Method = "assumed-noise"
+	// Bootstrap is the same for one run on each side. It also resamples their
+	// windows, in case the noise within a run is the greater.
 	Bootstrap Method = "bootstrap"
 )
 
@@ -37,6 +39,11 @@ type Criteria struct {
 	WholeOnly bool     // leave out the runs' scripts, steps and other parts
 	// DifferentWork means that the sides are meant to differ in their data or rows.
 	DifferentWork bool
+	// Limits are those of a gate. A leading figure that fails one is Worse, even
+	// within the tolerance.
+	Limits []Limit
+	// Accepted are the ids of runs that begin a level which a history may keep.
+	Accepted []string
 }
 
 // partsOf returns the parts of a configuration that are to be compared.
@@ -63,6 +70,8 @@ type Comparison struct {
 	// OneAfterTheOther means that rounds were paired though the sides did not
 	// take turns, so that drift in the machine may look like a change.
 	OneAfterTheOther bool
+	// Idle says in which rounds a side did nothing, if there are any.
+	Idle string
 
 	// Work lists what the sides did not have or do alike.
 	Work []WorkDifference
@@ -78,6 +87,11 @@ type Comparison struct {
 	Reason       string // for people
 	RoundsNeeded int    // about how many would decide it, change or no change; 0 if that is not what it lacks
 	RoundsIfReal int    // the far fewer that would if the change is as large as it looks, or 0
+	// Resolves is the least change, in percent, that as many rounds would reliably
+	// show. It is 0 unless noise left the verdict open.
+	Resolves float64
+
+	olds, news []*Run // that were compared, in order of time; paired runs are at equal places
 }
 
 // IsWhole reports whether it compares all transactions, and not a part of them.
@@ -112,7 +126,7 @@ func ComparePair(before, after *Configuration, criteria Criteria) *Comparison {
 	if before.figures(input.Key{}) == nil || after.figures(input.Key{}) == nil {
 		return nil
 	}
-	c := compare(before, after, input.Key{}, criteria, tookTurns(before.Runs, after.Runs))
+	c := compare(before, after, input.Key{}, criteria, "", tookTurns(before.Runs, after.Runs))
 	c.checkValidity(criteria)
 	return c
 }
@@ -130,25 +144,18 @@ func (c *Comparison) omitOwnSettings() {
 
 // compare sets a part of one configuration against the same part of another.
 // Runs of the same round are paired if byRound says so, and there are enough.
-func compare(before, after *Configuration, part input.Key, criteria Criteria, byRound bool) *Comparison {
+func compare(before, after *Configuration, part input.Key, criteria Criteria, label string, byRound bool) *Comparison {
 	c := &Comparison{
 		Old:         before,
 		New:         after,
+		Label:       label,
 		Part:        part,
-		Method:      UTest,
 		Differences: Differences(before.Counted(), after.Counted()),
 		Tolerance:   cmp.Or(criteria.Tolerance, DefaultTolerance),
 	}
-	olds := before.figures(part)
-	news := after.figures(part)
-	if oldRuns, newRuns := rounds(before, after, part); byRound && len(oldRuns) > 1 {
-		c.Method = Paired
-		c.OneAfterTheOther = !tookTurns(oldRuns, newRuns)
-		olds = (&Configuration{Runs: oldRuns}).figures(part)
-		news = (&Configuration{Runs: newRuns}).figures(part)
-	} else if len(olds) == 1 && len(news) == 1 {
-		c.Method = Bootstrap
-	}
+	c.chooseMethod(byRound)
+	olds := (&Configuration{Runs: c.olds}).figures(part)
+	news := (&Configuration{Runs: c.news}).figures(part)
 	c.OldRuns = len(olds)
 	c.NewRuns = len(news)
 	for _, name := range slices.Concat(criteria.Figures, VerdictFigures()) {
@@ -156,26 +163,68 @@ func compare(before, after *Configuration, part input.Key, criteria Criteria, by
 			c.addChange(name, olds, news)
 		}
 	}
-	c.decide()
+	c.discountIdleSides()
+	c.decide(criteria.Limits)
 	return c
 }
 
-// addChange tests one figure by the comparison's method.
-func (c *Comparison) addChange(name string, olds, news []Figures) {
-	oldValues := valuesOf(name, olds)
-	newValues := valuesOf(name, news)
-	change := newChange(name, oldValues, newValues)
+// chooseMethod also picks the runs to compare.
+func (c *Comparison) chooseMethod(byRound bool) {
+	c.olds, c.news = rounds(c.Old, c.New, c.Part)
+	if byRound && len(c.olds) > 1 {
+		c.Method = Paired
+		c.OneAfterTheOther = !tookTurns(c.olds, c.news)
+		return
+	}
+	lacksPart := func(run *Run) bool { _, has := run.Parts[c.Part]; return !has }
+	c.olds = slices.DeleteFunc(inTimeOrder(c.Old.Counted()), lacksPart)
+	c.news = slices.DeleteFunc(inTimeOrder(c.New.Counted()), lacksPart)
 	switch {
-	case !change.Measured:
-	case c.Method == Paired:
-		change.pairedTest(oldValues, newValues)
-	case c.Method == UTest:
-		change.rankTest(oldValues, newValues)
+	case len(c.olds) == 1 && len(c.news) == 1:
+		c.Method = Bootstrap
+	case decidable(len(c.olds), len(c.news)):
+		c.Method = UTest
 	default:
-		change.bootstrap(c.Old.series(c.Part), c.New.series(c.Part))
+		c.Method = Assumed
+	}
+}
+
+// addChange tests one figure.
+func (c *Comparison) addChange(name string, olds, news []Figures) {
+	before := valuesOf(name, olds)
+	after := valuesOf(name, news)
+	change := c.test(name, c.Part, before, after, alpha)
+	// A verdict asks a little more of the leading figure. Where that makes the
+	// difference, the interval must show it too.
+	if name == c.leadingFigure() && change.Significant && change.P > leadingAlpha {
+		change = c.test(name, c.Part, before, after, leadingAlpha)
 	}
 	c.Changes = append(c.Changes, change)
 	if slices.ContainsFunc(slices.Concat(olds, news), func(f Figures) bool { return f.Thin(name) }) {
 		c.Thin = append(c.Thin, name)
 	}
+}
+
+// test judges the values of a figure of some part by the comparison's method.
+// The level is the chance of a false alarm.
+func (c *Comparison) test(name string, part input.Key, before, after []float64, level float64) Change {
+	change := newChange(name, before, after)
+	switch {
+	case !change.Measured:
+	case c.Method == Paired:
+		change.pairedTest(before, after, level)
+	case decidable(len(before), len(after)):
+		change.setInterval(change.rankInterval(before, after, level), level)
+	default:
+		transactions := min(c.olds[0].Parts[part].Count(), c.news[0].Parts[part].Count())
+		found := change.assumedInterval(before, after, transactions, level)
+		if c.Method == Bootstrap {
+			if within, isKnown := change.bootstrapInterval(c.Old.series(part), c.New.series(part), level); isKnown {
+				found = found.joined(within)
+			}
+		}
+		change.setInterval(found, level)
+		change.NoiseAssumed = true
+	}
+	return change
 }

@@ -84,3 +84,28 @@ func levelStarts(values []float64, noise float64) []int {
 	slices.Reverse(starts)
 	return starts
 }
+
+// placeStarts moves each start to where the values themselves put it. Replacing
+// outliers can shift an edge that lies near one. Here an outlier costs the same
+// on either side, by the biweight loss of Fearnhead and Rigaill.
+func placeStarts(values []float64, starts []int, noise float64) []int {
+	const far = 4 // deviations
+	loss := func(value, level float64) float64 { return math.Pow(min(math.Abs(value-level), far*noise), 2) }
+	bounds := append(slices.Clone(starts), len(values))
+	for i := 1; i < len(starts); i++ {
+		before := median(values[bounds[i-1]:bounds[i]])
+		after := median(values[bounds[i]:bounds[i+1]])
+		first := bounds[i-1] + shortestLevel
+		last := bounds[i+1] - shortestLevel
+		bounds[i] = first
+		var cost, leastCost float64 // relative to a start at first
+		for at := first; at < last; at++ {
+			cost += loss(values[at], before) - loss(values[at], after)
+			if cost <= leastCost { // An outlier at the very edge stays with the old level.
+				leastCost = cost
+				bounds[i] = at + 1
+			}
+		}
+	}
+	return bounds[:len(starts)]
+}

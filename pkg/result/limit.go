@@ -64,9 +64,12 @@ type Ruling struct {
 func (c *Comparison) Judge(limit Limit, all []Limit) Judgement {
 	change := c.Change(limit.Figure)
 	significant := change.Significant
-	// Paired runs share the chance of a false alarm among the limits. The rank
-	// test cannot: with four runs a side, nothing would ever be significant.
-	if c.Method == Paired {
+	switch {
+	case limit.Figure == c.leadingFigure(): // The gate and the verdict must agree on it.
+		significant = significant && c.Verdict == Worse
+	case c.Method != UTest:
+		// The other limits share the chance of a false alarm. With the rank test they
+		// cannot: with four runs a side, nothing would ever be significant.
 		tests := 0
 		for _, other := range all {
 			if !figure.Of(other.Figure).Share {

@@ -71,8 +71,7 @@ func (all *Comparisons) match(baseline, current []*Run, criteria Criteria, label
 				all.Unmatched = append(all.Unmatched, onlyNew+after.Describe(part))
 				continue
 			}
-			c := compare(before, after, part, criteria, label != "")
-			c.Label = label
+			c := compare(before, after, part, criteria, label, label != "")
 			if label == EngineLabel {
 				c.omitOwnSettings()
 			}

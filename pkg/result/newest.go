@@ -22,45 +22,56 @@ type Departure struct {
 	// Streak counts the newest results in a row that lie outside the range, on
 	// the same side. It is 0 if the newest lies inside.
 	Streak int
+	First  *Run // the first of the streak
 }
 
 // Departure returns that of one figure.
-func (h *History) Departure(name string) Departure {
+func (h *History) Departure(name string) Departure { return h.departure(name, len(h.Points)-1) }
+
+// departure sets the point at an index against the level before it.
+func (h *History) departure(name string, index int) Departure {
 	const (
 		falseAlarms = 0.005 // on each side
 		longLevel   = 8     // from this length on, a level's noise is its own
 	)
-	last := len(h.Points) - 1
-	newest := h.trend(name, h.Points[last:])
-	before := h.trend(name, h.Points[:last])
+	newest := h.trend(name, h.Points[index:index+1])
+	before := h.trend(name, h.Points[:index])
 	d := Departure{Change: Change{Figure: name}, Earlier: len(before.Values)}
 	if newest.Values == nil {
 		return d
 	}
 	d.Run = newest.Points[0].Runs[0]
+	accepted := h.acceptedIn(&before)
+	if h.accepted != nil && accepted == len(before.Values) { // It is a level of its own.
+		d.Change = newest.change(newest.Values[0], newest.Values[0])
+		return d
+	}
 	if len(before.Values) < FewestEarlier {
 		return d
 	}
 
-	level := before.Levels[len(before.Levels)-1]
-	d.Earlier = level.To - level.From
-	values, noise := before.cleaned()
-	freedom := 0.8 * float64(len(values)-1)
+	from := max(before.Levels[len(before.Levels)-1].From, accepted)
+	level := median(before.Values[from:])
+	d.Earlier = len(before.Values) - from
+	_, noise := before.cleaned()
+	freedom := 0.8 * float64(len(before.Values)-1)
 	if d.Earlier >= longLevel {
-		noise = max(morestats.StdDev(values[level.From:]), noise/2)
+		noise = max(morestats.StdDev(withoutOutliers(before.scaled()[from:], noise)), noise/2)
 		freedom = float64(d.Earlier - 1)
 	}
 	margin := morestats.InvCDF(morestats.TDist{V: freedom})(1-falseAlarms) * noise * math.Sqrt(1+1/float64(d.Earlier))
 
-	d.Change = before.change(level.Median, newest.Values[0])
+	d.Change = before.change(level, newest.Values[0])
 	d.Low = d.percentOf(-margin)
 	d.High = d.percentOf(margin)
 	direction := math.Copysign(1, d.New-d.Old)
-	for _, value := range slices.Backward(slices.Concat(before.Values, newest.Values)) {
-		if direction*(before.scale(value)-before.scale(level.Median)) <= margin {
+	points := slices.Concat(before.Points, newest.Points)
+	for i, value := range slices.Backward(slices.Concat(before.Values, newest.Values)) {
+		if direction*(before.scale(value)-before.scale(level)) <= margin {
 			break
 		}
 		d.Streak++
+		d.First = points[i].Runs[0]
 	}
 	return d
 }

@@ -7,6 +7,7 @@ import (
 
 	morestats "github.com/aclements/go-moremath/stats"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 )
 
@@ -32,14 +33,11 @@ func CompareLabel(runs []*Run, label, base string, criteria Criteria) *Compariso
 // in the same round. If several experiments are read together, the nth run with
 // some number meets the other side's nth.
 func rounds(before, after *Configuration, part input.Key) (olds, news []*Run) {
-	inOrder := func(c *Configuration) []*Run {
-		return slices.SortedStableFunc(slices.Values(c.Runs), func(a, b *Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) })
-	}
 	waiting := map[string][]*Run{}
-	for _, run := range inOrder(before) {
+	for _, run := range inTimeOrder(before.Runs) {
 		waiting[run.Labels[RepeatLabel]] = append(waiting[run.Labels[RepeatLabel]], run)
 	}
-	for _, run := range inOrder(after) {
+	for _, run := range inTimeOrder(after.Runs) {
 		round := run.Labels[RepeatLabel]
 		if round == "" || len(waiting[round]) == 0 {
 			continue
@@ -54,15 +52,18 @@ func rounds(before, after *Configuration, part input.Key) (olds, news []*Run) {
 	return olds, news
 }
 
+func byStart(a, b *Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) }
+
+func inTimeOrder(runs []*Run) []*Run { return slices.SortedStableFunc(slices.Values(runs), byStart) }
+
 // tookTurns reports whether neither side was over before the other began.
 func tookTurns(olds, news []*Run) bool {
-	byStart := func(a, b *Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) }
 	return slices.MinFunc(olds, byStart).StartMicros <= slices.MaxFunc(news, byStart).StartMicros &&
 		slices.MinFunc(news, byStart).StartMicros <= slices.MaxFunc(olds, byStart).StartMicros
 }
 
-// pairedTest judges a change by Student's t test on the rounds' own changes.
-func (c *Change) pairedTest(before, after []float64) {
+// pairedEstimate takes each round's own change as one observation.
+func (c *Change) pairedEstimate(before, after []float64) estimate {
 	shifts := make([]float64, len(before))
 	percentOf := c.percentOf
 	for i := range shifts {
@@ -75,16 +76,30 @@ func (c *Change) pairedTest(before, after []float64) {
 		}
 	}
 	n := float64(len(shifts))
-	mean := morestats.Mean(shifts)
-	deviation := morestats.StdDev(shifts) / math.Sqrt(n)
-	t := morestats.TDist{V: n - 1}
-	margin := morestats.InvCDF(t)(1-alpha/2) * deviation
-	c.Percent = percentOf(mean)
-	c.Low = percentOf(mean - margin)
-	c.High = min(percentOf(mean+margin), math.MaxFloat32)
-	c.P = 1
-	if mean != 0 {
-		c.P = 2 * t.CDF(-min(math.Abs(mean)/deviation, 1e9))
+	return estimate{
+		shift:         morestats.Mean(shifts),
+		standardError: morestats.StdDev(shifts) / math.Sqrt(n),
+		freedom:       n - 1,
+		percentOf:     percentOf,
 	}
-	c.Significant = c.P <= alpha
+}
+
+// pairedTest judges a change by Student's t test on the rounds' own changes.
+func (c *Change) pairedTest(before, after []float64, level float64) {
+	e := c.pairedEstimate(before, after)
+	c.Percent = e.percentOf(e.shift)
+	c.setInterval(e.tInterval(level), level)
+
+	// Two or three rounds say so little about their noise that this test may miss
+	// even a drop to half. The assumed noise gets a second say, with a small share
+	// of the chance of a false alarm. It is too little for the tail of the latency.
+	const share = 0.1
+	if len(before) < FewestRuns && !c.Significant && (c.Figure == figure.TPS || c.Figure == figure.Mean) {
+		assumed := c.assumedInterval(before, after, 0, share*level)
+		assumed.p /= share
+		if assumed.p <= level {
+			c.setInterval(assumed, level)
+			c.NoiseAssumed = true
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package result
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -9,17 +8,9 @@ import (
 	morestats "github.com/aclements/go-moremath/stats"
 )
 
-// rankTest judges a change by one value from each run.
-func (c *Change) rankTest(before, after []float64) {
-	m := len(before)
-	n := len(after)
-	if !decidable(m, n) {
-		c.Undecidable = moreRepeats(m, n)
-		return
-	}
-	c.P = mannWhitney(before, after)
-	c.Significant = c.P <= alpha
-
+// rankInterval judges a change by one value from each run, in order of time.
+// The runs must be decidable.
+func (c *Change) rankInterval(before, after []float64, level float64) interval {
 	// The interval that belongs to this test is Hodges and Lehmann's: the changes
 	// between all pairs of runs, less as many at each end as the test would allow.
 	var changes []float64
@@ -29,9 +20,12 @@ func (c *Change) rankTest(before, after []float64) {
 		}
 	}
 	slices.Sort(changes)
-	drop := criticalU(m, n)
-	c.Low = changes[drop]
-	c.High = changes[len(changes)-1-drop]
+	drop := criticalU(len(before), len(after), level)
+	found := interval{low: changes[drop], high: changes[len(changes)-1-drop], p: mannWhitney(before, after)}
+	if correlated, isCorrelated := c.correlatedInterval(before, after, level); isCorrelated {
+		return found.joined(correlated)
+	}
+	return found
 }
 
 // mannWhitney returns the two-sided p-value: twice the chance of a rank sum at
@@ -95,7 +89,7 @@ func rankSumCDF(ranks []int, n int) func(sum int) float64 {
 }
 
 // criticalU returns the highest U statistic that is significant.
-func criticalU(m, n int) int {
+func criticalU(m, n int, level float64) int {
 	ranks := make([]int, m+n)
 	fewer := min(m, n)
 	for i := range ranks {
@@ -103,7 +97,7 @@ func criticalU(m, n int) int {
 	}
 	atMost := rankSumCDF(ranks, fewer)
 	u := 0
-	for atMost(fewer*(fewer+1)/2+u+1) <= alpha/2+1e-12 {
+	for atMost(fewer*(fewer+1)/2+u+1) <= level/2+1e-12 {
 		u++
 	}
 	return u
@@ -111,20 +105,4 @@ func criticalU(m, n int) int {
 
 // decidable reports whether the test would find a change if every run of one
 // side beat every run of the other.
-func decidable(m, n int) bool { return 2/mathx.Choose(m+n, n) <= alpha+1e-12 }
-
-// moreRepeats says how many runs it would take, since m and n are too few.
-func moreRepeats(m, n int) string {
-	each := 2
-	for !decidable(each, each) {
-		each++
-	}
-	text := fmt.Sprintf("%d baseline and %d new runs can never reach significance; make %d repeats on each side", m, n, each)
-	if m >= each {
-		for !decidable(m, n) {
-			n++
-		}
-		text += fmt.Sprintf(", or %d new ones against this baseline", n)
-	}
-	return text
-}
+func decidable(m, n int) bool { return 2/mathx.Choose(m+n, n) <= leadingAlpha }

@@ -143,7 +143,7 @@ func TestRankTestAgreesWithEnumeration(t *testing.T) {
 		}
 	}
 	// From the published tables of the test.
-	equal(t, "critical values", []int{criticalU(4, 4), criticalU(5, 5), criticalU(10, 10), criticalU(20, 20), criticalU(3, 20)}, []int{0, 2, 23, 127, 8})
+	equal(t, "critical values", []int{criticalU(4, 4, alpha), criticalU(5, 5, alpha), criticalU(10, 10, alpha), criticalU(20, 20, alpha), criticalU(3, 20, alpha)}, []int{0, 2, 23, 127, 8})
 	equal(t, "p of many equal runs", mannWhitney(make([]float64, 200), make([]float64, 200)), 1)
 }
 
@@ -168,7 +168,7 @@ func TestWinner(t *testing.T) {
 	}
 	slow, fast := repeats("n=slow", "", 10, 11, 12, 13), repeats("n=fast", "", 20, 21, 22, 23)
 	equal(t, "a clear lead", winner(slow, fast, repeats("n=slowest", "", 1, 2, 3, 4)), "fast")
-	equal(t, "one run each", winner(slow[:1], fast[:1]), "")
+	equal(t, "one run each", winner(slow[:1], repeats("n=near", "", 12)), "")
 	equal(t, "a close second", winner(slow, fast, repeats("n=close", "", 21, 20.5, 21.5, 22)), "")
 	for _, run := range fast {
 		run.Total()["failed"] = 5

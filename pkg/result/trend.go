@@ -25,6 +25,7 @@ type History struct {
 	Points    []*Configuration
 	Trends    []Trend
 	tolerance float64
+	accepted  *Configuration // the newest point that was accepted as the start of a level, or nil
 }
 
 // A Trend is one figure of a History.
@@ -53,7 +54,7 @@ type LevelChange struct {
 // their settings keep alternating.
 func Histories(runs []*Run, criteria Criteria) ([]*History, error) {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return !run.Complete() })
-	slices.SortStableFunc(runs, func(a, b *Run) int { return cmp.Compare(a.StartMicros, b.StartMicros) })
+	slices.SortStableFunc(runs, byStart)
 	var all []*History
 	for _, namesakes := range Partition(runs, func(run *Run) string { return labelKey(run.Phase, labelsOf(run, criteria.Ignore)) }) {
 		for _, c := range splitAlternating(namesakes, criteria.Ignore) {
@@ -63,6 +64,7 @@ func Histories(runs []*Run, criteria Criteria) ([]*History, error) {
 			}
 			for _, part := range criteria.partsOf(c) {
 				h := &History{Configuration: c, Part: part, Points: points, tolerance: cmp.Or(criteria.Tolerance, DefaultTolerance)}
+				h.accept(criteria.Accepted)
 				for _, name := range slices.Concat(VerdictFigures(), criteria.Figures) {
 					if trend := h.trend(name, points); trend.Values != nil && h.Trend(name) == nil {
 						h.Trends = append(h.Trends, trend)
@@ -155,7 +157,7 @@ func (h *History) trend(name string, points []*Configuration) Trend {
 	}
 	starts := []int{0}
 	if len(t.Values) >= FewestPoints {
-		starts = levelStarts(t.cleaned())
+		starts = t.starts()
 	}
 	ends := append(slices.Clone(starts[1:]), len(t.Values))
 	for i, from := range starts {
@@ -184,17 +186,35 @@ func (h *History) Negligible(name string) float64 {
 
 func (t *Trend) scale(value float64) float64 { return Change{Figure: t.Figure}.scale(max(value, 1e-9)) }
 
+// scaled returns the values on their scale.
+func (t *Trend) scaled() []float64 {
+	values := make([]float64, len(t.Values))
+	for i, value := range t.Values {
+		values[i] = t.scale(value)
+	}
+	return values
+}
+
+// leastNoise returns the noise that is assumed of values which show less.
+func (t *Trend) leastNoise() float64 {
+	if figure.Of(t.Figure).Share {
+		return 0.02 // points
+	}
+	return 0.002 // of the value: a histogram resolves no less
+}
+
 // cleaned returns the values on their scale without outliers, and their noise.
 func (t *Trend) cleaned() (values []float64, noise float64) {
-	for _, value := range t.Values {
-		values = append(values, t.scale(value))
-	}
-	least := 0.002 // of the value: a histogram resolves no less
-	if figure.Of(t.Figure).Share {
-		least = 0.02 // points
-	}
-	values = withoutOutliers(values, noiseOf(values, least))
-	return values, noiseOf(values, least)
+	values = t.scaled()
+	values = withoutOutliers(values, noiseOf(values, t.leastNoise()))
+	return values, noiseOf(values, t.leastNoise())
+}
+
+// starts returns where each level begins, from 0.
+func (t *Trend) starts() []int {
+	values, noise := t.cleaned()
+	starts := withoutSwells(values, levelStarts(values, noise), t.leastNoise())
+	return placeStarts(t.scaled(), starts, noise)
 }
 
 func (t *Trend) change(before, after float64) Change {
@@ -208,12 +228,11 @@ func (t *Trend) change(before, after float64) Change {
 
 // Changes returns the changes of level in all figures, in order of time.
 func (h *History) Changes() (changes []LevelChange) {
-	const slack = 2 // points by which a change may be misplaced
 	for _, t := range h.Trends {
 		for i := 1; i < len(t.Levels); i++ {
 			at := t.Levels[i].From
 			differences := Differences(t.Points[at-1].Runs, t.Points[at].Runs)
-			for _, near := range Differences(t.Points[at-1-slack].Runs, t.Points[at+slack].Runs) {
+			for _, near := range Differences(t.Points[at-1-misplacement].Runs, t.Points[at+misplacement].Runs) {
 				if near.Category != "note" && !slices.ContainsFunc(differences, func(d Difference) bool { return d.Name == near.Name }) {
 					differences = append(differences, near)
 				}

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	morestats "github.com/aclements/go-moremath/stats"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/figure"
 )
@@ -31,9 +30,6 @@ const (
 	otherAlpha   = 0.005 / 3
 )
 
-// mostRounds bounds the estimates of the rounds that would decide a comparison.
-const mostRounds = 10_000
-
 // VerdictFigures returns the figures that a verdict rests on. Every comparison
 // has them, so a reader must measure these percentiles.
 func VerdictFigures() []string {
@@ -50,33 +46,44 @@ func (c *Comparison) Compares(name string) bool {
 	return slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Figure == name })
 }
 
-// Leading returns the change that counts most: in throughput or, where a set
-// rate fixes that or the part is a step, in mean latency.
-func (c *Comparison) Leading() Change {
+// Leading returns the change that counts most. That is throughput, unless a set
+// rate fixes it, or it is only a script's or a step's share of the mix. Then it
+// is the mean latency.
+func (c *Comparison) Leading() Change { return c.Change(c.leadingFigure()) }
+
+func (c *Comparison) leadingFigure() string {
 	run := c.New.Runs[0]
-	if _, paced := OfferedRate(&run.Run, run.StartMicros, 1); paced || c.Part.Step != "" {
-		return c.Change(figure.Mean)
+	if _, paced := OfferedRate(&run.Run, run.StartMicros, 1); paced || c.isOfMix() {
+		return figure.Mean
 	}
-	return c.Change(figure.TPS)
+	return figure.TPS
 }
+
+// isOfMix reports whether the part is a script or a step, whose throughput
+// rises and falls with that of all the others.
+func (c *Comparison) isOfMix() bool { return c.Part.Name != "" || c.Part.Step != "" }
 
 // decide sets the verdict, once the changes are known. Failures and skips
 // overrule speed.
-func (c *Comparison) decide() {
-	c.decideBySpeed()
+func (c *Comparison) decide(limits []Limit) {
+	c.decideBySpeed(limits)
 	for _, name := range []string{figure.Failed, figure.Skipped} {
 		share := c.Change(name)
 		switch {
-		case c.Method != Bootstrap && share.Significant && share.Percent > c.Tolerance:
+		case share.Significant && share.Percent > c.Tolerance:
 			c.settle(Worse, share)
-			c.RoundsNeeded = 0
-			c.RoundsIfReal = 0
-			return
 		case c.Verdict == Better && c.Rise(name) > 0, c.Verdict == Same && c.Rise(name) > c.Tolerance:
-			c.Verdict = Inconclusive
-			c.DecidedBy = name
-			c.Reason = fmt.Sprintf("%s, but the share of %s transactions rose", c.Reason, name)
+			// It is the share that is in doubt, so the speed goes without its interval.
+			speed := c.Change(c.DecidedBy)
+			c.settle(Inconclusive, share)
+			c.Reason = fmt.Sprintf("%s %s, but the share of %s transactions rose, by %.2gpt", speed.Figure, speed.Format(speed.Percent), name, c.Rise(name))
 		}
+		if c.Verdict == Worse && c.DecidedBy == name {
+			break
+		}
+	}
+	if c.Idle != "" && !strings.Contains(c.Reason, c.Idle) {
+		c.Reason += "; " + c.Idle
 	}
 }
 
@@ -85,6 +92,12 @@ func (c *Comparison) settle(verdict Verdict, by Change) {
 	c.Verdict = verdict
 	c.DecidedBy = by.Figure
 	c.Reason = by.String()
+	if by.NoiseAssumed {
+		c.Reason += fmt.Sprintf(", assuming %d%% noise between runs", AssumedNoise)
+	}
+	c.RoundsNeeded = 0
+	c.RoundsIfReal = 0
+	c.Resolves = 0
 }
 
 // Rise returns the growth of a share over all runs together, in percentage
@@ -102,23 +115,21 @@ func (c *Comparison) Rise(name string) float64 {
 }
 
 // decideBySpeed goes by the leading figure, and failing that by the others.
-func (c *Comparison) decideBySpeed() {
-	const fewestRuns = 4 // with which the rank test can decide
+func (c *Comparison) decideBySpeed(limits []Limit) {
 	leading := c.Leading()
 	c.settle(Inconclusive, leading)
 	isWithinTolerance := max(-leading.Low, leading.High) <= c.Tolerance
-	others := c.certainChanges(leading.Figure)
+	breaksLimit := slices.ContainsFunc(limits, func(limit Limit) bool {
+		return limit.Figure == leading.Figure && limit.exceededBy(leading.Worsening())
+	})
+	others := c.certainChanges()
 	firstWorse := slices.IndexFunc(others, func(other Change) bool { return other.Worsening() > 0 })
 	switch {
-	case !leading.Measured:
-		c.Reason = leading.Figure + " cannot be compared: " + leading.Undecidable
-	case c.Method == Bootstrap:
-		c.RoundsNeeded = fewestRuns
-		c.Reason = "one run on each side does not show the noise between runs"
+	case c.Idle != "" && leading.Undecidable != "":
+		c.Reason = c.Idle
 	case leading.Undecidable != "":
-		c.RoundsNeeded = fewestRuns
-		c.Reason = "there are too few runs to tell a change from noise"
-	case !isWithinTolerance && leading.P <= leadingAlpha:
+		c.Reason = leading.Figure + " cannot be compared: " + leading.Undecidable
+	case leading.Significant && (!isWithinTolerance || breaksLimit):
 		c.settle(leading.direction(), leading)
 	case firstWorse >= 0:
 		c.settle(Worse, others[firstWorse])
@@ -126,24 +137,26 @@ func (c *Comparison) decideBySpeed() {
 		c.settle(Better, others[0])
 	case isWithinTolerance:
 		c.Verdict = Same
-		c.Reason = fmt.Sprintf("%s is within %g%%", leading, c.Tolerance)
+		c.Reason = fmt.Sprintf("%s is within %g%%", c.Reason, c.Tolerance)
+	case c.Method == Bootstrap:
+		c.RoundsNeeded = FewestRuns
+		c.Reason = "one run on each side shows " + c.Reason
+	case c.Method == Assumed:
+		c.RoundsNeeded = FewestRuns
 	default:
-		// The change that was seen may be all noise, so the estimate must not count on it.
-		rounds := min(c.OldRuns, c.NewRuns)
-		c.RoundsNeeded = roundsNeeded(leading, rounds, c.Tolerance)
-		if ifReal := roundsNeeded(leading, rounds, leading.Percent); 2*ifReal <= c.RoundsNeeded {
-			c.RoundsIfReal = ifReal
-		}
+		c.advise(leading)
 	}
 }
 
 // certainChanges returns the changes in speed, other than the leading one, that
-// are sure enough and large enough to decide a verdict.
-func (c *Comparison) certainChanges(leading string) []Change {
+// are sure enough and large enough to decide a verdict. None that rests on the
+// assumed noise is, as the tail of the latency often has much more.
+func (c *Comparison) certainChanges() []Change {
 	var certain []Change
 	for _, name := range VerdictFigures() {
 		change := c.Change(name)
-		if name == leading || change.IsShare() || slices.Contains(c.Thin, name) {
+		saysNothing := name == figure.TPS && c.isOfMix() || slices.Contains(c.Thin, name) || change.NoiseAssumed
+		if name == c.leadingFigure() || change.IsShare() || saysNothing {
 			continue
 		}
 		if change.Significant && change.P <= otherAlpha && math.Abs(change.Percent) > c.Tolerance {
@@ -160,41 +173,15 @@ func (c Change) direction() Verdict {
 	return Better
 }
 
-// roundsNeeded estimates how many rounds a new experiment takes to tell a change
-// of so many percent from none, if the noise of c holds. With the tolerance for
-// that change, it is also what equals take to be found the Same.
-func roundsNeeded(c Change, rounds int, percent float64) int {
-	const power = 0.95 // on each side
-	shift := func(percent float64) float64 { return math.Log1p(max(percent, -99.9) / 100) }
-	n := float64(rounds)
-	t := morestats.InvCDF(morestats.TDist{V: max(n-1, 1)})
-	noise := (shift(c.High) - shift(c.Low)) / 2 / t(1-alpha/2) * math.Sqrt(n)
-	// Student's t pays for the noise being an estimate.
-	errors := morestats.StdNormal.InvCDF(1-alpha/2) + t(power)
-	needed := math.Pow(errors*noise/max(math.Abs(shift(percent)), 1e-9), 2) + 2
-	return max(int(math.Ceil(min(needed, mostRounds))), rounds+1)
-}
-
 // Answer gives the verdict and its reason in a sentence.
 func (c *Comparison) Answer() string { return string(c.Verdict) + ": " + c.Grounds() }
 
 // Grounds gives the reason for the verdict, and what would decide an open one.
 func (c *Comparison) Grounds() string {
-	text := c.Reason
-	switch {
-	case c.RoundsNeeded == 0:
-	case c.Method == Bootstrap || c.Leading().Undecidable != "":
-		text += fmt.Sprintf("; it takes at least %d rounds", c.RoundsNeeded)
-	case c.RoundsIfReal > 0 && c.RoundsNeeded == mostRounds:
-		text += fmt.Sprintf("; about %d rounds would confirm that change", c.RoundsIfReal)
-	case c.RoundsIfReal > 0:
-		text += fmt.Sprintf("; about %d rounds would confirm that change, and %d would decide it either way", c.RoundsIfReal, c.RoundsNeeded)
-	case c.RoundsNeeded == mostRounds:
-		text += fmt.Sprintf("; it may take over %d rounds to decide it", mostRounds)
-	default:
-		text += fmt.Sprintf("; about %d rounds would decide it", c.RoundsNeeded)
+	if advice := c.advice(); advice != "" {
+		return c.Reason + "; " + advice
 	}
-	return text
+	return c.Reason
 }
 
 // Winner returns the configuration that is Better than each of the others, and

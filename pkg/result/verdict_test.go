@@ -58,12 +58,14 @@ func TestVerdicts(t *testing.T) {
 	}{
 		"a lead smaller than the drift": {repeats("t=b", "", 105, 115, 95, 84), nil, "better: tps +5.0% (+4.4% to +5.7%)"},
 		"a real change, but tiny":       {repeats("t=b", "", 101, 111, 91, 81), nil, "same: tps +1.1% (+0.8% to +1.3%) is within 2%"},
-		"noise":                         {repeats("t=b", "", 110, 105, 95, 80), nil, "inconclusive: tps +2.6% (-7.0% to +13.2%); about 185 rounds would decide it"},
-		"a large change, in doubt":      {repeats("t=b", "", 170, 115, 160, 90), nil, "inconclusive: tps +37.3% (-11.3% to +112.6%); about 16 rounds would confirm that change, and 3582 would decide it either way"},
-		"one round":                     {repeats("t=b", "", 200), nil, "inconclusive: there are too few runs to tell a change from noise; it takes at least 4 rounds"},
-		"one failure more":              {repeats("t=b", "", 105, 115, 95, 84), []float64{0, 0, 1, 0}, "inconclusive: tps +5.0% (+4.4% to +5.7%), but the share of failed transactions rose"},
+		"noise":                         {repeats("t=b", "", 110, 105, 95, 80), nil, "inconclusive: tps +2.6% (-7.0% to +13.2%); this machine can resolve a change of about 14% in 4 rounds, or 6.9% in 16"},
+		"a large change, in doubt":      {repeats("t=b", "", 170, 115, 160, 90), nil, "inconclusive: tps +37.3% (-11.3% to +112.6%); about 16 rounds would confirm that change; this machine can resolve a change of about 81% in 4 rounds, or 34% in 16"},
+		"one round":                     {repeats("t=b", "", 200), nil, "better: tps +110.5% (+51.3% to +197.1%), assuming 10% noise between runs"},
+		"one close round":               {repeats("t=b", "", 100), nil, "inconclusive: tps +5.3% (-24.4% to +48.5%), assuming 10% noise between runs; it takes at least 4 rounds"},
+		"a little noise":                {repeats("t=b", "", 102, 109, 91, 79), nil, "inconclusive: tps +0.2% (-2.2% to +2.8%); about 14 rounds would decide it"},
+		"one failure more":              {repeats("t=b", "", 105, 115, 95, 84), []float64{0, 0, 1, 0}, "inconclusive: tps +5.0%, but the share of failed transactions rose, by 0.25pt"},
 		"fast failures":                 {repeats("t=b", "", 200, 220, 180, 160), []float64{50, 55, 45, 40}, "worse: failed +20.00pt (+20.00pt to +20.00pt)"},
-		"nothing succeeds":              {repeats("t=b", "", 0, 0, 0, 0), nil, "worse: tps -100.0% (-100.0% to -100.0%)"},
+		"nothing succeeds":              {repeats("t=b", "", 0, 0, 0, 0), nil, "worse: tps -100.0% (-100.0% to -100.0%); t=b did nothing in any round"},
 	} {
 		for i, failed := range test.failed {
 			test.runs[i].Total()["failed"] = failed
@@ -111,7 +113,7 @@ func decides(random *rand.Rand, rounds int, noise float64) bool {
 		before[i], after[i] = math.Exp(noise*random.NormFloat64()), math.Exp(noise*random.NormFloat64())
 	}
 	c := newChange("tps", before, after)
-	c.pairedTest(before, after)
+	c.pairedTest(before, after, alpha)
 	return c.P <= leadingAlpha || max(-c.Low, c.High) <= DefaultTolerance
 }
 

@@ -85,7 +85,7 @@ func TestTrendFindsTheNightAndWhatChanged(t *testing.T) {
 	agg(t, nights, "--trend", "--ignore-label=host", asJSON).exits(0).prints(`"type":"trend"`, `"runs":10`, `"warnings":["run n9: night 9 was cold"]`,
 		`{"type":"change","run":"n6","phase":"run","labels":{"clients":"4","host":"h0"}`, `"start_us":1798518400000000,"figure":"tps","before":100,"after":80,"change_percent":-20,`,
 		`{"name":"server","old":"17","new":"18","category":"version"},{"name":"note","old":"c5","new":"c6","category":"note"}`)
-	agg(t, nights, "--trend", "--ignore-label=host", "--max-regression=tps=5%").exits(0).
+	agg(t, nights, "--trend", "--ignore-label=host", "--max-regression=tps=5%", "--accept=n6").exits(0).
 		prints("2026-12-29T04:26Z tps 100.0 80.0 -20.0% n6\n# differs: version server was 17, is 18; note was c5, is c6\n")
 	agg(t, nights, "--trend").exits(0).prints("# trend phase=run clients=4 host=h1\n# 5 runs", "# answer: host=h1: The newest 2 results have left the level")
 	agg(t, nightly(100, 101, 99, 100, 101, 99, 100), "--trend", "--ignore-label=host").exits(0).prints("# no change of level\n")

@@ -84,8 +84,9 @@ func TestAComparisonThatCannotDecideDoesNotPass(t *testing.T) {
 	dir := t.TempDir()
 	three := write(t, dir, "three", repeats("n=1", 100, 101, 102))
 	const limit = "--max-regression=tps=5%"
-	agg(t, repeats("n=1", 10, 11, 12), "-q", "--baseline", three, limit).exits(1, "can never reach significance; make 4 repeats on each side")
-	agg(t, repeats("n=1", 10), "-q", "--baseline", write(t, dir, "one", repeats("n=1", 100)), limit).exits(1, "make it last 5 windows")
+	agg(t, repeats("n=1", 10, 11, 12), "-q", "--baseline", three, limit).exits(3, "assuming 10% noise between runs")
+	agg(t, repeats("n=1", 10), "-q", "--baseline", write(t, dir, "one", repeats("n=1", 100)), limit).exits(3, "assuming 10% noise between runs")
+	agg(t, repeats("n=1", 90, 91, 92), "-q", "--baseline", three, limit).exits(0, "is inconclusive", "assuming 10% noise between runs")
 	other := repeats("n=2", 10, 11, 12, 13, 14)
 	agg(t, other, "-q", "--baseline", three, limit).exits(1, "the baseline has nothing for phase=run n=2")
 	agg(t, other, "--baseline", three).exits(1, "--ignore-label")
@@ -98,8 +99,8 @@ func TestComparisonOfSingleRuns(t *testing.T) {
 	before.Versions, after.Versions = map[string]string{"server": "17"}, map[string]string{"server": "18"}
 	before.Settings, after.Settings = map[string]string{"seed": "1", "tls": "on"}, map[string]string{"seed": "2"}
 	old := write(t, t.TempDir(), "old", before.String())
-	first := agg(t, after.String(), "--baseline", old, "--max-regression=tps=5%").exits(3).prints(
-		"covers only the noise within a run", "tps 49.5 39.6 -20.0%", "p99_ms 10.000 12.000 +20.0%",
+	first := agg(t, after.String(), "--baseline", old, "--max-regression=tps=5%").exits(0, "is inconclusive").prints(
+		"assuming 10% noise between runs", "tps 49.5 39.6 ~ -39.4% +5.6%", "p99_ms 10.000 12.000 ~",
 		"# differs: version server was 17, is 18\n# differs: setting tls was on, is \"\"\n")
 	equal(t, "a second verdict", agg(t, after.String(), "--baseline", old).stdout, first.stdout)
 	agg(t, before.String(), "--baseline", old, "--max-regression=tps=0%,p99=0%").exits(0).prints("tps 49.5 49.5 ~")

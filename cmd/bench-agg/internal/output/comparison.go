@@ -131,10 +131,27 @@ func (w *jsonWriter) Comparisons(results *Results) error {
 				{"verdict", c.Verdict}, {"reason", c.Reason},
 				{"rounds_needed", nullable(c.RoundsNeeded, c.RoundsNeeded > 0)}, {"rounds_if_real", nullable(c.RoundsIfReal, c.RoundsIfReal > 0)},
 				{"slower", list(slower)}, {"faster", list(faster)}, {"errors", list(c.Errors())},
+				{"slowdowns", slowdownObjects(c.Slowdowns())}, {"resolves_percent", numberOrNull(c.Resolves, c.Resolves > 0)},
+				{"assumed_noise_percent", nullable(result.AssumedNoise, c.Leading().NoiseAssumed)},
 			},
 			w.cautions(results, results.Answer.Warnings, nil)))
 	}
 	return w.err
+}
+
+func slowdownObjects(slowdowns []result.Slowdown) []object {
+	objects := []object{}
+	for _, s := range slowdowns {
+		members := object{
+			{"name", nullable(s.Part.Name, s.Part.Name != "")}, {"step", nullable(s.Part.Step, s.Part.Step != "")},
+			{"figure", figure.Of(s.Figure).Column()},
+		}
+		for _, field := range changeFields(s.Change) {
+			members = append(members, member{field.name, numberOrNull(field.value, field.isKnown)})
+		}
+		objects = append(objects, members)
+	}
+	return objects
 }
 
 func changeMembers(changes []result.Change) object {

@@ -65,7 +65,7 @@ func TestAComparisonOfFilesGetsTheFormatOfItsExtension(t *testing.T) {
 	for name, start := range map[string]string{"cmp.html": "<!DOCTYPE html>", "cmp.SVG": "<svg ", "cmp.txt": "Throughput"} {
 		plot(t, "", "before", "after", "-o", name)
 		text, _ := os.ReadFile(name)
-		if wantAll(t, string(text), "after against before", "inconclusive: one run on each side"); !strings.HasPrefix(string(text), start) {
+		if wantAll(t, string(text), "after against before", "assuming 10% noise"); !strings.HasPrefix(string(text), start) {
 			t.Errorf("%s begins with %.20q", name, text)
 		}
 	}

@@ -57,7 +57,7 @@ func TestAWinnerIsNamedOnlyWhereTheComparisonFindsOne(t *testing.T) {
 		headline                string
 	}{
 		{4, 10, 0, stream.Complete, "{Highest tps 21.5 a=2 false}"},
-		{1, 10, 0, stream.Complete, "{tps 10 to 20 no clear winner: one run each proves nothing false}"},
+		{1, 2, 0, stream.Complete, "{tps 10 to 12 no clear winner: one run each proves nothing false}"},
 		{4, 0, 0, stream.Complete, "{tps 11.5 no clear winner false}"},
 		{4, 10, 1, stream.Complete, "{tps 11.5 to 21.5 a=1 wins the comparison, but does not always lead in this figure false}"},
 		{4, 10, 0, stream.Aborted, "{tps 11.5 to 21.5 no clear winner false}"},

@@ -285,10 +285,10 @@ func TestRunsOfDifferentScriptsAreNotOneCurve(t *testing.T) {
 
 func TestEachGroupOfAMixedReportSpeaksForItself(t *testing.T) {
 	r := reportOn(t, new(streamtest.Log).Set("scripts", "t@1").Run(10, ms, "clients=8").
-		Run(30, ms, "workload=cart", "engine=pebble").Run(20, ms, "workload=cart", "engine=badger"))
+		Run(30, ms, "workload=cart", "engine=pebble").Run(25, ms, "workload=cart", "engine=badger"))
 	want(t, []string{r.Title, chartOf(t, r, Heatmap).Subtitle, chartOf(t, r, Bars).Subtitle},
 		"[t, cart t, 8 clients · columns of 1 s, colours on a log scale cart]")
-	want(t, r.Answer.Tiles[:2], "[{t: tps 10  false} {cart: wu/s 20 to 30 no clear winner: one run each proves nothing false}]")
+	want(t, r.Answer.Tiles[:2], "[{t: tps 10  false} {cart: wu/s 25 to 30 no clear winner: one run each proves nothing false}]")
 }
 
 func TestStorageLeavesOutEnginesWithoutAny(t *testing.T) {
