@@ -33,8 +33,10 @@ func corrections() []correction {
 			"mine, pebble, size=10/Totals/put/p50 => 956 ns", "mixed, skiplist/Totals/put/mean => 666 ns",
 		}, halfNano},
 		{"fc52e60", "report.html", `^What got slower.*/added =>`, []string{
-			"What got slower, if this is not noise/get/added => +420 ns", "What got slower, if this is not noise#3/range/added => +1.01 µs",
+			"What got slower, if this is not noise/get/added => +420 ns", "What got slower/range/added => +1.01 µs",
 		}, "the time added had no sign, where bench-agg gave it one"},
+		{"fc52e60", "report.html", `^(What got slower, if this is not noise#3|Changes#3/(tps|mean)/(low|high)|mixed: wu/s)`, []string{"Changes#3/tps/high => -19.3%"},
+			"two rounds could not show a drop to less than half"},
 		{"631d56c", "run.html", `\d: \\set `, nil, assignments},
 		{"631d56c", "archive.html", `\d: \\set `, nil, assignments},
 		{"631d56c", "sweep.html", `^(Highest|Lowest) `, []string{"tps => 3,517 to 3,937", "p99 latency => 596 µs to 4.22 ms"}, noWinner},

@@ -18,6 +18,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -42,6 +43,8 @@ type Options struct {
 	Series bool
 	// Tally keeps the time of each script and step, from which a comparison names causes.
 	Tally bool
+	// TallyRounds does so only for the runs of an experiment, which may be compared unasked.
+	TallyRounds bool
 	// Breakdown gives a run's Parts the totals of each script and step, beside
 	// those of its rows. It is for a Cut that splits nothing.
 	Breakdown bool
@@ -233,7 +236,7 @@ func (c *collector) admit(run *input.Run) (*member, error) {
 
 	cut := m.slice.Limit(c.options.Cut)
 	cut.By.Name = cut.By.Name || c.needsScripts(s)
-	if c.needsSteps() {
+	if c.needsSteps(s) {
 		m.steps = input.NewCutter(run, m.slice.Limit(input.Cut{By: input.Split{Name: true, Step: true}}), nil)
 	}
 	if last := len(s.cutters) - 1; last >= 0 && s.cutters[last].Join(run) {
@@ -246,10 +249,14 @@ func (c *collector) admit(run *input.Run) (*member, error) {
 }
 
 // needsSteps reports whether each step is summed up, whatever the rows are.
-func (c *collector) needsSteps() bool { return c.options.Tally || c.options.Breakdown }
+func (c *collector) needsSteps(s *Subject) bool { return c.needsTally(s) || c.options.Breakdown }
+
+func (c *collector) needsTally(s *Subject) bool {
+	return c.options.Tally || c.options.TallyRounds && s.Labels[result.RepeatLabel] != ""
+}
 
 // needsScripts reports the same of a subject's scripts.
-func (c *collector) needsScripts(s *Subject) bool { return c.needsSteps() || s.PerMinute != nil }
+func (c *collector) needsScripts(s *Subject) bool { return c.needsSteps(s) || s.PerMinute != nil }
 
 // checkFit refuses a run that cannot be pooled with the first of its subject,
 // or cannot be split as the options say.

@@ -55,7 +55,7 @@ func (c *collector) sumUp(s *Subject) error {
 		}
 		s.Parts[row.Key] = row.Figures
 	}
-	if c.needsSteps() {
+	if c.needsSteps(s) {
 		c.addScriptsAndSteps(s, groups, total.Rows[0].Duration)
 	}
 
@@ -161,7 +161,7 @@ func (c *collector) addScriptsAndSteps(s *Subject, groups input.Groups, elapsed 
 		if summary.Total() == 0 {
 			return
 		}
-		if c.options.Tally {
+		if c.needsTally(s) {
 			s.Tally.Add(&input.Entry{Record: &stream.Window{Name: key.Name, Step: key.Step}, Summary: summary})
 		}
 		if c.options.Breakdown && key != (input.Key{}) {

@@ -73,6 +73,7 @@ func (j *job) writer(out *bufio.Writer) output.Writer {
 // summarize writes the windows as they come, and then the totals.
 func (j *job) summarize(ctx context.Context, out *bufio.Writer) error {
 	writer := sync.OnceValue(func() output.Writer { return j.writer(out) }) // The input may add a percentile.
+	j.options.analysis.TallyRounds = true
 	report, err := j.collect(ctx, j.files, &j.options.analysis, collect.Hooks{
 		Entry: func(*collect.Subject, *input.Entry) error { return out.Flush() },
 		Window: func(window *collect.Window) error {
