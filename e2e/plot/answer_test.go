@@ -222,7 +222,7 @@ func TestEveryFormatGivesTheSameAnswer(t *testing.T) {
 		{name: "search", path: recorded + "search.log", says: []string{"191 tps meets p50<50ms"}},
 		{name: "trend", path: harness.WriteFile(t, "nights.log", nightsLog()), question: []string{"--trend"},
 			says: []string{"tps went from 101 to 50", "in night 20"}},
-		{name: "engine grid", path: recorded + "report", says: []string{"2 inconclusive", "pebble against skiplist, mixed", "fits in memory"}},
+		{name: "engine grid", path: recorded + "report", says: []string{"skiplist wins 1 of 3", "2 inconclusive", "pebble against skiplist, mixed", "fits in memory"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

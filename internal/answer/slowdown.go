@@ -45,7 +45,7 @@ func describeSlowdowns(all []result.Slowdown) string {
 func slowdownsClause(comparisons []*Comparison) string {
 	for _, c := range comparisons {
 		if hidden := c.hiddenSlowdowns(); len(hidden) > 0 {
-			return fmt.Sprintf("But with %s, %s.", c.OtherName, describeSlowdowns(hidden))
+			return fmt.Sprintf("With %s, %s.", c.OtherName, describeSlowdowns(hidden))
 		}
 	}
 	return ""

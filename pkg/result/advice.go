@@ -66,6 +66,9 @@ func (c *Comparison) advice() string {
 // describeResolution says how small a change the machine's noise lets one see.
 func (c *Comparison) describeResolution() string {
 	rounds := min(c.OldRuns, c.NewRuns)
+	if rounds < FewestRuns && c.Resolves > 100 { // That says more of the few rounds than of the machine.
+		return fmt.Sprintf("%d rounds are too few for this machine's noise", rounds)
+	}
 	text := fmt.Sprintf("this machine can resolve a change of about %s in %d rounds", roughPercent(c.Resolves), rounds)
 	if 4*rounds <= mostAdvised {
 		text += fmt.Sprintf(", or %s in %d", roughPercent(100*math.Expm1(logChange(c.Resolves)/2)), 4*rounds)

@@ -108,7 +108,7 @@ func TestAChangeThatIsNotThatOfTheMediansIsExplained(t *testing.T) {
 		log.Run(10, ms, "target=old", round(i)).Run(rate, ms, "target=new", round(i))
 	}
 	text, _ := firstScreen(t, log, "--chart=bars")
-	wantAll(t, text, "tps +425.1%", "+425.1% is the mean of the 4 rounds' own changes", "The medians, 10 and 62, differ by +520.0%")
+	wantAll(t, text, "tps +425.1%", "The change is the mean of the 4 rounds' own changes", "The medians, 10 and 62, differ by +520.0%")
 }
 
 func TestAnOutageInTheWarmUpIsTold(t *testing.T) {
