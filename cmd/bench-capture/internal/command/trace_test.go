@@ -146,6 +146,14 @@ func TestAFailureWithoutValuesGetsAStandIn(t *testing.T) {
 		"begin; SELECT 1 / 0; commit", "select a / 0").says(0, "traced 5 of 7")
 }
 
+func TestAFailureGetsTheValuesThatWereBound(t *testing.T) {
+	const insert = "insert into t (a) values ($1)"
+	log := entries("1 LOG:  duration: 0.1 ms  bind S_1/C_2: "+insert, bound+"$1 = 'x'", "1 ERROR:  duplicate key", "1 STATEMENT:  "+insert)
+	if _, all := capture(t, log).hasTrace(insert).traced(); !all[0].Failed || all[0].Name != "S_1" || *all[0].Values[0] != "x" {
+		t.Errorf("got %+v", all[0])
+	}
+}
+
 func TestTheTraceHasWholeTransactions(t *testing.T) {
 	capture(t, queries("delete from t", "rollback", "select 1")).hasTrace("select 1")
 	capture(t, queries("begin", "commit and chain", "rollback")).hasTrace("begin; commit and chain; rollback")

@@ -49,6 +49,8 @@ type Event struct {
 	Millis     float64
 	Timed      bool // Millis is known
 	Fatal      bool
+	// Binds is set if the entry of a Preparing event has the parameters in its Detail.
+	Binds bool
 
 	// Setting and Value describe a Reconfiguration. Value is empty for the default.
 	Setting, Value string
@@ -121,16 +123,12 @@ func (e *Entry) logEvent() Event {
 		event.Kind = Fetching
 	case event.Timed && (word == "parse" || word == "bind"):
 		event.Kind = Preparing
+		event.Binds = word == "bind"
+		event.nameStatement(head, sql)
 	case word == "execute":
 		event.Kind = Query
-		event.SQL = sql
-		event.Parameters = parameters(e.Detail)
-		event.Protocol = Prepared
-		event.Name, _, _ = strings.Cut(strings.TrimPrefix(head, "execute "), "/") // A portal's name may follow.
-		if event.Name == "<unnamed>" {
-			event.Protocol = Extended
-			event.Name = ""
-		}
+		event.Parameters = Parameters(e.Detail)
+		event.nameStatement(head, sql)
 	case head == "fastpath function call":
 		event.Kind = Query
 		event.Protocol = FastPath
@@ -151,6 +149,18 @@ func (e *Entry) logEvent() Event {
 	return event
 }
 
+// nameStatement reads a label such as "execute S_1/C_2", which names a statement and perhaps a portal.
+func (event *Event) nameStatement(label, sql string) {
+	_, names, _ := strings.Cut(label, " ")
+	event.SQL = sql
+	event.Protocol = Prepared
+	event.Name, _, _ = strings.Cut(names, "/")
+	if event.Name == "<unnamed>" {
+		event.Protocol = Extended
+		event.Name = ""
+	}
+}
+
 // cutLabel splits a message at its first colon and blank. The blank is gone if
 // it ended the line and a carrier trimmed that, as journald does.
 func cutLabel(message string) (label, rest string) {
@@ -162,8 +172,8 @@ func cutLabel(message string) (label, rest string) {
 	return message, ""
 }
 
-// parameters reads "Parameters: $1 = 'a', $2 = NULL", as far as it is well-formed.
-func parameters(detail string) []statement.Value {
+// Parameters reads "Parameters: $1 = 'a', $2 = NULL", as far as it is well-formed.
+func Parameters(detail string) []statement.Value {
 	title, rest := cutLabel(detail)
 	var values []statement.Value
 	for found := strings.EqualFold(title, "parameters"); found; rest, found = strings.CutPrefix(rest, ", ") {

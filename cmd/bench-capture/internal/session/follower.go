@@ -47,6 +47,14 @@ type state struct {
 	spacingUnsure bool // of that query's entry
 	// coming gathers what the log says of a query before its text.
 	coming Query
+	bound  binding
+}
+
+// A binding is the entry that gave the coming query its parameters. If the query
+// fails, no other entry has them.
+type binding struct {
+	pglog.Event
+	detail string
 }
 
 // NewFollower returns a Follower that gives each query to all the consumers.
@@ -74,6 +82,7 @@ func (f *Follower) Add(entry *pglog.Entry) error {
 			return err
 		}
 		s.coming = Query{AfterGap: true}
+		s.bound = binding{}
 	}
 	f.sampling.observe(&s.transactions, entry, &event)
 	if err := f.apply(s, entry, &event, at); err != nil {
@@ -152,6 +161,10 @@ func (f *Follower) apply(s *state, entry *pglog.Entry, event *pglog.Event, at pg
 			return nil
 		}
 		s.coming.Millis += event.Millis
+		s.bound = binding{}
+		if event.Binds && !entry.Damaged && !entry.SpacingUnsure {
+			s.bound = binding{Event: *event, detail: entry.Detail}
+		}
 		return f.deliver(s, earlier(at, event.Millis))
 	case pglog.Fetching:
 		if s.pending != nil {
@@ -206,6 +219,7 @@ func (f *Follower) newQuery(s *state, entry *pglog.Entry, event *pglog.Event, at
 		q.Flaw = Damaged
 	}
 	s.coming = Query{}
+	s.bound = binding{}
 	s.pending = q
 	s.spacingUnsure = entry.SpacingUnsure
 	f.pendingBytes += q.Bytes()
@@ -223,8 +237,14 @@ func (f *Follower) fail(s *state, entry *pglog.Entry, event *pglog.Event, at pgl
 		if err := f.deliver(s, at); err != nil {
 			return err
 		}
+		if s.bound.Binds && s.bound.SQL == event.SQL {
+			event.Protocol = s.bound.Protocol
+			event.Name = s.bound.Name
+			event.Parameters = pglog.Parameters(s.bound.detail)
+		}
 		q = f.newQuery(s, entry, event, at)
 		q.OnlyAsError = true
+		q.Doubt = f.limits.observe(s.Identity, q.Parameters)
 	}
 	q.Failed = true
 	q.SQLState = strings.Clone(entry.SQLState)

@@ -81,7 +81,8 @@ type Query struct {
 	Failed   bool
 	SQLState string // of the failure, if the log has it
 	// OnlyAsError is set if the log has the query only as the text of an error.
-	// Its protocol and parameters are then unknown. The server logs every error,
+	// Its protocol and parameters are then unknown, unless its binding was logged.
+	// The server logs every error,
 	// even while it samples the rest.
 	OnlyAsError bool
 
