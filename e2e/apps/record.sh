@@ -33,7 +33,7 @@ psql -Xqc "alter database $stack rename to ${stack}_before"
 createdb --template "${stack}_before" "$stack"
 
 for setting in log_min_duration_statement=0 "$@"; do
-	psql -Xqc "alter database $stack set $setting"
+	psql -Xqc "alter database $stack set ${setting%%=*} to '${setting#*=}'"
 done
 logged=$(wc -c <"$server_log")
 application run $traffic

@@ -18,9 +18,9 @@ func replayRows(stretch int) []row {
 	var rows []row
 	for _, stack := range []struct{ name, title string }{{"django", "Django"}, {"activerecord", "ActiveRecord"}, {"jdbc", "JDBC"}} {
 		rows = append(rows, row{
-			name: "replay-" + stack.name, work: "`--replay --speed max`, 8 sessions of " + stack.title, peer: "pgreplay",
+			name: "replay-" + stack.name, work: "`--replay --speed max`, 4 sessions of " + stack.title, peer: "pgreplay",
 			targets: []target{{statementRate, atLeast, 1.25}},
-			prepare: func(l *lab) (pair, error) { return replayPair(l, stack.name, 8*stretch) },
+			prepare: func(l *lab) (pair, error) { return replayPair(l, stack.name, 5*stretch) },
 		})
 	}
 	return append(rows, row{
@@ -37,7 +37,7 @@ func replayPair(l *lab, stack string, seconds int) (pair, error) {
 	}
 	env := append(server.Env("postgres"), "STACK="+stack, "SERVER_LOG="+server.LogFile(),
 		"RECORD="+filepath.Join(harness.Root(), "e2e", "apps", "record.sh"), "SECONDS_LOGGED="+strconv.Itoa(seconds))
-	recorded, err := l.run(`"$RECORD" $STACK "$SERVER_LOG" 8 $SECONDS_LOGGED 2 log_statement=all >$STACK.log
+	recorded, err := l.run(`"$RECORD" $STACK "$SERVER_LOG" 4 $SECONDS_LOGGED 2 log_statement=all >$STACK.log
 		bench-capture --prefix '`+pgreplayPrefix+`' --database $STACK -o $STACK $STACK.log
 		pgreplay -f -o $STACK.replay $STACK.log
 		echo "statements $(grep -cE '\|LOG:  (statement|execute [^ ]*):' $STACK.log)"`, env...)
@@ -56,19 +56,22 @@ func replayPair(l *lab, stack string, seconds int) (pair, error) {
 			return reading{statementRate: statements / replayed.elapsed.Seconds()}, err
 		}
 	}
+	// pgreplay waits for ever when two workers of a queue swap their jobs. The
+	// time-out frees it.
 	return pair{
 		ours: replayer(`bench-run --replay ./$STACK --speed max --in-place $STACK >/dev/null`),
-		peer: replayer(`pgreplay -r -j -s 1000000 -h $PGHOST -p $PGPORT $STACK.replay`),
+		peer: replayer(`PGOPTIONS='-c lock_timeout=20ms' timeout 120 pgreplay -r -j -s 1000000 -h $PGHOST -p $PGPORT $STACK.replay`),
 	}, err
 }
 
-// loggingServer returns a server whose log pgreplay can read.
+// loggingServer returns a server whose log pgreplay can read. It finds no
+// parameters in that of PostgreSQL 18.
 func (l *lab) loggingServer() (*pgtest.Server, error) {
 	if l.logging != nil {
 		return l.logging, nil
 	}
 	var err error
-	l.logging, err = pgtest.Start(pgtest.Options{Version: pgtest.Latest, Settings: map[string]string{
+	l.logging, err = pgtest.Start(pgtest.Options{Version: pgtest.Oldest, Settings: map[string]string{
 		"log_line_prefix": pgreplayPrefix, "log_connections": "on", "log_disconnections": "on", "autovacuum": "off",
 	}})
 	return l.logging, err
