@@ -1,0 +1,338 @@
+package order
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/benchpipe/benchpipe/internal/trace"
+)
+
+// A topic is one kind of thing that happens to a table's rows.
+type topic uint8
+
+const (
+	written  topic = iota // changed or locked, or read by a write
+	created               // inserted
+	removed               // deleted, or changed so that a unique value is free again
+	claimed               // given a unique value
+	locked                // locked or deleted, which keeps child rows out
+	referred              // referred to by a child row
+	scanned               // searched by a write, which must not see later commits
+	drawn                 // a value was drawn; the table is a sequence
+	advisory              // an advisory lock was taken or released
+	defined               // the schema was changed; the table is anyTable
+)
+
+// A reach says which of a topic's events a subject stands for.
+type reach uint8
+
+const (
+	everyEvent  reach = iota
+	unknownRows       // those that could concern any row
+	oneKey
+)
+
+// A subject names one sequence of events that later steps can wait for.
+type subject struct {
+	table string
+	topic topic
+	reach reach
+	key   int64
+}
+
+// A footprint is what a query means for the order.
+type footprint struct {
+	// awaits are the subjects whose earlier events must be over before it starts.
+	awaits []subject
+	// atEnd are those for which its end is an event, and atCommit those for which
+	// its transaction's end is.
+	atEnd    []subject
+	atCommit []subject
+	// commitAwaits are the subjects that its transaction's end waits for.
+	commitAwaits []subject
+	// isBarrier makes it wait for every earlier step.
+	isBarrier bool
+}
+
+// await waits for the earlier events that may concern some rows.
+func (f *footprint) await(table string, about topic, rows rowSet) {
+	if rows.any {
+		f.awaits = append(f.awaits, subject{table: table, topic: about, reach: everyEvent})
+		return
+	}
+	f.awaits = append(f.awaits, subject{table: table, topic: about, reach: unknownRows})
+	f.awaits = appendKeys(f.awaits, table, about, rows)
+}
+
+// announce makes later steps wait for the query.
+func (f *footprint) announce(table string, about topic, rows rowSet) {
+	f.atEnd = appendSubjects(f.atEnd, table, about, rows)
+}
+
+// hold makes later steps wait for the query, and for its transaction if that
+// ended before them in the log. If it had not, the server's lock makes them wait.
+func (f *footprint) hold(table string, about topic, rows rowSet) {
+	f.announce(table, about, rows)
+	f.atCommit = appendSubjects(f.atCommit, table, about, rows)
+}
+
+func appendSubjects(subjects []subject, table string, about topic, rows rowSet) []subject {
+	subjects = append(subjects, subject{table: table, topic: about, reach: everyEvent})
+	if rows.any {
+		return append(subjects, subject{table: table, topic: about, reach: unknownRows})
+	}
+	return appendKeys(subjects, table, about, rows)
+}
+
+func appendKeys(subjects []subject, table string, about topic, rows rowSet) []subject {
+	for _, key := range rows.keys {
+		subjects = append(subjects, subject{table: table, topic: about, reach: oneKey, key: key})
+	}
+	return subjects
+}
+
+// A surveyor works out the footprints of one session's queries, in their order.
+type surveyor struct {
+	catalog  *Catalog
+	expander *expander
+
+	temporary map[string]bool // the names of the session's own tables
+	// These say whether transactions keep one snapshot, as in repeatable read.
+	snapshotInSession     bool
+	snapshotInTransaction bool
+
+	query *trace.Event
+	print *footprint
+}
+
+// survey returns the footprint of the session's next query, or nil if it has none.
+func (s *surveyor) survey(query *trace.Event) *footprint {
+	s.query = query
+	s.print = nil
+	s.followIsolation()
+	accesses := s.sharedAccesses()
+	isWrite := slices.ContainsFunc(accesses, func(a trace.Access) bool { return a.Mode != trace.Read })
+	// A snapshot that is taken too early turns a later write into a serialization failure.
+	takesSnapshot := s.snapshotInTransaction && (len(accesses) > 0 || query.Opaque || firstWord(query.SQL) == "select")
+	if !isWrite && !takesSnapshot {
+		return nil
+	}
+	f := &footprint{}
+	s.print = f
+	if takesSnapshot {
+		s.snapshotInTransaction = false
+		f.await(anyTable, written, anyRows)
+	}
+	if isWrite {
+		f.await(anyTable, written, rowSet{})
+		f.atCommit = appendSubjects(f.atCommit, anyTable, written, rowSet{})
+		for _, access := range accesses {
+			s.add(access)
+		}
+	}
+	return f
+}
+
+func (s *surveyor) followIsolation() {
+	query := s.query
+	if query.Begins != nil {
+		s.snapshotInTransaction = s.snapshotInSession && query.Begins.Queries > 1
+	}
+	if len(query.Accesses) > 0 || !slices.Contains([]string{"begin", "start", "set"}, firstWord(query.SQL)) {
+		return
+	}
+	keepsSnapshot := hasWord(query.SQL, true, "repeatable", "serializable")
+	if !keepsSnapshot && !hasWord(query.SQL, true, "committed") {
+		return
+	}
+	if hasWord(query.SQL, false, "characteristics", "default_transaction_isolation") {
+		s.snapshotInSession = keepsSnapshot
+	} else {
+		s.snapshotInTransaction = keepsSnapshot
+	}
+}
+
+// sharedAccesses returns all the query's accesses but those to the session's own tables.
+func (s *surveyor) sharedAccesses() []trace.Access {
+	accesses := s.query.Accesses
+	isDefinition := func(a trace.Access) bool { return a.Mode == trace.Whole }
+	if i := slices.IndexFunc(accesses, isDefinition); i >= 0 && hasWord(s.query.SQL, false, "temp", "temporary") {
+		if s.temporary == nil {
+			s.temporary = map[string]bool{}
+		}
+		s.temporary[accesses[i].Table] = true
+	}
+	if hidden := s.expander.hidden(s.query); len(hidden) > 0 {
+		accesses = slices.Concat(accesses, hidden)
+	}
+	if s.temporary == nil {
+		return accesses
+	}
+	return slices.DeleteFunc(slices.Clone(accesses), func(a trace.Access) bool {
+		return s.temporary[a.Table] && s.catalog.tables[a.Table] == nil
+	})
+}
+
+func (s *surveyor) add(access trace.Access) {
+	f := s.print
+	switch {
+	case access.Mode == trace.Sequence:
+		s.addDraw(access.Table)
+	case access.Mode == trace.Advisory:
+		s.addAdvisory(access)
+	case access.Mode == trace.Whole:
+		s.addWhole(access)
+	case access.Table == anyTable:
+		f.await(anyTable, written, anyRows)
+		f.hold(anyTable, written, anyRows)
+	case access.Mode == trace.Insert:
+		s.addInsert(s.catalog.table(access.Table), access)
+	default:
+		s.addSearch(s.catalog.table(access.Table), access)
+	}
+}
+
+// addDraw keeps the order of a sequence's values. No commit matters to that.
+func (s *surveyor) addDraw(sequence string) {
+	all := subject{table: sequence, topic: drawn}
+	s.print.awaits = append(s.print.awaits, all)
+	s.print.atEnd = append(s.print.atEnd, all)
+}
+
+func (s *surveyor) addAdvisory(access trace.Access) {
+	locks := anyRows
+	if len(access.Keys) > 0 && len(access.Keys[0].Values) > 0 {
+		locks = rowSet{}
+		for _, value := range access.Keys[0].Values {
+			locks.keys = append(locks.keys, int64(maphash.String(keySeed, value)))
+		}
+	}
+	// Whoever waited for a lock can be logged before its release is.
+	if !hasWord(s.query.SQL, false, "pg_advisory_unlock", "pg_advisory_unlock_shared", "pg_advisory_unlock_all") {
+		s.print.await(access.Table, advisory, locks)
+	}
+	s.print.hold(access.Table, advisory, locks)
+}
+
+func (s *surveyor) addWhole(access trace.Access) {
+	switch firstWord(s.query.SQL) {
+	case "vacuum", "analyze", "analyse", "reindex", "cluster", "checkpoint":
+		// These change nothing that another statement could depend on.
+	case "lock", "refresh":
+		s.addSearch(s.catalog.table(access.Table), trace.Access{Mode: trace.Lock})
+	default:
+		s.print.isBarrier = true
+		s.print.hold(anyTable, defined, rowSet{})
+	}
+}
+
+// addSearch adds an access to rows that exist.
+func (s *surveyor) addSearch(t *table, access trace.Access) {
+	f := s.print
+	rows := rowsOf(t.Key, access.Keys, false)
+	changesUnique := access.Mode == trace.Update && t.mayChangeUnique(access.Set)
+	if changesUnique {
+		rows = anyRows
+		f.hold(t.Name, removed, anyRows)
+		f.atCommit = appendSubjects(f.atCommit, t.Name, created, anyRows)
+	}
+	f.await(t.Name, written, rows)
+	if rows.any {
+		f.announce(t.Name, scanned, rowSet{})
+	} else {
+		s.awaitCreation(t, rows)
+	}
+	if access.Mode == trace.Read {
+		f.announce(t.Name, written, rows)
+		return
+	}
+	s.holdRows(t, rows)
+	if access.Mode == trace.Update {
+		s.addParents(t, access.Set, false)
+	}
+	if len(t.children) > 0 && (access.Mode != trace.Update || changesUnique) {
+		f.await(t.Name, referred, rows)
+		f.hold(t.Name, locked, rows)
+	}
+	if access.Mode == trace.Delete {
+		f.hold(t.Name, removed, rows)
+		for _, child := range t.children {
+			f.await(child.table, written, anyRows)
+		}
+	}
+}
+
+func (s *surveyor) holdRows(t *table, rows rowSet) {
+	s.print.hold(t.Name, written, rows)
+	s.print.commitAwaits = append(s.print.commitAwaits, subject{table: t.Name, topic: scanned})
+}
+
+// mayChangeUnique reports whether assigning to some columns can free or take a unique value.
+func (t *table) mayChangeUnique(assigned []trace.Key) bool {
+	return slices.ContainsFunc(t.Uniques, func(index uniqueIndex) bool {
+		isAssigned := func(c column) bool { return mentions(assigned, c.Name) }
+		return len(assigned) == 0 || !index.Plain || slices.ContainsFunc(index.Columns, isAssigned)
+	})
+}
+
+// awaitCreation waits for the inserts that may have made some rows.
+func (s *surveyor) awaitCreation(t *table, rows rowSet) {
+	firstNew, isGenerated := s.catalog.nextIDs[t.keySequence()]
+	if isGenerated && !rows.any && slices.Max(rows.keys) < firstNew {
+		// The sequence gave these before the log began.
+		s.print.awaits = appendKeys(s.print.awaits, t.Name, created, rows)
+		return
+	}
+	s.print.await(t.Name, created, rows)
+}
+
+func (s *surveyor) addInsert(t *table, access trace.Access) {
+	f := s.print
+	given := slices.Concat(access.Keys, access.Set)
+	f.await(t.Name, written, rowSet{})
+	s.holdRows(t, rowSet{})
+	f.atCommit = appendSubjects(f.atCommit, t.Name, created, rowsOf(t.Key, access.Keys, true))
+	for _, serial := range t.Serials {
+		if !mentions(given, serial.Column) {
+			s.addDraw(serial.Sequence)
+		}
+	}
+	for _, index := range t.Uniques {
+		// A value from a sequence conflicts with nothing.
+		isGenerated := func(c column) bool { return len(given) > 0 && !mentions(given, c.Name) && t.isSerial(c.Name) }
+		if slices.ContainsFunc(index.Columns, isGenerated) {
+			continue
+		}
+		values := anyRows
+		if index.Plain {
+			values = rowsOf(index.Columns, access.Keys, true)
+		}
+		f.await(t.Name, claimed, values)
+		f.hold(t.Name, claimed, values)
+		if !slices.Equal(index.Columns, t.Key) {
+			values = anyRows // Deletes are known by their primary keys.
+		}
+		f.await(t.Name, removed, values)
+	}
+	s.addParents(t, given, true)
+}
+
+func (t *table) isSerial(column string) bool {
+	return slices.ContainsFunc(t.Serials, func(s serial) bool { return s.Column == column })
+}
+
+// addParents waits for the rows that a statement's values refer to. Without any
+// values, nothing is known of the columns.
+func (s *surveyor) addParents(t *table, values []trace.Key, byRow bool) {
+	for _, key := range t.Parents {
+		isGiven := func(column string) bool { return mentions(values, column) }
+		if len(values) > 0 && !slices.ContainsFunc(key.Columns, isGiven) {
+			continue
+		}
+		parent := s.catalog.table(key.Table)
+		rows := parentRows(key, parent, values, byRow)
+		s.awaitCreation(parent, rows)
+		s.print.await(parent.Name, locked, rows)
+		s.print.announce(parent.Name, referred, rows)
+	}
+}

@@ -1,0 +1,235 @@
+package order
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/script"
+	"github.com/benchpipe/benchpipe/internal/trace"
+)
+
+// anyTable is the table of an access whose real table nobody can tell, as in dynamic SQL.
+const anyTable = ""
+
+// An expander adds to a query's accesses those that its text hides: in views,
+// functions, triggers and cascading deletes. It goes by the names in their
+// sources, so it may find too many, and never knows their rows.
+type expander struct {
+	catalog *Catalog
+	// These remember what has been worked out.
+	behindAccess  map[tableUse][]trace.Access
+	behindRoutine map[string][]trace.Access
+}
+
+type tableUse struct {
+	table string
+	mode  trace.Mode
+}
+
+func newExpander(catalog *Catalog) *expander {
+	return &expander{catalog: catalog, behindAccess: map[tableUse][]trace.Access{}, behindRoutine: map[string][]trace.Access{}}
+}
+
+// hidden returns the accesses of a query that the trace does not list.
+func (e *expander) hidden(query *trace.Event) []trace.Access {
+	var all []trace.Access
+	for _, access := range query.Accesses {
+		all = append(all, e.behind(tableUse{table: access.Table, mode: access.Mode})...)
+	}
+	if !query.Opaque {
+		return all
+	}
+	if firstWord(query.SQL) == "do" {
+		s := newSearch(e.catalog)
+		s.inSource(query.SQL)
+		return append(all, s.found...)
+	}
+	if len(e.catalog.routines) > 0 {
+		for name := range words(query.SQL, false) {
+			all = append(all, e.called(name)...)
+		}
+	}
+	return all
+}
+
+func (e *expander) behind(use tableUse) []trace.Access {
+	if e.catalog.tables[use.table] == nil {
+		return nil
+	}
+	found, isKnown := e.behindAccess[use]
+	if !isKnown {
+		s := newSearch(e.catalog)
+		s.behind(use)
+		found = s.found
+		e.behindAccess[use] = found
+	}
+	return found
+}
+
+func (e *expander) called(name string) []trace.Access {
+	if e.catalog.routines[name] == nil {
+		return nil
+	}
+	found, isKnown := e.behindRoutine[name]
+	if !isKnown {
+		s := newSearch(e.catalog)
+		s.inRoutine(name)
+		found = s.found
+		e.behindRoutine[name] = found
+	}
+	return found
+}
+
+// A search follows names from source to source, and visits each once.
+type search struct {
+	catalog      *Catalog
+	found        []trace.Access
+	seenUses     map[tableUse]bool
+	seenRoutines map[string]bool
+}
+
+func newSearch(catalog *Catalog) *search {
+	return &search{catalog: catalog, seenUses: map[tableUse]bool{}, seenRoutines: map[string]bool{}}
+}
+
+func (s *search) add(table string, mode trace.Mode) {
+	use := tableUse{table: table, mode: mode}
+	if !s.seenUses[use] {
+		s.seenUses[use] = true
+		s.found = append(s.found, trace.Access{Table: table, Mode: mode})
+		s.behind(use)
+	}
+}
+
+// behind adds what one use of a table sets off.
+func (s *search) behind(use tableUse) {
+	t := s.catalog.tables[use.table]
+	if t == nil || use.mode == trace.Sequence || use.mode == trace.Advisory {
+		return
+	}
+	for name := range words(t.Definition, false) {
+		if s.catalog.tables[name] != nil && name != use.table {
+			s.add(name, use.mode)
+		}
+	}
+	if !changesRows(use.mode) {
+		return
+	}
+	for _, trigger := range t.Triggers {
+		s.inRoutine(trigger)
+	}
+	for _, child := range t.children {
+		if child.cascades && use.mode == trace.Delete {
+			s.add(child.table, trace.Delete)
+		}
+	}
+}
+
+func changesRows(mode trace.Mode) bool {
+	return mode == trace.Insert || mode == trace.Update || mode == trace.Delete
+}
+
+func (s *search) inRoutine(name string) {
+	if s.seenRoutines[name] {
+		return
+	}
+	s.seenRoutines[name] = true
+	for _, source := range s.catalog.routines[name] {
+		s.inSource(source)
+	}
+}
+
+// inSource adds the tables that a routine's source names. The latest verb says
+// what is done to the next table.
+func (s *search) inSource(source string) {
+	// Only dynamic SQL has its statements in strings. A DO block has them in one.
+	isDynamic := slices.Contains(slices.Collect(words(source, true)), "execute")
+	if isDynamic {
+		s.add(anyTable, trace.Update)
+	}
+	var previous string
+	var latestTable string
+	mode := trace.Read
+	for word := range words(source, isDynamic || firstWord(source) == "do") {
+		switch {
+		case word == "update" && previous == "do" && latestTable != "":
+			s.add(latestTable, trace.Update)
+		case (word == "update" || word == "share") && (previous == "for" || previous == "key"):
+			s.lockReads()
+		case word == "insert":
+			mode = trace.Insert
+		case word == "update", word == "merge":
+			mode = trace.Update
+		case word == "delete", word == "truncate":
+			mode = trace.Delete
+		case word == ";":
+			mode = trace.Read
+		case s.catalog.tables[word] != nil:
+			s.add(word, mode)
+			if mode != trace.Read {
+				latestTable = word
+			}
+			mode = trace.Read
+		case s.catalog.routines[word] != nil:
+			s.inRoutine(word)
+		}
+		previous = word
+	}
+}
+
+// lockReads takes every table that has been read so far as locked.
+func (s *search) lockReads() {
+	for _, access := range slices.Clone(s.found) {
+		if access.Mode == trace.Read {
+			s.add(access.Table, trace.Lock)
+		}
+	}
+}
+
+// words yields the keywords, names and semicolons of SQL as the server folds
+// them. With inStrings, it also yields those within strings.
+func words(sql string, inStrings bool) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := sql; rest != ""; {
+			kind, length := script.Token(rest)
+			token := rest[:length]
+			rest = rest[length:]
+			switch {
+			case kind == script.Word || token == ";":
+				if !yield(strings.ToLower(token)) {
+					return
+				}
+			case token[0] == '"':
+				if !yield(strings.Trim(token, `"`)) {
+					return
+				}
+			case kind == script.Quoted && inStrings:
+				for word := range words(stringDelimiters.Replace(token), false) {
+					if !yield(word) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+var stringDelimiters = strings.NewReplacer("'", " ", "$", " ")
+
+func firstWord(sql string) string {
+	for word := range words(sql, false) {
+		return word
+	}
+	return ""
+}
+
+// hasWord reports whether SQL has one of some words, which are in lower case.
+func hasWord(sql string, inStrings bool, wanted ...string) bool {
+	for word := range words(sql, inStrings) {
+		if slices.Contains(wanted, word) {
+			return true
+		}
+	}
+	return false
+}
