@@ -34,6 +34,12 @@ const (
 	ReadsPerTxn    = "reads_per_txn"
 	CPUPerTxn      = "cpu_ms_per_txn"
 
+	FidelityPercent  = "fidelity_percent"
+	LeftOutPercent   = "left_out_percent"
+	UnmatchedWrites  = "unmatched_writes"
+	OrderWaitSeconds = "order_wait_seconds"
+	OrderReleases    = "order_releases"
+
 	DiskBytes          = "disk_bytes"
 	WriteAmplification = "write_amplification"
 
@@ -89,6 +95,12 @@ var catalogue = []Figure{
 	{Name: BlocksPerTxn, Title: "blocks/txn", Meaning: "Blocks hit or read per successful transaction", Unit: Number, Source: Cost, Better: Lower, Comparable: true},
 	{Name: ReadsPerTxn, Title: "reads/txn", Meaning: "Blocks read into shared buffers per successful transaction", Unit: Number, Source: Cost, Better: Lower, Comparable: true},
 	{Name: CPUPerTxn, Title: "CPU/txn", Meaning: "Processor time per successful transaction", Unit: Milliseconds, Source: Cost, Better: Lower, Comparable: true},
+
+	{Name: FidelityPercent, Title: "fidelity", Meaning: "Share of transactions that ended as they did in the log", Unit: Percent, Source: Replay, Better: Higher, Repeats: Lowest},
+	{Name: LeftOutPercent, Title: "left out", Meaning: "Share of the log's statements that the replay lacks", Unit: Percent, Source: Replay, Better: Lower},
+	{Name: UnmatchedWrites, Title: "unmatched writes", Meaning: "Writes that matched no row", Unit: Count, Source: Replay},
+	{Name: OrderWaitSeconds, Title: "order wait", Meaning: "Time that all sessions together waited for the log's order", Unit: Seconds, Source: Replay, Better: Lower},
+	{Name: OrderReleases, Title: "order releases", Meaning: "Waits for the log's order that were given up because of a lock", Unit: Count, Source: Replay, Better: Lower},
 
 	{Name: DiskBytes, Title: "on disk", Meaning: "Size on disk at the end of the run", Unit: Bytes, Source: Probe, Better: Lower},
 	{Name: WriteAmplification, Title: "write amp.", Meaning: "Bytes written to disk per byte stored, the load included", Unit: Ratio, Source: Probe, Better: Lower},

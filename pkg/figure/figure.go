@@ -61,6 +61,8 @@ const (
 	Storage Source = "storage"
 	// Cost marks what the measured system used in a whole run, per transaction.
 	Cost Source = "cost"
+	// Replay marks a figure that says how closely a whole replay kept to its log.
+	Replay Source = "replay"
 	// Probe marks the last reading of the metric that has the figure's name.
 	Probe Source = "probe"
 )
@@ -89,7 +91,7 @@ func From(sources ...Source) []Figure {
 
 // OfWholeRuns returns the figures that a run has only once, and no window or
 // script has.
-func OfWholeRuns() []Figure { return From(append(Sections(), Suite)...) }
+func OfWholeRuns() []Figure { return From(append(Sections(), Suite, Replay)...) }
 
 // Names returns the names of figures.
 func Names(figures []Figure) []string {

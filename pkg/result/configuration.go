@@ -15,6 +15,7 @@ const (
 	RepeatLabel = "repeat" // numbers the runs of one configuration
 	TrialLabel  = "trial"  // numbers the runs of a capacity search
 	RateLabel   = "rate"
+	SpeedLabel  = "speed"  // of a replay, as a multiple of the log's
 	EngineLabel = "engine" // bench-kv's, with any variant behind a colon
 )
 

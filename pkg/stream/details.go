@@ -10,6 +10,8 @@ type Details struct {
 	// Cost has figures such as cpu_ms_per_txn. A shard divides what it accounts for
 	// by its own transactions, so Add leaves them out: see [CombinedCost].
 	Cost map[string]float64 `json:"cost,omitempty"`
+	// Replay has the figures of a replay, such as fidelity_percent.
+	Replay map[string]float64 `json:"replay,omitempty"`
 
 	// These say whether the run did the work that it should.
 
@@ -70,6 +72,9 @@ func (d *Details) Add(shard *Details) {
 	if d.Waits == nil {
 		d.Waits = shard.Waits
 	}
+	if d.Replay == nil {
+		d.Replay = shard.Replay
+	}
 	if d.Storage == nil {
 		d.Storage = shard.Storage
 	}
@@ -82,13 +87,14 @@ func decodeDetails(o *object) *Details {
 		Waits:      optional[map[string]float64](o, "waits"),
 		Storage:    optional[map[string]float64](o, "storage"),
 		Cost:       optional[map[string]float64](o, "cost"),
+		Replay:     optional[map[string]float64](o, "replay"),
 		Work:       optional[[]Work](o, "work"),
 		Tables:     optional[[]Table](o, "tables"),
 		Tries:      optional[[]Tries](o, "tries"),
 		Flaws:      optional[[]Flaw](o, "flaws"),
 	}
 	ofWork := len(d.Work) + len(d.Tables) + len(d.Tries) + len(d.Flaws)
-	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost) == 0 {
+	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost)+len(d.Replay) == 0 {
 		return nil
 	}
 	return d

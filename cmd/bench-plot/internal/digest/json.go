@@ -122,7 +122,7 @@ func (j *jsonRow) figures(line string) (result.Figures, error) {
 		return nil, err
 	}
 	figures := result.Figures{}
-	for _, f := range figure.From(figure.Transactions, figure.Run, figure.Suite) {
+	for _, f := range figure.From(figure.Transactions, figure.Run, figure.Suite, figure.Replay) {
 		text := string(members[f.Name])
 		if f.Unit == figure.Milliseconds || text == "" || text == "null" {
 			continue

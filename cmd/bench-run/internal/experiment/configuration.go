@@ -25,6 +25,7 @@ type Environment struct {
 	Settings  map[string]string  // of the server, for the clients' sessions
 	Variables []options.Variable // those of -D, and then the varied ones
 	Protocol  script.Mode
+	Speed     options.Speed // of a replay, which uses up its set-up
 }
 
 // newPlan lays out the configurations and rounds that the options ask for.
@@ -37,6 +38,7 @@ func newPlan(o *options.Options, targets []*Target) plan.Plan[Configuration] {
 	dimensions := []plan.Dimension[Configuration]{
 		plan.Over("clients", o.Clients, func(c *Configuration, clients int) { c.Clients = clients }),
 		plan.Over(result.RateLabel, o.Rates, func(c *Configuration, rate float64) { c.Rate = rate }),
+		plan.Over(result.SpeedLabel, o.Speeds, func(c *Configuration, speed options.Speed) { c.Speed = speed }),
 		plan.Over("protocol", o.Modes, func(c *Configuration, mode script.Mode) { c.Protocol = mode }),
 	}
 	for _, variation := range o.Variations {

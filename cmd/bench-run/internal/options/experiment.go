@@ -21,7 +21,9 @@ type Experiment struct {
 	Modes      []script.Mode     // of -M; empty unless it is a list
 	Settings   map[string]string // of --set, by name in lower case
 	BeforeEach string
-	Copy       bool // each set-up gets a copy of its target
+	Replay     *Replay // nil without --replay
+	Speeds     []Speed // of a replay
+	Copy       bool    // each set-up gets a copy of its target
 
 	inPlace bool
 }
@@ -48,12 +50,12 @@ const (
 // SetsUpEachRun reports whether runs differ in more than their load. Each then
 // has a set-up, sessions and a warm-up of its own.
 func (e *Experiment) SetsUpEachRun() bool {
-	return len(e.Targets)+len(e.Variations)+len(e.Modes) > 0 || e.BeforeEach != "" || e.Copy
+	return len(e.Targets)+len(e.Variations)+len(e.Modes) > 0 || e.BeforeEach != "" || e.Copy || e.Replay != nil
 }
 
 // sizes returns the number of values of each dimension.
 func (e *Experiment) sizes() []int {
-	sizes := []int{len(e.Targets), len(e.Modes)}
+	sizes := []int{len(e.Targets), len(e.Modes), len(e.Speeds)}
 	for _, v := range e.Variations {
 		sizes = append(sizes, len(v.Values))
 	}

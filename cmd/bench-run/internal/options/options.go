@@ -55,6 +55,7 @@ type Options struct {
 	ProbeStatements     bool
 
 	env         *cli.Env
+	given       []string // the long names of the options on the command line
 	dialect     Dialect
 	scripts     []scriptChoice
 	workloads   map[script.Mode]*client.Workload
@@ -109,7 +110,7 @@ func (o *Options) Groups(initialize func() error) []cli.Group {
 	if more := o.dialect.moreGroups; more != nil {
 		groups = append(groups, more(o)...)
 	}
-	return append(groups, cli.Group{Title: o.dialect.ConnectionTitle, Options: o.Target.Options()})
+	return o.noteGiven(append(groups, cli.Group{Title: o.dialect.ConnectionTitle, Options: o.Target.Options()}))
 }
 
 // initializationOptions are all bench-init's, to which -i hands the whole
@@ -211,7 +212,7 @@ func (o *Options) ownGroups() []cli.Group {
 		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost, or run a suite's checks"},
 		{Long: "probe", Arg: "server|host|statements|all|none", Set: o.setProbes, Help: "record these in the stream; a list is allowed (default: none)"},
 	}
-	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.group()}, o.loadGroups()...)
+	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.replayGroup(), o.group()}, o.loadGroups()...)
 }
 
 func (o *Options) setProbes(list string) error {

@@ -15,6 +15,9 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 	if err := o.chooseSeed(); err != nil {
 		return nil, err
 	}
+	if err := o.openReplay(); err != nil {
+		return nil, err
+	}
 	workload, err := o.loadWorkload()
 	if err != nil {
 		return nil, err
@@ -28,12 +31,12 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 		}
 		o.Duration = o.Load.ShapeDuration()
 	}
-	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.shardRules(), o.copyRules(), o.experimentRules(workload)) {
+	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.shardRules(), o.copyRules(), o.replayRules(), o.experimentRules(workload)) {
 		if rule.broken {
 			return nil, errors.New(rule.message)
 		}
 	}
-	if o.Duration == 0 && o.Transactions == 0 {
+	if o.Duration == 0 && o.Transactions == 0 && o.Replay == nil {
 		o.Transactions = defaultTransactions
 	}
 	o.Log.Lag, o.Log.Retries = len(o.Rates) > 0 || o.Load.Shape != nil, o.MaxTries != 1
@@ -76,7 +79,7 @@ func (o *Options) ownRules(workload *client.Workload) []rule {
 	checkable := slices.ContainsFunc(workload.Scripts, IsTPCB) &&
 		!slices.ContainsFunc(workload.Scripts, func(s *client.Script) bool { return !IsTPCB(s) && !s.ReadOnly })
 	return []rule{
-		{searching && o.Duration == 0, "--find-rate needs -T, the length of each trial"},
+		{searching && o.Duration == 0 && o.Replay == nil, "--find-rate needs -T, the length of each trial"},
 		{searching && (len(o.Clients) > 1 || len(o.Rates) > 1 || o.Repeat > 1),
 			"--find-rate cannot be combined with a sweep or --repeat; a single -R is the rate that it starts from"},
 		{(len(o.Clients) > 1 || len(o.Rates) > 1) && o.Duration == 0 && o.Transactions == 0, "a sweep needs -T or -t, the length of each run"},

@@ -15,6 +15,7 @@ const (
 	forLoop   wait = iota // its turn, or offloaded work; also when it runs or has ended
 	forSocket             // or for its deadline
 	forTime
+	forWake // or for a time
 )
 
 // A coroutine is a Task of an epoll loop.
@@ -95,6 +96,20 @@ func (c *coroutine) Offload(work func()) {
 		c.loop.post(c)
 	}()
 	c.wait(forLoop, Never)
+}
+
+func (c *coroutine) Park(t time.Duration) bool {
+	if !c.loop.interrupted {
+		c.wait(forWake, t)
+	}
+	return !c.loop.interrupted
+}
+
+func (c *coroutine) Wake() {
+	if c.waiting == forWake {
+		c.waiting = forLoop
+		c.loop.yielded = append(c.loop.yielded, c)
+	}
 }
 
 func (c *coroutine) Yield() {

@@ -39,7 +39,7 @@ func (portable) Run(ctx context.Context, clock func() time.Duration, bodies []fu
 	var turn sync.Mutex // held by the task that is executing
 	var running sync.WaitGroup
 	for _, body := range bodies {
-		task := &goroutineTask{ctx: ctx, clock: clock, turn: &turn, deadline: Never}
+		task := &goroutineTask{ctx: ctx, clock: clock, turn: &turn, deadline: Never, wakeUp: make(chan struct{}, 1)}
 		turn.Lock() // taken here, so that the tasks start in order
 		running.Go(func() {
 			defer turn.Unlock()
@@ -58,6 +58,7 @@ type goroutineTask struct {
 	turn     *sync.Mutex
 	deadline time.Duration
 	conn     *queuedConn
+	wakeUp   chan struct{}
 }
 
 func (t *goroutineTask) interrupt() {
@@ -104,6 +105,26 @@ func (t *goroutineTask) Offload(work func()) {
 }
 
 func (t *goroutineTask) Yield() { t.Offload(runtime.Gosched) }
+
+func (t *goroutineTask) Park(until time.Duration) bool {
+	t.turn.Unlock()
+	defer t.turn.Lock()
+	timer := time.NewTimer(until - t.clock())
+	defer timer.Stop()
+	select {
+	case <-t.wakeUp:
+	case <-timer.C:
+	case <-t.ctx.Done():
+	}
+	return t.ctx.Err() == nil
+}
+
+func (t *goroutineTask) Wake() {
+	select {
+	case t.wakeUp <- struct{}{}:
+	default: // It has been woken already.
+	}
+}
 
 // A queuedConn is a net.Conn whose writes do not block.
 type queuedConn struct {

@@ -49,6 +49,11 @@ type Task interface {
 	Offload(work func())
 	// Yield lets the other tasks run.
 	Yield()
+	// Park waits until t or until Wake is called, and reports false if the task was
+	// interrupted. It may return early, so callers check what they waited for.
+	Park(t time.Duration) bool
+	// Wake ends the task's Park, if it is in one. Another task of the Run calls it.
+	Wake()
 }
 
 // A Socket is a connection whose implementation a Driver can replace. It goes

@@ -26,14 +26,19 @@ type Statement struct {
 	Name     string // empty for the unnamed statement
 	SQL      string
 	Prepared bool // the server knows it by its name already
+	// Types are the OIDs of the first parameters. The server infers the others, and those that are 0.
+	Types []uint32
 }
 
-// Prepare queues the preparing of a statement, with no parameter types declared.
-func (c *Conn) Prepare(name, sql string) {
+// Prepare queues the preparing of a statement, with the types of as many parameters as are given.
+func (c *Conn) Prepare(name, sql string, types ...uint32) {
 	start := c.beginMessage('P')
 	c.appendString(name)
 	c.appendString(sql)
-	c.out = binary.BigEndian.AppendUint16(c.out, 0) // the number of types
+	c.out = binary.BigEndian.AppendUint16(c.out, uint16(len(types)))
+	for _, oid := range types {
+		c.out = binary.BigEndian.AppendUint32(c.out, oid)
+	}
 	c.endMessage(start)
 }
 
@@ -65,7 +70,7 @@ func (c *Conn) execute(statement Statement, params int, param func(int) ([]byte,
 		executeToTheEnd = "E\x00\x00\x00\x09\x00\x00\x00\x00\x00"
 	)
 	if !statement.Prepared {
-		c.Prepare(statement.Name, statement.SQL)
+		c.Prepare(statement.Name, statement.SQL, statement.Types...)
 	}
 	start := c.beginMessage('B')
 	c.appendString("") // the unnamed portal

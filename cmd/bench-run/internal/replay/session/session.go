@@ -81,6 +81,8 @@ type Result struct {
 	Rows    int64
 	// Verb is INSERT, UPDATE, DELETE or MERGE if a command was one.
 	Verb string
+	// Unmatched is set if such a command changed no row.
+	Unmatched bool
 }
 
 // A RowReader gets the bodies of the messages that describe and hold rows. The
@@ -195,6 +197,7 @@ func (c *Conn) takeTag(result *Result, body []byte) {
 	for _, verb := range writeVerbs {
 		if strings.HasPrefix(tag, verb) {
 			result.Verb = verb
+			result.Unmatched = result.Unmatched || wire.RowCount(body) == 0
 		}
 	}
 }
