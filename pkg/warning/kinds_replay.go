@@ -2,6 +2,6 @@ package warning
 
 // The kinds that a replay writes.
 const (
-	LeftOut   Kind = "left_out"   // The trace lacks some of the log's statements.
-	LockedOut Kind = "locked_out" // Statements were cancelled because of locks that the replay could not release.
+	NotInTrace Kind = "not_in_trace" // The trace lacks some of the log's statements.
+	LockedOut  Kind = "locked_out"   // Statements were cancelled because of locks that the replay could not release.
 )

@@ -87,7 +87,7 @@ func (p *player) recordFigures(result *load.Result) {
 // warn adds the reasons to distrust the run's figures.
 func (p *player) warn(run *load.Run, result *load.Result) {
 	if leftOut := p.header.LeftOutStatements(); leftOut > 0 {
-		run.Warn(warning.New(warning.LeftOut, "", "the replay lacks %d of the log's %d statements (%.3g%%); capture.txt lists them",
+		run.Warn(warning.New(warning.NotInTrace, "", "the replay lacks %d of the log's %d statements (%.3g%%); capture.txt lists them",
 			leftOut, leftOut+p.header.Statements, p.header.LeftOutPercent()))
 	}
 	if result.Saturated = p.isSaturated(result.Elapsed); result.Saturated {

@@ -111,7 +111,9 @@ func (t *tally) countRows(txn *transaction, query *trace.Event, result session.R
 
 func (t *tally) countWrite(query *trace.Event, result session.Result) {
 	kind := writeKind{verb: result.Verb}
-	isWrite := func(a trace.Access) bool { return a.Mode == trace.Insert || a.Mode == trace.Update || a.Mode == trace.Delete }
+	isWrite := func(a trace.Access) bool {
+		return a.Mode == trace.Insert || a.Mode == trace.Update || a.Mode == trace.Delete
+	}
 	if i := slices.IndexFunc(query.Accesses, isWrite); i >= 0 && len(t.writes) < mostCommands {
 		kind.table = query.Accesses[i].Table
 	}
