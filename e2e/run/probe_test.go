@@ -27,7 +27,13 @@ func TestTheServerProbeOnEachVersion(t *testing.T) {
 			db.Exec("create table t (n int)")
 			process := scripted(t, db, "insert into t select 1 from pg_sleep(0.05);", "-c 2 -T 600 --probe all").Start()
 			process.WaitForStdout("active_sessions:Timeout/PgSleep")
-			db.Exec("checkpoint")
+			if version == 13 { // Its counts pass through a collector, and come later than the event.
+				earlier := db.Int("select checkpoints_req from pg_stat_bgwriter")
+				db.Exec("checkpoint")
+				db.WaitFor(fmt.Sprint("select checkpoints_req > ", earlier, " from pg_stat_bgwriter"))
+			} else {
+				db.Exec("checkpoint")
+			}
 			process.WaitForStdout(`"kind":"checkpoint"`)
 			result := stop(process)
 			run := onlyRecording(t, result.Stdout)

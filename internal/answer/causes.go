@@ -111,6 +111,7 @@ func (c *Comparison) causesTable() Table {
 		return figure.Milliseconds.Format(cause.Added)
 	}
 	time := costColumn("time", figure.Milliseconds, func(cost result.Cost) *float64 { return &cost.Millis })
+	time.Cell = func(cause result.Cause) string { return formatTime(cause.Old) + " → " + formatTime(cause.New) }
 	time.IsMinor = true
 	return Tabulate(study.Capitalize(heading), causes,
 		TextColumn("name", func(cause result.Cause) string { return table.Shorten(cause.Name, longestName) }),
@@ -121,6 +122,13 @@ func (c *Comparison) causesTable() Table {
 		TextColumn("kind", func(cause result.Cause) string { return cause.Kind }),
 	).withMeasure("by the time added to a transaction").
 		withNote("By the time added to the average transaction. The kinds overlap: a script holds its statements, and those their waits.")
+}
+
+func formatTime(cost result.Cost) string {
+	if cost.AtMost {
+		return "≤ " + figure.Milliseconds.Format(cost.Millis)
+	}
+	return figure.Milliseconds.Format(cost.Millis)
 }
 
 // costColumn gives a cost before and after. It is empty where both are 0 or unknown.

@@ -19,12 +19,24 @@ type Wait struct {
 }
 
 // Waits returns those that runs recorded, summed up and with the longest first.
-func Waits(runs ...*result.Run) []Wait {
+func Waits(runs ...*result.Run) []Wait { return WaitsNamed(result.NameWaits(runs), runs...) }
+
+// GroupWaitNames returns the names under which the waits of configurations can be set side by side.
+func GroupWaitNames(configurations []*study.Configuration) result.WaitNames {
+	var runs []*result.Run
+	for _, c := range configurations {
+		runs = append(runs, c.Counted()...)
+	}
+	return result.NameWaits(runs)
+}
+
+// WaitsNamed is Waits with names that hold for other runs too.
+func WaitsNamed(names result.WaitNames, runs ...*result.Run) []Wait {
 	seconds := map[string]float64{}
 	var total float64
 	for _, run := range runs {
 		for event, spent := range run.Details.Waits {
-			seconds[event] += spent
+			seconds[names[event]] += spent
 			total += spent
 		}
 	}
@@ -51,11 +63,12 @@ func (b *builder) waitFindings() []Finding {
 	var findings []Finding
 	for _, g := range b.Study.Groups {
 		var all []configurationWaits
+		names := GroupWaitNames(g.Configurations)
 		for i, name := range g.Names() {
 			if len(g.Configurations) == 1 {
 				name = ""
 			}
-			if waits := Waits(g.Configurations[i].Counted()...); len(waits) > 0 {
+			if waits := WaitsNamed(names, g.Configurations[i].Counted()...); len(waits) > 0 {
 				all = append(all, configurationWaits{name: name, waits: waits})
 			}
 		}

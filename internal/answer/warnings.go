@@ -16,7 +16,7 @@ func RunTitle(run *result.Run) string { return "run " + run.ID }
 
 // warn gives the answer its warnings and notes.
 func (b *builder) warn() {
-	own := slices.Concat(b.repeatWarnings(), b.comparisonWarnings(), b.acceptWarnings())
+	own := slices.Concat(b.repeatWarnings(), b.comparisonWarnings(), b.disturbanceWarnings(), b.acceptWarnings())
 	var notes []warning.Warning
 	for _, run := range b.Study.Runs {
 		for _, w := range b.runWarnings(run) {

@@ -118,7 +118,8 @@ func Differences(before, after []*Run) []Difference {
 	current := Pool(after...)
 	note("tool", map[string]string{"name": old.Tool}, map[string]string{"name": current.Tool})
 	note("version", old.Versions, current.Versions)
-	note("setting", old.Settings, current.Settings)
+	note("setting", withoutServer(old.Settings), withoutServer(current.Settings))
+	found = append(found, serverDifferences(before, after)...)
 	note("host", old.Host, current.Host)
 	note("note", map[string]string{"note": old.Note}, map[string]string{"note": current.Note})
 	return found

@@ -102,7 +102,7 @@ func TestCausesAreRankedByTimeAddedToATransaction(t *testing.T) {
 	olds, news := side("t=a", 10, 60), side("t=b", 210, 8000)
 	news[0].Details.Waits = map[string]float64{"CPU": 1} // which the other side did not record
 	slower, faster := CompareLabel(slices.Concat(olds, news), "t", "", Criteria{}).List[0].Causes()
-	equal(t, "slower", slower, []Cause{{CauseStatement, "lookup", 20, Cost{1, new(3.0), new(0.0)}, Cost{21, new(400.0), new(0.0)}}})
+	equal(t, "slower", slower, []Cause{{CauseStatement, "lookup", 20, Cost{1, false, new(3.0), new(0.0)}, Cost{21, false, new(400.0), new(0.0)}}})
 	equal(t, "faster", faster, nil)
 }
 

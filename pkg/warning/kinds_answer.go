@@ -9,5 +9,6 @@ const (
 	Unmatched        Kind = "unmatched"         // Only one side of a comparison has some configuration.
 	NoTurns          Kind = "no_turns"          // The sides of a comparison ran one after the other.
 	ThinPercentile   Kind = "thin_percentile"   // The subject, a gate, holds by too few samples.
+	Disturbed        Kind = "disturbed"         // The subject, a kind of event, disturbed some of the runs that are compared.
 	Outage           Kind = "outage"            // The clients lost their connections. The subject is when.
 )

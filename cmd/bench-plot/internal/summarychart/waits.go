@@ -36,9 +36,10 @@ func Waits(c *study.Configuration, subject string) *chart.Chart {
 // has a chart of its own.
 func WaitsCompared(g plotted.Group) *chart.Chart {
 	var events []string
+	names := answer.GroupWaitNames(g.Configurations)
 	percents := make([]map[string]float64, len(g.Configurations)) // nil without waits
 	for i, c := range g.Configurations {
-		for rank, wait := range answer.Waits(c.Counted()...) {
+		for rank, wait := range answer.WaitsNamed(names, c.Counted()...) {
 			if rank == 0 {
 				percents[i] = map[string]float64{}
 			}

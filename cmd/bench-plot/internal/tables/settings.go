@@ -82,7 +82,7 @@ func settingInEffect(c *study.Configuration, name string) string {
 	}[name]
 	run := c.Typical()
 	if ownNames == nil || run.Engine() == "" {
-		return run.Settings[name]
+		return cmp.Or(run.Settings[name], run.Defaults[name])
 	}
 	for _, own := range ownNames {
 		if value, has := run.Settings[run.Engine()+"."+own]; has {

@@ -51,16 +51,13 @@ func Metrics(m *plotted.Measurement, choice MetricChoice, subject string) *chart
 	return c
 }
 
-// waitsRemark keeps the largest layer of the active sessions from being taken for
-// the main wait of a run that recorded its waits. Those come from
-// many more samples, and count sessions that are idle in a transaction.
+// waitsRemark sums up the panel of active sessions, whose layers are hard to add up by eye.
 func waitsRemark(m *plotted.Measurement) []string {
 	waits := answer.Waits(m.Result())
 	if len(waits) == 0 {
 		return nil
 	}
-	return []string{"In this run as a whole, sessions spent most time on " + waits[0].String() + ". " +
-		"The panel of active sessions is no measure of that: it is one glance a second, and leaves out those that wait for their client within a transaction."}
+	return []string{"In this run as a whole, sessions spent most time on " + waits[0].String() + "."}
 }
 
 func referencePanel(m *plotted.Measurement, f figure.Figure) chart.Panel {

@@ -13,33 +13,48 @@ import (
 // probes are what --probe has started for one set-up.
 type probes struct {
 	target   *Target
-	sampled  []load.Probe     // in every phase
+	clients  Clients
+	isShard  bool
+	host     []load.Probe
 	server   *server.Probe    // may be nil
+	meter    *server.Meter    // may be nil
 	profiler *server.Profiler // may be nil
 }
 
+// A Nudger is Clients that can send a query on each of their sessions between
+// runs. That makes the server publish their counts, without which a short run
+// has no blocks_per_txn.
+type Nudger interface {
+	Nudge(ctx context.Context, sql string) error
+}
+
 // openProbes connects the probes. The caller must close them.
-func (e *Experiment) openProbes(ctx context.Context, db *Database) (*probes, error) {
+func (e *Experiment) openProbes(ctx context.Context, db *Database, clients Clients) (*probes, error) {
 	o := e.options
-	p := &probes{target: db.Target}
+	p := &probes{target: db.Target, clients: clients, isShard: o.Load.Shard.Count > 1}
 	var err error
 	if o.ProbeHost {
-		p.sampled = append(p.sampled, probe.Host(), probe.Process())
+		p.host = []load.Probe{probe.Host(), probe.Process()}
 	}
 	if o.ProbeServer {
 		if p.server, err = server.NewProbe(ctx, db.plain, db.Target.Warn); err != nil {
 			return nil, err
 		}
-		p.sampled = append(p.sampled, load.Probe{Source: stream.SourceServer, Read: p.server.Read})
 	}
-	// Every shard would see the same statements.
+	// Every shard would see the same cost, and the same statements.
+	if o.ProbeServer && o.Leads() {
+		if p.meter, err = server.NewMeter(ctx, db.plain, db.Target.Warn); err != nil {
+			p.close()
+			return nil, err
+		}
+	}
 	if o.ProbeStatements && o.Leads() {
 		if p.profiler, err = server.NewProfiler(ctx, db.plain, db.Target.Warn); err != nil {
 			p.close()
 			return nil, err
 		}
 	}
-	if (len(p.sampled) > 0 || p.profiler != nil) && !e.producer.Streaming() {
+	if (p.host != nil || p.server != nil || p.profiler != nil) && !e.producer.Streaming() {
 		// This concerns all targets alike, so only the first tells it.
 		e.targets[0].Warn(warning.New(warning.OptionIgnored, "--probe",
 			"--probe writes its samples to the stream, which is off; redirect standard output to keep them"))
@@ -50,6 +65,9 @@ func (e *Experiment) openProbes(ctx context.Context, db *Database) (*probes, err
 func (p *probes) close() {
 	if p.server != nil {
 		p.server.Close()
+	}
+	if p.meter != nil {
+		p.meter.Close()
 	}
 	if p.profiler != nil {
 		p.profiler.Close()
@@ -64,19 +82,63 @@ func (p *probes) serverSettings() map[string]string {
 	return p.server.Settings
 }
 
-// attach adds the probes to a run that is about to start.
+// attach adds the probes to a run that the clients are about to start.
 func (p *probes) attach(ctx context.Context, spec *load.Spec) {
-	spec.Probes = append(spec.Probes, p.sampled...)
-	if p.profiler == nil || spec.Phase != stream.PhaseRun {
-		return
+	isProfiled := p.profiler != nil && spec.Phase == stream.PhaseRun
+	spec.Probes = append(spec.Probes, p.host...)
+	if p.server != nil {
+		read := p.server.Read
+		if isProfiled {
+			read = p.server.ReadBesideProfiler
+		}
+		spec.Probes = append(spec.Probes, load.Probe{Source: stream.SourceServer, Read: read})
+		spec.Defaults = map[string]string{}
+		for name, value := range p.server.Defaults {
+			spec.Defaults["server."+name] = value
+		}
 	}
-	spec.Probes = append(spec.Probes, p.profiler.Begin(ctx))
+	// The meter begins first and ends last, since it sends queries on the clients' sessions.
+	metering := p.beginMetering(ctx, spec)
+	if isProfiled {
+		spec.Probes = append(spec.Probes, p.profiler.Begin(ctx))
+	}
 	finish := spec.Finish
 	spec.Finish = func(run *load.Run, result *load.Result) {
-		// The profiler ends first, since checks have queries of their own.
-		p.target.samplingCost.Add(p.profiler.End(run, result))
+		if metering != nil {
+			metering.Stop(run)
+		}
+		if isProfiled {
+			p.target.samplingCost.Add(p.profiler.End(run, result))
+		}
+		if metering != nil {
+			metering.Report(run, result)
+		}
+		// This comes last, since checks have queries of their own.
 		finish(run, result)
 	}
+}
+
+// beginMetering starts to measure the cost of a run, or returns nil if it has none.
+func (p *probes) beginMetering(ctx context.Context, spec *load.Spec) *server.Metering {
+	// Shards that count transactions end at different times.
+	if p.meter == nil || spec.Phase != stream.PhaseRun || p.isShard && spec.Duration == 0 {
+		return nil
+	}
+	var nudge server.Nudge
+	if nudger, can := p.clients.(Nudger); can && !p.isShard {
+		nudge = nudger.Nudge
+	}
+	probeIDs := []int{p.server.BackendID()}
+	if p.profiler != nil {
+		probeIDs = append(probeIDs, p.profiler.BackendID())
+	}
+	metering := p.meter.Begin(ctx, nudge, probeIDs)
+	spec.Probes = append(spec.Probes, metering.Probe())
+	if p.meter.UsesKcache() && spec.Settings != nil {
+		// A comparison with a server whose processes were measured then lists this.
+		spec.Settings["cpu_source"] = "pg_stat_kcache"
+	}
+	return metering
 }
 
 // reportSamplingCost says what the profilers took from each target.

@@ -68,7 +68,7 @@ func (e *Experiment) prepare(ctx context.Context, db *Database) (*setup, error) 
 	if s.clients, err = e.work.Open(ctx, db, conn); err != nil {
 		return nil, err
 	}
-	if s.probes, err = e.openProbes(ctx, db); err != nil {
+	if s.probes, err = e.openProbes(ctx, db, s.clients); err != nil {
 		_ = s.clients.Close() // They have done nothing that could be lost.
 		return nil, err
 	}

@@ -53,10 +53,7 @@ func (c *checkpointer) follow(next checkpointer) (started bool) {
 
 // watchCheckpoints adds an event to the run if a checkpoint has started since the last reading.
 func (p *Probe) watchCheckpoints(ctx context.Context, metrics map[string]float64) {
-	values := map[string]string{}
-	for _, row := range p.read(ctx, reading{"checkpoint events", checkpointerSQL}) {
-		values[row[0]] = row[1]
-	}
+	values := p.readTexts(ctx, reading{"checkpoint events", checkpointerSQL})
 	if values["last"] == "" {
 		return
 	}
@@ -69,6 +66,9 @@ func (p *Probe) watchCheckpoints(ctx context.Context, metrics map[string]float64
 		now.settled = true
 		now.noticed = now.now
 		p.checkpointer = now
+		if now.underway {
+			p.run.Event(stream.EventCheckpoint, "the server is in the middle of a checkpoint", 0)
+		}
 	} else if p.checkpointer.follow(now) {
 		p.run.Event(stream.EventCheckpoint, "the server started a checkpoint", 0)
 	}

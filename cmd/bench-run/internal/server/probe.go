@@ -23,6 +23,8 @@ const readingLimit = 5 * time.Second
 type Probe struct {
 	// Settings are the server's settings that differ from the defaults.
 	Settings map[string]string
+	// Defaults are the values of all its other settings.
+	Defaults map[string]string
 
 	warn   func(warning.Warning)
 	config *pgconnect.Config
@@ -41,10 +43,9 @@ func NewProbe(ctx context.Context, config *pgconnect.Config, warn func(warning.W
 	if err != nil {
 		return nil, fmt.Errorf("could not connect the server probe: %w", err)
 	}
-	p := &Probe{Settings: map[string]string{}, warn: warn, config: config, conn: conn, failed: map[string]bool{}}
-	for _, row := range p.read(ctx, reading{"settings", settingsSQL}) {
-		p.Settings[row[0]] = row[1]
-	}
+	p := &Probe{warn: warn, config: config, conn: conn, failed: map[string]bool{}}
+	p.Settings = p.readTexts(ctx, reading{"settings", settingsSQL})
+	p.Defaults = p.readTexts(ctx, reading{"settings", defaultsSQL})
 	if rows, _ := query(ctx, conn, marked(privilegeSQL)); len(rows) == 1 && slices.Contains(rows[0], "f") {
 		warn(warning.New(warning.ProbeLimited, "other sessions",
 			"the server probe cannot see autovacuum workers, the lag of standbys or other users' waits: grant pg_monitor to %s", config.User))
@@ -55,8 +56,20 @@ func NewProbe(ctx context.Context, config *pgconnect.Config, warn func(warning.W
 // Close closes the probe's connection.
 func (p *Probe) Close() { hangUp(p.conn) }
 
+// BackendID returns the server's id of the probe's process.
+func (p *Probe) BackendID() int { return int(p.conn.PID()) }
+
 // Read is the probe's [load.Probe] function.
 func (p *Probe) Read(ctx context.Context, run *load.Run) map[string]float64 {
+	return p.readMetrics(ctx, run, true)
+}
+
+// ReadBesideProfiler is Read without the active sessions, of which a profiler has more samples.
+func (p *Probe) ReadBesideProfiler(ctx context.Context, run *load.Run) map[string]float64 {
+	return p.readMetrics(ctx, run, false)
+}
+
+func (p *Probe) readMetrics(ctx context.Context, run *load.Run, withSessions bool) map[string]float64 {
 	ctx, cancel := context.WithTimeout(ctx, readingLimit)
 	defer cancel()
 	if run != p.run {
@@ -72,12 +85,18 @@ func (p *Probe) Read(ctx context.Context, run *load.Run) map[string]float64 {
 		p.previous = nil // It may be another server.
 	}
 	metrics := map[string]float64{}
-	for _, r := range readings(majorVersion(p.conn)) {
-		for _, row := range p.read(ctx, r) {
-			if value, err := strconv.ParseFloat(row[1], 64); err == nil {
-				metrics[row[0]] = value
+	add := func(prefix string, r reading) {
+		for name, text := range p.readTexts(ctx, r) {
+			if value, err := strconv.ParseFloat(text, 64); err == nil {
+				metrics[prefix+name] = value
 			}
 		}
+	}
+	for _, r := range readings(majorVersion(p.conn)) {
+		add("", r)
+	}
+	if withSessions {
+		add(sessionsPrefix, reading{"wait events", waitsSQL})
 	}
 	if p.conn.IsClosed() {
 		return nil
@@ -110,6 +129,15 @@ func (p *Probe) read(ctx context.Context, r reading) [][]string {
 		p.warn(warning.New(warning.ProbeLimited, r.topic, "the server probe goes without %s: %s", r.topic, refusal.Message))
 	}
 	return slices.DeleteFunc(rows, func(row []string) bool { return len(row) != 2 })
+}
+
+// readTexts returns the values of a reading by name.
+func (p *Probe) readTexts(ctx context.Context, r reading) map[string]string {
+	values := map[string]string{}
+	for _, row := range p.read(ctx, r) {
+		values[row[0]] = row[1]
+	}
+	return values
 }
 
 // isPermanent reports whether an error is of a missing object or privilege, or

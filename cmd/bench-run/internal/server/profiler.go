@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"strconv"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,25 +16,19 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
-const (
-	samplingInterval = 100 * time.Millisecond
-
-	// A session that is idle in a transaction waits for its client, and that is part of the latency.
-	waitsSQL = `select coalesce(wait_event_type || '/' || wait_event, 'CPU'), count(*) from pg_stat_activity
-		where datname = current_database() and backend_type = 'client backend' and state <> 'idle'
-		and strpos(query, '` + ownMark + `') = 0 group by 1`
-)
+const samplingInterval = 100 * time.Millisecond
 
 // A Profiler finds where the server spends a run's time, by statement and by
 // wait event, on a connection of its own.
 type Profiler struct {
 	config *pgconnect.Config
 	conn   *pgconn.PgConn
-	view   string // empty if there is no pg_stat_statements
+	view   *statementsView // nil if there is no pg_stat_statements
+	warn   func(warning.Warning)
 
 	// These belong to the present run.
-	before   counters           // nil if unknown
-	sessions map[string]float64 // seen in all samples together, by wait event
+	before   *snapshot // nil if unknown
+	waits    *waitSamples
 	cost     SamplingCost
 	stop     chan struct{} // nil until sampling begins
 	sampling sync.WaitGroup
@@ -65,14 +59,20 @@ func NewProfiler(ctx context.Context, config *pgconnect.Config, warn func(warnin
 	if err != nil {
 		return nil, fmt.Errorf("could not connect the statements probe: %w", err)
 	}
-	p := &Profiler{config: config, conn: conn}
-	if view, err := statementsView(ctx, conn); err == nil {
-		p.view = view
-	} else if ctx.Err() == nil {
+	p := &Profiler{config: config, conn: conn, warn: warn}
+	if p.view, err = findStatementsView(ctx, conn); err != nil && ctx.Err() == nil {
 		warn(warning.New(warning.ProbeLimited, "statements", "only waits are recorded in database %s, and no statements: %s", config.Database, err))
+	}
+	if p.view != nil && p.view.countsTwice {
+		p.view = nil
+		warn(warning.New(warning.ProbeLimited, "statements", "only waits are recorded in database %s, and no statements: "+
+			"before its version 1.9, pg_stat_statements counts the time in functions twice unless pg_stat_statements.track is top", config.Database))
 	}
 	return p, nil
 }
+
+// BackendID returns the server's id of the profiler's process.
+func (p *Profiler) BackendID() int { return int(p.conn.PID()) }
 
 // Close closes the profiler's connection.
 func (p *Profiler) Close() { hangUp(p.conn) }
@@ -88,26 +88,25 @@ func (p *Profiler) reconnect(ctx context.Context) {
 }
 
 // Begin notes the counters before a run. Waits are sampled once the run has
-// read the probe that it returns, and until End.
+// read the probe that it returns, and until End. That probe gives the active
+// sessions from the same samples, so that they agree with the run's waits.
 func (p *Profiler) Begin(ctx context.Context) load.Probe {
 	ctx, cancel := context.WithTimeout(ctx, readingLimit)
 	defer cancel()
 	p.reconnect(ctx)
 	p.before = nil
-	p.sessions = map[string]float64{}
+	p.waits = newWaitSamples()
 	p.cost = SamplingCost{}
 	p.stop = nil
-	if p.view != "" {
-		if before, err := readCounters(ctx, p.conn, p.view); err == nil {
-			p.before = before
-		}
+	if p.view != nil {
+		p.before, _ = p.view.read(ctx, p.conn) // End says so if this failed.
 	}
-	return load.Probe{Read: func(_ context.Context, run *load.Run) map[string]float64 {
+	return load.Probe{Source: stream.SourceServer, Read: func(_ context.Context, run *load.Run) map[string]float64 {
 		if p.stop == nil {
 			p.stop = make(chan struct{})
 			p.sampling.Go(func() { p.sample(run.Context()) })
 		}
-		return nil
+		return p.waits.recentSessions()
 	}}
 }
 
@@ -133,10 +132,7 @@ func (p *Profiler) sampleOnce(ctx context.Context) {
 		return
 	}
 	p.cost.Add(SamplingCost{Samples: 1, Busy: time.Since(asked)})
-	for _, row := range rows {
-		count, _ := strconv.ParseFloat(row[1], 64) // count(*) is a number
-		p.sessions[row[0]] += count
-	}
+	p.waits.add(rows)
 }
 
 // End adds the statements and the waits to a run's result.
@@ -144,27 +140,29 @@ func (p *Profiler) End(run *load.Run, result *load.Result) SamplingCost {
 	close(p.stop)
 	p.sampling.Wait()
 	p.cost.Elapsed = result.Elapsed + result.Overtime
-	result.Details.Waits = map[string]float64{}
-	for event, seen := range p.sessions {
-		result.Details.Waits[event] = seen / float64(p.cost.Samples) * p.cost.Elapsed.Seconds()
-	}
+	result.Details.Waits = p.waits.seconds(p.cost.Elapsed)
 	run.Sample(stream.SourceGenerator, map[string]float64{"wait_samples": float64(p.cost.Samples), "wait_sampling_seconds": p.cost.Busy.Seconds()})
-	if p.view == "" || run.Context().Err() != nil {
+	if p.view == nil || run.Context().Err() != nil {
 		return p.cost
 	}
 	ctx, cancel := context.WithTimeout(run.Context(), readingLimit)
 	defer cancel()
-	after, err := readCounters(ctx, p.conn, p.view)
+	after, err := p.view.read(ctx, p.conn)
 	if p.before == nil || err != nil {
 		run.Warn(warning.New(warning.StatementsMissing, "",
 			"pg_stat_statements could not be read both before and after the run on one connection, so it has no statements"))
 		return p.cost
 	}
-	gains, whole := after.since(p.before)
+	gains, whole := after.counters.since(p.before.counters)
 	result.Details.Statements = gains
-	if !whole {
+	if slices.ContainsFunc(gains, func(s stream.Statement) bool { return s.Query == hiddenStatements }) {
+		p.warn(warning.New(warning.ProbeLimited, "other roles",
+			"the statements of other roles are recorded as one, and the waits of other users not at all: grant pg_monitor to %s", p.config.User))
+	}
+	if !whole || after.epoch != p.before.epoch {
 		run.Warn(warning.New(warning.StatementsLost, "",
-			"pg_stat_statements was reset or dropped entries during the run, so its statements' figures are too low"))
+			"pg_stat_statements was reset, or evicted entries for want of pg_stat_statements.max, during the run; "+
+				"its statements' figures may be too low, and name no cause"))
 	}
 	return p.cost
 }

@@ -7,8 +7,6 @@ type reading struct {
 }
 
 const (
-	sessionsPrefix = "active_sessions:"
-
 	// The end of the write-ahead log, on a primary or a standby.
 	walEndSQL = `(case when pg_is_in_recovery() then greatest(pg_last_wal_receive_lsn(), pg_last_wal_replay_lsn())
 		else pg_current_wal_lsn() end)`
@@ -34,9 +32,7 @@ func readings(version int) []reading {
 			where datname = current_database()`},
 		{"WAL", `select 'wal_bytes_total', pg_wal_lsn_diff(` + walEndSQL + `, '0/0')`},
 		{"checkpoints", checkpoints},
-		{"wait events", `select '` + sessionsPrefix + `' || coalesce(wait_event_type || '/' || wait_event, 'CPU'), count(*)
-			from pg_stat_activity where state = 'active' and backend_type = 'client backend' and strpos(query, '` + ownMark + `') = 0 group by 1
-			union all select 'autovacuum_workers', count(*) from pg_stat_activity where backend_type = 'autovacuum worker'`},
+		{"autovacuum workers", `select 'autovacuum_workers', count(*) from pg_stat_activity where backend_type = 'autovacuum worker'`},
 		{"autovacuum", `select 'autovacuums_total', sum(autovacuum_count) from pg_stat_user_tables`},
 		// A logical subscriber's bytes come from its slot, which also counts while it is disconnected.
 		{"replication lag", `select m.name || ':' || coalesce(s.slot_name::text, r.application_name), max(m.value)
@@ -52,10 +48,19 @@ func readings(version int) []reading {
 	}
 }
 
-// settingsSQL lists what differs from the defaults, but for settings that can
-// hold a secret.
-const settingsSQL = `select name, current_setting(name) from pg_settings
-	where source not in ('default', 'override') and setting is distinct from boot_val
-	and name <> 'application_name' and name !~* 'conninfo|_command$|passw|passphrase|secret|token|key'`
+const (
+	// shownSettings leaves out those that can hold a secret.
+	shownSettings = `select name, current_setting(name) from pg_settings
+		where name <> 'application_name' and name !~* 'conninfo|_command$|passw|passphrase|secret|token|key'`
+	isChanged = `(source not in ('default', 'override') and setting is distinct from boot_val)`
+
+	// settingsSQL lists what differs from the built-in defaults.
+	settingsSQL = shownSettings + ` and ` + isChanged
+
+	// defaultsSQL lists the rest, as the defaults change with the version and
+	// initdb's options. It leaves out the paths, and what follows from other facts.
+	defaultsSQL = shownSettings + ` and not ` + isChanged + ` and category <> 'File Locations'
+		and name !~ '^(server_version|shared_memory_size|num_os_semaphores|transaction_(isolation|read_only|deferrable))'`
+)
 
 const privilegeSQL = `select pg_has_role('pg_read_all_stats', 'usage')`

@@ -104,9 +104,9 @@ func TestTheProbeWarnsOnceAndZeroesAWaitThatIsOver(t *testing.T) {
 			return row("fsync,off")
 		case strings.Contains(sql, "pg_stat_database"):
 			return wiretest.Reply{Code: "42501"}
-		case strings.Contains(sql, "wait_event") && waiting:
+		case sql == marked(waitsSQL) && waiting:
 			waiting = false
-			return row(sessionsPrefix + "Lock/tuple,3")
+			return row("Lock/tuple,3")
 		}
 		return wiretest.Reply{}
 	})}.Config("test")

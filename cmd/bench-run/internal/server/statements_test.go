@@ -11,6 +11,7 @@ func TestAStatementIsSpeltAlikeOnEveryServer(t *testing.T) {
 	for want, spellings := range map[string][]string{
 		"select a$1 from t where b = $1 and c in (...)": {
 			"select a$1 from t where b = $1 and c in ($2, $3)",
+			"select a$1 from t where b = $1 and c in ($2::bigint, $3::bigint)",
 			"/* it's */ select a$1\n\tfrom t -- why\n where b = $3 and c in ($1 /*, ... */);",
 		},
 		`alter role "a'--" password $1`: {`alter role "a'--" password 'hu''sh'`, `alter role "a'--" password E'hu\'sh'`, `alter role "a'--" password $x$hu'sh$x$`},
@@ -35,5 +36,9 @@ func TestGainsAddUpByTextAndNoticeAReset(t *testing.T) {
 	}
 	if got, whole := (counters{"1": entry("a", 7)}).since(before); whole || !slices.Equal(got, []stream.Statement{entry("a", 7)}) {
 		t.Errorf("after a reset got %v, %v", got, whole)
+	}
+	delete(after, "idle")
+	if _, whole := after.since(before); whole {
+		t.Error("an evicted entry went unnoticed")
 	}
 }
