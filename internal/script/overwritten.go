@@ -1,6 +1,7 @@
 package script
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/internal/expr"
@@ -29,4 +30,28 @@ func (s *Script) readsBeforeSetting(slot expr.Slot) bool {
 		}
 	}
 	return false
+}
+
+// Derived reports whether some command may work a variable out from its own
+// value, as "\set n :n + 1" does. Its starting value then still counts.
+func Derived(scripts []*Script, slot expr.Slot) bool {
+	return slices.ContainsFunc(scripts, func(s *Script) bool {
+		return slices.ContainsFunc(s.allCommands(), func(c *Command) bool {
+			isTarget := c.target.variable && c.target.slot == slot
+			return (isTarget || c.Capture != Discard) && slices.Contains(c.reads(Extended), slot)
+		})
+	})
+}
+
+// RefusePickInto returns an error for the first \pick that sets a variable,
+// given the rows of each set from [LinkDatasets].
+func RefusePickInto(scripts []*Script, sets []*Rows, slot expr.Slot) error {
+	for _, s := range scripts {
+		for _, c := range s.Commands {
+			if c.Kind == Pick && slices.Contains(sets[c.pick.set].slots, slot) {
+				return fmt.Errorf(`%s:%d: \pick sets it from a column of the data set "%s"`, s.Name, c.Line, c.target.text)
+			}
+		}
+	}
+	return nil
 }

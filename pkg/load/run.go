@@ -256,6 +256,11 @@ func (r *Run) close(result *Result) {
 		r.spec.Finish(r, result)
 	}
 	result.Details.Tries = result.tries()
+	if measured {
+		for _, work := range result.idleWrites() {
+			r.Warn(idleWriteWarning(work))
+		}
+	}
 	if measured && search != nil {
 		if verdict := search.advance(result); verdict != nil {
 			r.Emit(stream.Event{Kind: stream.EventTrial, Message: search.latest, Trial: verdict})

@@ -36,6 +36,8 @@ type Capacity struct {
 	// Unfinished means that a trial was cut short, or that too many or too long
 	// ones were needed.
 	Unfinished bool
+	// IdleWrites name the commands that hardly ever changed a row in some trial.
+	IdleWrites []string
 }
 
 // FindRate searches for the highest rate at which a run meets
@@ -44,7 +46,7 @@ type Capacity struct {
 // widens until one rate passes and one fails; and bisects. Both ends of the
 // bracket rest on two trials, and a pass counts only with enough samples for
 // the objective's percentiles. Each trial's verdict is an event of its run, and
-// the answer is one of the last.
+// the answer is one of the last. A script that always fails ends the search at once.
 //
 // run performs a trial, with one call of Run for the measured phase, or returns
 // nil if it cannot. tell gets a line about each.
@@ -75,6 +77,10 @@ type search struct {
 	growth   float64
 	longest  time.Duration // that a trial may be
 	arrivals float64       // that a trial needs, once one has had too few
+
+	tries      map[string]stream.Tries // of each script in all trials, with only plain errors as failures
+	hopeless   string                  // why no rate can pass, once that is known
+	idleWrites []string
 }
 
 // An evidence is what the trials at one rate have shown.
@@ -86,7 +92,7 @@ type evidence struct {
 }
 
 func newSearch(objective []stats.Condition, start float64) *search {
-	return &search{objective: objective, trial: Trial{Number: 1, Rate: start}, growth: 2}
+	return &search{objective: objective, trial: Trial{Number: 1, Rate: start}, growth: 2, tries: map[string]stream.Tries{}}
 }
 
 // advance takes the result of the current trial, and plans the next. It returns
@@ -95,6 +101,12 @@ func (s *search) advance(result *Result) *stream.Trial {
 	if result.Outcome != stream.Complete {
 		s.over = true
 		return nil
+	}
+	s.noteWork(result)
+	if s.hopeless != "" {
+		s.over = true
+		s.latest = fmt.Sprintf("trial %d: %s", s.trial.Number, s.hopeless)
+		return &stream.Trial{Findings: s.hopeless}
 	}
 	rate := s.trial.Rate
 	if s.trial.Number == 1 {
@@ -189,10 +201,14 @@ func (s *search) nextRate() float64 {
 }
 
 func (s *search) answer() Capacity {
+	if s.hopeless != "" {
+		return Capacity{Objective: s.objective, Reason: s.hopeless}
+	}
 	passing, failing := s.bracket()
 	c := Capacity{Objective: s.objective, Failing: failing.rate, Reason: failing.reason, GeneratorBound: failing.saturated, Unfinished: !s.settled}
 	if passing.passes > 1 {
 		c.Rate = passing.rate
+		c.IdleWrites = s.idleWrites
 	} else if s.settled && s.first == 0 {
 		c.Reason = "no transaction succeeded"
 	}
@@ -212,6 +228,7 @@ func (c Capacity) String() string { return c.record().String() }
 
 func (c Capacity) record() *stream.Capacity {
 	record := &stream.Capacity{Rate: c.Rate, Failing: c.Failing, Reason: c.Reason, GeneratorBound: c.GeneratorBound, Unfinished: c.Unfinished}
+	record.IdleWrites = c.IdleWrites
 	for _, condition := range c.Objective {
 		record.Objective = append(record.Objective, condition.String())
 	}

@@ -81,8 +81,13 @@ func capacityFromMessage(message string) *stream.Capacity {
 	}
 	rate, _ := strconv.ParseFloat(m[5], 64) // 0 if there is none
 	failing, _ := strconv.ParseFloat(m[7], 64)
+	var idleWrites []string
+	if _, names, found := strings.Cut(message, "so real work would give less: "); found {
+		idleWrites = strings.Split(names, ", ")
+	}
 	return &stream.Capacity{
-		Objective: strings.Split(m[1]+m[3]+m[6], ", "), Rate: rate, Failing: failing, Reason: m[4] + m[8],
+		IdleWrites: idleWrites,
+		Objective:  strings.Split(m[1]+m[3]+m[6], ", "), Rate: rate, Failing: failing, Reason: m[4] + m[8],
 		Unfinished: m[2] != "", GeneratorBound: strings.Contains(message, "the generator was the limit"),
 	}
 }

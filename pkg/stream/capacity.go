@@ -27,5 +27,8 @@ func (c Capacity) String() string {
 	if c.GeneratorBound {
 		answer += "; the generator was the limit, so the system may manage more"
 	}
+	if len(c.IdleWrites) > 0 {
+		answer += "; these writes hardly ever changed a row, so real work would give less: " + strings.Join(c.IdleWrites, ", ")
+	}
 	return answer
 }

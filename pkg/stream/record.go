@@ -217,6 +217,8 @@ type Capacity struct {
 	GeneratorBound bool `json:"generator_bound,omitempty"`
 	// Unfinished means that a trial was cut short or that too many were needed.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// IdleWrites name the commands that hardly ever changed a row, for people.
+	IdleWrites []string `json:"idle_writes,omitempty"`
 }
 
 // An Outcome says how a run ended.

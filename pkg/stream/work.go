@@ -14,17 +14,17 @@ type Work struct {
 	RowsSquared float64 `json:"rows_squared,omitempty"`
 	// Write means that the command inserts, updates, deletes or merges.
 	Write bool `json:"write,omitempty"`
-	// Reads names those of the run's Tables that the command reads.
+	// Reads names those of the run's Resized tables that the command reads.
 	Reads []string `json:"reads,omitempty"`
 }
 
 // A Table is one that the scripts read, as it was before they ran.
 type Table struct {
-	Name string `json:"name"` // as the scripts spell it
+	Name string `json:"name"` // with its schema, unless the search path finds it
 	// Rows are summed over its partitions. They are nil if the table has some, and
 	// nothing tells how many. 0 is never an estimate.
 	Rows *int64 `json:"rows"`
-	// Estimated means that Rows come from the server's statistics, and not from a count.
+	// Estimated means that Rows come from a sample, and not from a count.
 	Estimated bool `json:"estimated,omitempty"`
 	// Resized means that the scripts themselves add rows to it, or remove some.
 	Resized bool `json:"resized,omitempty"`
@@ -46,8 +46,11 @@ type Flaw struct {
 	Reason  string `json:"reason"`            // for people; it names the subject, and quotes no data
 }
 
-// FlawSetting is the kind of a Flaw whose subject, a setting that was asked for, did not hold.
-const FlawSetting = "setting"
+// Some kinds of flaws.
+const (
+	FlawSetting  = "setting"  // the subject, a server setting that was asked for, did not hold
+	FlawVariable = "variable" // the subject, a script's variable that was varied, did not hold
+)
 
 // OfWork returns only the details that say whether a run did the work that it
 // should. They still apply to a slice of the run, which the others do not.

@@ -91,6 +91,7 @@ func (c *Client) runTransactions() error {
 		}
 		err := c.transact()
 		if c.ConnectEachTime {
+			c.inspectNowAndThen()
 			c.disconnectTimed()
 		}
 		if err != nil {

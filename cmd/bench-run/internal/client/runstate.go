@@ -26,6 +26,8 @@ type Setup struct {
 	ShellOutput  io.Writer // where \shell commands print
 	ShellEnviron []string  // their environment; nil for our own
 	Ledger       Ledger    // nil unless commits are checked
+	// Inspector, unless it is nil, is shown some of the sessions that ConnectEachTime ends.
+	Inspector Inspector
 }
 
 // A Ledger is told of the transactions that changed data, or may have. It is

@@ -39,6 +39,7 @@ func perform(env *cli.Env, p persona, o *options.Options, producer *load.Produce
 	if err != nil {
 		return err
 	}
+	work.Streaming = producer.Streaming()
 	e, err := experiment.New(env, p.experiment, o, producer, work)
 	if err != nil {
 		return err

@@ -219,5 +219,8 @@ func (r *Run) printWarnings(warnings []warning.Warning) {
 			w.Subject = Describe(labels)
 		}
 		r.target().Warn(w)
+		if w.Kind == warning.IdleWrite {
+			r.addToSavedSummary(w)
+		}
 	}
 }

@@ -21,6 +21,8 @@ type Target struct {
 	name     string // empty without --target
 	config   *pgconnect.Config
 	warnings *warning.Printer
+	// savedWarnings writes into the summary. It is nil until that is needed.
+	savedWarnings *warning.Printer
 
 	// greeted is set once the user has been told of a server of greetedVersion.
 	greeted        bool

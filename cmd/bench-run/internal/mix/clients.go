@@ -20,6 +20,12 @@ type clients struct {
 	setup    *client.Setup
 	pool     *pool
 
+	survey survey
+	// overrides are the settings that the sessions have lost since they began to run.
+	overrides *overrides
+	// sessionsChecked is set once the first sessions have been read back.
+	sessionsChecked bool
+
 	tables server.Dataset
 	// warnings about the database are added to each of its measurements.
 	warnings []warning.Warning
@@ -57,6 +63,9 @@ func (c *clients) Connect(ctx context.Context, demand experiment.Demand) (experi
 			return nil, c.work.persona.ClientError(err, failedID)
 		}
 		c.work.everConnected = true
+	}
+	if err := c.checkSessions(ctx); err != nil {
+		return nil, err
 	}
 	return &scriptLoad{clients: c, demand: demand, measurement: m}, nil
 }

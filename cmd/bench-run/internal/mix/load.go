@@ -62,7 +62,7 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	o := l.work.options
 	m := l.measurement
 	m.Result = result
-	l.recordWork()
+	l.recordWork(result)
 	findings := experiment.Findings{Failures: l.recordFailures(run)}
 	if assertions, anyFailed := findings.Failures[client.AssertReason]; anyFailed {
 		findings.FailedAssertion = errors.New(assertions.Message)
@@ -73,6 +73,7 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	}
 
 	l.diagnose(run)
+	l.recordOverrides(ctx, run, result)
 	abortedThread := m.State.Totals().AbortedThread
 	exitsOnAbort := o.ExitOnAbort && abortedThread >= 0
 	if exitsOnAbort {

@@ -3,6 +3,7 @@
 package mix
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -35,6 +36,9 @@ type Persona struct {
 
 // A Work is the [experiment.Work] of the scripts that the options name.
 type Work struct {
+	// Streaming says that the runs are written as a stream, which has the rows of their tables.
+	Streaming bool
+
 	env         *cli.Env
 	persona     Persona
 	options     *options.Options
@@ -45,6 +49,7 @@ type Work struct {
 	fileHashes map[string]string // by the data set's name
 	draws      *drawsByDatabase
 	vacuum     *vacuum
+	censuses   map[string]server.Census // by all that they depend on
 
 	// warnings are those that pgbench prints too, and advice are our own.
 	warnings *warning.Printer
@@ -63,6 +68,7 @@ func New(ctx context.Context, env *cli.Env, persona Persona, o *options.Options,
 		shellOutput: shellOutput,
 		draws:       newDrawsByDatabase(len(o.Targets) > 1),
 		vacuum:      newVacuum(env),
+		censuses:    map[string]server.Census{},
 		warnings:    warning.NewPrinter(func(text string) { env.Warnf("%s", text) }),
 		advice:      warning.NewPrinter(func(text string) { o.Advise("%s", text) }),
 	}
@@ -79,10 +85,16 @@ func (w *Work) workload() *client.Workload { return w.options.Workload(w.options
 // symbols returns the names of the variables, which serve all protocols.
 func (w *Work) symbols() *expr.Symbols { return &w.workload().Symbols }
 
-// Check looks for the tables of a suite or of the built-in scripts.
+// Check looks for the tables of a suite or of the built-in scripts, and makes
+// sure that the sessions' set-up keeps the varied settings.
 func (w *Work) Check(ctx context.Context, db *experiment.Database, conn *pgconn.PgConn) error {
-	_, err := w.inspect(ctx, db, conn)
-	return err
+	tables, err := w.inspect(ctx, db, conn)
+	if err != nil {
+		return err
+	}
+	// Two targets may lead to one database, so all are surveyed before any is changed.
+	w.survey(ctx, db, conn, tables.Scale)
+	return w.trySessionInit(ctx, db, tables.Scale)
 }
 
 // inspect makes sure that the database can serve, and finds its scale and layout.
@@ -123,6 +135,11 @@ func (w *Work) Open(ctx context.Context, db *experiment.Database, conn *pgconn.P
 	if err != nil {
 		return nil, err
 	}
+	c.survey = w.survey(ctx, db, conn, c.tables.Scale)
+	c.overrides = newOverrides(db.Settings)
+	if len(db.Settings) > 0 {
+		c.setup.Inspector = c.overrides.inspect
+	}
 	// Variables start afresh with the sessions, whose state a script may keep in them.
 	if c.pool, err = newPool(o, c.setup, w.symbols(), c.tables.Scale, db.Variables); err != nil {
 		return nil, err
@@ -131,7 +148,7 @@ func (w *Work) Open(ctx context.Context, db *experiment.Database, conn *pgconn.P
 		w.draws.find(ctx, db.Target, conn).handTo(c.pool)
 	}
 	if err = c.queryDatasets(ctx, conn); err == nil {
-		err = c.checkVariables()
+		err = cmp.Or(c.checkVariables(), c.checkScripts())
 	}
 	if err != nil {
 		_ = c.Close() // Nothing has been logged yet.
