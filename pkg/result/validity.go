@@ -57,10 +57,15 @@ func (c *Comparison) checkValidity(criteria Criteria) {
 	c.Reason = strings.Join(reasons, "; ")
 }
 
-// variesVariable reports whether the sides gave their scripts different values.
+// variesVariable reports whether the user gave the sides' scripts different values.
+// A suite takes values from how its database was loaded, which may be the very
+// mistake, so there only those of --vary count, which are labels too.
 func (c *Comparison) variesVariable() bool {
+	run := c.New.Runs[0]
 	return slices.ContainsFunc(c.Differences, func(d Difference) bool {
-		return strings.HasPrefix(d.Name, "define.") && d.Old != "" && d.New != ""
+		name, isVariable := strings.CutPrefix(d.Name, "define.")
+		_, isLabel := run.Labels[name]
+		return isVariable && d.Old != "" && d.New != "" && (isLabel || run.Settings["suite"] == "")
 	})
 }
 
@@ -93,14 +98,30 @@ func (c *Comparison) declaredFlaws() []stream.Flaw {
 	for _, side := range []*Configuration{c.Old, c.New} {
 		seen := map[[2]string]bool{}
 		for _, flaw := range workOf(side.Counted()).Flaws {
-			if key := [2]string{flaw.Kind, flaw.Subject}; !seen[key] {
+			if key := [2]string{flaw.Kind, flaw.Subject}; !seen[key] && c.matters(flaw) {
 				seen[key] = true
-				flaw.Reason = "with " + c.SideName(side) + ", " + flaw.Reason
+				if flaw.Kind != stream.FlawSetting || !strings.EqualFold(c.Label, flaw.Subject) { // or it names the side already
+					flaw.Reason = "with " + c.SideName(side) + ", " + flaw.Reason
+				}
 				flaws = append(flaws, flaw)
 			}
 		}
 	}
 	return flaws
+}
+
+// matters reports whether a declared flaw bears on the comparison. A setting that
+// was given to both sides alike, and was not varied, says nothing about either.
+func (c *Comparison) matters(flaw stream.Flaw) bool {
+	if flaw.Kind != stream.FlawSetting {
+		return true
+	}
+	for label := range c.New.Runs[0].Labels {
+		if strings.EqualFold(label, flaw.Subject) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Name == "set."+flaw.Subject })
 }
 
 // failingScripts returns a flaw for each script that failed whenever a side tried it.

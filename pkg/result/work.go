@@ -110,62 +110,6 @@ func (c *Comparison) workDifferences() []WorkDifference {
 	return all
 }
 
-// tableDifferences also returns the tables whose size is the scripts' own doing.
-func (c *Comparison) tableDifferences() (differences []WorkDifference, ownTables map[string]bool) {
-	ownTables = map[string]bool{}
-	olds := tableSizes(c.Old)
-	news := tableSizes(c.New)
-	for _, table := range workOf(c.New.Counted()).Tables {
-		before := olds[table.Name]
-		after := news[table.Name]
-		if len(before.rows) == 0 || len(after.rows) == 0 {
-			continue // A missing estimate is no difference.
-		}
-		d := WorkDifference{Measure: TableRows, Name: table.Name, Old: median(before.rows), New: median(after.rows)}
-		// Where the sides take turns in one database, each finds what the other left.
-		isOwn := table.Resized && (max(d.Old, d.New) < smallTable || c.takesTurnsInOneDatabase() && min(d.Old, d.New) > 0)
-		ownTables[table.Name] = isOwn
-
-		leastShown := shownRatio
-		if before.anyEstimated || after.anyEstimated {
-			leastShown = shownEstimateRatio
-		}
-		if ratio(d.Old, d.New) >= leastShown && areApart(before.rows, after.rows) {
-			d.Invalidates = ratio(d.Old, d.New) >= invalidRatio && !isOwn
-			differences = append(differences, d)
-		}
-	}
-	return differences, ownTables
-}
-
-// A tableSize holds the rows that each run of a side found in a table, where it knows them.
-type tableSize struct {
-	rows         []float64
-	anyEstimated bool
-}
-
-func tableSizes(side *Configuration) map[string]tableSize {
-	sizes := map[string]tableSize{}
-	for _, run := range side.Counted() {
-		for _, table := range run.Details.Tables {
-			if table.Rows != nil {
-				size := sizes[table.Name]
-				size.rows = append(size.rows, float64(*table.Rows))
-				size.anyEstimated = size.anyEstimated || table.Estimated
-				sizes[table.Name] = size
-			}
-		}
-	}
-	return sizes
-}
-
-// takesTurnsInOneDatabase reports whether the sides are those of one experiment on one database.
-func (c *Comparison) takesTurnsInOneDatabase() bool {
-	return c.Label != "" && !slices.ContainsFunc(c.Differences, func(d Difference) bool {
-		return slices.Contains([]string{"host", "port", "database", "user", "pgoptions", "set.search_path"}, d.Name)
-	})
-}
-
 // commandDifferences compares the rows a call of the commands that both sides called.
 func (c *Comparison) commandDifferences(ownTables map[string]bool) []WorkDifference {
 	olds := commandSamples(c.Old)
