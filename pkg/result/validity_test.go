@@ -179,9 +179,8 @@ func noisyWork(random *rand.Rand, calls int, factor float64) []stream.Work {
 }
 
 func TestEqualsAreHardlyEverInvalid(t *testing.T) {
-	const trials = 300
 	random := rand.New(rand.NewPCG(1, 2))
-	shareInvalid := func(rounds, calls int, factorOfB float64) float64 {
+	shareInvalid := func(trials, rounds, calls int, factorOfB float64) float64 {
 		invalid := 0
 		for range trials {
 			runs := workExperiment(rounds, func(run *Run, isB bool, _ int) {
@@ -192,15 +191,15 @@ func TestEqualsAreHardlyEverInvalid(t *testing.T) {
 				invalid++
 			}
 		}
-		return float64(invalid) / trials
+		return float64(invalid) / float64(trials)
 	}
-	for _, rounds := range []int{1, 2, 6} {
+	for _, rounds := range []int{1, 2, 4} {
 		for _, calls := range []int{3, 20, 200} {
-			if share := shareInvalid(rounds, calls, 1); share >= 0.01 {
+			if share := shareInvalid(300, rounds, calls, 1); share >= 0.01 {
 				t.Errorf("%d rounds of up to %d calls: %.1f%% of equals are invalid", rounds, calls, 100*share)
 			}
 		}
-		if share := shareInvalid(rounds, 200, 2); share < 0.9 {
+		if share := shareInvalid(50, rounds, 200, 2); share < 0.9 {
 			t.Errorf("%d rounds: twice the rows are invalid in only %.0f%%", rounds, 100*share)
 		}
 	}

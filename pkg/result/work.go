@@ -125,7 +125,7 @@ func (c *Comparison) commandDifferences(ownTables map[string]bool) []WorkDiffere
 		// How much a command finds in a table that the scripts fill depends on their
 		// speed. That it finds nothing at all does not.
 		followsSpeed := min(d.Old, d.New) > 0 && slices.ContainsFunc(work.Reads, func(table string) bool { return ownTables[table] })
-		d.Invalidates = ratio(d.Old, d.New) >= invalidRatio && !followsSpeed
+		d.Invalidates = isFarApart(olds[key], news[key]) && !followsSpeed
 		differences = append(differences, d)
 	}
 	slices.SortStableFunc(differences, func(a, b WorkDifference) int { return cmp.Compare(ratio(b.Old, b.New), ratio(a.Old, a.New)) })
@@ -187,7 +187,7 @@ func (c *Comparison) hitRateDifference() []WorkDifference {
 		return nil
 	}
 	d := WorkDifference{Measure: HitRate, Name: c.Part.Name, Old: 100 * pooled(olds).mean(), New: 100 * pooled(news).mean()}
-	d.Invalidates = ratio(d.Old, d.New) >= invalidRatio
+	d.Invalidates = isFarApart(olds, news)
 	return []WorkDifference{d}
 }
 
@@ -231,7 +231,16 @@ func differBeyondNoise(olds, news []workSample) bool {
 	}
 	before := pooled(olds)
 	after := pooled(news)
-	return ratio(before.mean(), after.mean()) >= shownRatio && callsDiffer(before, after) && areApart(means(olds), means(news))
+	return ratio(before.mean(), after.mean()) >= shownRatio && callsDiffer(before, after, 0) && areApart(means(olds), means(news))
+}
+
+// isFarApart reports whether a difference is large enough to void a verdict. It
+// allows for some noise between runs, which a few runs need not show.
+func isFarApart(olds, news []workSample) bool {
+	const runNoise = 0.05
+	before := pooled(olds)
+	after := pooled(news)
+	return ratio(before.mean(), after.mean()) >= invalidRatio && callsDiffer(before, after, runNoise)
 }
 
 func means(samples []workSample) []float64 {
@@ -242,8 +251,9 @@ func means(samples []workSample) []float64 {
 	return values
 }
 
-// callsDiffer tests two sets of calls as if each call were independent.
-func callsDiffer(a, b workSample) bool {
+// callsDiffer tests two sets of calls as if each call were independent. Besides,
+// each set's mean may be off by runNoise, as a share of it.
+func callsDiffer(a, b workSample, runNoise float64) bool {
 	const (
 		// A suite has dozens of commands, and their rows are far from normal, so
 		// this is much more than the usual 2.
@@ -259,7 +269,9 @@ func callsDiffer(a, b workSample) bool {
 	// Equal sides have one spread, and the side that happened to miss the rare
 	// large calls does not show it.
 	variance := max(a.variance(), b.variance())
-	return math.Abs(a.mean()-b.mean()) > standardErrors*math.Sqrt(variance/a.calls+variance/b.calls)
+	ofCalls := math.Sqrt(variance/a.calls + variance/b.calls)
+	ofRuns := runNoise * math.Hypot(a.mean(), b.mean())
+	return math.Abs(a.mean()-b.mean()) > standardErrors*math.Hypot(ofCalls, ofRuns)
 }
 
 // areApart reports whether the values of two sides' runs differ by more than
@@ -270,10 +282,14 @@ func areApart(olds, news []float64) bool {
 	if morestats.Mean(low) > morestats.Mean(high) {
 		low, high = high, low
 	}
-	// A gap that is wide, and much wider than either side's own range, needs no test.
+	// A gap that is much wider than either side's own range needs no test, which
+	// two or three runs could hardly pass.
 	gap := ratio(slices.Max(low), slices.Min(high))
 	widestRange := max(ratio(slices.Min(low), slices.Max(low)), ratio(slices.Min(high), slices.Max(high)))
-	const ranges = 8
+	ranges := 8.0
+	if gap >= invalidRatio {
+		ranges = 3
+	}
 	if slices.Max(low) < slices.Min(high) && math.Log(gap) >= ranges*math.Log(widestRange) {
 		return true
 	}
