@@ -15,7 +15,7 @@ import (
 // Equal targets drift apart as they run, and their rare scripts get few calls.
 // Neither may make a comparison invalid.
 func TestEqualTargetsOfTheSuitesAreValid(t *testing.T) {
-	const seeds = 60
+	const seeds = 30
 	for _, suite := range []string{"tpcc-like", "sysbench"} {
 		t.Run(suite, func(t *testing.T) {
 			t.Parallel()

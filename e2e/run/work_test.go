@@ -146,7 +146,7 @@ func TestAScriptThatAlwaysFails(t *testing.T) {
 		t.Errorf("timeouts: got %+v", judged)
 	}
 
-	search := scripted(t, broken, "insert into t default values;", "-T 200ms --continue-on-error --find-rate p50<1s -f "+good).Run()
+	search := scripted(t, broken, "insert into t default values;", "-T 1 --continue-on-error --find-rate p50<1s -f "+good).Run()
 	search.WantStatus(3).WantStderr("which no rate cures").WantStderr("42P01")
 	if trials := recordings(t, search.Stdout); len(trials) != 1 || trials[0].end.MoreFollow {
 		t.Errorf("want one trial, got %d", len(trials))
