@@ -114,6 +114,7 @@ func (j *job) answer(report *collect.Report, question answer.Options) (*output.R
 	question.Limits = o.limits
 	question.Criteria.Ignore = o.analysis.IgnoredLabels
 	question.Criteria.Tolerance = o.tolerance
+	question.Criteria.DifferentWork = o.differentWork
 	question.Criteria.Accepted = o.accepted
 	if o.answers() {
 		question.Judged = append([]*result.Run{}, report.Runs()...)

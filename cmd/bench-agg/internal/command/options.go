@@ -42,6 +42,7 @@ type options struct {
 	limits                 []result.Limit
 	tolerance              float64
 	strict                 bool
+	differentWork          bool
 	accepted               []string // the ids of runs
 }
 
@@ -110,6 +111,7 @@ func (o *options) gateGroup() cli.Group {
 		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&o.tolerance, result.ParseTolerance)},
 		{Long: "accept", Arg: "RUN", Help: "with --trend, take the level that begins at this run for the new normal (repeatable)",
 			Set: appended(&o.accepted, func(id string) ([]string, error) { return []string{id}, nil })},
+		{Long: "different-work", Help: "the sides are meant to differ in their rows or data: show that, and judge the speed", Set: cli.Switch(&o.differentWork)},
 		{Long: "strict", Help: "exit with 3 also if --max-regression is inconclusive", Set: cli.Switch(&o.strict)},
 		{Long: "ignore-label", Arg: "LIST", Help: "take runs for repeats, or match them with the baseline's, even if these labels or settings differ",
 			Set: appended(&o.analysis.IgnoredLabels, cli.List(parseWord))},
@@ -226,6 +228,7 @@ func (o *options) resolve(files []string) error {
 		{!compares && len(o.limits) > 0, "--max-regression needs --baseline, --compare or --trend"},
 		{!compares && o.tolerance > 0, "--tolerance needs --baseline, --compare or --trend"},
 		{len(o.accepted) > 0 && !o.trend, "--accept needs --trend"},
+		{!compares && o.differentWork, "--different-work needs --baseline, --compare or --trend"},
 		{o.strict && len(o.limits) == 0, "--strict needs --max-regression"},
 		{len(o.baseline) > 0 && o.compared != "" || o.trend && (len(o.baseline) > 0 || o.compared != ""), "give only one of --baseline, --compare and --trend"},
 		{o.trend && (a.Merge || len(a.ByLabels) > 0), "--trend needs each run on its own: name the labels that may differ with --ignore-label"},

@@ -54,6 +54,7 @@ func (p *plotter) verdictOptions() cli.Group {
 				return err
 			}},
 		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&r.Criteria.Tolerance, result.ParseTolerance)},
+		{Long: "different-work", Help: "the sides are meant to differ in their rows or data: show that, and judge the speed", Set: cli.Switch(&r.Criteria.DifferentWork)},
 		{Long: "ignore-label", Arg: "LIST", Help: "take runs for the same configuration even if these labels or settings differ",
 			Set: appendNew(&r.Criteria.Ignore, func(name string) (string, error) { return name, nil })},
 	}}
