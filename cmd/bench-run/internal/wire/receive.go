@@ -169,13 +169,16 @@ func Columns(description, row []byte) iter.Seq2[[]byte, []byte] {
 }
 
 // RowCount returns the number that ends the body of a CommandComplete, or 0.
+// It runs for every statement, and so looks at nothing but that number.
 func RowCount(tag []byte) (count int64) {
-	for _, c := range bytes.TrimSuffix(tag, []byte{0}) {
-		if '0' <= c && c <= '9' {
-			count = 10*count + int64(c-'0')
-		} else {
-			count = 0
-		}
+	last := len(tag) - 1
+	if last >= 0 && tag[last] == 0 {
+		last--
+	}
+	place := int64(1)
+	for i := last; i >= 0 && '0' <= tag[i] && tag[i] <= '9'; i-- {
+		count += place * int64(tag[i]-'0')
+		place *= 10
 	}
 	return count
 }
