@@ -94,6 +94,8 @@ type Finding struct {
 	Detail  string  `json:"detail"` // further sentences, of less weight
 	Tone    Tone    `json:"tone"`
 	Tables  []Table `json:"-"`
+	// Plans are the changed ones, in a finding of KindPlans.
+	Plans []PlanPair `json:"-"`
 }
 
 // A Kind says what a finding is about.
@@ -189,6 +191,7 @@ func (b *builder) findings() []Finding {
 	return slices.Concat(
 		b.trendFindings(),
 		b.verdictFindings(),
+		b.verifiedFindings(),
 		b.resultFindings(),
 		b.perMinuteFindings(),
 		b.outageFindings(),

@@ -119,6 +119,7 @@ func (c *Comparison) causesTable() Table {
 		time,
 		costColumn("blocks a call", figure.Count, func(cost result.Cost) *float64 { return cost.Blocks }),
 		costColumn("WAL a call", figure.Bytes, func(cost result.Cost) *float64 { return cost.WALBytes }),
+		TextColumn("changed plan", c.PlanBeside()),
 		TextColumn("kind", func(cause result.Cause) string { return cause.Kind }),
 	).withMeasure("by the time added to a transaction").
 		withNote("By the time added to the average transaction. The kinds overlap: a script holds its statements, and those their waits.")

@@ -27,6 +27,7 @@ type flawFinder func(*Comparison) []stream.Flaw
 func flawFinders() []flawFinder {
 	return []flawFinder{
 		(*Comparison).declaredFlaws,
+		(*Comparison).differentAnswers,
 		(*Comparison).failingScripts,
 		(*Comparison).unequalWork,
 	}

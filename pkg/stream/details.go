@@ -19,6 +19,8 @@ type Details struct {
 	Tables []Table `json:"tables,omitempty"`
 	Tries  []Tries `json:"tries,omitempty"`
 	Flaws  []Flaw  `json:"flaws,omitempty"`
+
+	Verification *Verification `json:"verification,omitempty"` // of bench-run --verify
 }
 
 // Errors are the transactions that failed for one reason. All fields but the
@@ -92,9 +94,11 @@ func decodeDetails(o *object) *Details {
 		Tables:     optional[[]Table](o, "tables"),
 		Tries:      optional[[]Tries](o, "tries"),
 		Flaws:      optional[[]Flaw](o, "flaws"),
+
+		Verification: optional[*Verification](o, "verification"),
 	}
 	ofWork := len(d.Work) + len(d.Tables) + len(d.Tries) + len(d.Flaws)
-	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost)+len(d.Replay) == 0 {
+	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost)+len(d.Replay) == 0 && d.Verification == nil {
 		return nil
 	}
 	return d

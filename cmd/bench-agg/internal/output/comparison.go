@@ -65,6 +65,7 @@ func (t *textWriter) Comparisons(results *Results) error {
 			t.comment("%s, %s:", strings.ToLower(evidence.Title), evidence.Measure)
 			t.commentTable(evidence.Narrow)
 		}
+		t.verifications(c)
 	}
 	t.comment("%s", intervalLegend)
 	t.end(results, results.Answer.Warnings)
@@ -81,6 +82,7 @@ func (m *markdownWriter) Comparisons(results *Results) error {
 		for _, evidence := range c.Explanation() {
 			m.evidence(evidence)
 		}
+		m.verifications(c)
 	}
 	m.paragraph("%s", intervalLegend)
 	m.end(results)
@@ -130,10 +132,11 @@ func (w *jsonWriter) Comparisons(results *Results) error {
 				{"compare", nullable(c.Label, c.Label != "")}, {"base", nullable(base, c.Label != "")},
 				{"verdict", c.Verdict}, {"reason", c.Reason},
 				{"rounds_needed", nullable(c.RoundsNeeded, c.RoundsNeeded > 0)}, {"rounds_if_real", nullable(c.RoundsIfReal, c.RoundsIfReal > 0)},
-				{"slower", list(slower)}, {"faster", list(faster)}, {"errors", list(c.Errors())},
+				{"slower", withPlans(c, slower)}, {"faster", withPlans(c, faster)}, {"errors", list(c.Errors())},
 				{"slowdowns", slowdownObjects(c.Slowdowns())}, {"resolves_percent", numberOrNull(c.Resolves, c.Resolves > 0)},
 				{"assumed_noise_percent", nullable(result.AssumedNoise, c.Leading().NoiseAssumed)},
 			},
+			verifiedMembers(c),
 			w.cautions(results, results.Answer.Warnings, nil)))
 	}
 	return w.err

@@ -52,6 +52,8 @@ type Experiment struct {
 	sharedSetup *setup
 	// copiesOpened counts the set-ups that have had a copy.
 	copiesOpened int
+	// verifications has what --verify found, by the name of each side.
+	verifications map[string]*stream.Verification
 
 	tally tally
 }
@@ -94,6 +96,9 @@ func New(env *cli.Env, persona Persona, o *options.Options, producer *load.Produ
 func (e *Experiment) Perform(ctx context.Context) error {
 	p := newPlan(e.options, e.targets)
 	if err := e.checkTargets(ctx, p.Configurations); err != nil {
+		return err
+	}
+	if err := e.verify(ctx, p.Configurations); err != nil {
 		return err
 	}
 	var err error

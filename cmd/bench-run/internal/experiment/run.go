@@ -157,6 +157,7 @@ func (r *Run) runPhase(ctx context.Context, demand Demand, labels map[string]str
 	spec.Finish = func(run *load.Run, result *load.Result) {
 		if demand.Phase == stream.PhaseRun {
 			e.warnOfClockSkew(run, &result.Header)
+			result.Details.Verification = e.verifications[sideOf(labels)]
 		}
 		findings = connected.Finish(ctx, run, result)
 		e.tally.add(findings)

@@ -54,6 +54,8 @@ type Work struct {
 	// warnings are those that pgbench prints too, and advice are our own.
 	warnings *warning.Printer
 	advice   *warning.Printer
+	// firstPass is nil until --verify has begun.
+	firstPass *passInputs
 	// everConnected is set once the clients of a run have all connected.
 	everConnected bool
 }

@@ -23,6 +23,7 @@ type Experiment struct {
 	BeforeEach string
 	Replay     *Replay // nil without --replay
 	Speeds     []Speed // of a replay
+	Verify     bool    // compare answers and plans before the runs
 	Copy       bool    // each set-up gets a copy of its target
 
 	inPlace bool
@@ -72,6 +73,7 @@ func (e *Experiment) group() cli.Group {
 		{Long: "vary", Arg: "NAME=A,B", Set: e.addVariation,
 			Help: "run with each value of a server SETTING, of a script's :variable, or of a mere @label (repeatable)"},
 		{Long: "set", Arg: "SETTING=VALUE", Set: e.addSetting, Help: "give the sessions a server setting (repeatable)"},
+		{Long: "verify", Set: cli.Switch(&e.Verify), Help: "first compare the statements' answers and plans, in a pass that is not measured"},
 		{Long: "before-each", Arg: "COMMAND", Set: e.setBeforeEach,
 			Help: "run a shell command before each run, with its labels in $BENCH_target and so on"},
 	}, e.copyOptions()...)}

@@ -47,6 +47,7 @@ func (o *Options) shardRules() []rule {
 	const remedy = "; without --start-at they wait for each other"
 	return []rule{
 		{o.Check && o.Suite == nil && shards > 1, "--check cannot be used with --shard: no shard knows what the others committed"},
+		{o.Verify && shards > 1, "--verify cannot be used with --shard: run it from one host, with a short -t or -T"},
 		{shards > slices.Min(o.Clients), fmt.Sprintf("-c is the total for all shards, so it must be at least %d", shards)},
 		{timetabled && o.Sweeping() && o.Duration == 0, "--shard with a sweep or --repeat needs -T, so that the shards stay together" + remedy},
 		{timetabled && o.BeforeEach != "", "--before-each cannot be used with shards that keep to a timetable" + remedy},

@@ -1,0 +1,172 @@
+package verify
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/benchpipe/benchpipe/pkg/stream"
+)
+
+const (
+	// A script runs mostTurns times, or as often as it can within turnBudget. If
+	// its values vary, it runs at least fewestTurns times.
+	mostTurns   = 50
+	fewestTurns = 3
+	turnBudget  = 2 * time.Second
+
+	// mostCalls of one statement are compared. Later ones only run.
+	mostCalls = 1000
+	// evidenceBudget is the memory of one pass for showing rows and values.
+	evidenceBudget = 32 << 20
+)
+
+// A Pass is one run of a work's statements, one at a time, on one side.
+type Pass struct {
+	// LeftOutPercent may be set by a work that comes from a log.
+	LeftOutPercent *float64
+
+	side     Side
+	base     *Pass // nil in the first pass
+	isRepeat bool
+
+	statements map[stream.StatementID]*statement
+	order      []stream.StatementID
+	turns      map[string]int // how often each script ran
+	indexes    indexUsage
+	evidence   int // the bytes kept of it
+
+	// These count through the pass.
+	transactions int
+	sent         int
+	// varied is set when a statement is sent with other values than at first.
+	varied bool
+}
+
+// A statement is what a pass has seen of one.
+type statement struct {
+	text      string // without values
+	isControl bool
+	calls     []*call
+	byPlace   map[place]*call
+
+	plans     []stream.Plan
+	explained []uint64 // hashes of the values that they are for
+	// These are what the plans show.
+	tables       []string
+	aggregates   bool
+	readsCatalog bool
+
+	// skipsTieBreak is set once a tie-break has failed or taken too long.
+	skipsTieBreak bool
+}
+
+// A place tells the calls of one statement apart, alike in all passes.
+type place struct {
+	transaction int
+	occurrence  int // within it
+}
+
+// A call is one execution of a statement.
+type call struct {
+	place
+	number int // among all calls of the pass
+	syntax traits
+	answer answer
+	// tieBroken answers the statement with an order that leaves no choice. It may be nil.
+	tieBroken *answer
+	// sql has the values in it. It is empty if the pass had no room.
+	sql string
+	// captured is what the work was given, if it asked for the last row.
+	captured *Row
+}
+
+func newPass(side Side) *Pass {
+	return &Pass{side: side, statements: map[stream.StatementID]*statement{}, turns: map[string]int{}}
+}
+
+// IsFirst reports whether no pass came before. A work keeps what it draws from
+// the database or the system in the first pass, so that the others get the same.
+func (p *Pass) IsFirst() bool { return p.base == nil }
+
+// Follows reports whether the pass must use the values of the first.
+func (p *Pass) Follows() bool { return p.base != nil && !p.side.OwnValues }
+
+// Commits reports whether the pass's changes last. If not, it must have only one
+// open session, since that holds locks until it is closed.
+func (p *Pass) Commits() bool { return p.side.Disposable }
+
+// Expect announces a command, so that it is reported even if no turn reaches it.
+func (p *Pass) Expect(name string, command int, sql string) {
+	p.record(stream.StatementID{Name: name, Command: command}).isControl = kindOf(sql).isControl()
+}
+
+// record returns the record of a statement, which it adds if need be.
+func (p *Pass) record(id stream.StatementID) *statement {
+	s := p.statements[id]
+	if s == nil {
+		s = &statement{byPlace: map[place]*call{}}
+		p.statements[id] = s
+		p.order = append(p.order, id)
+	}
+	return s
+}
+
+// find returns the record of a statement, which is empty if it never came.
+func (p *Pass) find(id stream.StatementID) *statement {
+	if s := p.statements[id]; s != nil {
+		return s
+	}
+	return &statement{}
+}
+
+// Sample runs a script several times on a session, each time as a transaction of
+// the pass. The first pass decides how often. A turn must draw its values from
+// its number alone.
+func (p *Pass) Sample(ctx context.Context, session *Session, name string, run func(turn int) error) error {
+	started := time.Now()
+	p.varied = false
+	for turn := 0; p.wantsTurn(name, turn, time.Since(started)); turn++ {
+		session.Begin()
+		if err := run(turn); err != nil {
+			return err
+		}
+		if err := session.End(ctx); err != nil {
+			return err
+		}
+		p.turns[name]++
+	}
+	return session.creditScans(ctx, name)
+}
+
+func (p *Pass) wantsTurn(name string, turn int, spent time.Duration) bool {
+	switch {
+	case p.base != nil:
+		return turn < p.base.turns[name]
+	case spent < turnBudget:
+		return turn < mostTurns
+	}
+	// Only a second turn shows whether the values vary.
+	return turn < 2 || p.varied && turn < fewestTurns
+}
+
+// keep reports whether there is room for so many bytes of evidence, and takes it.
+func (p *Pass) keep(bytes int) bool {
+	if p.evidence+bytes > evidenceBudget {
+		return false
+	}
+	p.evidence += bytes
+	return true
+}
+
+func (s *statement) anyFailed() bool {
+	return slices.ContainsFunc(s.calls, func(c *call) bool { return c.answer.sqlState != "" })
+}
+
+// constantError returns the SQLSTATE of the first call if all failed, and otherwise "".
+func (s *statement) constantError() string {
+	if len(s.calls) == 0 || slices.ContainsFunc(s.calls, func(c *call) bool { return c.answer.sqlState == "" }) {
+		return ""
+	}
+	return s.calls[0].answer.sqlState
+}
