@@ -160,7 +160,10 @@ func (c *Comparison) answersFinding(subject string, verified *result.Verified) F
 		finding.Detail = "The work is meant to differ, so the verdict stands."
 	case len(answers.Different) > 0:
 		finding.Tone = Bad
-		finding.Detail = "bench-run has shown the first differing rows on standard error."
+		finding.Detail = "bench-run has shown the differing rows on standard error."
+		if first := answers.Different[0]; first.Text != "" {
+			finding.Detail = "The first is " + table.Shorten(first.Text, longestName/2) + ". " + finding.Detail
+		}
 	case answers.Equal > len(answers.FailedAlike):
 		finding.Tone = Good
 	}

@@ -20,13 +20,15 @@ type finding struct {
 	answer.Finding
 	Open   []htmlTable
 	Folded []htmlTable
+	// The trees of the first changed plan are shown, and the others folded.
+	OpenPlans, FoldedPlans []planPair
 }
 
 // findings lays out every kind alike, in the answer's order. The headline and
 // the others of its kind show their first table, if they are few.
 func (l *layout) findings(all []answer.Finding) []finding {
 	leads := func(f answer.Finding) bool { return f.Kind == all[0].Kind && len(f.Tables) > 0 }
-	areFew := len(lists.Filter(all, leads)) <= mostOpen
+	areFew := len(lists.Filter(all, leads)) <= mostOpen && !isVerified(all)
 	var laidOut []finding
 	for _, f := range all {
 		evidence := l.htmlTables(f.Subject, f.Tables)
@@ -35,7 +37,9 @@ func (l *layout) findings(all []answer.Finding) []finding {
 			open = 1
 			evidence[0].shorten()
 		}
-		laidOut = append(laidOut, finding{Finding: f, Open: evidence[:open], Folded: evidence[open:]})
+		plans := planPairs(f.Plans)
+		shown := min(len(plans), 1)
+		laidOut = append(laidOut, finding{Finding: f, Open: evidence[:open], Folded: evidence[open:], OpenPlans: plans[:shown], FoldedPlans: plans[shown:]})
 	}
 	return laidOut
 }
