@@ -78,8 +78,8 @@ func TestOneChangedValueIsFoundAndStaysOutOfTheStream(t *testing.T) {
 	}
 	gate := []string{"--compare", "target", "--max-regression", "tps=99%"}
 	harness.Command(t, "bench-agg", gate...).Stdin(c.Stdout).Run().WantStatus(3)
-	for _, view := range [][]string{{"--base", "new"}, {"--to", "1000"}} {
-		if got := compare(t, c.Stdout, append(view, "--compare", "target")...); len(got.Answers.Different) != len(c.Answers.Different) {
+	for _, view := range [][]string{{"--compare", "target=new"}, {"--compare", "target", "--to", "1000"}} {
+		if got := compare(t, c.Stdout, view...); len(got.Answers.Different) != len(c.Answers.Different) {
 			t.Errorf("with %v, %d answers differ", view, len(got.Answers.Different))
 		}
 	}
