@@ -115,4 +115,11 @@ func TestParallelWorkersAreSampledOnceForWaitsAndSessions(t *testing.T) {
 	if len(run.metric("active_sessions:Timeout/PgSleep")) == 0 {
 		t.Error("no active sessions")
 	}
+	// Were the two apart, a chart would fall to 0 at every other reading.
+	for _, sample := range run.samples {
+		_, hasSessions := sample.Metrics["active_sessions:Timeout/PgSleep"]
+		if _, hasRest := sample.Metrics["wal_bytes_total"]; hasSessions && !hasRest {
+			t.Errorf("the sessions are in a reading of their own: %v", sample.Metrics)
+		}
+	}
 }

@@ -87,11 +87,6 @@ func (p *probes) attach(ctx context.Context, spec *load.Spec) {
 	isProfiled := p.profiler != nil && spec.Phase == stream.PhaseRun
 	spec.Probes = append(spec.Probes, p.host...)
 	if p.server != nil {
-		read := p.server.Read
-		if isProfiled {
-			read = p.server.ReadBesideProfiler
-		}
-		spec.Probes = append(spec.Probes, load.Probe{Source: stream.SourceServer, Read: read})
 		spec.Defaults = map[string]string{}
 		for name, value := range p.server.Defaults {
 			spec.Defaults["server."+name] = value
@@ -99,8 +94,13 @@ func (p *probes) attach(ctx context.Context, spec *load.Spec) {
 	}
 	// The meter begins first and ends last, since it sends queries on the clients' sessions.
 	metering := p.beginMetering(ctx, spec)
-	if isProfiled {
+	switch {
+	case isProfiled && p.server != nil:
+		spec.Probes = append(spec.Probes, p.server.WithSessionsOf(p.profiler.Begin(ctx)))
+	case isProfiled:
 		spec.Probes = append(spec.Probes, p.profiler.Begin(ctx))
+	case p.server != nil:
+		spec.Probes = append(spec.Probes, load.Probe{Source: stream.SourceServer, Read: p.server.Read})
 	}
 	finish := spec.Finish
 	spec.Finish = func(run *load.Run, result *load.Result) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
@@ -64,9 +66,18 @@ func (p *Probe) Read(ctx context.Context, run *load.Run) map[string]float64 {
 	return p.readMetrics(ctx, run, true)
 }
 
-// ReadBesideProfiler is Read without the active sessions, of which a profiler has more samples.
-func (p *Probe) ReadBesideProfiler(ctx context.Context, run *load.Run) map[string]float64 {
-	return p.readMetrics(ctx, run, false)
+// WithSessionsOf returns the probe with the active sessions of a profiler, which
+// has more samples of them. Both go into one reading, since readers take one
+// without sessions to mean that there were none.
+func (p *Probe) WithSessionsOf(profiler load.Probe) load.Probe {
+	return load.Probe{Source: stream.SourceServer, Read: func(ctx context.Context, run *load.Run) map[string]float64 {
+		sessions := profiler.Read(ctx, run)
+		metrics := p.readMetrics(ctx, run, false)
+		if metrics != nil {
+			maps.Copy(metrics, sessions)
+		}
+		return metrics
+	}}
 }
 
 func (p *Probe) readMetrics(ctx context.Context, run *load.Run, withSessions bool) map[string]float64 {

@@ -21,7 +21,8 @@ const (
 type waitSamples struct {
 	lock   sync.Mutex
 	all    waitTally
-	recent waitTally // since recentSessions
+	recent waitTally          // since recentSessions
+	latest map[string]float64 // what that returned
 }
 
 // A waitTally is the sessions that some samples saw together, by wait event.
@@ -53,13 +54,14 @@ func (w *waitSamples) recentSessions() map[string]float64 {
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	if w.recent.samples == 0 {
-		return nil
+		return w.latest // A run's last reading may follow the one before at once.
 	}
 	metrics := map[string]float64{}
 	for event := range w.all.sessions {
 		metrics[sessionsPrefix+event] = w.recent.sessions[event] / w.recent.samples
 	}
 	w.recent = newWaitTally()
+	w.latest = metrics
 	return metrics
 }
 
