@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,10 +80,11 @@ func TestOnlyTheWorkloadsSettingsBecomeSetUp(t *testing.T) {
 	session("2", "set search_path = shop", "select set_config('TimeZone', 'UTC', false)", work, work)
 	session("3", "set time zone 'CET'", "set work_mem = '1GB'", "select b from t", "reset work_mem", work)
 	session("4", "select pg_catalog.set_config('search_path', '', false)", "set enable_seqscan = off", "select c from t", "discard all", work)
-	o := capture(t, entries(log...)).has("session.sql", "set search_path = shop;\nselect set_config('TimeZone', 'UTC', false);\n").
-		says(0, "captured 19 of 23", `sessions set ["search_path" "timezone"] to different`, `sets ["search_path" "timezone"] for all`, `does not set ["enable_seqscan" "work_mem"]`)
-	if strings.Contains(o.said, "set_config") {
-		t.Errorf("a script changes its session's settings:\n%s", o.said)
+	o := capture(t, entries(log...)).has("session.sql", "set search_path = shop;\nselect set_config('TimeZone', 'UTC', false);\n\\set current_search_path 'unknown'\n").
+		says(0, "captured 19 of 23", `sessions set ["timezone"] to different`, `sets ["search_path" "timezone"] for all`, `does not set ["enable_seqscan" "work_mem"]`)
+	o.has("data/select-t-3.csv", "row,search_path_1\n1,\"\"\n")
+	if rows := o.files["data/select-t.csv"]; strings.Count(rows, ",shop\n") != 12 {
+		t.Errorf("the sessions that began before the log must get the others' search_path:\n%s", rows)
 	}
 }
 
@@ -124,7 +126,7 @@ const (
 	csvLog  = `2030-01-31 09:00:00.000 UTC,"u","d",1,"[local]",1.1,1,"idle",,,0,LOG,00000,"statement: select ""a""` + "\n" + `from t",,,,,,,,,"psql","client backend",,0` + "\n"
 )
 
-// wantInert requires a suite whose scripts hold only SQL, loops and picks, and
+// wantInert requires a suite whose scripts hold only SQL and the commands that we write, and
 // no variable but those of its own data.
 func wantInert(o outcome) {
 	if o.status != 0 {
@@ -152,7 +154,8 @@ func wantInert(o outcome) {
 			o.t.Fatalf("%v\n%s", err, text)
 		}
 		for _, c := range parsed.Commands {
-			if c.Kind != script.SQL && c.Kind != script.Pick && c.Kind != script.For && c.Kind != script.EndFor || c.Capture != script.Discard {
+			isOurs := slices.Contains([]script.Kind{script.SQL, script.Pick, script.For, script.EndFor, script.Set, script.If, script.EndIf}, c.Kind)
+			if !isOurs || c.Capture == script.Gset {
 				o.t.Fatalf("logged text became %s:\n%s", c.Label, text)
 			}
 		}

@@ -179,13 +179,13 @@ func warnings(c *traffic.Coverage, setup traffic.Setup, suite *folder.Suite) []s
 	if len(c.Databases) > 1 {
 		all = append(all, fmt.Sprintf("the suite runs in one database, but the statements come from %q; pick one with --database", slices.Sorted(maps.Keys(c.Databases))))
 	}
-	if setup.Disputed != nil {
+	if len(setup.Disputed) > 0 {
 		all = append(all, fmt.Sprintf("sessions set %q to different values; session.sql has the commonest", setup.Disputed))
 	}
-	if setup.Presumed != nil {
+	if len(setup.Presumed) > 0 {
 		all = append(all, fmt.Sprintf("session.sql sets %q for all clients, though the log shows that for under half of the transactions; check it", setup.Presumed))
 	}
-	if setup.Omitted != nil {
+	if len(setup.Omitted) > 0 {
 		all = append(all, fmt.Sprintf("session.sql does not set %q, which only sessions with a small part of the traffic did", setup.Omitted))
 	}
 	if suite.WithoutPlaceholders != nil {

@@ -56,8 +56,8 @@ func (o outcome) has(path, want string) outcome {
 	return o
 }
 
-// sql returns the statements of the only script.
-func (o outcome) sql() string {
+// script returns the only script.
+func (o outcome) script() string {
 	o.t.Helper()
 	var scripts []string
 	for path, text := range o.says(0).files {
@@ -68,8 +68,14 @@ func (o outcome) sql() string {
 	if len(scripts) != 1 {
 		o.t.Fatalf("want one script, got %q", scripts)
 	}
+	return scripts[0]
+}
+
+// sql returns the statements of the only script.
+func (o outcome) sql() string {
+	o.t.Helper()
 	var sql strings.Builder
-	for line := range strings.Lines(scripts[0]) {
+	for line := range strings.Lines(o.script()) {
 		if !strings.HasPrefix(line, "-- ") && !strings.HasPrefix(line, `\dataset`) && !strings.HasPrefix(line, `\pick`) {
 			sql.WriteString(line)
 		}

@@ -61,6 +61,10 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 		return nothingCaptured(coverage)
 	}
 	suite.Setup = setup.Statements
+	suite.SetsPath = shape.PathsDiffer(suite.Shapes, setup.Sets("search_path"))
+	if suite.SetsPath {
+		setup.Settle("search_path")
+	}
 	suite.Names = folder.Names(suite.Shapes)
 	suite.Report = report(o.folder, suite, coverage, &header)
 	// A signal has ended a pipe's writer, and what came before is wanted.

@@ -24,8 +24,8 @@ func TestWhichConstantsAreValues(t *testing.T) {
 		{"select 1 from t where id in (1, 2)", "select 1 from t where id in (3, 4)", "select 1 from t where id in (:'id_1', :'id_2')"},
 		{"select 1 from t where id not in (1)", "select 1 from t where id not in (3, 4)", "select 1 from t where id <> ALL(:'id_1')"},
 		{"select unnest(array[1])", "select unnest(array[2,3])", "select unnest((:'unnest_1'::int[]))"},
-		{"insert into t (a, b, c) values (1, null, now())", "insert into t (a, b, c) values (2, 'x', now())", "insert into t (a, b, c) values (:'a_1', :'b_1', now())"},
-		{"insert into t (a, c) values (1, now())", "insert into t (a, c) values (2, now()), (3, now())",
+		{"insert into t (a, b, c) values (1, null, now())", "insert into t (a, b, c) values (1, 'x', now())", "insert into t (a, b, c) values (:'a_1', :'b_1', now())"},
+		{"insert into t (a, c) values (1, now())", "insert into t (a, c) values (1, now()), (3, now())",
 			"insert into t (a, c) SELECT a, now() FROM json_populate_recordset(NULL::t, :'rows_1')"},
 		{"insert into t values (1)", "insert into t values (2), (3)", "insert into t SELECT * FROM unnest(:'rows_1'::t[])"},
 		{"select 1 from t where at in ('1'::time(3) with time zone)", "select 1 from t where at in ('2'::time(3) with time zone, '3'::time(3) with time zone)",
@@ -69,11 +69,11 @@ func TestAFewOneOffsAreLeftOut(t *testing.T) {
 func TestLoopsOfAnyLengthMakeOneScript(t *testing.T) {
 	var log []string
 	for order := 1; order <= 3; order++ {
-		log = append(log, "begin", fmt.Sprintf("insert into orders (id) values (%d)", 10*order))
+		log = append(log, "begin", fmt.Sprintf("insert into orders (id) values (%d)", 10*(order%2)))
 		for line := range order {
 			log = append(log, fmt.Sprintf("insert into lines (n) values (%d)", line))
 		}
-		log = append(log, fmt.Sprintf("update orders set done = true where id = %d", 10*order), "commit")
+		log = append(log, fmt.Sprintf("update orders set done = true where id = %d", 10*(order%2)), "commit")
 	}
 	capture(t, queries(log...)).has("scripts/insert-orders.sql", `-- Seen 3 times.
 \dataset insert_orders ../data/insert-orders.csv
@@ -87,7 +87,7 @@ insert into lines (n) values (:'n_1');
 \endfor
 update orders set done = :'done_1' where id = :'id_1';
 commit;
-`).has("data/insert-orders.csv", "row,id_1,first_1,last_1,done_1\n1,10,1,1,true\n2,20,2,3,true\n3,30,4,6,true\n").
+`).has("data/insert-orders.csv", "row,id_1,first_1,last_1,done_1\n1,10,1,1,true\n2,0,2,3,true\n3,10,4,6,true\n").
 		has("data/insert-orders.loop1.csv", "row,n_1\n1,0\n2,0\n3,1\n4,0\n5,1\n6,2\n")
 }
 

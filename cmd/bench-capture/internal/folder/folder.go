@@ -38,6 +38,8 @@ type Suite struct {
 	Setup    []string // statements
 	Protocol string
 	ReadOnly bool // bench-run is to keep every transaction from writing
+	// SetsPath makes each script set the search_path that its transaction had.
+	SetsPath bool
 	Report   string
 	// SaveTrace writes the trace into the folder.
 	SaveTrace func(ctx context.Context, folder string) error
@@ -94,8 +96,9 @@ func (s *Suite) Write(ctx context.Context, path string) (err error) {
 	text := func(text string) func(io.Writer) error {
 		return func(w io.Writer) error { _, err := io.WriteString(w, text); return err }
 	}
+	shared := shape.Context{DataFolder: "../data", Schema: shape.SchemaOf(s.Shapes), SetsPath: s.SetsPath}
 	for i, name := range s.Names {
-		script := s.Shapes[i].Script(name, "../data")
+		script := s.Shapes[i].Script(name, shared)
 		if script.OmitsPlaceholders {
 			s.WithoutPlaceholders = append(s.WithoutPlaceholders, name)
 		}
@@ -104,8 +107,8 @@ func (s *Suite) Write(ctx context.Context, path string) (err error) {
 			write("data/"+table.Name+".csv", private, table.WriteCSV)
 		}
 	}
-	if len(s.Setup) > 0 {
-		write(suite.SessionFile, private, text(strings.Join(s.Setup, ";\n")+";\n"))
+	if setup := s.sessionSetup(); setup != "" {
+		write(suite.SessionFile, private, text(setup))
 	}
 	if err == nil {
 		err = s.SaveTrace(ctx, path)
@@ -115,10 +118,23 @@ func (s *Suite) Write(ctx context.Context, path string) (err error) {
 	return err
 }
 
+func (s *Suite) sessionSetup() string {
+	var setup strings.Builder
+	for _, statement := range s.Setup {
+		setup.WriteString(statement + ";\n")
+	}
+	if s.SetsPath {
+		setup.WriteString(shape.PathSetup + "\n")
+	}
+	return setup.String()
+}
+
 func (s *Suite) manifest() string {
 	text := ini.AppendSetting([]byte("[suite]\n"), "format", strconv.Itoa(suite.Format))
 	text = ini.AppendSetting(text, "description", "Captured from a server's log")
-	text = append(text, "\n[run]\n# Replayed inserts collide with the rows that they made the first time.\n"...)
+	text = append(text, "\n[run]\n# bench-run checks that the scripts still do what the log's transactions did.\n"...)
+	text = ini.AppendSetting(text, "captured", "true")
+	text = append(text, "# Drawn at random, some transactions collide with others.\n"...)
 	text = ini.AppendSetting(text, "continue_on_error", "true")
 	text = ini.AppendSetting(text, "protocol", s.Protocol)
 	if s.ReadOnly {

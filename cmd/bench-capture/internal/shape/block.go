@@ -3,11 +3,13 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/statement"
+	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/traffic"
 )
 
 // longestBody is the most statements of a loop that is recognized as one.
@@ -53,12 +55,14 @@ func keyOf(blocks []block) string {
 // No value is empty, so none holds this.
 const separator = "\x00\x00"
 
-// An observation is one transaction in a single string: for each block the
-// number of its turns, and then the values of each turn.
+// An observation is one transaction in a single string: its search_path, and
+// for each block the number of its turns and then the values of each turn.
 type observation string
 
-func observe(all []*statement.Statement, blocks []block, turns []int) observation {
+func observe(t *traffic.Transaction, blocks []block, turns []int) observation {
 	var o strings.Builder
+	all := t.SQL
+	o.WriteString(string(cmp.Or(t.SearchPath, unknownPath)) + separator)
 	for i, b := range blocks {
 		o.WriteString(strconv.Itoa(turns[i]) + separator)
 		for _, s := range all[:len(b)*turns[i]] {

@@ -62,9 +62,9 @@ func (c *Catalogue) Add(t *traffic.Transaction) {
 	// Each transaction has the same chance of being in the sample, so hot keys stay as hot.
 	if len(s.sample) < c.sampleSize {
 		s.sample = append(s.sample, "")
-		c.replace(&s.sample[len(s.sample)-1], observe(t.SQL, blocks, turns))
+		c.replace(&s.sample[len(s.sample)-1], observe(t, blocks, turns))
 	} else if place := c.random.Int64N(s.Transactions); place < int64(len(s.sample)) {
-		c.replace(&s.sample[place], observe(t.SQL, blocks, turns))
+		c.replace(&s.sample[place], observe(t, blocks, turns))
 	}
 	for c.sampleBytes > maxSampleBytes && c.sampleSize > 1 {
 		c.thin()

@@ -117,7 +117,7 @@ func (e *extractor) copy(from, to int) {
 		t := &e.q[i]
 		text, key := t.text, t.lower
 		if t.kind == constant {
-			text = t.value.literal()
+			text = t.value.Literal()
 			key = text
 		}
 		e.space(i)
@@ -140,6 +140,9 @@ func (e *extractor) slot(from, to int, slot Slot, value Value) int {
 	e.space(from)
 	if before := e.q.at(from - 1); e.q[from].space == "" && (before.isName() || before.text == "::") {
 		e.text.WriteByte(' ')
+	}
+	if slot.place == nil {
+		slot.place = e.q[from].place
 	}
 	slot.afterOperator = e.q[from].space == "" && e.q.at(from-1).kind == operator
 	e.Text, e.Slots, e.Values = append(e.Text, e.text.String()), append(e.Slots, slot), append(e.Values, value)
@@ -172,14 +175,25 @@ func (e *extractor) isNumberedTable(i int) bool {
 	return q.is(i-1, " join update ") || q.is(i-1, " from ") && q[i-1].clause == "from"
 }
 
-// hint returns the nearest name before a value, or the column that it is inserted into.
+// hint returns the column that a value belongs to, or else the nearest name before it.
 func (e *extractor) hint(i int) string {
-	for j := i - 1; j >= max(i-5, 0); j-- {
-		if t := &e.q[j]; t.isName() && !t.opensExpression() && !e.q.is(j-1, " :: ") {
+	const reach = 5
+	const keywords = " asc desc nulls last null is true false end as coalesce any some array cast interval "
+	q := e.q
+	switch {
+	case q[i].place != nil && q[i].place.Column != "":
+		return q[i].place.Column
+	case q.is(i-1, " limit first next "):
+		return "limit"
+	case q.is(i-1, " offset "):
+		return "offset"
+	}
+	for j := i - 1; j >= max(i-reach, 0); j-- {
+		if t := &q[j]; t.isName() && !t.opensExpression() && !q.is(j-1, " :: ") && !q.is(j, keywords) {
 			return t.unquoted()
 		}
 	}
-	return e.q[i].clause
+	return q[i].clause
 }
 
 // isInsertedItem reports whether the token is a whole item of a row of INSERT ... VALUES.

@@ -104,7 +104,7 @@ func (s *Slot) OmitsPlaceholders(observed []Value) bool {
 func (s *Slot) renderJDBCArguments(observed []Value, variable Variable) string {
 	var rendered []string
 	for _, values := range s.realArguments(observed) {
-		rendered = append(rendered, ":'"+variable(s.hint, values)+"'")
+		rendered = append(rendered, ":'"+variable(s.cell(values))+"'")
 	}
 	if len(rendered) == 0 {
 		return ""

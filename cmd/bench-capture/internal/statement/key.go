@@ -22,15 +22,22 @@ const (
 type Place struct {
 	Use    Use
 	Table  string
-	Column string
+	Column string // empty if an insert names none
+	// Position counts the items of an insert's row from 1.
+	Position int
+	// Reference is the SQL for a column that is Matched by an equal sign.
+	Reference string
+	// IsRaised is set if the statement adds 1 to the column that it has Matched.
+	IsRaised bool
 }
 
 // A mention is a table where a statement names it.
 type mention struct {
 	trace.Access
-	start int // the first token of its name
-	at    int // the last
-	alias string
+	start  int // the first token of its name
+	at     int // the last
+	alias  string
+	raised []string // the columns that it adds 1 to
 }
 
 // findKeys notes the columns that the statement inserts, assigns or matches in
@@ -129,14 +136,21 @@ func (q sql) findInserted(m *mention) {
 		for ; q.is(next, " values , ") && q.at(next+1).text == "("; next = q.closer(next+1) + 1 {
 			m.Rows++
 			items := q.cut(next+2, q.closer(next+1), ",")
-			for c := range min(len(items), len(columns)) {
-				byColumn[c] = append(byColumn[c], items[c])
+			for len(byColumn) < len(items) {
+				byColumn = append(byColumn, nil)
+			}
+			for c, item := range items {
+				byColumn[c] = append(byColumn[c], item)
 			}
 		}
 	}
 	for c, items := range byColumn {
+		if c >= len(columns) {
+			q.place(items, Place{Use: Inserted, Table: m.Table, Position: c + 1})
+			continue
+		}
 		column := q.at(columns[c].from).unquoted()
-		q.place(items, Place{Use: Inserted, Table: m.Table, Column: column})
+		q.place(items, Place{Use: Inserted, Table: m.Table, Column: column, Position: c + 1})
 		isGiven := func(item span) bool { return !q.is(item.from, " default ") }
 		if values := q.plainValues(items); len(values) > 0 && len(values) == m.Rows {
 			m.Keys = append(m.Keys, trace.Key{Column: column, Values: values})
@@ -160,6 +174,9 @@ func (q sql) findAssigned(m *mention, from, to int) {
 			value := []span{{item.from + 2, item.to}}
 			key.Values = q.plainValues(value)
 			q.place(value, Place{Use: Assigned, Table: m.Table, Column: key.Column})
+			if end := item.to; q.at(end-3).unquoted() == key.Column && q.is(end-2, " + ") && q[end-1].kind == constant && q[end-1].value.String() == "1" {
+				m.raised = append(m.raised, key.Column)
+			}
 		}
 		m.Set = append(m.Set, key)
 	}
@@ -185,6 +202,7 @@ func (q sql) findMatched(m *mention, from, to int, isOnlyTable bool, depth int) 
 			continue
 		}
 		column := q[name].unquoted()
+		place := Place{Use: Matched, Table: m.Table, Column: column}
 		var items []span
 		var values []string
 		switch {
@@ -192,12 +210,16 @@ func (q sql) findMatched(m *mention, from, to int, isOnlyTable bool, depth int) 
 			values = q.arrayValues(span{name + 4, part.to - 1})
 		case q.is(name+1, " = "):
 			items = []span{{name + 2, part.to}}
+			if m.Mode == trace.Update {
+				place.Reference = q.text(part.from, name+1)
+				place.IsRaised = slices.Contains(m.raised, column)
+			}
 			values = q.plainValues(items)
 		case q.is(name+1, " in ") && q.closer(name+2) == part.to-1:
 			items = q.cut(name+3, part.to-1, ",")
 			values = q.plainValues(items)
 		}
-		q.place(items, Place{Use: Matched, Table: m.Table, Column: column})
+		q.place(items, place)
 		if len(values) > 0 {
 			m.Keys = append(m.Keys, trace.Key{Column: column, Values: values})
 		}

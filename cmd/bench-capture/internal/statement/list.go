@@ -72,6 +72,7 @@ func (e *extractor) takeList(i int) int {
 		}
 		items, slot.cast, end = append(items, value), cast, next
 	}
+	slot.place = q[open+1].place
 	slot.typedByPlace = q.at(end+1).text == "::" || q.at(i-1).kind == operator && q[i-1].text != "||" || q.is(i-2, " any all some ")
 	return e.slot(i, end+1, slot, list(items))
 }
@@ -157,6 +158,7 @@ func (e *extractor) insertTarget(i int) *rows {
 	for r.table = q.at(at).text; q.at(at+1).text == "." && q.at(at+2).isName(); at += 2 {
 		r.table += "." + q[at+2].text
 	}
+	r.name = q.at(at).unquoted()
 	if at++; q.is(at, " as ") {
 		at += 2
 	}

@@ -36,6 +36,9 @@ func (q sql) settingAt(start int) (name string, end int) {
 	if name == "time" { // zone
 		name = "timezone"
 	}
+	if name == "schema" {
+		name = "search_path"
+	}
 	return name, end
 }
 

@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -31,6 +32,7 @@ const (
 // A Slot is the place of a value, or of a list of them.
 type Slot struct {
 	form          form
+	place         *Place // nil if it is not known
 	hint          string // for the name of its variable
 	lead          string // the SQL that it replaces begins with this
 	cast          string
@@ -41,7 +43,8 @@ type Slot struct {
 }
 
 type rows struct {
-	table   string
+	table   string  // as the statement has it
+	name    string  // of the table, without its schema and quotes
 	names   []token // nil if the statement has none
 	columns []column
 	fixed   bool
@@ -52,8 +55,31 @@ type column struct {
 	boolean          bool
 }
 
-// A Variable gives a value for each observation a name in the script.
-type Variable func(hint string, values []Value) string
+// Place says where the slot's values stand.
+func (s *Slot) Place() Place {
+	if s.place == nil {
+		return Place{}
+	}
+	return *s.place
+}
+
+// IsTable reports whether the slot's values are names of tables.
+func (s *Slot) IsTable() bool { return s.form == table }
+
+// A Cell is one value of a statement, as it was in each observation.
+type Cell struct {
+	Hint   string // for the name of its variable
+	Place  Place
+	Values []Value
+	// InBatch is set for a column of rows that vary in number. Each of its Values is a list.
+	InBatch bool
+}
+
+// A Variable returns the name that a cell has in the script. For a cell InBatch,
+// it returns SQL to stand for the logged values, or nothing.
+type Variable func(Cell) string
+
+func (s *Slot) cell(values []Value) Cell { return Cell{Hint: s.hint, Place: s.Place(), Values: values} }
 
 // longestSpelt is the most values that a list of constant length is written out with.
 const longestSpelt = 100
@@ -73,7 +99,7 @@ func (s *Slot) Render(observed []Value, variable Variable) string {
 		if !even || length > longestSpelt {
 			return s.renderArray(observed, variable)
 		}
-		items, item := make([]string, length), Slot{hint: s.hint, cast: s.cast}
+		items, item := make([]string, length), Slot{hint: s.hint, cast: s.cast, place: s.place}
 		for i, values := range transpose(observed) {
 			if s.form == array && s.cast == "" && values[0].isNumber() {
 				item.form = number
@@ -100,16 +126,16 @@ func (s *Slot) renderValue(observed []Value, variable Variable) string {
 	case s.form == table && constant:
 		return s.lead
 	case s.form == table:
-		return `:"` + variable(s.hint, observed) + `"`
+		return `:"` + variable(s.cell(observed)) + `"`
 	case s.form == structural && constant:
-		return s.lead + first.literal()
+		return s.lead + first.Literal()
 	case s.form >= count && constant && len(first.String()) <= small:
 		if strings.HasPrefix(first.String(), "-") {
-			return gap + first.literal()
+			return gap + first.Literal()
 		}
-		return first.literal()
+		return first.Literal()
 	case s.form == addend && numberType(observed) != "numeric":
-		return gap + ":" + variable(s.hint, observed)
+		return gap + ":" + variable(s.cell(observed))
 	case s.form >= addend, s.form == bound && numberType(observed) == "numeric":
 		cast = "::" + numberType(observed)
 	case s.form == summand && every(observed, func(v Value) bool { return v != Text("") && interval.MatchString(v.String()) }):
@@ -117,7 +143,7 @@ func (s *Slot) renderValue(observed []Value, variable Variable) string {
 	case cast == "" && s.form != typed:
 		cast = wideCast(observed)
 	}
-	return ":'" + variable(s.hint, observed) + "'" + cast
+	return ":'" + variable(s.cell(observed)) + "'" + cast
 }
 
 // interval is how the server logs one.
@@ -126,7 +152,7 @@ var interval = regexp.MustCompile(`^([+-]?\d+ (years?|mons?|days?)( |$))*([+-]?\
 // every reports whether there are values other than NULL, and each of them passes.
 func every(lists []Value, passes func(Value) bool) (some bool) {
 	for _, list := range lists {
-		for _, v := range list.items() {
+		for _, v := range list.Items() {
 			if v != Null && !passes(v) {
 				return false
 			}
@@ -152,7 +178,7 @@ func wideCast(observed []Value) string {
 func numberType(values []Value) string {
 	widest := "int"
 	for _, list := range values {
-		for _, v := range list.items() {
+		for _, v := range list.Items() {
 			n, err := strconv.ParseInt(v.String(), 10, 64)
 			if err != nil {
 				n, err = strconv.ParseInt(v.String(), 0, 64) // as 0x1F or 1_000
@@ -171,7 +197,7 @@ func numberType(values []Value) string {
 func transpose(lists []Value) [][]Value {
 	positions := make([][]Value, lists[0].length())
 	for _, list := range lists {
-		for i, item := range list.items() {
+		for i, item := range list.Items() {
 			positions[i] = append(positions[i], item)
 		}
 	}
@@ -196,9 +222,9 @@ func composite(items []Value, brackets, null string) string {
 func (s *Slot) renderArray(observed []Value, variable Variable) string {
 	arrays := make([]Value, len(observed))
 	for i, list := range observed {
-		arrays[i] = Text(composite(list.items(), "{}", "NULL"))
+		arrays[i] = Text(composite(list.Items(), "{}", "NULL"))
 	}
-	sql := ":'" + variable(s.hint, arrays) + "'"
+	sql := ":'" + variable(Cell{Hint: s.hint, Values: arrays}) + "'"
 	switch {
 	case s.cast != "":
 		sql += s.cast + "[]"
@@ -231,16 +257,24 @@ func (s *Slot) renderRows(observed []Value, even bool, variable Variable) string
 		row := make([]string, len(r.columns))
 		for i, c := range r.columns {
 			if row[i] = c.expression; c.expression == "" {
-				item := Slot{hint: "value", cast: c.cast}
-				if r.names != nil {
-					item.hint = r.names[i].unquoted()
-				}
+				item := r.slotOf(i)
 				row[i], positions = item.renderValue(positions[0], variable), positions[1:]
 			}
 		}
 		all = append(all, "("+strings.Join(row, ", ")+")")
 	}
 	return s.lead + strings.Join(all, ", ")
+}
+
+// slotOf returns a slot for the values of an inserted column.
+func (r *rows) slotOf(i int) Slot {
+	place := &Place{Use: Inserted, Table: r.name, Position: i + 1}
+	slot := Slot{hint: "column" + strconv.Itoa(i+1), cast: r.columns[i].cast, place: place}
+	if r.names != nil {
+		place.Column = r.names[i].unquoted()
+		slot.hint = place.Column
+	}
+	return slot
 }
 
 // renderTable passes any number of rows as an array for each column.
@@ -263,16 +297,8 @@ func (s *Slot) renderTable(observed []Value, even bool, variable Variable) strin
 	}
 	arrays, names := make([]string, len(columns)), make([]string, len(columns))
 	for i, c := range columns {
-		lists := make([]Value, len(observed))
-		for n, rows := range observed {
-			var items []Value
-			for row := range slices.Chunk(rows.items(), len(columns)) {
-				items = append(items, row[i])
-			}
-			lists[n] = list(items)
-		}
 		column := Slot{form: array, hint: "column", cast: c.cast, detail: "array"}
-		arrays[i], names[i] = column.renderArray(lists, variable), "column"+strconv.Itoa(i+1)
+		arrays[i], names[i] = column.renderArray(columnOf(observed, i, len(columns)), variable), "column"+strconv.Itoa(i+1)
 	}
 	return "SELECT * FROM unnest(" + strings.Join(arrays, ", ") + ") AS v (" + strings.Join(names, ", ") + ")"
 }
@@ -283,7 +309,7 @@ func (r *rows) selection(observed []Value, valued []int, variable Variable) stri
 	for i, list := range observed {
 		var rows []Value
 		var objects []string
-		for row := range slices.Chunk(list.items(), len(valued)) {
+		for row := range slices.Chunk(list.Items(), len(valued)) {
 			if r.names == nil {
 				rows = append(rows, Text(composite(row, "()", "")))
 			} else {
@@ -294,17 +320,42 @@ func (r *rows) selection(observed []Value, valued []int, variable Variable) stri
 			packed[i] = Text(composite(rows, "{}", ""))
 		}
 	}
-	parameter := ":'" + variable("rows", packed) + "'"
-	if r.names == nil {
+	parameter := ":'" + variable(Cell{Hint: "rows", Values: packed}) + "'"
+	selected := make([]string, len(r.columns))
+	logged := make([]string, len(r.columns))
+	for i, c := range r.columns {
+		logged[i] = "column" + strconv.Itoa(i+1)
+		if r.names != nil {
+			logged[i] = r.names[i].text
+		}
+		selected[i] = cmp.Or(c.expression, logged[i])
+	}
+	for position, i := range valued {
+		slot := r.slotOf(i)
+		cell := slot.cell(columnOf(observed, position, len(valued)))
+		cell.InBatch = true
+		selected[i] = cmp.Or(variable(cell), selected[i])
+	}
+	switch {
+	case r.names != nil:
+		return "SELECT " + strings.Join(selected, ", ") + " FROM json_populate_recordset(NULL::" + r.table + ", " + parameter + ")"
+	case slices.Equal(selected, logged):
 		return "SELECT * FROM unnest(" + parameter + "::" + r.table + "[])"
 	}
-	selected := make([]string, len(r.columns))
-	for i, c := range r.columns {
-		if selected[i] = c.expression; c.expression == "" {
-			selected[i] = r.names[i].text
+	return "SELECT " + strings.Join(selected, ", ") + " FROM unnest(" + parameter + "::" + r.table + "[]) AS v (" + strings.Join(logged, ", ") + ")"
+}
+
+// columnOf returns one column of each observation's rows, which have so many values each.
+func columnOf(observed []Value, position, width int) []Value {
+	lists := make([]Value, len(observed))
+	for n, rows := range observed {
+		var items []Value
+		for row := range slices.Chunk(rows.Items(), width) {
+			items = append(items, row[position])
 		}
+		lists[n] = list(items)
 	}
-	return "SELECT " + strings.Join(selected, ", ") + " FROM json_populate_recordset(NULL::" + r.table + ", " + parameter + ")"
+	return lists
 }
 
 func (r *rows) object(row []Value, valued []int) string {

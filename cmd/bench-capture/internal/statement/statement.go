@@ -83,6 +83,8 @@ type Statement struct {
 	SavepointName string
 
 	Effect
+	Context ContextChange
+	Result  *Result // nil if later statements can take nothing from it
 
 	Key    string   // equal for statements that differ only in their Values
 	Text   []string // around the slots
@@ -114,7 +116,11 @@ func Split(query string, parameters []Value, syntax StringSyntax) []*Statement {
 			inScript = s.classify(q)
 		}
 		s.findEffect(q, fault, l.rest, syntax)
+		if fault == "" {
+			s.Context = q.contextChange()
+		}
 		if s.LeftOut == "" {
+			s.Result = q.result(s.Accesses)
 			s.extract(inScript, l.hints)
 		}
 		all = append(all, s)

@@ -38,7 +38,8 @@ func list(items []Value) Value {
 
 func (v Value) length() int { return strings.Count(string(v), "\x00") + 1 }
 
-func (v Value) items() (items []Value) {
+// Items returns the values of a list, or the only one.
+func (v Value) Items() (items []Value) {
 	for item := range strings.SplitSeq(string(v), "\x00") {
 		items = append(items, Value(item))
 	}
@@ -130,8 +131,8 @@ func escaped(text, format string) string {
 	return b.String()
 }
 
-// literal writes a value so that a script sends it unchanged.
-func (v Value) literal() string {
+// Literal writes a value so that a script sends it unchanged.
+func (v Value) Literal() string {
 	text := strings.ReplaceAll(v.String(), "'", "''")
 	switch {
 	case v == Null:
@@ -142,6 +143,11 @@ func (v Value) literal() string {
 		return " E'" + escaped(text, `\x%02x`) + "'"
 	}
 	return "'" + text + "'"
+}
+
+// Identifier writes a name so that a script sends it unchanged.
+func Identifier(name string) string {
+	return identifier(`"` + strings.ReplaceAll(name, `"`, `""`) + `"`)
 }
 
 // identifier does the same for a name that is in its quotes.

@@ -21,6 +21,7 @@ func (g *Grouper) close(s *sessionState, last *session.Query) {
 	t.settings = s.settings
 	if t.aborted {
 		t.leaveOut(Failed)
+		s.context = s.committedContext
 	}
 	if last != nil {
 		t.unlogged = unloggedTime(last, t.inBlock)

@@ -19,6 +19,8 @@ const (
 	CutParameters  statement.Reason = "parameters cut by log_parameter_max_length"
 	Writing        statement.Reason = "writes, under --read-only"
 	AccessMode     statement.Reason = "sets a session's access mode, under --read-only"
+	ChangesPath    statement.Reason = "changes its search_path midway"
+	UnderRole      statement.Reason = "ran under a role that its session had set"
 	Crowded        statement.Reason = "open together with too many others"
 	Rare           statement.Reason = "shapes too rare for a script"
 	Once           statement.Reason = "shapes seen only once"

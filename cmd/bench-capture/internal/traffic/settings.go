@@ -55,9 +55,20 @@ func (all settings) reset(held []*value, name string) []*value {
 // A Setup is what the suite's sessions set. Its lists but the first hold settings' names.
 type Setup struct {
 	Statements []string
+	taken      []string
 	Disputed   []string // had other values too
 	Presumed   []string // are not known to have held for most transactions
 	Omitted    []string
+}
+
+// Sets reports whether the sessions set a setting.
+func (s *Setup) Sets(name string) bool { return slices.Contains(s.taken, name) }
+
+// Settle drops the doubts about a setting that the scripts set themselves.
+func (s *Setup) Settle(name string) {
+	for _, list := range []*[]string{&s.Disputed, &s.Omitted} {
+		*list = slices.DeleteFunc(*list, func(other string) bool { return other == name })
+	}
 }
 
 // Setup takes the commonest value of each setting that held for the suite's
@@ -82,6 +93,7 @@ func (g *Grouper) Setup(under func(SettingSet) int64) (setup Setup) {
 			continue
 		}
 		setup.Statements = append(setup.Statements, best)
+		setup.taken = append(setup.taken, name)
 		g.Coverage.Setup.Add(s.amount)
 		if most < known {
 			setup.Disputed = append(setup.Disputed, name)

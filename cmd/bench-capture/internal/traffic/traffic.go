@@ -14,6 +14,8 @@ import (
 type Transaction struct {
 	SQL   []*statement.Statement
 	Under SettingSet // what its session had set
+	// SearchPath is its session's, or statement.Null for the default. It is empty if the log does not show it.
+	SearchPath statement.Value
 	Amount
 }
 
@@ -41,6 +43,9 @@ type sessionState struct {
 	counted     bool
 	settings    []*value     // what it has set
 	open        *transaction // nil between transactions
+	context     sessionContext
+	// committedContext is what holds again if the open transaction is undone.
+	committedContext sessionContext
 	// unsynced is the latest query, if the next may share its transaction without a block.
 	unsynced *session.Query
 
@@ -68,6 +73,9 @@ func (g *Grouper) Query(of *session.Session, q *session.Query) error {
 	s := g.sessions[of]
 	if s == nil {
 		s = &sessionState{Session: of, mayBeInBlock: !of.SeenConnecting}
+		if of.SeenConnecting {
+			s.context.path = statement.Null
+		}
 		g.sessions[of] = s
 	}
 	g.queries++
@@ -88,6 +96,9 @@ func (g *Grouper) Query(of *session.Session, q *session.Query) error {
 		g.closeImplicit(s, s.unsynced)
 	}
 	s.unsynced = nil
+	if s.open == nil {
+		s.committedContext = s.context
+	}
 	if q.Failed {
 		g.addFailure(s, next)
 	} else {
@@ -114,11 +125,13 @@ func (g *Grouper) addSuccess(s *sessionState, q arrival) {
 	for _, next := range q.Statements {
 		amount := Amount{Statements: 1, Millis: q.Millis / float64(len(q.Statements))}
 		if (next.Kind == statement.Setting || next.Kind == statement.Housekeeping) && q.Flaw == "" {
+			s.context.apply(next.Context)
 			g.addSetting(s, q, next, amount)
 			continue
 		}
 		g.followBlock(s, q, next.Kind)
 		g.addStatement(s.open, q, next, amount)
+		s.followContext(next)
 		if !next.Kind.EndsBlock() {
 			continue
 		}

@@ -30,6 +30,7 @@ type transaction struct {
 	doubts     []*session.Doubt
 	bytes      int // in memory
 
+	hasWork bool // a statement has run under its SearchPath
 	inBlock bool
 	hasGap  bool // some of its text is missing from the log
 	// aborted is set from an error until a savepoint undoes it. The script then
