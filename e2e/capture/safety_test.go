@@ -35,7 +35,6 @@ func sampleLogs(t *testing.T, db *pgtest.DB) {
 	schema, err := os.ReadFile(filepath.Join("testdata", "schema.sql"))
 	pgtest.Must(t, err)
 	db.Exec(string(schema))
-	const noFailure = "number of failed transactions: 0 ("
 	replay := func(suite string, options ...string) harness.Result {
 		return harness.Command(t, "bench-run", append(options, "--suite", suite, "-t", "1", "--stream=none")...).Env(db.Env()...).Run()
 	}
