@@ -11,7 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/e2e/internal/pgtest"
 )
 
-const noFailure = "number of failed transactions: 0 ("
+const noFailure = "\nnumber of failed transactions: 0 (" // in total, and not only of one script
 
 // An application is a database in which mixes run.
 type application struct {

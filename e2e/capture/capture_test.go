@@ -31,10 +31,10 @@ func TestCapture(t *testing.T) {
 		"pgx":                pgxProgram,
 		"awkward statements": awkwardStatements,
 		"the server's lexer": spellings,
-		"applications": applications,
-		"fresh keys": freshKeys,
-		"unfaithful mixes": unfaithfulMixes,
-		"search paths": searchPaths,
+		"applications":       applications,
+		"fresh keys":         freshKeys,
+		"unfaithful mixes":   unfaithfulMixes,
+		"search paths":       searchPaths,
 		"sample logs":        sampleLogs,
 		"subtle, timed":      func(t *testing.T, db *pgtest.DB) { subtleSession(t, db, durations) },
 		"subtle, on arrival": func(t *testing.T, db *pgtest.DB) { subtleSession(t, db, arrivals) },
@@ -127,11 +127,7 @@ func awkwardStatements(t *testing.T, db *pgtest.DB) {
 		t.Fatalf("want eleven scripts that cover everything:\n%s", r.report)
 	}
 	for _, mode := range []string{"simple", "extended", "prepared"} {
-		// Only the last statement may fail: its keys exist.
-		summary := r.run(mode, 200).WantStdout("23505").Stdout
-		if failing := strings.Count(summary, " - number of failed transactions: ") - strings.Count(summary, " - number of failed transactions: 0 "); failing != 1 {
-			t.Errorf("-M %s: %d scripts fail:\n%s\n%s", mode, failing, summary, r.files("scripts/*"))
-		}
+		r.run(mode, 200).WantStdout(noFailure)
 	}
 }
 

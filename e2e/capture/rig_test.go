@@ -116,7 +116,7 @@ func (r recording) run(mode string, transactions int) harness.Result {
 // wantTheSame requires of a replay in each mode no failure, and the original's statements within 2 points.
 func (r recording) wantTheSame(transactions int) {
 	for _, mode := range []string{"simple", "extended", "prepared"} {
-		replayed := r.measure(func() { r.run(mode, transactions).WantStdout("number of failed transactions: 0 (") })
+		replayed := r.measure(func() { r.run(mode, transactions).WantStdout(noFailure) })
 		either := maps.Clone(replayed)
 		maps.Copy(either, r.shares)
 		for query := range either {

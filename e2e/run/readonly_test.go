@@ -77,8 +77,8 @@ func TestReadOnlyHoldsBehindATransactionPooler(t *testing.T) {
 	}
 	for _, suite := range suites {
 		for _, target := range []string{db.ConnInfo(), pooler} {
-			wantRefusedWrites(t, benchRun(t, db, "-c4 -t5 -M simple --suite", suite, target).MustRun(), 20)
-			wantRefusedWrites(t, benchRun(t, db, "-c4 -t5 -M extended --suite", suite, "--session-init", ownInit, target).MustRun(), 20)
+			wantRefusedWrites(t, benchRun(t, db, "-c4 -t5 -M simple --suite", suite, target).Run(), 20)
+			wantRefusedWrites(t, benchRun(t, db, "-c4 -t5 -M extended --suite", suite, "--session-init", ownInit, target).Run(), 20)
 		}
 	}
 	wantText(t, db, "select count(*) from audit", "0")

@@ -32,6 +32,7 @@ func (s *Suite) runKeys() keys {
 			return nil
 		},
 		"continue_on_error": either(&run.ContinueOnError, "true", "false"),
+		"captured":          either(&run.Captured, "true", "false"),
 		"read_only":         either(&run.ReadOnly, "true", "false"),
 		"pipelines":         either(&run.OptionalPipelines, "optional", "required"),
 		"per_minute": func(setting ini.Setting) error {

@@ -75,6 +75,7 @@ type RunDefaults struct {
 	RetryOn         []string // SQLSTATEs, beside deadlocks and serialization failures
 	ContinueOnError bool
 	ReadOnly        bool // every transaction is made read-only
+	Captured        bool // the scripts come from a log, and a run must check that they still work
 	// OptionalPipelines means that the scripts do the same without their
 	// pipelines, which the simple protocol lacks.
 	OptionalPipelines bool

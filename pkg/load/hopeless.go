@@ -19,6 +19,9 @@ func (s *search) noteWork(trial *Result) {
 			s.idleWrites = append(s.idleWrites, name)
 		}
 	}
+	if flaws := trial.Details.Flaws; len(flaws) > 0 {
+		s.hopeless = flaws[0].Reason // The speed of a flawed run says nothing.
+	}
 	mostErrors := trial.errorsOtherThanTimeouts()
 	for i := range trial.Names {
 		name := trial.spec.Names[i]

@@ -154,7 +154,7 @@ func wantInert(o outcome) {
 			o.t.Fatalf("%v\n%s", err, text)
 		}
 		for _, c := range parsed.Commands {
-			isOurs := slices.Contains([]script.Kind{script.SQL, script.Pick, script.For, script.EndFor, script.Set, script.If, script.EndIf}, c.Kind)
+			isOurs := slices.Contains([]script.Kind{script.SQL, script.Pick, script.For, script.EndFor, script.Set, script.If, script.Endif}, c.Kind)
 			if !isOurs || c.Capture == script.Gset {
 				o.t.Fatalf("logged text became %s:\n%s", c.Label, text)
 			}

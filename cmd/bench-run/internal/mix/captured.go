@@ -3,6 +3,7 @@ package mix
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sqlscan"
@@ -35,12 +36,12 @@ func (l *scriptLoad) checkCaptured(result *load.Result) error {
 		return nil
 	}
 	return errors.New("the mix does not do what the log's transactions did, so its figures mean little: " + strings.Join(reasons, "; ") +
-		". Replay the log in its own order with --replay " + chosen.Path(""))
+		". Replay the log in its own order with --replay " + filepath.Clean(chosen.Path("")))
 }
 
 // failingScripts returns a flaw for each script that never succeeded.
 func (l *scriptLoad) failingScripts(result *load.Result) []stream.Flaw {
-	const fewestFailures = 5 // Fewer can be the bad luck of a rare script.
+	const fewestFailures = 3 // Fewer can be the bad luck of a rare script.
 	var flaws []stream.Flaw
 	for i, name := range l.setup.Workload.Names() {
 		summary := &result.Names[i]

@@ -74,6 +74,9 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 
 	l.diagnose(run)
 	l.recordOverrides(ctx, run, result)
+	if err := l.checkCaptured(result); err != nil && findings.FailedAssertion == nil {
+		findings.FailedAssertion = err
+	}
 	abortedThread := m.State.Totals().AbortedThread
 	exitsOnAbort := o.ExitOnAbort && abortedThread >= 0
 	if exitsOnAbort {

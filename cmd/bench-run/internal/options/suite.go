@@ -57,6 +57,8 @@ func (o *Options) openSuite(symbols *expr.Symbols) error {
 	s, err := suite.Open(o.suiteChoice)
 	if err != nil {
 		return err
+	} else if s.Mix.Scripts == nil && s.Run.Captured {
+		return fmt.Errorf("suite %s has no scripts, since its log had nothing that a mix can run; use --replay", s.Name)
 	} else if s.Mix.Scripts == nil {
 		return fmt.Errorf("suite %s has nothing to run: %s has no [mix]", s.Name, s.Path(suite.ManifestFile))
 	}
