@@ -10,6 +10,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/experiment"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/mix"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/replay"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 )
@@ -35,16 +36,27 @@ func run(ctx context.Context, env *cli.Env, p persona, o *options.Options, opera
 // perform chooses the work, and takes it through the experiment.
 func perform(env *cli.Env, p persona, o *options.Options, producer *load.Producer) error {
 	ctx := producer.Context()
-	work, err := mix.New(ctx, env, p.mix, o, producer.Console())
+	work, err := chooseWork(env, p, o, producer)
 	if err != nil {
 		return err
 	}
-	work.Streaming = producer.Streaming()
 	e, err := experiment.New(env, p.experiment, o, producer, work)
 	if err != nil {
 		return err
 	}
 	return e.Perform(ctx)
+}
+
+func chooseWork(env *cli.Env, p persona, o *options.Options, producer *load.Producer) (experiment.Work, error) {
+	if o.Replay != nil {
+		return replay.New(env, o), nil
+	}
+	work, err := mix.New(producer.Context(), env, p.mix, o, producer.Console())
+	if err != nil {
+		return nil, err
+	}
+	work.Streaming = producer.Streaming()
+	return work, nil
 }
 
 // checkFileLimit refuses more clients than the process may have files. Go has

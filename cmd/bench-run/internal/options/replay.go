@@ -90,6 +90,8 @@ func whyNotInReplay(option string) string {
 		return "one thread keeps the order of all sessions"
 	case "rate", "shape", "latency-limit":
 		return "the log gives the times, which --speed scales, and no transaction may be skipped"
+	case "interleave":
+		return "a replay cannot pause; --repeat lets the runs take turns"
 	case "transactions":
 		return "-T ends a replay early"
 	case "warmup":

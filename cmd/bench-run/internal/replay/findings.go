@@ -76,6 +76,7 @@ func (p *player) recordFigures(result *load.Result) {
 		figures[figure.FidelityPercent] = t.fidelity()
 	}
 	result.Details.Replay = figures
+	result.Details.Tables = p.tables
 	for _, work := range t.work {
 		result.Details.Work = append(result.Details.Work, *work)
 	}
@@ -97,6 +98,9 @@ func (p *player) warn(run *load.Run, result *load.Result) {
 	if p.tally.lockedOut > 0 {
 		run.Warn(warning.New(warning.LockedOut, "", "%d statements were cancelled, because they waited longer than --grace for locks "+
 			"that the replay could not release; a session outside the replay may hold them", p.tally.lockedOut))
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.tally.overridden)) {
+		run.Warn(warning.New(warning.SettingOverridden, name, "the log sets %s; the replay undid that, so that the varied values hold", name))
 	}
 	if result.FellBehind() && p.options.Load.Objective == nil {
 		run.Warn(warning.New(warning.MissedRate, "", "the replay fell behind speed %s: %d transactions had not started when it should have ended, "+

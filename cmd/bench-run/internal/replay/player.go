@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
@@ -14,6 +13,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
 	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A player replays the trace once. It is both the [experiment.Clients] and the
@@ -22,6 +22,7 @@ type player struct {
 	*Work
 	database *experiment.Database
 	catalog  *order.Catalog
+	tables   []stream.Table // as they were at the start
 	driver   sched.Driver
 
 	linker   *order.Linker
@@ -87,13 +88,16 @@ func (p *player) Close() error {
 	return nil
 }
 
+// Nudge has nothing to do. The sessions have not begun or have ended, so the
+// server's statistics lack nothing of theirs.
+func (*player) Nudge(context.Context, string) error { return nil }
+
 // Spec describes the run.
 func (p *player) Spec() load.Spec {
 	o := p.options
 	settings := map[string]string{
-		"replay":      filepath.Base(o.Replay.Folder),
-		"replay_hash": p.Digest(),
-		"io":          p.driver.Name(),
+		"replay": p.Digest(),
+		"io":     p.driver.Name(),
 	}
 	if o.Timeout > 0 {
 		settings["timeout"] = o.Timeout.String()

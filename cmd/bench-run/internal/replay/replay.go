@@ -17,6 +17,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/experiment"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/replay/order"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sqlscan"
 	"github.com/benchpipe/benchpipe/internal/trace"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
@@ -27,6 +28,10 @@ type Work struct {
 	env     *cli.Env
 	options *options.Options
 	header  *trace.Header
+	varied  []string // the settings that the log must not override
+
+	// reads are the tables that the trace reads. It is nil until they are needed.
+	reads *sqlscan.Uses
 
 	// quickestAnswer is the lowest mean time of a query in the trials of the current search.
 	quickestAnswer time.Duration
@@ -34,7 +39,7 @@ type Work struct {
 
 // New returns the work. The options must have been resolved.
 func New(env *cli.Env, o *options.Options) *Work {
-	return &Work{env: env, options: o, header: &o.Replay.Header}
+	return &Work{env: env, options: o, header: &o.Replay.Header, varied: variedSettings(o)}
 }
 
 // Check refuses a database in which the trace would write to a foreign table.
@@ -69,7 +74,11 @@ func (w *Work) Open(ctx context.Context, db *experiment.Database, conn *pgconn.P
 	if err != nil {
 		return nil, err
 	}
-	return newPlayer(w, db, catalog), nil
+	p := newPlayer(w, db, catalog)
+	if p.tables, err = w.countTables(ctx, conn); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
 // Digest covers the trace's header, which sums its events up.

@@ -66,4 +66,4 @@ func (t *tally) mostUnmatched() []*writeCount {
 	return counts[:min(len(counts), most)]
 }
 
-func formatDuration(d time.Duration) string { return figure.Seconds.Format(d.Seconds()) }
+func formatDuration(d time.Duration) string { return figure.Milliseconds.Format(1000 * d.Seconds()) }

@@ -42,6 +42,9 @@ type tally struct {
 	// served has the transactions as if they had waited only for the server's answers.
 	served stats.Summary
 
+	// overridden are the varied settings that the log sets too.
+	overridden map[string]bool
+
 	failures client.Failures
 	work     map[command]*stream.Work
 	writes   map[writeKind]*writeCount
@@ -65,7 +68,7 @@ type writeCount struct {
 }
 
 func newTally(header *trace.Header) tally {
-	return tally{shapes: header.Shapes, work: map[command]*stream.Work{}, writes: map[writeKind]*writeCount{}}
+	return tally{shapes: header.Shapes, overridden: map[string]bool{}, work: map[command]*stream.Work{}, writes: map[writeKind]*writeCount{}}
 }
 
 func (t *tally) countTransaction(txn *transaction) {

@@ -123,6 +123,9 @@ func (l *lane) send(step linkedStep) bool {
 		return false
 	}
 	l.judge(step, result)
+	if result.Refusal == nil {
+		l.keepVariedSettings(query)
+	}
 	return true
 }
 
@@ -179,11 +182,18 @@ func (l *lane) judge(step linkedStep, result session.Result) {
 
 // leaveTransaction rolls back a block that is still open.
 func (l *lane) leaveTransaction() {
-	if l.conn == nil || !l.conn.InTransaction() || l.isStopped() {
+	if l.conn != nil && l.conn.InTransaction() {
+		l.sendOwn(rollback)
+	}
+}
+
+// sendOwn sends a quick query that the log does not have.
+func (l *lane) sendOwn(query *trace.Event) {
+	if l.isStopped() {
 		return
 	}
 	l.task.SetDeadline(l.worker.Now() + wire.CancelLimit)
-	if result := l.conn.Send(rollback, nil); result.Lost != nil {
+	if result := l.conn.Send(query, nil); result.Lost != nil {
 		l.conn.Drop()
 		l.conn = nil
 	}
