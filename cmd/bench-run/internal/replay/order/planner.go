@@ -88,6 +88,7 @@ type Planner struct {
 
 	pending      []*Step
 	pendingBytes int
+	latestPlace  int64 // of the step that was given last
 	atEnd        bool
 }
 
@@ -135,6 +136,7 @@ func (p *Planner) Next() (*Step, error) {
 	p.pending[0] = nil
 	p.pending = p.pending[1:]
 	p.pendingBytes -= step.Size()
+	p.latestPlace = step.place
 	p.countDraws(step)
 	return step, nil
 }
@@ -187,8 +189,13 @@ func (p *Planner) insert(step *Step) {
 	for at > 0 && overtakes(step, p.pending[at-1]) {
 		at--
 	}
-	if at > 0 && (step.endsBlock || step.isLong() || step.Kind != trace.Query) {
-		step.place = min(step.place, p.pending[at-1].place)
+	if step.endsBlock || step.isLong() || step.Kind != trace.Query {
+		// These stay here, although the log has them later.
+		placeBefore := p.latestPlace
+		if at > 0 {
+			placeBefore = p.pending[at-1].place
+		}
+		step.place = min(step.place, placeBefore)
 	}
 	p.pending = slices.Insert(p.pending, at, step)
 	p.pendingBytes += step.Size()
