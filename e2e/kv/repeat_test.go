@@ -12,7 +12,7 @@ func TestMeasurementsOnOneStoreDrawNewKeys(t *testing.T) {
 	t.Parallel()
 	script := unit(t, `local key = math.random(1, 2^50); assert(not kv.get(key), "drawn before"); kv.put(key, "")`)
 	runs := parse(t, benchKV(t, "--seed-once --threads 1,2 --repeat 3 --ops 20", script).MustRun().Stdout)
-	wantEqual(t, "runs", describe(runs, "repeat", "threads"), "run/1/1 run/1/2 run/2/2 run/2/1 run/3/2 run/3/1")
+	wantEqual(t, "runs", describe(runs, "repeat", "threads"), "run/1/1 run/1/2 run/2/2 run/2/1 run/3/1 run/3/2")
 	rounds := map[string]string{}
 	for _, r := range runs {
 		rounds[r.Settings["seed"]] += r.Labels["repeat"]

@@ -64,6 +64,11 @@ func (b *builder) compareUnasked() {
 		return
 	}
 	label, others := b.plainLabel()
+	if design := result.DesignOf(b.judged); design != nil {
+		if _, err := result.LabelValues(b.judged, design.Compare, ""); err == nil {
+			label = design.Compare
+		}
+	}
 	if label != "" {
 		b.compareLabel(label)
 	} else if b.Study.Groups[0].Configurations[0].Shown[study.FileLabel] != "" {

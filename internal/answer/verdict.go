@@ -67,7 +67,11 @@ func (c *Comparison) DescribeMethod() string {
 	case result.Assumed:
 		return fmt.Sprintf("medians of %d baseline and %d new runs, assuming %d%% noise between runs, or more if they show it", c.OldRuns, c.NewRuns, result.AssumedNoise)
 	case result.Paired:
-		return fmt.Sprintf("medians of %d rounds, and the mean of their changes: a paired t test", c.NewRuns)
+		test := "a paired t test"
+		if c.Sequential {
+			test = "a sequential t test, which allows for the stopping"
+		}
+		return fmt.Sprintf("medians of %d rounds, and the mean of their changes: %s", c.NewRuns, test)
 	default:
 		return fmt.Sprintf("medians of %d baseline and %d new runs: a Mann-Whitney U test, allowing for correlation", c.OldRuns, c.NewRuns)
 	}

@@ -29,6 +29,7 @@ type Producer struct {
 	options Options
 	// invocation names the process in its #end lines. A producer from Beside has none.
 	invocation string
+	referee    Referee // nil unless the results end the experiment
 
 	stdout  *output // nil without a stream
 	archive *output // nil without an archive
@@ -93,6 +94,9 @@ func (p *Producer) header(spec *Spec) stream.Run {
 		Defaults:  spec.Defaults,
 		PerMinute: spec.PerMinute,
 		Labels:    map[string]string{}, Versions: map[string]string{p.tool: cli.Version()},
+	}
+	if p.referee != nil && spec.Phase == stream.PhaseRun {
+		header.Design = p.referee.Design()
 	}
 	maps.Copy(header.Versions, spec.Versions)
 	maps.Copy(header.Labels, p.options.Labels)

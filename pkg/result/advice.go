@@ -16,6 +16,10 @@ const (
 
 // advise estimates what would decide an open comparison.
 func (c *Comparison) advise(leading Change) {
+	if c.Method == Paired && DesignOf(c.news) != nil { // The user gave a time, and no number of rounds.
+		c.Reason = describeBounds(leading)
+		return
+	}
 	rounds := min(c.OldRuns, c.NewRuns)
 	resolution := resolutionOf(leading, rounds)
 	roundsFor := func(percent float64) int {

@@ -70,6 +70,9 @@ type Comparison struct {
 	// OneAfterTheOther means that rounds were paired though the sides did not
 	// take turns, so that drift in the machine may look like a change.
 	OneAfterTheOther bool
+	// Sequential means that paired rounds went on until they gave a verdict, and
+	// that the test allows for that.
+	Sequential bool
 	// Idle says in which rounds a side did nothing, if there are any.
 	Idle string
 
@@ -173,6 +176,7 @@ func (c *Comparison) chooseMethod(byRound bool) {
 	c.olds, c.news = rounds(c.Old, c.New, c.Part)
 	if byRound && len(c.olds) > 1 {
 		c.Method = Paired
+		c.Sequential = len(c.olds) >= FewestSequentialRounds && DesignOf(slices.Concat(c.olds, c.news)) != nil
 		c.OneAfterTheOther = !tookTurns(c.olds, c.news)
 		return
 	}
@@ -211,6 +215,8 @@ func (c *Comparison) test(name string, part input.Key, before, after []float64, 
 	change := newChange(name, before, after)
 	switch {
 	case !change.Measured:
+	case c.Sequential:
+		change.sequentialTest(before, after, level)
 	case c.Method == Paired:
 		change.pairedTest(before, after, level)
 	case decidable(len(before), len(after)):

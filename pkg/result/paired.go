@@ -13,10 +13,17 @@ import (
 
 // CompareLabel compares the runs that have each value of a label with those
 // that have the base value, for each combination of the other labels. An empty
-// base is the first value. Runs of the same round are paired, which cancels the
+// base is that of the runs' design, or else the first value.
+// Runs of the same round are paired, which cancels the
 // machine's drift. Runs without the label are left out.
 func CompareLabel(runs []*Run, label, base string, criteria Criteria) *Comparisons {
 	labelled := slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { _, has := run.Labels[label]; return !has })
+	if design := DesignOf(labelled); design != nil && design.Compare == label {
+		criteria = criteria.following(design)
+		if base == "" && slices.ContainsFunc(labelled, func(run *Run) bool { return run.Labels[label] == design.Base }) {
+			base = design.Base
+		}
+	}
 	sides := Partition(labelled, func(run *Run) string { return run.Labels[label] })
 	baseIndex := slices.IndexFunc(sides, func(runs []*Run) bool { return base == "" || runs[0].Labels[label] == base })
 	all := new(Comparisons)

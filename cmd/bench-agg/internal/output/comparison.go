@@ -134,7 +134,7 @@ func (w *jsonWriter) Comparisons(results *Results) error {
 				{"rounds_needed", nullable(c.RoundsNeeded, c.RoundsNeeded > 0)}, {"rounds_if_real", nullable(c.RoundsIfReal, c.RoundsIfReal > 0)},
 				{"slower", withPlans(c, slower)}, {"faster", withPlans(c, faster)}, {"errors", list(c.Errors())},
 				{"slowdowns", slowdownObjects(c.Slowdowns())}, {"resolves_percent", numberOrNull(c.Resolves, c.Resolves > 0)},
-				{"assumed_noise_percent", nullable(result.AssumedNoise, c.Leading().NoiseAssumed)},
+				{"assumed_noise_percent", nullable(result.AssumedNoise, c.Leading().NoiseAssumed)}, {"sequential", c.Sequential},
 			},
 			verifiedMembers(c),
 			w.cautions(results, results.Answer.Warnings, nil)))

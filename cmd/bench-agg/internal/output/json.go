@@ -249,6 +249,9 @@ func details(s *collect.Subject) object {
 	if verification := s.Details.Verification; verification != nil {
 		members = append(members, member{"indexes", indexMembers(verification)})
 	}
+	if s.Design != nil {
+		members = append(members, member{"design", s.Design})
+	}
 	if s.PerMinute != nil {
 		members = append(members, member{"per_minute_label", s.PerMinute.Label})
 	}

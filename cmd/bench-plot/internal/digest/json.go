@@ -43,6 +43,7 @@ type jsonRow struct {
 	Host       map[string]string `json:"host"`
 
 	PerMinuteLabel string             `json:"per_minute_label"`
+	Design         *stream.Design     `json:"design"`
 	Note           string             `json:"note"`
 	Errors         map[string]int64   `json:"errors"`
 	Examples       map[string]string  `json:"error_examples"`
@@ -94,6 +95,7 @@ func readJSON(s *summary, line string) error {
 func (j *jsonRow) addFacts(whole *result.Run) {
 	whole.Outcome = j.Outcome
 	whole.Note = cmp.Or(whole.Note, j.Note)
+	whole.Design = cmp.Or(whole.Design, j.Design)
 	if j.PerMinuteLabel != "" {
 		whole.PerMinute = &stream.PerMinute{Label: j.PerMinuteLabel}
 	}

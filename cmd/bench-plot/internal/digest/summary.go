@@ -237,6 +237,7 @@ func (s *summary) finish(run *Digest) {
 	run.Host = whole.Host
 	run.Note = whole.Note
 	run.PerMinute = whole.PerMinute
+	run.Design = whole.Design
 	run.Notes = whole.Notes
 	run.Details = whole.Details
 	run.Outcome = cmp.Or(whole.Outcome, stream.Complete)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
+	"github.com/benchpipe/benchpipe/internal/autorepeat"
 	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -39,12 +40,17 @@ func (p *progress) record(measured *load.Result, findings Findings) (moreFollow 
 
 // runRounds makes the rounds of a plan, which may be a single run.
 func (e *Experiment) runRounds(ctx context.Context, p plan.Plan[Configuration]) error {
+	referee, err := e.newReferee(p)
+	if err != nil {
+		return err
+	}
+	defer e.printConclusion(referee)
 	progress := newProgress(p)
 	if e.options.Sweeping() {
-		e.announce(p)
+		e.announce(p, referee)
 		defer e.printTable(&progress.table)
 	}
-	for progress.hasRound {
+	for progress.hasRound && !referee.IsOver() {
 		if err := e.runRound(ctx, progress.round, progress.record); err != nil {
 			return err
 		}
@@ -63,8 +69,12 @@ func (e *Experiment) runRound(ctx context.Context, round plan.Round[Configuratio
 }
 
 // announce says how much work lies ahead.
-func (e *Experiment) announce(p plan.Plan[Configuration]) {
+func (e *Experiment) announce(p plan.Plan[Configuration], referee *autorepeat.Referee) {
 	o := e.options
+	if referee != nil {
+		e.env.Infof("%s", referee.Announce(o.Duration))
+		return
+	}
 	announcement := p.Announce(o.Duration, o.Load.Warmup)
 	if o.Copy && o.Duration > 0 {
 		announcement += " and the time of copying"

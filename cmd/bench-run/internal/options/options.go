@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/txlog"
+	"github.com/benchpipe/benchpipe/internal/autorepeat"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
@@ -34,6 +35,7 @@ type Options struct {
 	Clients      []int     // more than one is a sweep
 	Rates        []float64 // likewise; empty for a closed loop
 	Repeat       int
+	Auto         autorepeat.Options
 	Threads      int
 	Transactions int // for each client; 0 if Duration is set
 	Duration     time.Duration
@@ -200,10 +202,9 @@ func (o *Options) outputOptions() []cli.Option {
 }
 
 func (o *Options) ownGroups() []cli.Group {
-	const mostRepeats = 10000
 	own := []cli.Option{
 		o.suiteOption(),
-		{Long: "repeat", Arg: "NUM", Set: cli.Parsed(&o.Repeat, cli.IntIn(1, mostRepeats)), Help: "do the run or the sweep this many times"},
+		{Long: "repeat", Arg: "NUM|auto", Set: o.Auto.SetRepeat(&o.Repeat), Help: "do the run or the sweep this many times, or until there is a verdict"},
 		{Long: "session-init", Arg: "FILE", Set: cli.Text(&o.sessionInit), Help: "run this script on every new connection, outside the measurement"},
 		{Long: "grace", Arg: "DURATION", Set: cli.Parsed(&o.Grace, cli.ParseDuration),
 			Help: "cancel transactions that are still open this long after -T (default: 10s)"},
@@ -212,7 +213,7 @@ func (o *Options) ownGroups() []cli.Group {
 		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost, or run a suite's checks"},
 		{Long: "probe", Arg: "server|host|statements|all|none", Set: o.setProbes, Help: "record these in the stream; a list is allowed (default: none)"},
 	}
-	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.replayGroup(), o.group()}, o.loadGroups()...)
+	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.replayGroup(), o.group(), o.Auto.Group()}, o.loadGroups()...)
 }
 
 func (o *Options) setProbes(list string) error {

@@ -31,6 +31,9 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 		}
 		o.Duration = o.Load.ShapeDuration()
 	}
+	if err := o.Auto.Check(o.Load.Shard.Count > 0); err != nil {
+		return nil, err
+	}
 	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.shardRules(), o.copyRules(), o.replayRules(), o.experimentRules(workload)) {
 		if rule.broken {
 			return nil, errors.New(rule.message)

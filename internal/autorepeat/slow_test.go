@@ -1,0 +1,7 @@
+//go:build slow
+
+package autorepeat
+
+import "testing"
+
+func TestManyEqualsSeldomGetAFalseVerdict(t *testing.T) { checkEquals(t, 200) }
