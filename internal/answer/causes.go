@@ -21,7 +21,7 @@ const longestName = 300
 // transactions that succeeded changed their speed too. What got significantly
 // slower is listed under any verdict.
 func (c *Comparison) Explanation() []Table {
-	return append(c.reasons(), Filled(c.slowdownsTable())...)
+	return slices.Concat(Filled(c.workTable()), c.reasons(), Filled(c.slowdownsTable()))
 }
 
 func (c *Comparison) reasons() []Table {

@@ -109,6 +109,7 @@ func (b *builder) ruleOnTrends(ruling *result.Ruling, limit result.Limit) {
 		obstruct(ruling, "there is no complete run")
 	}
 	for _, h := range result.Current(histories) {
+		b.ruleOnNewestWork(ruling, h)
 		departure := h.Departure(limit.Figure)
 		judgement := departure.Judge(limit)
 		finding := describeDeparture(departure)

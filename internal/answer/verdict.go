@@ -36,7 +36,7 @@ func (c *Comparison) finding(varying []string) Finding {
 		Kind:    KindVerdict,
 		Subject: study.Join(", ", c.OtherName+" against "+c.BaseName, study.Labels(c.New.Labels).Only(varying...).String(), result.Describe(nil, c.Part)),
 		Text:    c.Answer(),
-		Detail:  study.Join(" ", c.speedSentence(), c.errorSentence(), c.mediansSentence()),
+		Detail:  study.Join(" ", c.workSentence(), c.speedSentence(), c.errorSentence(), c.mediansSentence()),
 		Tone:    tones[c.Verdict],
 		Tables:  append(c.Explanation(), Filled(c.changesTable(), c.differencesTable())...),
 	}

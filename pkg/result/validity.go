@@ -46,6 +46,7 @@ func (c *Comparison) checkValidity(criteria Criteria) {
 	c.Verdict = Invalid
 	c.RoundsNeeded = 0
 	c.RoundsIfReal = 0
+	c.Resolves = 0
 
 	const mostInReason = 3
 	var reasons []string
@@ -68,6 +69,12 @@ func (c *Comparison) variesVariable() bool {
 		_, isLabel := run.Labels[name]
 		return isVariable && d.Old != "" && d.New != "" && (isLabel || run.Settings["suite"] == "")
 	})
+}
+
+// OnlyWorkDiffers reports whether the verdict is Invalid, and would not be under
+// Criteria.DifferentWork.
+func (c *Comparison) OnlyWorkDiffers() bool {
+	return c.Verdict == Invalid && !slices.ContainsFunc(c.Flaws, func(flaw stream.Flaw) bool { return flaw.Kind != FlawWork })
 }
 
 // SideName names Old or New within a sentence.

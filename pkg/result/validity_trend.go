@@ -10,7 +10,7 @@ func (h *History) NewestAgainstValid(criteria Criteria) *Comparison {
 	for _, point := range h.Points[1:] {
 		latest = &Comparison{Old: valid, New: point, Part: h.Part, Differences: Differences(valid.Counted(), point.Counted())}
 		latest.checkValidity(criteria)
-		if latest.Verdict != Invalid || hasOwnFlaw(valid) && !hasOwnFlaw(point) {
+		if latest.Verdict != Invalid || h.isAccepted(point, latest) || hasOwnFlaw(valid) && !hasOwnFlaw(point) {
 			// A first point that was flawed in itself is no reference for the others.
 			latest = nil
 			valid = point
@@ -23,4 +23,9 @@ func (h *History) NewestAgainstValid(criteria Criteria) *Comparison {
 func hasOwnFlaw(side *Configuration) bool {
 	alone := &Comparison{Old: side, New: side}
 	return len(alone.declaredFlaws())+len(alone.failingScripts()) > 0
+}
+
+// isAccepted reports whether the user has accepted a point whose work has changed.
+func (h *History) isAccepted(point *Configuration, c *Comparison) bool {
+	return point == h.accepted && c.OnlyWorkDiffers()
 }

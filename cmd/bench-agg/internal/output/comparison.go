@@ -130,7 +130,7 @@ func (w *jsonWriter) Comparisons(results *Results) error {
 				{"figures", changeMembers(c.Changes)}, {"too_few_samples", list(c.Thin)}, {"differences", list(c.Differences)},
 				{"settings", c.New.Settings}, {"left_out", ids(c.LeftOut())},
 				{"compare", nullable(c.Label, c.Label != "")}, {"base", nullable(base, c.Label != "")},
-				{"verdict", c.Verdict}, {"reason", c.Reason},
+				{"verdict", c.Verdict}, {"reason", c.Reason}, {"flaws", list(c.Flaws)}, {"work_differences", list(c.Work)},
 				{"rounds_needed", nullable(c.RoundsNeeded, c.RoundsNeeded > 0)}, {"rounds_if_real", nullable(c.RoundsIfReal, c.RoundsIfReal > 0)},
 				{"slower", withPlans(c, slower)}, {"faster", withPlans(c, faster)}, {"errors", list(c.Errors())},
 				{"slowdowns", slowdownObjects(c.Slowdowns())}, {"resolves_percent", numberOrNull(c.Resolves, c.Resolves > 0)},
@@ -175,7 +175,7 @@ func (s *sheetWriter) Comparisons(results *Results) error {
 	for _, field := range changeFields(result.Change{}) {
 		columns = append(columns, table.Column{Title: field.name})
 	}
-	columns = slices.Concat(columns, table.Texts("significant", "undecidable", "base", "verdict"), table.Numbers("rounds_needed", "rounds_if_real"))
+	columns = slices.Concat(columns, table.Texts("significant", "undecidable", "base", "verdict"), table.Numbers("rounds_needed", "rounds_if_real"), table.Texts("reason"))
 	sheet := s.open(columns)
 	for _, c := range results.Answer.Comparisons {
 		base, _ := c.Values()
@@ -187,7 +187,7 @@ func (s *sheetWriter) Comparisons(results *Results) error {
 			}
 			cells = append(cells, strconv.FormatBool(change.Significant), change.Undecidable, base, string(c.Verdict),
 				numberOrEmpty(float64(c.RoundsNeeded), c.RoundsNeeded > 0), numberOrEmpty(float64(c.RoundsIfReal), c.RoundsIfReal > 0))
-			sheet.Add(cells...)
+			sheet.Add(append(cells, c.Reason)...)
 		}
 	}
 	return sheet.Err()
