@@ -19,6 +19,8 @@ const (
 	leastRowsPercent   = 97
 	mostFailedPercent  = 1
 	leastTablesWritten = 7
+	// fewestRows leaves out what remains in a queue, of which one row would be over 3%.
+	fewestRows = 34
 )
 
 func TestReplayWritesWhatTheApplicationWrote(t *testing.T) {
@@ -36,6 +38,9 @@ func TestReplayWritesWhatTheApplicationWrote(t *testing.T) {
 				t.Run("speed "+speed, func(t *testing.T) {
 					db := before.Clone(t)
 					result := harness.Command(t, "bench-run", "--replay", trace, "--speed", speed, "--in-place").Env(db.Env()...).Run()
+					if result.Stdout == "" {
+						t.Fatalf("%s", result)
+					}
 					if result.Status != 0 {
 						t.Errorf("%s", result)
 					}
@@ -96,8 +101,8 @@ func wantLikeRows(t *testing.T, what string, replayed, original rowCounts) {
 	worstTable := ""
 	worstPercent := 0.0
 	for table, want := range original {
-		if want == 0 {
-			continue // A queue may have been emptied.
+		if want < fewestRows {
+			continue
 		}
 		percent := 100 * float64(replayed[table]) / float64(want)
 		if percent < leastRowsPercent {
