@@ -23,8 +23,8 @@ const burner = `create function used() returns bigint language sql as $$ select 
 
 func wantCost(t *testing.T, run *recording, name string, least, most float64) {
 	t.Helper()
-	if got, has := run.end.Details.Cost[name]; !has || got < least || got > most {
-		t.Errorf("%s: want %g to %g in %v", name, least, most, run.end.Details.Cost)
+	if got, has := run.end.Cost[name]; !has || got < least || got > most {
+		t.Errorf("%s: want %g to %g in %v", name, least, most, run.end.Cost)
 	}
 }
 
@@ -69,7 +69,7 @@ func TestEachStatementCountsOnce(t *testing.T) {
 		create function add_one() returns void language plpgsql as $$ begin insert into t values (1); end $$;
 		create role app; create role modest login in role app`)
 	queries := func(outcome harness.Result) (texts []string) {
-		for _, statement := range onlyRecording(t, outcome.Stdout).end.Details.Statements {
+		for _, statement := range onlyRecording(t, outcome.Stdout).end.Statements {
 			texts = append(texts, fmt.Sprint(statement.Calls, " ", statement.Query))
 		}
 		return texts
@@ -102,13 +102,13 @@ func TestParallelWorkersAreSampledOnceForWaitsAndSessions(t *testing.T) {
 	outcome := scripted(t, emptyDB(t), "select pg_sleep(1.5);", "-t 1 --probe all --set debug_parallel_query=on").MustRun()
 	run := onlyRecording(t, outcome.Stdout)
 	// The leader only waits for its worker, which sleeps.
-	if waits := run.end.Details.Waits; waits["Timeout/PgSleep"] == 0 || waits["IPC/ExecuteGather"] == 0 {
+	if waits := run.end.Waits; waits["Timeout/PgSleep"] == 0 || waits["IPC/ExecuteGather"] == 0 {
 		t.Errorf("the waits are %v", waits)
 	}
 	for _, sample := range run.samples {
 		for name := range sample.Metrics {
-			if event, isSessions := strings.CutPrefix(name, "active_sessions:"); isSessions && run.end.Details.Waits[event] == 0 {
-				t.Errorf("%s is not among the waits %v", name, run.end.Details.Waits)
+			if event, isSessions := strings.CutPrefix(name, "active_sessions:"); isSessions && run.end.Waits[event] == 0 {
+				t.Errorf("%s is not among the waits %v", name, run.end.Waits)
 			}
 		}
 	}

@@ -15,7 +15,7 @@ func CombinedCost(ends []End) map[string]float64 {
 			continue
 		}
 		share := float64(end.Transactions) / float64(transactions)
-		for name, value := range end.Details.Cost {
+		for name, value := range end.Cost {
 			cost[name] += share * value
 		}
 	}

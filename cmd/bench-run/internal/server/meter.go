@@ -227,7 +227,7 @@ func blocksBetween(before, after usage, elapsed time.Duration) (blockCount, erro
 		return gain, errors.New("the counts could not be read")
 	case !whole:
 		return gain, errors.New("the counts were reset, or a table was dropped, during the run")
-	case !(before.isCurrent && after.isCurrent) && elapsed < longEnough:
+	case (!before.isCurrent || !after.isCurrent) && elapsed < longEnough:
 		return gain, errors.New("the sessions could not be made to publish their counts, as with a pooler or shards, so it takes a run of a minute")
 	}
 	return gain, nil
