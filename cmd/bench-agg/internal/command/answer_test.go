@@ -35,7 +35,7 @@ func TestCompareGivesAVerdictAndItsCause(t *testing.T) {
 		"# verdict worse: tps -20.1% (-21.5% to -18.6%)\n", "# added blocks a call kind name\n# +4.14 ms 3 → 900 statement select * from t | <b>\n")
 	agg(t, slower, "--compare=target=new", asJSON).exits(0).
 		prints(`"labels":{"target":"old"}`, `"method":"paired-t"`, `"compare":"target","base":"new","verdict":"better"`, `"faster":[{"kind":"statement"`)
-	agg(t, slower, "--compare=target", "--tolerance=25%", "--format=csv").exits(0).prints("run,target=new,", ",old,same,,\n")
+	agg(t, slower, "--compare=target", "--tolerance=25%", "--format=csv").exits(0).prints("run,target=new,", ",old,same,,,tps -20.1%")
 	agg(t, slower, "--compare=target", "--max-regression=tps=5%").exits(3, "tps=5% failed for target=new with old")
 
 	agg(t, slower, "--compare=server").exits(1, `no run has a label "server"; the labels are ["repeat" "target"]`)

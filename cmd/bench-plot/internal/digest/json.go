@@ -49,6 +49,11 @@ type jsonRow struct {
 	Examples       map[string]string  `json:"error_examples"`
 	Statements     []stream.Statement `json:"statements"`
 	Waits          map[string]float64 `json:"waits"`
+
+	Work   []stream.Work  `json:"work"`
+	Tables []stream.Table `json:"tables"`
+	Tries  []stream.Tries `json:"tries"`
+	Flaws  []stream.Flaw  `json:"flaws"`
 }
 
 type jsonOutage struct {
@@ -110,6 +115,10 @@ func (j *jsonRow) addFacts(whole *result.Run) {
 		whole.Host = j.Host
 	}
 	details := stream.Details{Errors: map[string]stream.Errors{}, Statements: j.Statements, Waits: j.Waits}
+	details.Work = j.Work
+	details.Tables = j.Tables
+	details.Tries = j.Tries
+	details.Flaws = j.Flaws
 	for code, count := range j.Errors {
 		details.Errors[code] = stream.Errors{Count: count, Example: j.Examples[code]}
 	}
