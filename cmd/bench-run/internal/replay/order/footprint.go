@@ -101,14 +101,14 @@ type surveyor struct {
 	snapshotInSession     bool
 	snapshotInTransaction bool
 
-	query *trace.Event
-	print *footprint
+	query     *trace.Event
+	footprint *footprint
 }
 
 // survey returns the footprint of the session's next query, or nil if it has none.
 func (s *surveyor) survey(query *trace.Event) *footprint {
 	s.query = query
-	s.print = nil
+	s.footprint = nil
 	s.followIsolation()
 	accesses := s.sharedAccesses()
 	isWrite := slices.ContainsFunc(accesses, func(a trace.Access) bool { return a.Mode != trace.Read })
@@ -118,7 +118,7 @@ func (s *surveyor) survey(query *trace.Event) *footprint {
 		return nil
 	}
 	f := &footprint{}
-	s.print = f
+	s.footprint = f
 	if takesSnapshot {
 		s.snapshotInTransaction = false
 		f.await(anyTable, written, anyRows)
@@ -174,7 +174,7 @@ func (s *surveyor) sharedAccesses() []trace.Access {
 }
 
 func (s *surveyor) add(access trace.Access) {
-	f := s.print
+	f := s.footprint
 	switch {
 	case access.Mode == trace.Sequence:
 		s.addDraw(access.Table)
@@ -195,8 +195,8 @@ func (s *surveyor) add(access trace.Access) {
 // addDraw keeps the order of a sequence's values. No commit matters to that.
 func (s *surveyor) addDraw(sequence string) {
 	all := subject{table: sequence, topic: drawn}
-	s.print.awaits = append(s.print.awaits, all)
-	s.print.atEnd = append(s.print.atEnd, all)
+	s.footprint.awaits = append(s.footprint.awaits, all)
+	s.footprint.atEnd = append(s.footprint.atEnd, all)
 }
 
 func (s *surveyor) addAdvisory(access trace.Access) {
@@ -209,9 +209,9 @@ func (s *surveyor) addAdvisory(access trace.Access) {
 	}
 	// Whoever waited for a lock can be logged before its release is.
 	if !hasWord(s.query.SQL, false, "pg_advisory_unlock", "pg_advisory_unlock_shared", "pg_advisory_unlock_all") {
-		s.print.await(access.Table, advisory, locks)
+		s.footprint.await(access.Table, advisory, locks)
 	}
-	s.print.hold(access.Table, advisory, locks)
+	s.footprint.hold(access.Table, advisory, locks)
 }
 
 func (s *surveyor) addWhole(access trace.Access) {
@@ -221,14 +221,14 @@ func (s *surveyor) addWhole(access trace.Access) {
 	case "lock", "refresh":
 		s.addSearch(s.catalog.table(access.Table), trace.Access{Mode: trace.Lock})
 	default:
-		s.print.isBarrier = true
-		s.print.hold(anyTable, defined, rowSet{})
+		s.footprint.isBarrier = true
+		s.footprint.hold(anyTable, defined, rowSet{})
 	}
 }
 
 // addSearch adds an access to rows that exist.
 func (s *surveyor) addSearch(t *table, access trace.Access) {
-	f := s.print
+	f := s.footprint
 	rows := rowsOf(t.Key, access.Keys, false)
 	changesUnique := access.Mode == trace.Update && t.mayChangeUnique(access.Set)
 	if changesUnique {
@@ -263,8 +263,8 @@ func (s *surveyor) addSearch(t *table, access trace.Access) {
 }
 
 func (s *surveyor) holdRows(t *table, rows rowSet) {
-	s.print.hold(t.Name, written, rows)
-	s.print.commitAwaits = append(s.print.commitAwaits, subject{table: t.Name, topic: scanned})
+	s.footprint.hold(t.Name, written, rows)
+	s.footprint.commitAwaits = append(s.footprint.commitAwaits, subject{table: t.Name, topic: scanned})
 }
 
 // mayChangeUnique reports whether assigning to some columns can free or take a unique value.
@@ -280,14 +280,14 @@ func (s *surveyor) awaitCreation(t *table, rows rowSet) {
 	firstNew, isGenerated := s.catalog.nextIDs[t.keySequence()]
 	if isGenerated && !rows.any && slices.Max(rows.keys) < firstNew {
 		// The sequence gave these before the log began.
-		s.print.awaits = appendKeys(s.print.awaits, t.Name, created, rows)
+		s.footprint.awaits = appendKeys(s.footprint.awaits, t.Name, created, rows)
 		return
 	}
-	s.print.await(t.Name, created, rows)
+	s.footprint.await(t.Name, created, rows)
 }
 
 func (s *surveyor) addInsert(t *table, access trace.Access) {
-	f := s.print
+	f := s.footprint
 	given := slices.Concat(access.Keys, access.Set)
 	f.await(t.Name, written, rowSet{})
 	s.holdRows(t, rowSet{})
@@ -332,7 +332,7 @@ func (s *surveyor) addParents(t *table, values []trace.Key, byRow bool) {
 		parent := s.catalog.table(key.Table)
 		rows := parentRows(key, parent, values, byRow)
 		s.awaitCreation(parent, rows)
-		s.print.await(parent.Name, locked, rows)
-		s.print.announce(parent.Name, referred, rows)
+		s.footprint.await(parent.Name, locked, rows)
+		s.footprint.announce(parent.Name, referred, rows)
 	}
 }

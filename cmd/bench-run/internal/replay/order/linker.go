@@ -72,7 +72,7 @@ func (l *Linker) Link(step *Step) []Wait {
 	}
 	waits := l.appendWait(nil, l.definitions)
 	mark := Mark{Lane: step.Lane, Step: lane.linked}
-	if f := step.print; f != nil {
+	if f := step.footprint; f != nil {
 		for _, s := range f.awaits {
 			waits = l.appendWait(waits, l.histories[s])
 		}
@@ -135,10 +135,10 @@ func (l *Linker) endRunning(next *Step) {
 
 // addDraws adds a query to its sequences' histories. Even a long one draws at its start.
 func (l *Linker) addDraws(step *Step, mark Mark) {
-	if step.print == nil {
+	if step.footprint == nil {
 		return
 	}
-	for _, s := range step.print.atEnd {
+	for _, s := range step.footprint.atEnd {
 		if s.topic == drawn {
 			l.add(s, mark)
 		}
@@ -148,7 +148,7 @@ func (l *Linker) addDraws(step *Step, mark Mark) {
 // addEnd adds the events that a query's end makes.
 func (l *Linker) addEnd(step *Step, mark Mark) {
 	lane := &l.lanes[step.Lane]
-	if f := step.print; f != nil {
+	if f := step.footprint; f != nil {
 		for _, s := range f.atEnd {
 			if s.topic != drawn {
 				l.add(s, mark)

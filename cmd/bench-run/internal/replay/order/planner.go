@@ -47,8 +47,8 @@ type Step struct {
 	// one after the other.
 	Lane int
 
-	print *footprint // nil if it has none
-	draw  *draw      // likewise
+	footprint *footprint // nil if it has none
+	draw      *draw      // likewise
 	// place is the position in the log that it counts as having.
 	place int64
 	// endsBlock is set for a COMMIT or ROLLBACK on its own.
@@ -64,14 +64,14 @@ func (s *Step) Size() int {
 			size += perValue + len(*value)
 		}
 	}
-	if s.print != nil {
+	if s.footprint != nil {
 		size *= 3 // The accesses repeat the values, and the footprint has keys for them.
 	}
 	return size
 }
 
 // IsOrdered reports whether the step writes or locks, or takes a snapshot for that.
-func (s *Step) IsOrdered() bool { return s.print != nil }
+func (s *Step) IsOrdered() bool { return s.footprint != nil }
 
 func (s *Step) isLong() bool { return s.End-s.Start >= longQuery && !s.endsBlock }
 
@@ -162,9 +162,9 @@ func (p *Planner) read() error {
 		delete(p.sessions, event.Session)
 		p.freeLanes = append(p.freeLanes, session.lane)
 	case event.Kind == trace.Query && !p.reader.Header.ReadOnly:
-		step.print = session.surveyor.survey(event)
+		step.footprint = session.surveyor.survey(event)
 		step.draw = session.hinter.follow(event)
-		step.endsBlock = event.Ends && event.Begins == nil && step.print == nil
+		step.endsBlock = event.Ends && event.Begins == nil && step.footprint == nil
 	}
 	p.insert(step)
 	return nil
@@ -243,11 +243,11 @@ func (p *Planner) restoreOrderOfIDs() {
 
 // countDraws keeps the predictions of the sequences up to date.
 func (p *Planner) countDraws(step *Step) {
-	if step.print == nil {
+	if step.footprint == nil {
 		return
 	}
 	counted := false
-	for _, s := range step.print.atEnd {
+	for _, s := range step.footprint.atEnd {
 		c := p.counters[s.table]
 		switch {
 		case s.topic != drawn || c == nil:
