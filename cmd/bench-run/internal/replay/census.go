@@ -14,7 +14,7 @@ import (
 )
 
 // surveyedEvents is how much of a trace's beginning says which tables it reads.
-const surveyedEvents = 20_000
+const surveyedEvents = 5000
 
 // countTables returns the rows of the tables that the trace reads. With them, a
 // comparison notices a side that has other data.

@@ -84,9 +84,14 @@ func (f *feeder) read(planner *order.Planner) {
 
 func (f *feeder) close() { close(f.stop) }
 
-// fill fills the window before the run starts.
+// fill fills the window before the run starts, so that a burst of reading cannot
+// delay the first transactions. Without pauses nothing is due, and a little will do.
 func (f *feeder) fill() error {
-	for !f.ended && f.held < f.window {
+	wanted := f.window
+	if !f.player.isPaced() {
+		wanted = queuedBatches * batchBytes
+	}
+	for !f.ended && f.held < wanted {
 		if err := f.hand(<-f.batches); err != nil {
 			return err
 		}
