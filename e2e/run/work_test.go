@@ -199,3 +199,21 @@ func TestWhatIsVariedMustHold(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyTableFailsTheNightlyGate(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	db.Exec("create table t as select generate_series(1, 100)")
+	script := harness.WriteFile(t, "count.sql", "select count(*) from t;")
+	night := func() string { return benchRun(t, db, "-n -t 5 -f", script).MustRun().Stdout }
+	nights := night()
+	db.Exec("truncate t")
+	first := night()
+	nights += first + night()
+	gate := func(more ...string) harness.Result {
+		return harness.Command(t, "bench-agg", append(more, "--trend", "-q", "--max-regression=failed=1%")...).Stdin(nights).Run()
+	}
+	gate().WantStatus(3).WantStderr("invalid: table t has 0 rows")
+	gate("--different-work").WantStatus(0)
+	gate("--accept", onlyRecording(t, first).ID).WantStatus(0)
+}
