@@ -12,5 +12,5 @@ func TestAnEngineThatFindsNothingNeverWins(t *testing.T) {
 	log := harness.Command(t, "bench-kv", "ycsb-c", "--backend=skiplist,null", "--items=500", "--ops=500", "--threads=1", "--repeat=2").
 		Dir(t.TempDir()).MustRun().Stdout
 	harness.Command(t, "bench-agg", "--compare=engine", "-q", "--max-regression=tps=99%").Stdin(log).Run().
-		WantStatus(3).WantStderr("invalid: the hit rate is 0% with engine=null, but 100% with engine=skiplist")
+		WantStatus(3).WantStderr("invalid: the hit rate of get is 0% with engine=null, but 100% with engine=skiplist")
 }

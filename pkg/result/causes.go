@@ -39,8 +39,9 @@ type Cost struct {
 
 // A Tally adds up the time of a run's scripts and steps. The zero value is empty.
 type Tally struct {
-	nanos     map[input.Key]float64 // of the successes
-	counts    map[input.Key]float64 // likewise
+	nanos     map[input.Key]float64    // of the successes
+	counts    map[input.Key]float64    // likewise
+	lookups   map[input.Key]workSample // of a key-value store, by verb
 	succeeded float64
 	failed    float64
 }
@@ -63,6 +64,7 @@ func (t *Tally) Add(entry *input.Entry) {
 	if window, isWindow := entry.Record.(*stream.Window); isWindow {
 		t.nanos[input.Key{Name: window.Name, Step: window.Step}] += entry.Summary.Latency.Sum()
 		t.counts[input.Key{Name: window.Name, Step: window.Step}] += float64(entry.Summary.Latency.Count())
+		t.addLookups(input.Key{Name: window.Name, Step: window.Step}, float64(entry.Summary.Hits), float64(entry.Summary.Misses))
 		if window.Step == "" {
 			t.succeeded += float64(entry.Summary.OK())
 			t.failed += float64(entry.Summary.Failed())

@@ -9,7 +9,6 @@ import (
 
 	morestats "github.com/aclements/go-moremath/stats"
 
-	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -40,7 +39,7 @@ const (
 // A WorkDifference is something that two sides did not have or do alike, beyond the noise.
 type WorkDifference struct {
 	Measure WorkMeasure `json:"measure"`
-	Name    string      `json:"name"`              // of the table or script; empty for the hit rate of a whole run
+	Name    string      `json:"name"`              // of the table, the script or the verb
 	Command int         `json:"command,omitempty"` // of the script, from 1
 	Old     float64     `json:"old"`
 	New     float64     `json:"new"`
@@ -103,7 +102,7 @@ func ratio(a, b float64) float64 {
 // explain the rest.
 func (c *Comparison) workDifferences() []WorkDifference {
 	tables, ownTables := c.tableDifferences()
-	all := slices.Concat(tables, c.commandDifferences(ownTables), c.hitRateDifference())
+	all := slices.Concat(tables, c.commandDifferences(ownTables), c.hitRateDifferences())
 	for i := range all {
 		all[i].Invalidates = all[i].Invalidates && !c.WorkMayDiffer
 	}
@@ -168,27 +167,6 @@ func commandSamples(side *Configuration) map[commandKey][]workSample {
 		}
 	}
 	return samples
-}
-
-// hitRateDifference compares the share of a key-value store's lookups that found their key.
-func (c *Comparison) hitRateDifference() []WorkDifference {
-	lookups := func(side *Configuration) []workSample {
-		var samples []workSample
-		for _, figures := range side.figures(c.Part) {
-			if hits := figures[figure.Hits]; hits+figures[figure.Misses] > 0 {
-				samples = append(samples, workSample{calls: hits + figures[figure.Misses], sum: hits, squares: hits})
-			}
-		}
-		return samples
-	}
-	olds := lookups(c.Old)
-	news := lookups(c.New)
-	if !differBeyondNoise(olds, news) {
-		return nil
-	}
-	d := WorkDifference{Measure: HitRate, Name: c.Part.Name, Old: 100 * pooled(olds).mean(), New: 100 * pooled(news).mean()}
-	d.Invalidates = isFarApart(olds, news)
-	return []WorkDifference{d}
 }
 
 // A workSample sums up what some calls found: rows, or 1 for a hit.

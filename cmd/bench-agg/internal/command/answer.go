@@ -90,7 +90,7 @@ func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*collect.Report, error) {
 	options := j.options.analysis
 	options.Series = !j.options.trend
-	options.Tally = !j.options.trend
+	options.Tally = !j.options.trend || len(j.options.limits) > 0 // A gate checks the hit rates.
 	options.FiguresOnly = j.options.trend
 	report, err := j.collect(ctx, files, &options, collect.Hooks{Window: func(window *collect.Window) error {
 		g.Window(window)
