@@ -28,7 +28,7 @@ func TestAnUpgradeThatChangesAnAnswerIsInvalid(t *testing.T) {
 	current := newDB(t, pgtest.Latest, schema)
 	folder := filepath.Join(t.TempDir(), "suite")
 	harness.Command(t, "bench-capture", "testdata/other-answer.log", "-o", folder).MustRun()
-	for _, work := range [][]string{{"--suite", folder, "-t", "1"}} {
+	for _, work := range [][]string{{"--suite", folder, "-t", "1"}, {"--replay", folder, "--speed", "max"}} {
 		c := verifyTargets(t, old, current, work...)
 		if c.Verdict != "invalid" || len(c.Answers.Different) != 1 || !strings.Contains(c.Reason, c.Answers.Different[0].Name) {
 			t.Errorf("%s: the verdict is %s: %s", work[0], c.Verdict, c.Reason)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/internal/ini"
@@ -35,6 +36,14 @@ func (s *Suite) runKeys() keys {
 		"captured":          either(&run.Captured, "true", "false"),
 		"read_only":         either(&run.ReadOnly, "true", "false"),
 		"pipelines":         either(&run.OptionalPipelines, "optional", "required"),
+		"left_out_percent": func(setting ini.Setting) error {
+			share, err := strconv.ParseFloat(setting.Value, 64)
+			if err != nil || !(0 <= share && share <= 100) {
+				return errors.New("want a number from 0 to 100")
+			}
+			run.LeftOutPercent = &share
+			return nil
+		},
 		"per_minute": func(setting ini.Setting) error {
 			if run.PerMinute = setting.Value; s.texts["scripts/"+setting.Value+".sql"] == "" {
 				return errors.New("want a script that is in a mix")

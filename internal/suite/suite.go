@@ -76,6 +76,8 @@ type RunDefaults struct {
 	ContinueOnError bool
 	ReadOnly        bool // every transaction is made read-only
 	Captured        bool // the scripts come from a log, and a run must check that they still work
+	// LeftOutPercent is the share of a log's statements that the scripts lack, or nil.
+	LeftOutPercent *float64
 	// OptionalPipelines means that the scripts do the same without their
 	// pipelines, which the simple protocol lacks.
 	OptionalPipelines bool

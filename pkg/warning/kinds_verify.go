@@ -1,4 +1,7 @@
 package warning
 
-// SequencesExposed means that bench-run --verify cannot undo what it draws from some sequences.
-const SequencesExposed Kind = "sequences_exposed"
+// The kinds that bench-run --verify prints.
+const (
+	SequencesExposed Kind = "sequences_exposed" // What it draws from some sequences cannot be undone.
+	Unverified       Kind = "unverified"        // The work has more statements than it compares.
+)

@@ -39,12 +39,24 @@ func reasons(c *traffic.Coverage) []statement.Reason {
 	})
 }
 
-// report says what the suite covers. It holds no logged value.
-func report(path string, suite *folder.Suite, c *traffic.Coverage, traced *trace.Header) string {
+// capturedAmount returns what the scripts and the sessions' set-up cover.
+func capturedAmount(suite *folder.Suite, c *traffic.Coverage) traffic.Amount {
 	captured := c.Setup
 	for _, s := range suite.Shapes {
 		captured.Add(s.Amount)
 	}
+	return captured
+}
+
+// leftOutPercent returns the share of the log's statements that they do not.
+func leftOutPercent(suite *folder.Suite, c *traffic.Coverage) float64 {
+	leftOut := max(c.Seen.Statements-capturedAmount(suite, c).Statements, 0)
+	return 100 * float64(leftOut) / float64(max(c.Seen.Statements, 1))
+}
+
+// report says what the suite covers. It holds no logged value.
+func report(path string, suite *folder.Suite, c *traffic.Coverage, traced *trace.Header) string {
+	captured := capturedAmount(suite, c)
 	load, options := describeLoad(captured, c)
 	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "./") && !strings.HasPrefix(path, "../") {
 		path = "./" + path

@@ -66,6 +66,7 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 		setup.Settle("search_path")
 	}
 	suite.Names = folder.Names(suite.Shapes)
+	suite.LeftOutPercent = leftOutPercent(suite, coverage)
 	suite.Report = report(o.folder, suite, coverage, &header)
 	// A signal has ended a pipe's writer, and what came before is wanted.
 	if ctx.Err() != nil {

@@ -41,6 +41,8 @@ type Suite struct {
 	// SetsPath makes each script set the search_path that its transaction had.
 	SetsPath bool
 	Report   string
+	// LeftOutPercent is the share of the log's statements that the scripts lack.
+	LeftOutPercent float64
 	// SaveTrace writes the trace into the folder.
 	SaveTrace func(ctx context.Context, folder string) error
 
@@ -134,6 +136,7 @@ func (s *Suite) manifest() string {
 	text = ini.AppendSetting(text, "description", "Captured from a server's log")
 	text = append(text, "\n[run]\n# bench-run checks that the scripts still do what the log's transactions did.\n"...)
 	text = ini.AppendSetting(text, "captured", "true")
+	text = ini.AppendSetting(text, "left_out_percent", strconv.FormatFloat(s.LeftOutPercent, 'g', 4, 64))
 	text = append(text, "# Drawn at random, some transactions collide with others.\n"...)
 	text = ini.AppendSetting(text, "continue_on_error", "true")
 	text = ini.AppendSetting(text, "protocol", s.Protocol)

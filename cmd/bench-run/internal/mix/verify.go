@@ -2,9 +2,9 @@ package mix
 
 import (
 	"context"
+	"fmt"
 	"hash/fnv"
 	"io"
-	"strconv"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
@@ -13,6 +13,7 @@ import (
 	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/random"
 	"github.com/benchpipe/benchpipe/internal/script"
+	"github.com/benchpipe/benchpipe/internal/suite"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 )
 
@@ -63,21 +64,51 @@ func (c *clients) Verify(ctx context.Context, pass *verify.Pass) error {
 		return err
 	}
 	defer p.session.Close(ctx)
+	if chosen := c.work.options.Suite; chosen != nil {
+		pass.LeftOutPercent = chosen.Run.LeftOutPercent
+		if err := ignoreLoadTime(ctx, p.session, c.work.bindSuite(c.database, c.tables.Scale)); err != nil {
+			return err
+		}
+	}
 
 	for number, s := range p.workload.Scripts {
 		if s.Weight == 0 {
 			continue
 		}
+		drawsValues := false
 		for i := range s.Commands {
 			if s.Commands[i].Kind == script.SQL {
 				pass.Expect(s.Label, i+1, s.Commands[i].Text)
+			} else {
+				drawsValues = true
 			}
 		}
-		err := pass.Sample(ctx, p.session, s.Label, func(turn int) error {
+		err := pass.Sample(ctx, p.session, s.Label, drawsValues, func(turn int) error {
 			p.variables.Random = turnSource(seed, number, turn)
 			return p.run(ctx, number, turn)
 		})
 		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ignoreLoadTime keeps two loads of a suite from differing by when they were made.
+func ignoreLoadTime(ctx context.Context, session *verify.Session, instance *suite.Instance) error {
+	tables, err := instance.Tables()
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if table.Rows == 0 {
+			continue
+		}
+		rows, err := instance.Rows(table)
+		if err != nil {
+			continue // bench-init cannot have loaded it.
+		}
+		if err := session.Ignore(ctx, table.Name, rows.ClockColumns()); err != nil {
 			return err
 		}
 	}
@@ -105,7 +136,7 @@ func (p *scriptPass) setVariables(symbols *expr.Symbols, seed uint64) error {
 // one side then leaves the next alike on all, and no measured run repeats them.
 func turnSource(seed uint64, script, turn int) random.Source {
 	hash := fnv.New64a()
-	_, _ = io.WriteString(hash, strconv.FormatUint(seed, 10)+" "+strconv.Itoa(script)+" "+strconv.Itoa(turn))
+	_, _ = fmt.Fprint(hash, seed, script, turn)
 	return random.New(hash.Sum64())
 }
 

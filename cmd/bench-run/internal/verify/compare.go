@@ -186,7 +186,8 @@ func (v *Verifier) divergences(earlier, later int) []divergence {
 			if theirs == nil || !ours.syntax.writes {
 				continue
 			}
-			if cause, _ := judge(theirs, ours); cause != "" && !cause.Counts() {
+			differs := difference(&theirs.answer, &ours.answer, false) != ""
+			if cause, _ := judge(theirs, ours); differs && !cause.Counts() {
 				found = append(found, divergence{ours, s.tables})
 			}
 		}

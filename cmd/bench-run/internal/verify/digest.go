@@ -156,10 +156,15 @@ func appendValue(row, text []byte) []byte {
 	return append(binary.AppendUvarint(row, uint64(len(text))+1), text...)
 }
 
+// ignoredType stands for that of a column whose values are not compared. No type has this OID.
+const ignoredType = 0
+
 // canonical spells equal values alike. Versions differ in the zeros that end a
 // computed numeric, and servers in the time zone in which they show a moment.
 func canonical(text []byte, columnType uint32) []byte {
 	switch columnType {
+	case ignoredType:
+		return text[:0] // which is nil only if text is
 	case pgtype.NumericOID:
 		if bytes.ContainsRune(text, '.') {
 			return bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte("."))

@@ -9,14 +9,18 @@ import (
 )
 
 const (
-	// A script runs mostTurns times, or as often as it can within turnBudget. If
-	// its values vary, it runs at least fewestTurns times.
+	// A script runs mostTurns times, or as often as it can within turnBudget. It
+	// runs at least once, and at least fewestTurns times if it draws values.
 	mostTurns   = 50
 	fewestTurns = 3
 	turnBudget  = 2 * time.Second
 
-	// mostCalls of one statement are compared. Later ones only run.
-	mostCalls = 1000
+	// These bound the memory of a pass. A call beyond them only runs. Once a pass has
+	// recorded manyCalls, it records only the first fewCalls of each statement.
+	mostStatements = 10_000
+	mostCalls      = 1000
+	manyCalls      = 100_000
+	fewCalls       = 10
 	// evidenceBudget is the memory of one pass for showing rows and values.
 	evidenceBudget = 32 << 20
 )
@@ -25,6 +29,9 @@ const (
 type Pass struct {
 	// LeftOutPercent may be set by a work that comes from a log.
 	LeftOutPercent *float64
+	// IsAlone may be set by a work that has several sessions on a copy. A lock that
+	// one of them waits for is then another's, which cannot go on to release it.
+	IsAlone bool
 
 	side     Side
 	base     *Pass // nil in the first pass
@@ -34,13 +41,15 @@ type Pass struct {
 	order      []stream.StatementID
 	turns      map[string]int // how often each script ran
 	indexes    indexUsage
+	ignored    map[tableColumn]bool
 	evidence   int // the bytes kept of it
 
 	// These count through the pass.
 	transactions int
 	sent         int
-	// varied is set when a statement is sent with other values than at first.
-	varied bool
+	recorded     int
+	// unrecorded are the statements beyond mostStatements, counted by their calls.
+	unrecorded int
 }
 
 // A statement is what a pass has seen of one.
@@ -82,7 +91,7 @@ type call struct {
 }
 
 func newPass(side Side) *Pass {
-	return &Pass{side: side, statements: map[stream.StatementID]*statement{}, turns: map[string]int{}}
+	return &Pass{side: side, statements: map[stream.StatementID]*statement{}, turns: map[string]int{}, ignored: map[tableColumn]bool{}}
 }
 
 // IsFirst reports whether no pass came before. A work keeps what it draws from
@@ -106,10 +115,22 @@ func (p *Pass) record(id stream.StatementID) *statement {
 	s := p.statements[id]
 	if s == nil {
 		s = &statement{byPlace: map[place]*call{}}
-		p.statements[id] = s
-		p.order = append(p.order, id)
+		if len(p.order) < mostStatements {
+			p.statements[id] = s
+			p.order = append(p.order, id)
+		}
 	}
 	return s
+}
+
+// hasRoomFor reports whether another call of a statement is to be recorded.
+func (p *Pass) hasRoomFor(id stream.StatementID) bool {
+	s := p.statements[id]
+	if s == nil {
+		p.unrecorded++
+		return false
+	}
+	return len(s.calls) < fewCalls || len(s.calls) < mostCalls && p.recorded < manyCalls
 }
 
 // find returns the record of a statement, which is empty if it never came.
@@ -122,11 +143,14 @@ func (p *Pass) find(id stream.StatementID) *statement {
 
 // Sample runs a script several times on a session, each time as a transaction of
 // the pass. The first pass decides how often. A turn must draw its values from
-// its number alone.
-func (p *Pass) Sample(ctx context.Context, session *Session, name string, run func(turn int) error) error {
+// its number alone, and drawsValues says whether it draws any.
+func (p *Pass) Sample(ctx context.Context, session *Session, name string, drawsValues bool, run func(turn int) error) error {
 	started := time.Now()
-	p.varied = false
-	for turn := 0; p.wantsTurn(name, turn, time.Since(started)); turn++ {
+	fewest := 1
+	if drawsValues {
+		fewest = fewestTurns
+	}
+	for turn := 0; p.wantsTurn(name, turn, fewest, time.Since(started)); turn++ {
 		session.Begin()
 		if err := run(turn); err != nil {
 			return err
@@ -139,15 +163,11 @@ func (p *Pass) Sample(ctx context.Context, session *Session, name string, run fu
 	return session.creditScans(ctx, name)
 }
 
-func (p *Pass) wantsTurn(name string, turn int, spent time.Duration) bool {
-	switch {
-	case p.base != nil:
+func (p *Pass) wantsTurn(name string, turn, fewest int, spent time.Duration) bool {
+	if p.base != nil {
 		return turn < p.base.turns[name]
-	case spent < turnBudget:
-		return turn < mostTurns
 	}
-	// Only a second turn shows whether the values vary.
-	return turn < 2 || p.varied && turn < fewestTurns
+	return turn < fewest || turn < mostTurns && spent < turnBudget
 }
 
 // keep reports whether there is room for so many bytes of evidence, and takes it.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
@@ -87,6 +88,9 @@ func refusal(conn *pgconn.PgConn, err error) *pgconn.PgError {
 func aside(ctx context.Context, conn *pgconn.PgConn, settings string, do func() error) error {
 	begin := "SAVEPOINT benchpipe_aside;"
 	end := "ROLLBACK TO benchpipe_aside; RELEASE benchpipe_aside"
+	if conn.TxStatus() == failedBlock {
+		return &pgconn.PgError{Code: pgerrcode.InFailedSQLTransaction, Message: "the transaction has failed"}
+	}
 	if conn.TxStatus() == idle {
 		begin = "BEGIN;"
 		end = "ROLLBACK"

@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	// lockPatience is how long a statement waits for another session's lock.
-	lockPatience = 5 * time.Second
+	// A statement waits lockPatience for a lock, or ownLockPatience if the pass is alone.
+	lockPatience    = 5 * time.Second
+	ownLockPatience = 100 * time.Millisecond
 	// A tie-break may take tieBreakFactor times as long as its statement, and leastTieBreak more.
 	tieBreakFactor = 5
 	leastTieBreak  = 2 * time.Second
@@ -31,6 +32,8 @@ type Session struct {
 	conn    *pgconn.PgConn
 	sandbox *sandbox // nil if the pass commits
 
+	// settings are the commands that give the session its limits.
+	settings      string
 	planCacheMode string
 	transaction   int
 	// occurrences counts the calls of each statement in the current transaction.
@@ -75,19 +78,23 @@ func (s *Session) open(ctx context.Context, readOnly bool) error {
 	if side.Disposable {
 		scope = "SESSION"
 	}
-	settings := fmt.Sprintf("SET %s lock_timeout = %d;", scope, lockPatience.Milliseconds())
+	patience := lockPatience
+	if s.pass.IsAlone {
+		patience = ownLockPatience
+	}
+	s.settings = fmt.Sprintf("SET %s lock_timeout = %d;", scope, patience.Milliseconds())
 	if side.Timeout > 0 {
-		settings += fmt.Sprintf("SET %s statement_timeout = %d;", scope, max(side.Timeout.Milliseconds(), 1))
+		s.settings += fmt.Sprintf("SET %s statement_timeout = %d;", scope, max(side.Timeout.Milliseconds(), 1))
+	}
+	if side.Disposable && readOnly {
+		s.settings += "SET default_transaction_read_only = on;"
 	}
 	var err error
-	switch {
-	case !side.Disposable:
-		s.sandbox = &sandbox{conn: s.conn, settings: settings, warn: side.Warn, mayWrite: !readOnly}
+	if side.Disposable {
+		err = exec(ctx, s.conn, s.settings)
+	} else {
+		s.sandbox = &sandbox{conn: s.conn, settings: s.settings, warn: side.Warn, mayWrite: !readOnly}
 		err = s.sandbox.open(ctx)
-	case readOnly:
-		err = exec(ctx, s.conn, settings+"SET default_transaction_read_only = on")
-	default:
-		err = exec(ctx, s.conn, settings)
 	}
 	if err != nil {
 		return err
@@ -198,8 +205,7 @@ func (s *Session) runStatement(ctx context.Context, id stream.StatementID, r req
 			}
 		}
 	}
-	isRecorded := len(record.calls) < mostCalls
-	if !isRecorded {
+	if !pass.hasRoomFor(id) {
 		_, err := s.execute(ctx, id, r, c)
 		return c, err
 	}
@@ -232,7 +238,6 @@ func (p *Pass) add(record *statement, r request, c *call) {
 	c.syntax.sums = c.syntax.sums || record.aggregates
 	c.syntax.readsCatalog = c.syntax.readsCatalog || record.readsCatalog || c.syntax.asksIdentity && len(record.tables) == 0
 	sql := r.withValues()
-	p.varied = p.varied || len(record.calls) > 0 && record.calls[0].sql != sql
 	if p.keep(len(sql) + c.answer.evidence.size()) {
 		c.sql = sql
 	} else {
@@ -240,6 +245,7 @@ func (p *Pass) add(record *statement, r request, c *call) {
 	}
 	record.calls = append(record.calls, c)
 	record.byPlace[c.place] = c
+	p.recorded++
 }
 
 // allowWrites makes the sandbox writable, unless it is or must not be.
@@ -272,11 +278,20 @@ func (s *Session) execute(ctx context.Context, id stream.StatementID, r request,
 		c.answer.fail(&pgconn.PgError{Code: pgerrcode.FeatureNotSupported, Message: "--verify does not run COPY"})
 	case box != nil && r.kind >= setsMode:
 		err = box.control(ctx, r)
+	case sqlscan.Is(r.firstWord(), "deallocate"):
+		// It may name a statement that the client prepared and we did not. No rollback undoes it.
+		err = aside(ctx, s.conn, "", func() error { return exec(ctx, s.conn, r.sql) })
+		if refusal(s.conn, err) != nil {
+			err = nil
+		}
 	default:
 		digest := &digester{answer: c.answer, gathers: c.syntax.gathers}
-		err = digest.read(r.send(ctx, s.conn, r.sql), c.captured)
+		err = digest.read(r.send(ctx, s.conn, r.sql), s.pass.ignored, c.captured)
 		c.answer = digest.answer
 		columnTypes = digest.types
+		if err == nil && sqlscan.Is(r.firstWord(), "set", "reset", "discard") {
+			err = exec(ctx, s.conn, s.settings) // Without its limits, the pass could wait for ever.
+		}
 	}
 	if refused := refusal(s.conn, err); refused != nil {
 		c.answer.fail(refused)
@@ -306,12 +321,16 @@ func (a *answer) fail(refused *pgconn.PgError) {
 }
 
 // read digests a result, and puts its last row into last unless that is nil.
-func (d *digester) read(result *pgconn.ResultReader, last *Row) error {
+func (d *digester) read(result *pgconn.ResultReader, ignored map[tableColumn]bool, last *Row) error {
 	if last != nil {
 		*last = Row{}
 	}
 	for _, field := range result.FieldDescriptions() {
-		d.types = append(d.types, field.DataTypeOID)
+		columnType := field.DataTypeOID
+		if ignored[tableColumn{field.TableOID, field.TableAttributeNumber}] {
+			columnType = ignoredType
+		}
+		d.types = append(d.types, columnType)
 		if last != nil {
 			last.Columns = append(last.Columns, field.Name)
 		}
@@ -341,7 +360,7 @@ func (s *Session) breakTies(ctx context.Context, record *statement, r request, p
 	}
 	digest := &digester{gathers: parsed.gathers}
 	sql := parsed.withTiesBroken(sortableColumns(columnTypes))
-	err := aside(ctx, s.conn, settings, func() error { return digest.read(r.send(ctx, s.conn, sql), nil) })
+	err := aside(ctx, s.conn, settings, func() error { return digest.read(r.send(ctx, s.conn, sql), s.pass.ignored, nil) })
 	switch {
 	case err == nil:
 		c.tieBroken = new(digest.answer)
@@ -359,7 +378,7 @@ func sortableColumns(types []uint32) []int {
 	var plain, texts []int
 	for i, columnType := range types {
 		switch columnType {
-		case pgtype.JSONOID, pgtype.JSONArrayOID, pgtype.XMLOID, pgtype.PointOID, pgtype.PolygonOID, pgtype.BoxOID:
+		case ignoredType, pgtype.JSONOID, pgtype.JSONArrayOID, pgtype.XMLOID, pgtype.PointOID, pgtype.PolygonOID, pgtype.BoxOID:
 		case pgtype.TextOID, pgtype.VarcharOID, pgtype.BPCharOID:
 			texts = append(texts, i+1)
 		default:

@@ -109,10 +109,10 @@ var (
 	randomFunctions = []string{"random", "random_normal", "array_shuffle", "array_sample"}
 	// Unlike other functions whose names begin with "pg_", these say nothing about the server.
 	innocentPrefixes = []string{"pg_sleep", "pg_advisory", "pg_try_advisory", "pg_notify", "pg_typeof", "pg_input_", "pg_size_pretty"}
-	systemWords      = []string{"information_schema", "ctid", "xmin", "xmax", "tableoid"}
-	identityWords    = []string{"version", "current_database", "current_catalog", "current_schema", "current_schemas", "current_setting",
-		"current_user", "session_user", "current_role", "user", "system_user", "inet_server_addr", "inet_server_port", "inet_client_addr",
-		"inet_client_port", "txid_current", "oid", "regclass", "regtype", "regproc", "to_regclass", "to_regtype", "format_type", "obj_description", "col_description"}
+	systemWords      = []string{"information_schema", "ctid", "xmin", "xmax", "tableoid", "current_database", "current_catalog",
+		"inet_server_addr", "inet_server_port", "inet_client_addr", "inet_client_port", "txid_current"}
+	identityWords = []string{"current_schema", "current_schemas", "current_setting", "current_user", "session_user", "current_role",
+		"user", "system_user", "oid", "regclass", "regtype", "regproc", "to_regclass", "to_regtype", "obj_description", "col_description"}
 )
 
 // parse reads as much of one statement as its keywords and parentheses show.
@@ -178,7 +178,8 @@ func (s *syntax) noteWord(previous, word, next string) {
 		s.sums = true
 	case isCall && slices.Contains(randomFunctions, word), word == "tablesample":
 		s.drawsRandom = true
-	case startsWith("pg_") && word != "pg_catalog" && !slices.ContainsFunc(innocentPrefixes, startsWith), slices.Contains(systemWords, word):
+	case startsWith("pg_") && word != "pg_catalog" && !slices.ContainsFunc(innocentPrefixes, startsWith), slices.Contains(systemWords, word),
+		isCall && word == "version":
 		s.readsCatalog = true
 	case slices.Contains(identityWords, word):
 		s.asksIdentity = true

@@ -71,6 +71,10 @@ func (v *Verifier) Conclude() []*stream.Verification {
 		for _, statement := range statements {
 			verification.Statements = append(verification.Statements, v.conclude(statement, number))
 		}
+		if pass.unrecorded > 0 {
+			pass.side.Warn(warning.New(warning.Unverified, "",
+				"--verify compares at most %d different statements, and ran %d calls of others unchecked", mostStatements, pass.unrecorded))
+		}
 		all = append(all, verification)
 	}
 	fit(all)
