@@ -122,14 +122,15 @@ func DescribeAnswers(answers *result.Answers) string {
 	default:
 		text = fmt.Sprintf("The same answers to all %s that were compared.", study.Plural(compared, "statement"))
 	}
+	if count := len(answers.FailedAlike); count > 0 {
+		text += fmt.Sprintf(" The equal ones include %d that always failed on both sides.", count)
+	}
 	var rest []string
-	for _, group := range []struct {
-		entries []result.AnswerEntry
-		words   string
-	}{{answers.Unstable, "unstable"}, {answers.NotCounted, "not counted"}, {answers.FailedAlike, "equal only in failing"}} {
-		if len(group.entries) > 0 {
-			rest = append(rest, fmt.Sprint(len(group.entries), " ", group.words))
-		}
+	if count := len(answers.Unstable); count > 0 {
+		rest = append(rest, fmt.Sprint(count, " unstable"))
+	}
+	if count := len(answers.NotCounted); count > 0 {
+		rest = append(rest, fmt.Sprint(count, " not counted"))
 	}
 	if len(rest) > 0 {
 		text += " Besides: " + strings.Join(rest, ", ") + "."

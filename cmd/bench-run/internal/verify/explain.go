@@ -84,6 +84,9 @@ func (s *Session) explainAs(ctx context.Context, id stream.StatementID, r reques
 	shape := shaper{indexes: &s.pass.indexes, record: record, name: id.Name}
 	nodes := shape.nodes(root, 0, "")
 	nodes = nodes[:min(len(nodes), mostNodes)]
+	if record.readsCatalog && len(record.tables) == 0 {
+		return nil // No two servers have the same catalogs, and no user tunes them.
+	}
 
 	sample := stream.PlanSample{Call: len(record.calls)}
 	// An INSERT's blocks say little, and running it twice would use up its sequence's

@@ -103,8 +103,31 @@ func (s *Session) open(ctx context.Context, readOnly bool) error {
 	if err == nil && len(mode) == 1 {
 		s.planCacheMode = mode[0][0]
 	}
-	if s.pass.indexes.relations == nil {
-		return s.readRelations(ctx)
+	if isFirst := s.pass.indexes.relations == nil; !isFirst {
+		return nil
+	}
+	if side.Disposable && !readOnly {
+		if err := s.stopAutovacuum(ctx); err != nil {
+			return err
+		}
+	}
+	return s.readRelations(ctx)
+}
+
+// stopAutovacuum keeps a copy's statistics as they are. They would otherwise change
+// at another moment in each pass, and the plans with them.
+func (s *Session) stopAutovacuum(ctx context.Context) error {
+	tables, err := queryAside(ctx, s.conn, `select c.oid::pg_catalog.regclass from `+userRelations+`
+		where c.relkind = 'r' and pg_catalog.pg_has_role(c.relowner, 'usage')`)
+	if err != nil {
+		return fmt.Errorf("cannot list the tables: %w", err)
+	}
+	for _, table := range tables {
+		// The lock may be that of a worker, which gives way after deadlock_timeout.
+		sql := fmt.Sprintf("SET LOCAL lock_timeout = %d; ALTER TABLE %s SET (autovacuum_enabled = off)", lockPatience.Milliseconds(), table[0])
+		if err := exec(ctx, s.conn, sql); err != nil && refusal(s.conn, err) == nil {
+			return err
+		}
 	}
 	return nil
 }
