@@ -145,8 +145,8 @@ func TestChildRowsShowWhichInsertCameFirst(t *testing.T) {
 	log.run(2, "begin")
 	log.run(1, "insert into orders (ref) values ('a') returning id")
 	log.run(2, "insert into orders (ref) values ('b') returning id")
-	log.run(1, "insert into lines (order_id, ref) values (2, 'a')", "commit")
-	log.run(2, "insert into lines (order_id, ref) values (1, 'b')", "commit")
+	log.run(1, "insert into lines values (2, 'a')", "commit")
+	log.run(2, "insert into lines values (1, 'b')", "commit")
 	replayFaithfully(t, db, log.capture(t))
 	wantRows(t, db, "select count(*) from lines join orders on id = order_id and lines.ref = orders.ref", "2")
 }

@@ -123,6 +123,9 @@ type Access struct {
 	// Set lists the columns that an Update assigns, with the value if that is plain.
 	// For an Insert it lists the named columns that are neither among Keys nor DEFAULT.
 	Set []Key `json:"set,omitempty"`
+	// Unnamed has the columns of an Insert that names none, with any values as in
+	// Keys. Their Column is their position, from "1". One that is DEFAULT is left out.
+	Unnamed []Key `json:"unnamed,omitempty"`
 	// Rows counts the rows of an Insert, or is 0 if the text does not show them.
 	Rows int `json:"rows,omitempty"`
 }

@@ -14,6 +14,11 @@ func (r *Result) idleWrites() []stream.Work {
 		fewestCalls = 5
 		emptyShare  = 0.9
 	)
+	if r.Details.Replay != nil {
+		// A replay's names tell outcomes apart, such as a version check that lost.
+		// It judges its writes by table instead.
+		return nil
+	}
 	var idle []stream.Work
 	for _, work := range r.Details.Work {
 		if work.Write && work.Calls >= fewestCalls && float64(work.Empty) >= emptyShare*float64(work.Calls) {

@@ -2,6 +2,7 @@ package statement
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/internal/trace"
@@ -145,14 +146,21 @@ func (q sql) findInserted(m *mention) {
 		}
 	}
 	for c, items := range byColumn {
+		isGiven := func(item span) bool { return !q.is(item.from, " default ") }
+		values := q.plainValues(items)
+		if len(values) != m.Rows {
+			values = nil
+		}
 		if c >= len(columns) {
 			q.place(items, Place{Use: Inserted, Table: m.Table, Position: c + 1})
+			if slices.ContainsFunc(items, isGiven) {
+				m.Unnamed = append(m.Unnamed, trace.Key{Column: strconv.Itoa(c + 1), Values: values})
+			}
 			continue
 		}
 		column := q.at(columns[c].from).unquoted()
 		q.place(items, Place{Use: Inserted, Table: m.Table, Column: column, Position: c + 1})
-		isGiven := func(item span) bool { return !q.is(item.from, " default ") }
-		if values := q.plainValues(items); len(values) > 0 && len(values) == m.Rows {
+		if len(values) > 0 {
 			m.Keys = append(m.Keys, trace.Key{Column: column, Values: values})
 		} else if m.Rows == 0 || slices.ContainsFunc(items, isGiven) {
 			m.Set = append(m.Set, trace.Key{Column: column})

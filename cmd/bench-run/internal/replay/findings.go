@@ -99,6 +99,12 @@ func (p *player) warn(run *load.Run, result *load.Result) {
 		run.Warn(warning.New(warning.LockedOut, "", "%d statements were cancelled, because they waited longer than --grace for locks "+
 			"that the replay could not release; a session outside the replay may hold them", p.tally.lockedOut))
 	}
+	for _, count := range p.tally.mostUnmatched() {
+		if count.isIdle() {
+			run.Warn(warning.New(warning.IdleWrite, count.String(), "%s matched no row in %d of %d calls; "+
+				"unless that was so in the log too, the figures are better than real writes would give, and %s", count, count.unmatched, count.calls, wrongMoment))
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.tally.overridden)) {
 		run.Warn(warning.New(warning.SettingOverridden, name, "the log sets %s; the replay undid that, so that the varied values hold", name))
 	}

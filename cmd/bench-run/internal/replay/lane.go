@@ -50,6 +50,8 @@ type lane struct {
 	// sent is when the current query was, and nextCheck is when the watchdog looks at it.
 	sent      time.Duration
 	nextCheck time.Duration
+	// lockedOutSince is when the watchdog first saw it wait for a lock that the replay cannot release, or 0.
+	lockedOutSince time.Duration
 
 	txn transaction
 }
@@ -129,7 +131,7 @@ func (l *lane) end() {
 
 func (l *lane) dropQueue() {
 	for _, step := range l.queue {
-		if step.Begins != nil && l.isBacklog(l.due(step.Start), l.lastStart()) {
+		if step.Begins != nil && !l.isStopped() && l.isBacklog(l.due(step.Start), l.lastStart()) {
 			l.tally.backlog++
 		}
 		l.feeder.release(step.Step)

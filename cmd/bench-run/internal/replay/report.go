@@ -40,7 +40,7 @@ func (p *player) report(result *load.Result) string {
 	line("fidelity: %s of the transactions ended as they did in the log", formatFidelity(t.fidelity()))
 	line("writes that matched no row: %d of %d", unmatched, writes)
 	for _, count := range t.mostUnmatched() {
-		line(" - %s: %d of %d", strings.TrimSpace(count.verb+" "+count.table), count.unmatched, count.calls)
+		line(" - %s: %d of %d", count, count.unmatched, count.calls)
 	}
 	line("%s", p.describeOrder())
 	line("tps = %f", result.TPS())

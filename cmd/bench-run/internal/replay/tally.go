@@ -3,6 +3,7 @@ package replay
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
@@ -65,6 +66,15 @@ type writeCount struct {
 	writeKind
 	calls     int64
 	unmatched int64
+}
+
+// String names the writes, as in "UPDATE orders".
+func (k writeKind) String() string { return strings.TrimSpace(k.verb + " " + k.table) }
+
+// isIdle reports whether the writes hardly ever matched a row.
+func (c *writeCount) isIdle() bool {
+	const fewestCalls, unmatchedShare = 5, 0.9
+	return c.calls >= fewestCalls && float64(c.unmatched) >= unmatchedShare*float64(c.calls)
 }
 
 func newTally(header *trace.Header) tally {

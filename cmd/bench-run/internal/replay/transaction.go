@@ -111,6 +111,7 @@ func (l *lane) send(step linkedStep) bool {
 	l.activity = awaitsServer
 	l.sent = now
 	l.nextCheck = now + firstCheck
+	l.lockedOutSince = 0
 	result := l.conn.Send(query, nil)
 	l.activity = other
 	t.answering += l.worker.Now() - now

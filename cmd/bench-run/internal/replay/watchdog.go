@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -157,8 +158,9 @@ func (w *watchdog) check() {
 // unblock does what it can for a query, and reports false if only cancelling it would end its wait.
 func (w *watchdog) unblock(s *sighting, running map[*lane]*sighting) bool {
 	step := s.lane.queue[0]
-	overdue := w.worker.Now() - s.sent - (step.End - step.Start)
-	if !s.isKnown && overdue > blindLimit {
+	logged := step.End - step.Start
+	now := w.worker.Now()
+	if !s.isKnown && now-s.sent > logged+blindLimit {
 		for _, waiter := range s.lane.waiters {
 			w.excuse(waiter)
 		}
@@ -169,12 +171,17 @@ func (w *watchdog) unblock(s *sighting, running map[*lane]*sighting) bool {
 		case holder.activity == awaitsOrder && w.waitsFor(holder, s.lane, running, map[*lane]bool{}):
 			w.excuse(holder)
 			// The holder's next query may well close the same cycle.
-			s.lane.nextCheck = w.worker.Now()
+			s.lane.nextCheck = now
 		case holder.activity == awaitsSteps:
 			mayEnd = w.feeder.widen() && mayEnd
 		}
 	}
-	return mayEnd || overdue < w.options.Grace
+	if mayEnd {
+		s.lane.lockedOutSince = 0
+		return true
+	}
+	s.lane.lockedOutSince = cmp.Or(s.lane.lockedOutSince, now)
+	return now-s.lane.lockedOutSince < logged+w.options.Grace
 }
 
 // waitsFor reports whether one lane waits for another, through any order and locks.

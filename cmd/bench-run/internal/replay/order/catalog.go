@@ -5,8 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/benchpipe/benchpipe/internal/trace"
 )
 
 // A Catalog is what the order needs to know of a database's schema.
@@ -32,6 +35,7 @@ type table struct {
 	Root string
 	// Definition is the query of a view.
 	Definition string
+	Columns    []string // in the order of an insert that names none
 	// Key is the primary key, if there is one.
 	Key []column
 	// Uniques are the unique indexes and exclusion constraints, the primary key included.
@@ -108,6 +112,9 @@ with schemas as (
 ), facts as (
   select indrelid as relid, 'uniques' as kind, json_agg(json_build_object('columns', columns, 'plain', plain)) as list
   from uniques group by 1
+  union all
+  select attrelid, 'columns', json_agg(attname order by attnum)
+  from pg_attribute where attrelid in (select oid from relations) and attnum > 0 and not attisdropped group by 1
   union all
   select indrelid, 'key', columns from uniques where indisprimary
   union all
@@ -225,6 +232,9 @@ func (t *table) absorb(other *table) {
 	if t.Definition != other.Definition {
 		t.Definition += "\n" + other.Definition
 	}
+	if !slices.Equal(t.Columns, other.Columns) {
+		t.Columns = nil
+	}
 	if len(t.Uniques)+len(other.Uniques) > 0 {
 		t.Uniques = []uniqueIndex{{Plain: false}}
 	}
@@ -255,6 +265,30 @@ func (c *Catalog) table(name string) *table {
 		return t
 	}
 	return &table{Name: name, Root: name, Uniques: []uniqueIndex{{Plain: false}}}
+}
+
+// nameColumns moves the values of a query's inserts that name no columns to their Keys and Set.
+func (c *Catalog) nameColumns(query *trace.Event) {
+	for i := range query.Accesses {
+		access := &query.Accesses[i]
+		t := c.tables[access.Table]
+		// A partition may have its columns in another order.
+		if t == nil || t.Name != access.Table || len(access.Unnamed) == 0 {
+			continue
+		}
+		for _, key := range access.Unnamed {
+			position, _ := strconv.Atoi(key.Column) // Anything else gives 0.
+			if position < 1 || position > len(t.Columns) {
+				continue
+			}
+			key.Column = t.Columns[position-1]
+			if len(key.Values) > 0 {
+				access.Keys = append(access.Keys, key)
+			} else {
+				access.Set = append(access.Set, key)
+			}
+		}
+	}
 }
 
 // keySequence returns the sequence that gives a table's primary key, or "".

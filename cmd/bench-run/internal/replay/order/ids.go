@@ -161,7 +161,8 @@ func (c *counter) drewEarlier(pending []*Step) int {
 		case isKnown && hasOwnID && id < lowestID:
 			best = i
 			lowestID = id
-		case !isKnown && unhinted == 0 && rival.Start <= first.End+clockStep:
+		case !isKnown && unhinted == 0 && (rival.Start <= first.End+clockStep || rival.Failed):
+			// The log does not say when one that failed began.
 			unhinted = i
 		}
 	}

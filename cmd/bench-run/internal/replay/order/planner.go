@@ -162,6 +162,7 @@ func (p *Planner) read() error {
 		delete(p.sessions, event.Session)
 		p.freeLanes = append(p.freeLanes, session.lane)
 	case event.Kind == trace.Query && !p.reader.Header.ReadOnly:
+		p.catalog.nameColumns(event)
 		step.footprint = session.surveyor.survey(event)
 		step.draw = session.hinter.follow(event)
 		step.endsBlock = event.Ends && event.Begins == nil && step.footprint == nil
