@@ -217,3 +217,11 @@ func TestAnEmptyTableFailsTheNightlyGate(t *testing.T) {
 	gate("--different-work").WantStatus(0)
 	gate("--accept", onlyRecording(t, first).ID).WantStatus(0)
 }
+
+func TestASavedSummaryNamesWritesThatChangeNothing(t *testing.T) {
+	t.Parallel()
+	db := emptyDB(t)
+	db.Exec("create table t (id int)")
+	const idle = "update t set id = 0;"
+	scripted(t, db, idle, "-t 5 --stream none").MustRun().WantStdout("is a write that changed no row in 5 of 5 calls")
+}
