@@ -29,6 +29,7 @@ func TestCapture(t *testing.T) {
 		"pgbench prepared":   func(t *testing.T, db *pgtest.DB) { pgbench(t, db, "prepared", arrivals, durations) },
 		"sysbench":           sysbench,
 		"pgx":                pgxProgram,
+		"pipelines":          pipelines,
 		"awkward statements": awkwardStatements,
 		"the server's lexer": spellings,
 		"applications":       applications,
@@ -96,6 +97,29 @@ func pgxProgram(t *testing.T, db *pgtest.DB) {
 	db.Exec("truncate notes")
 	if r.wantTheSame(300); db.Text(bodies) != want {
 		t.Errorf("the replay wrote %q, want %q", db.Text(bodies), want)
+	}
+}
+
+// pipelines sends pairs of updates that share a transaction without BEGIN, and others that do not.
+func pipelines(t *testing.T, db *pgtest.DB) {
+	db.Exec("create table a (n int); create table b (n int)")
+	r := record(t, db, []string{durations}, func() {
+		conn, err := pgx.Connect(t.Context(), db.ConnInfo())
+		pgtest.Must(t, err)
+		defer conn.Close(t.Context())
+		for i := range 5 {
+			var batch pgx.Batch
+			batch.Queue("update a set n = $1", i)
+			batch.Queue("update b set n = $1", i)
+			pgtest.Must(t, conn.SendBatch(t.Context(), &batch).Close())
+			_, err := conn.Exec(t.Context(), "delete from b where n = $1", i)
+			pgtest.Must(t, err)
+		}
+	})
+	scripts := r.files("scripts/*")
+	const pair = "BEGIN;\nupdate a set n = :'n_1';\nupdate b set n = :'n_1';\nCOMMIT;\n"
+	if len(scripts) != 2 || !strings.HasSuffix(scripts["update-a.sql"], pair) || strings.Contains(scripts["delete-b.sql"], "BEGIN") {
+		t.Errorf("got %v", scripts)
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 func newServer(t *testing.T) *pgtest.Server {
 	server := pgtest.New(t, pgtest.Options{Version: pgtest.Latest, Settings: map[string]string{
 		"shared_preload_libraries": "pg_stat_statements", "logging_collector": "on", "log_destination": "stderr,csvlog,jsonlog",
-		"log_filename": "all.log", "log_rotation_size": "0", "log_rotation_age": "0", "log_line_prefix": "%m [%p] %q%u@%d ",
+		"log_filename": "all.log", "log_rotation_size": "0", "log_rotation_age": "0", "log_line_prefix": "%m:%r:%u@%d:[%p]:%l:%e:%s:%v:%x:%c:%q%a:",
 	}})
 	server.DB(t, "postgres").Exec("create extension pg_stat_statements")
 	return server
@@ -58,6 +58,9 @@ func record(t *testing.T, db *pgtest.DB, logging []string, program func()) recor
 		}
 		r.suite = filepath.Join(t.TempDir(), "suite")
 		r.report = harness.Command(t, "bench-capture", "--database", db.Name, "-o", r.suite).Stdin(string(log)).MustRun().Stdout
+		if strings.Contains(r.report, "There is no trace") != slices.Contains(logging, sampled) {
+			t.Errorf("only a sampled log gives no trace, but the %s log of %q gives:\n%s", extension, logging, r.report)
+		}
 		if files := inAnyOrder(r.files("*/*")); first == nil {
 			first = files
 		} else if !maps.Equal(files, first) {

@@ -165,6 +165,12 @@ func TestTheTraceHasWholeTransactions(t *testing.T) {
 	capture(t, entries(`1 WARNING:  nonstandard use of \\ in a string literal`, timedQuery+`select '\\'`)).hasTrace("SET standard_conforming_strings = off", `select '\\'`)
 }
 
+func TestAHugeTransactionIsLeftOutWhole(t *testing.T) {
+	large := "select '" + strings.Repeat("x", 1<<20) + "'"
+	log := slices.Concat([]string{"begin"}, slices.Repeat([]string{large}, 18), []string{"commit", "select 1"})
+	capture(t, queries(log...)).hasTrace("select 1").says(0, "traced 1 of 21", "too large to hold")
+}
+
 func TestTheTraceIsOfOneDatabase(t *testing.T) {
 	log := entries("1 me@postgres LOG:  statement: drop table t", "2 me@shop LOG:  statement: select 1", "2 me@shop LOG:  statement: select 2")
 	header, all := capture(t, log).hasTrace("select 1", "select 2").says(0, "ran in another database").traced()

@@ -13,7 +13,6 @@ import (
 
 // record writes what may be replayed of a transaction, and accounts for the rest.
 func (r *Recorder) record(s *sessionState, t *transaction) {
-	r.heldBytes -= t.bytes
 	if !t.picked {
 		r.carry(s, t)
 		return

@@ -18,9 +18,8 @@ import (
 
 // These bound the memory of the transactions that are not written yet.
 const (
-	maxHeldBytes = 48 << 20
-	// maxEarly is how many transactions of a session may wait to learn whether it was within a block.
-	maxEarly = 10_000
+	maxOpenBytes  = 48 << 20
+	maxEarlyBytes = 12 << 20
 )
 
 // A Recorder is a session.Consumer that collects a trace.
@@ -32,15 +31,17 @@ type Recorder struct {
 	accounts map[string]*account // by database
 
 	// base is the time from which the events count: that of the first one written.
-	base      pglog.Time
-	opened    int64 // sessions
-	heldBytes int
-	err       error // the first of the writer's
+	base       pglog.Time
+	opened     int64 // sessions
+	openBytes  int
+	earlyBytes int
+	err        error // the first of the writer's
 }
 
 type sessionState struct {
 	*session.Session
-	open *transaction // nil between transactions
+	firstQuery int64
+	open       *transaction // nil between transactions
 
 	// mayBeInBlock is set until the log shows whether the session was within a block
 	// when the log began. Until then, its transactions wait in early.
@@ -79,7 +80,7 @@ func (r *Recorder) Close() { r.writer.Close() }
 func (r *Recorder) Query(of *session.Session, q *session.Query) error {
 	s := r.sessions[of]
 	if s == nil {
-		s = &sessionState{Session: of, mayBeInBlock: !of.SeenConnecting}
+		s = &sessionState{Session: of, firstQuery: q.Number, mayBeInBlock: !of.SeenConnecting}
 		r.sessions[of] = s
 	}
 	if q.AfterGap {
@@ -101,7 +102,7 @@ func (r *Recorder) Query(of *session.Session, q *session.Query) error {
 	}
 	q = s.resolvePrepared(q)
 	t := s.open
-	r.heldBytes += t.add(q)
+	r.openBytes += t.add(q)
 	r.followEarly(s, q)
 	if q.Flaw == session.Damaged {
 		r.loseTrack(s)
@@ -166,6 +167,7 @@ func (r *Recorder) followEarly(s *sessionState, q *session.Query) {
 
 func (r *Recorder) releaseEarly(s *sessionState) {
 	for _, t := range s.early {
+		r.earlyBytes -= t.bytes
 		r.record(s, t)
 	}
 	s.early = nil
@@ -176,6 +178,7 @@ func (r *Recorder) releaseEarly(s *sessionState) {
 func (r *Recorder) finish(s *sessionState) {
 	t := s.open
 	s.open = nil
+	r.openBytes -= t.bytes
 	if t.inBlock {
 		t.leaveOut(traffic.Unfinished)
 	}
@@ -185,9 +188,7 @@ func (r *Recorder) finish(s *sessionState) {
 		return
 	}
 	s.early = append(s.early, t)
-	if len(s.early) > maxEarly {
-		r.releaseEarly(s)
-	}
+	r.earlyBytes += t.bytes
 }
 
 // End closes a session. The server rolls back what it has left open, and so does the trace.
@@ -207,29 +208,35 @@ func (r *Recorder) End(of *session.Session) {
 	}
 }
 
-// boundMemory stops waiting where a session holds the most. If that is not
-// enough, it leaves out the largest open transactions.
+// boundMemory stops waiting where a session has the most early transactions, and
+// leaves out the largest open ones.
 func (r *Recorder) boundMemory() {
-	if r.heldBytes <= maxHeldBytes {
-		return
-	}
-	sessions := slices.SortedFunc(maps.Values(r.sessions), func(a, b *sessionState) int {
-		return cmp.Or(cmp.Compare(len(b.early), len(a.early)), cmp.Compare(b.openBytes(), a.openBytes()), cmp.Compare(a.id, b.id))
-	})
-	for _, s := range sessions {
-		if len(s.early) > 0 && r.heldBytes > maxHeldBytes/2 {
-			r.releaseEarly(s)
+	if r.earlyBytes > maxEarlyBytes {
+		for _, s := range r.sessionsBy(func(s *sessionState) int { return len(s.early) }) {
+			if r.earlyBytes > maxEarlyBytes/2 {
+				r.releaseEarly(s)
+			}
 		}
 	}
-	slices.SortStableFunc(sessions, func(a, b *sessionState) int { return cmp.Compare(b.openBytes(), a.openBytes()) })
-	for _, s := range sessions {
-		if t := s.open; t != nil && r.heldBytes > maxHeldBytes*3/4 {
+	if r.openBytes <= maxOpenBytes {
+		return
+	}
+	for _, s := range r.sessionsBy((*sessionState).openBytes) {
+		if t := s.open; t != nil && r.openBytes > maxOpenBytes*3/4 {
 			t.leaveOut(tooLarge)
 			r.record(s, t)
+			r.openBytes -= t.bytes
 			t.queries = nil
 			t.bytes = 0
 		}
 	}
+}
+
+// sessionsBy returns the sessions, with the greatest first. The same log always gives the same order.
+func (r *Recorder) sessionsBy(size func(*sessionState) int) []*sessionState {
+	return slices.SortedFunc(maps.Values(r.sessions), func(a, b *sessionState) int {
+		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.firstQuery, b.firstQuery))
+	})
 }
 
 func (s *sessionState) openBytes() int {

@@ -76,7 +76,7 @@ func (c *Catalogue) Add(t *traffic.Transaction) {
 
 // bytes estimates the memory of the shape's statements.
 func (s *Shape) bytes() (n int) {
-	const perStatement, perSlot = 300, 200
+	const perStatement, perSlot = 700, 400
 	for _, b := range s.blocks {
 		for _, statement := range b {
 			n += perStatement + perSlot*len(statement.Slots)

@@ -15,7 +15,7 @@ import (
 // These say how large a transaction can be.
 const (
 	maxStatements       = 10_000
-	statementOverhead   = 700 // the memory of a statement besides its text
+	statementOverhead   = 1100 // the memory of a statement besides its text
 	maxTransactionBytes = 3*session.MaxQueryBytes + statementOverhead*maxStatements
 )
 
