@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/folder"
 	"github.com/benchpipe/benchpipe/cmd/bench-capture/internal/pglog"
@@ -53,7 +54,7 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 	if err != nil {
 		return err
 	}
-	if reason := reasonForNoTrace(o, follower); reason != "" {
+	if reason := reasonForNoTrace(o, follower, header.Databases); reason != "" {
 		header = trace.Header{Absent: reason}
 	}
 	suite.SaveTrace = func(ctx context.Context, folder string) error { return tracer.Save(ctx, folder, header) }
@@ -83,12 +84,15 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 }
 
 // reasonForNoTrace says why the log's sessions cannot be replayed, if they cannot.
-func reasonForNoTrace(o *options, follower *session.Follower) string {
+func reasonForNoTrace(o *options, follower *session.Follower, databases []string) string {
+	isTraced := func(who session.Identity) bool {
+		return o.filter.TakesSession(who) && (who.Database == "" || slices.Contains(databases, who.Database))
+	}
 	_, jumpedBack := follower.JumpedBack()
 	switch {
 	case o.noTrace:
 		return "it was captured with --no-trace"
-	case follower.SampledByTransaction():
+	case follower.SampledByTransaction(isTraced):
 		return "the log was sampled by transaction (log_transaction_sample_rate), so its sessions lack most of what their statements depend on; " +
 			"run the mix with --suite, or log with log_min_duration_statement=0"
 	case jumpedBack:

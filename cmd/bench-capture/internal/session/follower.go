@@ -59,7 +59,13 @@ type binding struct {
 
 // NewFollower returns a Follower that gives each query to all the consumers.
 func NewFollower(consumers ...Consumer) *Follower {
-	return &Follower{consumers: consumers, sessions: map[string]*state{}, order: newOrderCheck(), limits: parameterLimits{}}
+	return &Follower{
+		consumers: consumers,
+		sessions:  map[string]*state{},
+		order:     newOrderCheck(),
+		limits:    parameterLimits{},
+		sampling:  samplingCheck{steps: map[Identity]stepCount{}},
+	}
 }
 
 // Add takes the next entry.
@@ -84,7 +90,7 @@ func (f *Follower) Add(entry *pglog.Entry) error {
 		s.coming = Query{AfterGap: true}
 		s.bound = binding{}
 	}
-	f.sampling.observe(&s.transactions, entry, &event)
+	f.sampling.observe(s, entry, &event)
 	if err := f.apply(s, entry, &event, at); err != nil {
 		return err
 	}

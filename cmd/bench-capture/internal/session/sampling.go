@@ -15,8 +15,14 @@ type samplingCheck struct {
 	logsDurations bool // log_min_duration_statement is 0
 	sampled       int64
 
-	steps int64 // from one virtual transaction of a session to its next
-	gaps  int64 // steps that skip some
+	// A database or a user can have a sample rate of its own.
+	steps map[Identity]stepCount
+}
+
+// A stepCount counts the steps from one virtual transaction of a session to its next.
+type stepCount struct {
+	all  int64
+	gaps int64 // those that skip some
 }
 
 // A transactionCounter follows one session's virtual transaction ids.
@@ -37,7 +43,9 @@ func (c *samplingCheck) reconfigure(event pglog.Event) {
 }
 
 // observe takes an entry about a query.
-func (c *samplingCheck) observe(counter *transactionCounter, entry *pglog.Entry, event *pglog.Event) {
+func (c *samplingCheck) observe(s *state, entry *pglog.Entry, event *pglog.Event) {
+	const mostIdentities = 10_000
+	counter := &s.transactions
 	if event.Kind == pglog.Query && !event.Timed {
 		*counter = transactionCounter{} // It comes from log_statement, which never samples.
 		return
@@ -52,20 +60,30 @@ func (c *samplingCheck) observe(counter *transactionCounter, entry *pglog.Entry,
 		}
 		return
 	}
-	if counter.latest != 0 && number > counter.latest {
-		c.steps++
+	if counter.latest != 0 && number > counter.latest && len(c.steps) < mostIdentities {
+		steps := c.steps[s.Identity]
+		steps.all++
 		if number-counter.latest > 1+counter.unnumbered {
-			c.gaps++
+			steps.gaps++
 		}
+		c.steps[s.Identity] = steps
 	}
 	*counter = transactionCounter{latest: number}
 }
 
-// SampledByTransaction reports whether the log shows that it has only some of the transactions.
-func (f *Follower) SampledByTransaction() bool {
+// SampledByTransaction reports whether the log shows that it has only some of the
+// transactions of the sessions that matter.
+func (f *Follower) SampledByTransaction(matters func(Identity) bool) bool {
 	// A session also spends an id on a notification, or on catching up with the catalogs.
 	const fewestGaps = 5
 	const toleratedShare = 0.1
 	c := &f.sampling
-	return 2*c.sampled > f.queries || c.gaps >= fewestGaps && float64(c.gaps) > toleratedShare*float64(c.steps)
+	var sum stepCount
+	for who, steps := range c.steps {
+		if matters(who) {
+			sum.all += steps.all
+			sum.gaps += steps.gaps
+		}
+	}
+	return 2*c.sampled > f.queries || sum.gaps >= fewestGaps && float64(sum.gaps) > toleratedShare*float64(sum.all)
 }

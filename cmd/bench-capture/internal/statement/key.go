@@ -137,8 +137,8 @@ func (q sql) findInserted(m *mention) {
 		for ; q.is(next, " values , ") && q.at(next+1).text == "("; next = q.closer(next+1) + 1 {
 			m.Rows++
 			items := q.cut(next+2, q.closer(next+1), ",")
-			for len(byColumn) < len(items) {
-				byColumn = append(byColumn, nil)
+			if missing := len(items) - len(byColumn); missing > 0 { // The insert names no columns.
+				byColumn = slices.Concat(byColumn, make([][]span, missing))
 			}
 			for c, item := range items {
 				byColumn[c] = append(byColumn[c], item)
