@@ -26,12 +26,15 @@ type tracePass struct {
 	sessions     map[int64]*verify.Session
 	transactions map[int64]*passedTransaction // the open one of each session
 	commands     map[int]*commandNumbers      // by shape
+	begun        map[int]int                  // transactions, by shape
 }
 
 // A passedTransaction is one that has begun and not ended.
 type passedTransaction struct {
 	*trace.Transaction
 	queries int
+	// isWatched means that the indexes that it scans are noted.
+	isWatched bool
 	// held are the commands that wait for the transaction's end.
 	held []verify.Command
 }
@@ -51,6 +54,7 @@ func (p *player) Verify(ctx context.Context, pass *verify.Pass) error {
 		sessions:     map[int64]*verify.Session{},
 		transactions: map[int64]*passedTransaction{},
 		commands:     map[int]*commandNumbers{},
+		begun:        map[int]int{},
 	}
 	defer func() {
 		for _, session := range t.sessions {
@@ -81,7 +85,9 @@ func (t *tracePass) follow(ctx context.Context, event *trace.Event) error {
 		return context.Cause(ctx)
 	}
 	if event.Begins != nil {
-		t.transactions[event.Session] = &passedTransaction{Transaction: event.Begins}
+		shape := event.Begins.Shape
+		t.transactions[event.Session] = &passedTransaction{Transaction: event.Begins, isWatched: verify.IsSampled(t.begun[shape])}
+		t.begun[shape]++
 	}
 	txn := t.transactions[event.Session]
 	if txn == nil {
@@ -95,13 +101,25 @@ func (t *tracePass) follow(ctx context.Context, event *trace.Event) error {
 	if !event.Ends && !t.pass.Commits() {
 		return nil
 	}
+	if event.Ends {
+		delete(t.transactions, event.Session)
+	}
+	return t.send(ctx, txn, event)
+}
 
+// send runs the commands that a transaction holds, the last of which came with event.
+func (t *tracePass) send(ctx context.Context, txn *passedTransaction, event *trace.Event) error {
 	session, err := t.session(ctx, event.Session)
 	if err != nil {
 		return err
 	}
-	if event.Begins != nil || !t.pass.Commits() {
+	if begins := event.Begins != nil || !t.pass.Commits(); begins {
 		session.Begin()
+		if txn.isWatched {
+			if err := session.ForgetScans(ctx); err != nil {
+				return err
+			}
+		}
 	}
 	for _, command := range txn.held {
 		// After an error the application goes on as it did in the log, as with ROLLBACK TO.
@@ -113,8 +131,10 @@ func (t *tracePass) follow(ctx context.Context, event *trace.Event) error {
 	if !event.Ends {
 		return nil
 	}
-	delete(t.transactions, event.Session)
-	return session.End(ctx)
+	if err := session.End(ctx); err != nil || !txn.isWatched {
+		return err
+	}
+	return session.CreditScans(ctx, t.header.Shapes[txn.Shape])
 }
 
 // session returns the connection for a logged session, which it opens if need be.

@@ -16,11 +16,15 @@ import (
 )
 
 const (
-	// mostExplained is for how many different values a statement is explained.
-	mostExplained = 10
+	// firstExplained is for how many different values a statement is explained at
+	// first. After those, it is at ever longer intervals, since tables may grow.
+	firstExplained = 8
 	// mostNodes of a plan are kept.
 	mostNodes = 400
 )
+
+// IsSampled picks ever fewer from a sequence that is numbered from 0: the first and the powers of two.
+func IsSampled(number int) bool { return number&(number-1) == 0 }
 
 // A planNode is what is taken from EXPLAIN. The rest holds costs and literals.
 type planNode struct {
@@ -49,7 +53,7 @@ type planNode struct {
 // explain records the plans of a statement that is about to run, if its values are new.
 func (s *Session) explain(ctx context.Context, id stream.StatementID, r request, parsed *syntax) error {
 	record := s.pass.record(id)
-	if len(record.explained) == mostExplained {
+	if len(record.explained) >= firstExplained && !IsSampled(len(record.calls)) {
 		return nil
 	}
 	values := maphash.String(hashSeed, r.withValues())

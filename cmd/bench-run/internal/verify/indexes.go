@@ -13,8 +13,6 @@ import (
 // indexUsage knows the database's tables and indexes, and who has used them.
 type indexUsage struct {
 	relations map[relationName]*relation
-	// scans are the server's latest counts for the session's transaction.
-	scans map[relationName]string
 }
 
 type relationName struct{ schema, name string }
@@ -53,8 +51,7 @@ func (s *Session) readRelations(ctx context.Context) error {
 		}
 		usage.relations[relationName{row[0], row[1]}] = wholes[whole]
 	}
-	_, err = s.newlyScanned(ctx) // What came before the pass is no script's.
-	return err
+	return s.ForgetScans(ctx) // What came before the pass is no script's.
 }
 
 // use notes that a script uses a table or an index, and returns what to call that.
@@ -67,9 +64,15 @@ func (u *indexUsage) use(schema, name, script string) string {
 	return known.name
 }
 
-// creditScans takes the scans since the last call for a script's. That finds those
-// of functions, triggers and foreign keys, which no plan shows.
-func (s *Session) creditScans(ctx context.Context, script string) error {
+// ForgetScans keeps the session's scans so far from being credited to anyone.
+func (s *Session) ForgetScans(ctx context.Context) error {
+	_, err := s.newlyScanned(ctx)
+	return err
+}
+
+// CreditScans takes the session's new scans for a script's. That finds those of
+// functions, triggers and foreign keys, which no plan shows.
+func (s *Session) CreditScans(ctx context.Context, script string) error {
 	scanned, err := s.newlyScanned(ctx)
 	for _, name := range scanned {
 		s.pass.indexes.use(name.schema, name.name, script)
@@ -78,26 +81,26 @@ func (s *Session) creditScans(ctx context.Context, script string) error {
 }
 
 // newlyScanned returns the relations that the session has used since the last
-// call. Only within the one transaction of a sandbox are the server's counts exact.
+// call. Outside a transaction the server resets its counts, at most once a second,
+// so it may miss some.
 func (s *Session) newlyScanned(ctx context.Context) ([]relationName, error) {
-	if s.sandbox == nil || s.conn.TxStatus() == failedBlock {
+	if s.conn.TxStatus() == failedBlock {
 		return nil, nil
 	}
 	rows, err := queryAside(ctx, s.conn, scansSQL)
 	if err != nil {
 		return nil, fmt.Errorf("cannot count the scans of the indexes: %w", err)
 	}
-	usage := &s.pass.indexes
 	var scanned []relationName
 	counts := map[relationName]string{}
 	for _, row := range rows {
 		name := relationName{row[0], row[1]}
 		counts[name] = row[2]
-		if counts[name] != usage.scans[name] {
+		if counts[name] != s.scans[name] {
 			scanned = append(scanned, name)
 		}
 	}
-	usage.scans = counts
+	s.scans = counts
 	return scanned, nil
 }
 

@@ -159,8 +159,13 @@ func (p *Pass) Sample(ctx context.Context, session *Session, name string, drawsV
 			return err
 		}
 		p.turns[name]++
+		if p.Commits() && IsSampled(turn) {
+			if err := session.CreditScans(ctx, name); err != nil {
+				return err
+			}
+		}
 	}
-	return session.creditScans(ctx, name)
+	return session.CreditScans(ctx, name)
 }
 
 func (p *Pass) wantsTurn(name string, turn, fewest int, spent time.Duration) bool {

@@ -36,6 +36,8 @@ type Session struct {
 	settings      string
 	planCacheMode string
 	transaction   int
+	// scans are the latest counts that the server gave.
+	scans map[relationName]string
 	// occurrences counts the calls of each statement in the current transaction.
 	occurrences map[stream.StatementID]int
 }
@@ -276,17 +278,14 @@ func (s *Session) allowWrites(ctx context.Context, name string) error {
 	if !s.sandbox.mayWrite || s.sandbox.writable {
 		return nil
 	}
-	if s.conn.TxStatus() != failedBlock {
-		// The server may forget its counts of scans when the transaction ends.
-		if err := s.creditScans(ctx, name); err != nil {
-			return err
-		}
+	// The server may reset its counts of scans when the transaction ends.
+	if err := s.CreditScans(ctx, name); err != nil {
+		return err
 	}
 	if err := s.sandbox.allowWrites(ctx); err != nil {
 		return err
 	}
-	_, err := s.newlyScanned(ctx)
-	return err
+	return s.ForgetScans(ctx)
 }
 
 // execute gives a call its answer, and returns the types of its columns.
