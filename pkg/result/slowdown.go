@@ -70,8 +70,10 @@ func (c *Comparison) slowerParts(parts []input.Key) []Slowdown {
 		if !change.Significant || change.Worsening() <= c.Tolerance {
 			continue
 		}
-		// Few ranks cannot reach so low a level, however far apart the sides are.
-		if change.P <= level || c.Method == UTest && change.assumedInterval(before, after, 0, level).p <= level {
+		// Few ranks, or few sequential rounds, cannot reach so low a level, however far
+		// apart the sides are.
+		hasLeastP := c.Method == UTest || c.Sequential
+		if change.P <= level || hasLeastP && change.assumedInterval(before, after, 0, level).p <= level {
 			slower = append(slower, Slowdown{Part: part, Change: change})
 		}
 	}
