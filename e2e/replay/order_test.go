@@ -151,6 +151,22 @@ func TestChildRowsShowWhichInsertCameFirst(t *testing.T) {
 	wantRows(t, db, "select count(*) from lines join orders on id = order_id and lines.ref = orders.ref", "2")
 }
 
+func TestAWorkersJobShowsWhichCameFirst(t *testing.T) {
+	t.Parallel()
+	db := newDB(t, shopSchema)
+	const take = "select id from stock order by id limit 1 for update skip locked"
+	var log serverLog
+	log.run(1, "begin")
+	log.run(2, "begin")
+	log.run(1, take)
+	log.line(2, "LOG:  duration: 0.100 ms  statement: "+take)
+	log.run(1, "delete from stock where id = 2", "commit")
+	log.run(2, "delete from stock where id = 1", "commit")
+	if got, run := replayFaithfully(t, db, log.capture(t)); got.Releases > 0 {
+		t.Errorf("the workers swapped their jobs: %s", run)
+	}
+}
+
 // cycle returns a log whose order cannot be kept. Session 2 waits for the lock
 // of session 1, whose next write comes after it in the log.
 func cycle() *serverLog {

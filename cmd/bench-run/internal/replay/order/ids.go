@@ -51,6 +51,7 @@ func (d *draw) id(lowest int64) (id int64, isKnown bool) {
 type hinter struct {
 	catalog *Catalog
 	open    []*draw
+	taking  *take // whose job has not been seen yet, or nil
 }
 
 // follow takes the session's next query, and returns its draw or nil.

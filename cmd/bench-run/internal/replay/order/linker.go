@@ -74,7 +74,10 @@ func (l *Linker) Link(step *Step) []Wait {
 	mark := Mark{Lane: step.Lane, Step: lane.linked}
 	if f := step.footprint; f != nil {
 		for _, s := range f.awaits {
-			waits = l.appendWait(waits, l.histories[s])
+			// Whoever came to a row since the transaction locked it is waiting for that lock.
+			if s.reach != oneKey || !lane.atCommit[s] {
+				waits = l.appendWait(waits, l.histories[s])
+			}
 		}
 		if f.isBarrier {
 			waits = l.appendWait(waits, l.everything(step.Lane))

@@ -49,6 +49,7 @@ type Step struct {
 
 	footprint *footprint // nil if it has none
 	draw      *draw      // likewise
+	take      *take      // likewise
 	// place is the position in the log that it counts as having.
 	place int64
 	// endsBlock is set for a COMMIT or ROLLBACK on its own.
@@ -131,7 +132,7 @@ func (p *Planner) Next() (*Step, error) {
 	if len(p.pending) == 0 {
 		return nil, io.EOF
 	}
-	p.restoreOrderOfIDs()
+	p.hoist(p.rivalOfFirst())
 	step := p.pending[0]
 	p.pending[0] = nil
 	p.pending = p.pending[1:]
@@ -165,6 +166,7 @@ func (p *Planner) read() error {
 		p.catalog.nameColumns(event)
 		step.footprint = session.surveyor.survey(event)
 		step.draw = session.hinter.follow(event)
+		step.take = session.hinter.followTake(event)
 		step.endsBlock = event.Ends && event.Begins == nil && step.footprint == nil
 	}
 	p.insert(step)
@@ -207,7 +209,7 @@ func overtakes(step, earlier *Step) bool {
 	switch {
 	case step.Lane == earlier.Lane:
 		return false
-	case step.endsBlock && !step.OnArrival && earlier.End+clockStep >= step.Start:
+	case step.endsBlock && earlier.End+clockStep >= step.Start:
 		// A commit is logged after it has released its locks and shown its rows. So
 		// whatever ended while it ran may have depended on it.
 		return true
@@ -219,13 +221,21 @@ func overtakes(step, earlier *Step) bool {
 	}
 }
 
-// restoreOrderOfIDs moves to the front the insert that must draw first, if the next step is one.
-func (p *Planner) restoreOrderOfIDs() {
-	first := p.pending[0]
-	if first.draw == nil || p.counters[first.draw.sequence] == nil {
-		return
+// rivalOfFirst returns the index of a pending step that is seen to have got its
+// id or its job before the first of them, or else 0.
+func (p *Planner) rivalOfFirst() int {
+	switch first := p.pending[0]; {
+	case first.draw != nil && p.counters[first.draw.sequence] != nil:
+		return p.counters[first.draw.sequence].drewEarlier(p.pending)
+	case first.take != nil:
+		return tookEarlier(p.pending)
+	default:
+		return 0
 	}
-	index := p.counters[first.draw.sequence].drewEarlier(p.pending)
+}
+
+// hoist moves a pending step to the front, behind the earlier ones of its lane.
+func (p *Planner) hoist(index int) {
 	if index == 0 {
 		return
 	}
