@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
 )
@@ -54,6 +55,11 @@ func TestACopyFromTheWrongMomentIsInvalid(t *testing.T) {
 	if !strings.Contains(compared.Stdout+compared.Stderr, "lacks 1 of the log's 11 statements") {
 		t.Errorf("the comparison does not repeat what was left out: %s", compared)
 	}
+
+	search := replayCommand(t, after, folder, "--find-rate", "p50<1s").Run().WantStatus(3).WantStderr("a copy from the wrong moment")
+	if trials := len(totalsOf(t, search)); trials != 1 {
+		t.Errorf("the search made %d trials", trials)
+	}
 }
 
 func TestTransactionsAreNamedByShape(t *testing.T) {
@@ -78,4 +84,17 @@ func TestAVariedSettingHoldsAgainstTheLogs(t *testing.T) {
 	log.run(1, "SET Work_Mem = '8MB'", note, "begin", "select set_config('work_mem', '9MB', true)", note, "commit")
 	replayCommand(t, db, log.capture(t), "--in-place", "--vary", "work_mem=5MB,6MB").MustRun().WantStderr("the log sets work_mem")
 	wantRows(t, db, "select value from seen", "5MB\n5MB\n6MB\n6MB")
+}
+
+// One session needs 10 ms for what the log has every 40 ms, so it cannot go more than four times as fast.
+func TestHeadroomThatTheSessionsLimit(t *testing.T) {
+	t.Parallel()
+	var log serverLog
+	for range 25 {
+		log.wait(37 * time.Millisecond)
+		log.run(1, "select pg_sleep(0.01)")
+	}
+	run := replayCommand(t, newDB(t, ""), log.capture(t, "--read-only"), "--in-place", "--speed", "4", "--find-rate", "p50<60ms").MustRun()
+	run.WantStderr("times the logged traffic", "transactions a second", "lower bound").WantStdout(`"session_bound":true`, `"speed":"4"`)
+	harness.Command(t, "bench-agg").Stdin(run.Stdout).MustRun().WantStdout("times the logged traffic", "lower bound")
 }

@@ -113,7 +113,7 @@ func (g *Group) findSearches() {
 func (g *Group) SearchNames() []string {
 	var all []Labels
 	for _, search := range g.Searches {
-		labels := g.study.configurationOf[search.Trials[0]].Shown.Without(RateLabel, TrialLabel)
+		labels := g.study.configurationOf[search.Trials[0]].Shown.Without(RateLabel, TrialLabel, result.SpeedLabel)
 		maps.Copy(labels, search.Labels)
 		all = append(all, labels)
 	}
@@ -128,7 +128,13 @@ func (g *Group) SearchNames() []string {
 // Curves returns the sets of configurations that differ only in a label, or in
 // being another trial. Each is in the order of that label.
 func Curves(configurations []*Configuration, label string) [][]*Configuration {
-	curves := result.Partition(configurations, func(c *Configuration) string { return c.Shown.Without(label, TrialLabel).Key() })
+	curves := result.Partition(configurations, func(c *Configuration) string {
+		others := c.Shown.Without(label, TrialLabel)
+		if c.Shown[TrialLabel] != "" && c.Runs[0].IsReplay() {
+			delete(others, result.SpeedLabel) // It goes with the trial's rate.
+		}
+		return others.Key()
+	})
 	for _, curve := range curves {
 		slices.SortStableFunc(curve, func(a, b *Configuration) int { return cmp.Compare(a.Shown.Number(label), b.Shown.Number(label)) })
 	}

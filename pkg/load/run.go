@@ -94,6 +94,8 @@ type Result struct {
 	Fatal bool
 	// Saturated is set by Spec.Finish if the generator limited the result.
 	Saturated bool
+	// SessionBound is set by Spec.Finish if a replay's own sessions or their order did.
+	SessionBound bool
 	// Warnings say why the figures may be suspect. They are in the stream as
 	// events; showing them to people is up to the tool.
 	Warnings []warning.Warning

@@ -38,6 +38,13 @@ type Capacity struct {
 	Unfinished bool
 	// IdleWrites name the commands that hardly ever changed a row in some trial.
 	IdleWrites []string
+
+	// Speed and FailingSpeed are a replay's Rate and Failing, as multiples of the log's.
+	Speed        float64
+	FailingSpeed float64
+	// SessionBound means that the log's own sessions or their order were the limit,
+	// so the server's capacity may be higher.
+	SessionBound bool
 }
 
 // FindRate searches for the highest rate at which a run meets
@@ -51,7 +58,10 @@ type Capacity struct {
 // run performs a trial, with one call of Run for the measured phase, or returns
 // nil if it cannot. tell gets a line about each.
 func (p *Producer) FindRate(start float64, run func(Trial) *Result, tell func(string)) Capacity {
-	s := newSearch(p.options.Objective, start)
+	return p.runSearch(newSearch(p.options.Objective, start), run, tell)
+}
+
+func (p *Producer) runSearch(s *search, run func(Trial) *Result, tell func(string)) Capacity {
 	p.search = s
 	defer func() { p.search = nil }()
 	for !s.over {
@@ -69,6 +79,9 @@ type search struct {
 	latest    string // about the last trial that was judged
 	over      bool
 	settled   bool // it is over because no rate is left to try
+
+	// loggedRate is 0 unless the rates are multiples of it, in a replay.
+	loggedRate float64
 
 	tried    []*evidence // in rising order of rate
 	streak   int         // trials that have passed since a rate failed twice
@@ -89,6 +102,7 @@ type evidence struct {
 	passes, fails int
 	reason        string // for the latest failure
 	saturated     bool   // the generator was, in that trial
+	sessionBound  bool   // as in that trial's Result
 }
 
 func newSearch(objective []stats.Condition, start float64) *search {
@@ -114,6 +128,9 @@ func (s *search) advance(result *Result) *stream.Trial {
 			s.first, s.growth = roundRate(0.9*result.TPS()), 1.2
 		}
 		s.floor, s.longest = max(s.first*minShare, minTransactions/result.Elapsed.Seconds()), max(result.Elapsed, maxLength)
+		if s.isReplay() {
+			s.floor = slowestSpeed
+		}
 	}
 	verdict := &stream.Trial{Findings: fmt.Sprintf("without a rate limit, %.1f tps", result.TPS())}
 	next, opening := Trial{Number: s.trial.Number + 1, Rate: s.first}, ""
@@ -139,21 +156,26 @@ func (s *search) advance(result *Result) *stream.Trial {
 // judge takes in an open-loop trial and fills in its verdict. It returns the
 // words that introduce the findings, and the rate to try next.
 func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (opening string, next float64) {
-	verdict.Passed, verdict.Findings = assess(s.objective, result)
+	tolerated := toleratedShare
+	if s.isReplay() {
+		tolerated = toleratedInReplay
+	}
+	verdict.Passed, verdict.Findings = assess(s.objective, result, tolerated)
 	at, known := slices.BinarySearchFunc(s.tried, rate, func(e *evidence, rate float64) int { return cmp.Compare(e.rate, rate) })
 	if !known {
 		s.tried = slices.Insert(s.tried, at, &evidence{rate: rate})
 	}
-	e, opening := s.tried[at], formatRate(rate)+" tps "
+	e, opening := s.tried[at], s.describe(rate)+" "
 	switch samples, needed := float64(result.Total.OK()), samplesNeeded(s.objective); {
 	case !verdict.Passed:
 		e.fails, e.reason, e.saturated = e.fails+1, verdict.Findings, result.Saturated
+		e.sessionBound = result.SessionBound
 		if e.fails == 1 {
 			return opening + "fails: ", rate
 		}
 		s.streak = 0
 		return opening + "fails: ", s.nextRate()
-	case samples < needed:
+	case samples < needed && !s.isReplay():
 		// Three standard deviations to spare, and room for what does not succeed.
 		s.arrivals = max(s.arrivals, (needed+3*math.Sqrt(needed))*float64(result.Total.Total())/samples)
 		verdict.Passed = false
@@ -183,6 +205,10 @@ func (s *search) bracket() (passing, failing evidence) {
 // nextRate returns the rate to try next, or 0 if the search is over.
 func (s *search) nextRate() float64 {
 	switch passing, failing := s.bracket(); {
+	case failing.rate == 0 && passing.rate >= s.ceiling() && passing.passes < 2:
+		return passing.rate
+	case failing.rate == 0 && passing.rate >= s.ceiling():
+		return 0
 	case failing.rate == 0:
 		return roundRate(passing.rate * s.growth)
 	case passing.rate == 0 && failing.rate <= s.floor:
@@ -212,6 +238,9 @@ func (s *search) answer() Capacity {
 	} else if s.settled && s.first == 0 {
 		c.Reason = "no transaction succeeded"
 	}
+	if s.isReplay() {
+		return s.asSpeeds(c, failing)
+	}
 	return c
 }
 
@@ -229,6 +258,9 @@ func (c Capacity) String() string { return c.record().String() }
 func (c Capacity) record() *stream.Capacity {
 	record := &stream.Capacity{Rate: c.Rate, Failing: c.Failing, Reason: c.Reason, GeneratorBound: c.GeneratorBound, Unfinished: c.Unfinished}
 	record.IdleWrites = c.IdleWrites
+	record.Speed = c.Speed
+	record.FailingSpeed = c.FailingSpeed
+	record.SessionBound = c.SessionBound
 	for _, condition := range c.Objective {
 		record.Objective = append(record.Objective, condition.String())
 	}

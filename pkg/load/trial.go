@@ -25,8 +25,8 @@ type Trial struct {
 }
 
 // assess judges one trial. The findings are what failed or, if nothing did,
-// the figures of the objective.
-func assess(objective []stats.Condition, trial *Result) (passed bool, findings string) {
+// the figures of the objective. tolerated is the share that may fail or be skipped.
+func assess(objective []stats.Condition, trial *Result, tolerated float64) (passed bool, findings string) {
 	var met, faults []string
 	limited := map[string]bool{}
 	for _, condition := range objective {
@@ -38,7 +38,7 @@ func assess(objective []stats.Condition, trial *Result) (passed bool, findings s
 		}
 	}
 	bound := func(figure string, count int64) {
-		if !limited[figure] && float64(count) > toleratedShare*float64(trial.Total.Total()) {
+		if !limited[figure] && float64(count) > tolerated*float64(trial.Total.Total()) {
 			faults = append(faults, fmt.Sprintf("%d of %d %s", count, trial.Total.Total(), figure))
 		}
 	}

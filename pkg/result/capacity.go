@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -27,6 +28,9 @@ func Searches(runs []*Run) []*Search {
 			continue
 		}
 		labels := labelsOf(run, []string{TrialLabel, RateLabel})
+		if run.IsReplay() {
+			delete(labels, SpeedLabel)
+		}
 		if repeat, numbered := run.Labels[RepeatLabel]; numbered {
 			labels[RepeatLabel] = repeat
 		}
@@ -41,6 +45,11 @@ func Searches(runs []*Run) []*Search {
 		}
 	}
 	return searches
+}
+
+// IsReplay reports whether the run replayed a log.
+func (r *Run) IsReplay() bool {
+	return r.Total().Has(figure.OrderReleases) || r.Settings["replay"] != ""
 }
 
 func (r *Run) event(kind string) *stream.Event {
@@ -74,7 +83,28 @@ func (r *Run) Capacity() *stream.Capacity {
 var capacityMessage = regexp.MustCompile(`^capacity: (?:the search for (.+?) (did not finish)|no rate meets ([^:;]+)(?:: ([^;]+))?|([\d.]+) \S+ meets (.+?), confirmed[^;]*)` +
 	`(?:; ([\d.]+) \S+ does not \((.*)\))?`)
 
+// A replay's sentence has this in place of a plain rate.
+var headroomPhrase = regexp.MustCompile(`([\d.]+) times the logged traffic, ([\d.,]+) transactions a second,`)
+
+// headroomFromMessage reads a replay's sentence, given the match of headroomPhrase.
+func headroomFromMessage(message string, m []string) *stream.Capacity {
+	c := capacityFromMessage(strings.Replace(message, m[0], strings.ReplaceAll(m[2], ",", "")+" tps", 1))
+	if c == nil {
+		return nil
+	}
+	c.Speed, _ = strconv.ParseFloat(m[1], 64) // The pattern has only digits.
+	if c.Speed > 0 {
+		c.FailingSpeed = c.Failing
+		c.Failing *= c.Rate / c.Speed
+	}
+	c.SessionBound = strings.Contains(message, "their order were the limit")
+	return c
+}
+
 func capacityFromMessage(message string) *stream.Capacity {
+	if m := headroomPhrase.FindStringSubmatch(message); m != nil {
+		return headroomFromMessage(message, m)
+	}
 	m := capacityMessage.FindStringSubmatch(message)
 	if m == nil {
 		return nil

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
 // String states the answer in one line, for people. Programs read its fields.
@@ -18,11 +20,19 @@ func (c Capacity) String() string {
 		answer = fmt.Sprintf("capacity: no rate meets %s: %s", objective, c.Reason)
 	case c.Rate == 0:
 		answer = "capacity: no rate meets " + objective
+	case c.Speed > 0:
+		answer = fmt.Sprintf("capacity: %g times the logged traffic, %s transactions a second, meets %s, confirmed by a second trial",
+			c.Speed, figure.PerSecond.Format(c.Rate), objective)
 	default:
 		answer = fmt.Sprintf("capacity: %s meets %s, confirmed by a second trial", tps(c.Rate), objective)
 	}
-	if c.Failing > 0 {
+	if c.FailingSpeed > 0 {
+		answer += fmt.Sprintf("; %g times does not (%s)", c.FailingSpeed, c.Reason)
+	} else if c.Failing > 0 {
 		answer += fmt.Sprintf("; %s does not (%s)", tps(c.Failing), c.Reason)
+	}
+	if c.SessionBound {
+		answer += "; the log's own sessions or their order were the limit, and not the server, so this is a lower bound"
 	}
 	if c.GeneratorBound {
 		answer += "; the generator was the limit, so the system may manage more"

@@ -216,6 +216,12 @@ type Capacity struct {
 	// GeneratorBound means that the generator was saturated at Failing, so the
 	// system's capacity may be higher.
 	GeneratorBound bool `json:"generator_bound,omitempty"`
+	// Speed and FailingSpeed are a replay's Rate and Failing, as multiples of the log's.
+	Speed        float64 `json:"speed,omitempty"`
+	FailingSpeed float64 `json:"failing_speed,omitempty"`
+	// SessionBound means that the log's own sessions or their order were the limit,
+	// so Speed is a lower bound.
+	SessionBound bool `json:"session_bound,omitempty"`
 	// Unfinished means that a trial was cut short or that too many were needed.
 	Unfinished bool `json:"unfinished,omitempty"`
 	// IdleWrites name the commands that hardly ever changed a row, for people.

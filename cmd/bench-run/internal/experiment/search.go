@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/report"
 	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
 // searchEach finds the capacity of one configuration after another. A search
@@ -45,7 +47,7 @@ func exitStatus(capacity load.Capacity) int {
 	}
 }
 
-// search makes trials that differ from base in their rate, and prints the answer.
+// search makes trials that differ from base in their rate or speed, and prints the answer.
 func (e *Experiment) search(ctx context.Context, base order, moreSearches bool) (load.Capacity, error) {
 	var table report.Table
 	record := func(measured *load.Result, findings Findings) bool {
@@ -61,13 +63,25 @@ func (e *Experiment) search(ctx context.Context, base order, moreSearches bool) 
 		order.Labels = plan.TrialLabels(base.Labels, trial.Number, trial.Rate)
 		order.Values.Rate = trial.Rate
 		order.minDuration = trial.MinDuration
+		if replay := e.options.Replay; replay != nil {
+			order.Values.Speed = options.Speed(trial.Rate)
+			order.Values.Rate = load.RateAtSpeed(replay.LoggedRate(), trial.Rate)
+			order.Labels = plan.TrialLabels(base.Labels, trial.Number, order.Values.Rate)
+			order.Labels[result.SpeedLabel] = order.Values.Speed.String()
+		}
 		var measured *load.Result
 		if measured, err = e.makeRun(ctx, order, record); err != nil {
 			return nil
 		}
 		return measured
 	}
-	capacity := e.producer.FindRate(base.Values.Rate, makeTrial, func(line string) { e.env.Printf("%s\n", line) })
+	tell := func(line string) { e.env.Printf("%s\n", line) }
+	var capacity load.Capacity
+	if replay := e.options.Replay; replay != nil {
+		capacity = e.producer.FindSpeed(replay.LoggedRate(), float64(base.Values.Speed), makeTrial, tell)
+	} else {
+		capacity = e.producer.FindRate(base.Values.Rate, makeTrial, tell)
+	}
 	if e.tally.anyRunStarted {
 		e.printTable(&table)
 		e.producer.Print(capacity.String() + "\n")

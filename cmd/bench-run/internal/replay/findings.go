@@ -32,12 +32,15 @@ func (p *player) Finish(_ context.Context, run *load.Run, result *load.Result) e
 	findings := experiment.Findings{Failures: p.recordFailures(result)}
 	p.recordFigures(result)
 	p.warn(run, result)
+	if p.options.Load.Objective != nil {
+		p.judgeTrial(run, result)
+	}
 	findings.Report = p.report(result)
 	if p.err != nil {
 		run.Event(stream.EventClientAborted, redact.Text(p.err), 0)
 		findings.Err = cli.Errorf(cli.ExitIncomplete, "the replay was aborted, and its results are incomplete: %w", p.err)
 	}
-	if result.Outcome == stream.Complete && p.tally.fidelity() < leastFidelity {
+	if result.Outcome == stream.Complete && p.tally.fidelity() < leastFidelity && !p.search.anyFaithful {
 		reason := fmt.Sprintf("only %s of the transactions ended as they did in the log; %s",
 			formatFidelity(p.tally.fidelity()), likelyCause(result.Details.Errors, p.tally.lackingError))
 		result.Details.Flaws = append(result.Details.Flaws, stream.Flaw{Kind: stream.FlawFidelity, Reason: reason})

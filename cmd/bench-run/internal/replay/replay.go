@@ -10,7 +10,6 @@ package replay
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -33,8 +32,8 @@ type Work struct {
 	// reads are the tables that the trace reads. It is nil until they are needed.
 	reads *sqlscan.Uses
 
-	// quickestAnswer is the lowest mean time of a query in the trials of the current search.
-	quickestAnswer time.Duration
+	// search is the current one, under --find-rate.
+	search search
 }
 
 // New returns the work. The options must have been resolved.
