@@ -79,18 +79,21 @@ func TestWriteAmplificationIsWhatTheKernelCounted(t *testing.T) {
 	})
 }
 
-func TestWriteAmplificationOfFewFlushesIsWarnedOf(t *testing.T) {
+func TestWriteAmplificationOfFewFlushesIsLeftOut(t *testing.T) {
 	t.Parallel()
 	rows := script(t, "", "put(ctx.iter)")
-	for options, warned := range map[string]bool{
-		"--backend pebble --ops 100":                        true,
-		"--backend pebble --ops 100 --settle --warmup 10ms": true,
-		"--backend pebble --ops 100 --settle":               false,
-		"--backend pebble --ops 5300 --memtable-size 256K":  false,
-		"--backend bbolt --ops 100":                         false,
+	for options, leftOut := range map[string]bool{
+		"--backend pebble --ops 100 --no-settle":                       true,
+		"--backend pebble --ops 100 --warmup 10ms":                     true,
+		"--backend pebble --ops 100":                                   false,
+		"--backend pebble --ops 5300 --memtable-size 256K --no-settle": false,
+		"--backend bbolt --ops 100 --no-settle":                        false,
 	} {
-		result := benchKV(t, options+" --stream none --data-dir", onDisk(t), rows).MustRun().WantStdout("write amplification")
-		wantEqual(t, options, strings.Contains(result.Stderr, "write_amp may be far off"), warned)
+		result := benchKV(t, options+" --stream window --data-dir", onDisk(t), rows).MustRun()
+		wantEqual(t, options+": the reason", strings.Contains(result.Stderr, "write_amp is left out, because it may be far off"), leftOut)
+		wantEqual(t, options+": the figure", strings.Contains(result.Stderr, "write amplification "), !leftOut)
+		gate := harness.Command(t, "bench-agg", "--assert", "write_amp<1000000").Stdin(result.Stdout).Run()
+		wantEqual(t, options+": the gate passes", gate.Status == 0, !leftOut)
 	}
 }
 
@@ -111,7 +114,7 @@ func TestStorageFiguresAreOfTheRunAlone(t *testing.T) {
 		// dirty pages still there, a B-tree would seem to write nothing.
 		settle, write := "--settle", "put(ctx.items + ctx.iter)" // which overlaps no table, and so is not compacted
 		if engine == "bbolt" {
-			settle, write = "", "put(ctx.iter)"
+			settle, write = "--no-settle", "put(ctx.iter)"
 		}
 		result = benchKV(t, settle+" --items 3000 --ops 100 --backend", engine, "--data-dir", onDisk(t), script(t, "put(i)", write)).MustRun()
 		if factor := measured(t, result).storage["write_amp"]; factor < 1 || factor > 28 {

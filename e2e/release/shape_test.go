@@ -68,7 +68,7 @@ func shapeOf(t *testing.T, stream string) shape {
 var (
 	// openObject matches the objects that take any key, with values of one type.
 	openObject = regexp.MustCompile(`\.(labels|settings|versions|host|counts|metrics)$`)
-	fractional = regexp.MustCompile(`\.(metrics\.\*|sum|sum_squares)$`)
+	fractional = regexp.MustCompile(`\.(metrics\.\*|sum|sum_squares|(storage|cost)\.\w+)$`)
 )
 
 func (s shape) note(path string, value any) {

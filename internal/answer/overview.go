@@ -75,6 +75,7 @@ func overview(comparisons []*Comparison) Finding {
 		}
 		finding.Text = "Against " + comparisons[0].BaseName + ", " + strings.Join(outcomes, "; ") + "."
 	}
+	finding.Text = withResidence(finding.Text, sidesOf(comparisons))
 	finding.Text = study.Join(" ", finding.Text, slowdownsClause(comparisons))
 	switch {
 	case counts[result.Invalid] > 0:

@@ -61,7 +61,7 @@ func (b *builder) resultFindings() []Finding {
 		case len(g.Configurations) == 1 && b.options.Baseline == nil:
 			findings = append(findings, Finding{Kind: KindResult, Subject: g.Name, Text: describeResult(g.Configurations[0])})
 		case len(b.Comparisons) == 0:
-			findings = append(findings, Finding{Kind: KindResult, Subject: g.Name, Text: describeThroughputs(g)})
+			findings = append(findings, Finding{Kind: KindResult, Subject: g.Name, Text: withResidence(describeThroughputs(g), configurationsOf(g))})
 		}
 	}
 	return firstFew(findings, mostFindings, "result")
@@ -92,6 +92,9 @@ func tenths(seconds float64) string {
 
 // describeThroughputs gives the range of a group that has no verdict, and names no winner.
 func describeThroughputs(g *study.Group) string {
+	if ranksBySustained(g) && !g.UnitsDiffer() {
+		return describeRange(g, figure.SustainedTPS, "Sustained units per second")
+	}
 	if g.UnitsDiffer() {
 		return describeRange(g, figure.OpsPerSec, figure.Of(figure.OpsPerSec).Meaning)
 	}

@@ -66,6 +66,8 @@ func (b *builder) groupTiles(g *study.Group) []Tile {
 	fastest := b.bestTile(g, figure.TPS, study.WordsFor(model).Rate)
 	if g.UnitsDiffer() {
 		fastest = b.bestTile(g, figure.OpsPerSec, TitleOf(figure.OpsPerSec, model))
+	} else if ranksBySustained(g) {
+		fastest = b.bestTile(g, figure.SustainedTPS, "sustained "+study.WordsFor(model).Rate)
 	}
 	if !isAlone {
 		fastest.Label = study.Join(": ", g.Name, fastest.Label)
@@ -145,6 +147,8 @@ func (b *builder) bestTile(g *study.Group, name, label string) Tile {
 	switch winner := soleWinner(comparisons); {
 	case len(g.Configurations) == 1:
 		tile.Detail = describeRepeats(g.Configurations[0], name)
+	case countVerdicts(comparisons)[result.Invalid] > 0:
+		tile.Detail = "no winner: a comparison is invalid"
 	case winner != "":
 		tile.Detail = describeWins(winner, comparisons) + ", but does not always lead in this figure"
 	case slices.ContainsFunc(comparisons, func(c *Comparison) bool { return c.winner() != "" }):
@@ -188,10 +192,7 @@ func (b *builder) comparisonsOf(g *study.Group) []*Comparison {
 // row of a grid. The second holds even if that side does about as well with 4
 // threads as with 8.
 func bestOf(g *study.Group, comparisons []*Comparison, name string, criteria result.Criteria) *study.Configuration {
-	all := make([]*result.Configuration, len(g.Configurations))
-	for i, c := range g.Configurations {
-		all[i] = c.Configuration
-	}
+	all := configurationsOf(g)
 	if i := slices.Index(all, result.Winner(all, name, criteria)); i >= 0 {
 		return g.Configurations[i]
 	}

@@ -28,6 +28,7 @@ const (
 	CacheHitPercent = "cache_hit_percent"
 	PeakMemoryBytes = "peak_memory_bytes"
 	LoadOpsPerSec   = "load_ops_per_sec"
+	SustainedTPS    = "sustained_tps"
 
 	WALBytesPerTxn = "wal_bytes_per_txn"
 	BlocksPerTxn   = "blocks_per_txn"
@@ -101,6 +102,8 @@ var catalogue = []Figure{
 	{Name: UnmatchedWrites, Title: "unmatched writes", Meaning: "Writes that matched no row", Unit: Count, Source: Replay},
 	{Name: OrderWaitSeconds, Title: "order wait", Meaning: "Time that all sessions together waited for the log's order", Unit: Seconds, Source: Replay, Better: Lower},
 	{Name: OrderReleases, Title: "order releases", Meaning: "Waits for the log's order that were given up because of a lock", Unit: Count, Source: Replay, Better: Lower},
+
+	{Name: SustainedTPS, Title: "sustained tps", Meaning: "Units per second of the run and of the time that its store took to settle", Unit: PerSecond, Source: Storage, Better: Higher, Comparable: true},
 
 	{Name: DiskBytes, Title: "on disk", Meaning: "Size on disk at the end of the run", Unit: Bytes, Source: Probe, Better: Lower},
 	{Name: WriteAmplification, Title: "write amp.", Meaning: "Bytes written to disk per byte stored, the load included", Unit: Ratio, Source: Probe, Better: Lower},

@@ -161,7 +161,7 @@ func compare(before, after *Configuration, part input.Key, criteria Criteria, la
 	news := (&Configuration{Runs: c.news}).figures(part)
 	c.OldRuns = len(olds)
 	c.NewRuns = len(news)
-	for _, name := range slices.Concat(criteria.Figures, VerdictFigures()) {
+	for _, name := range slices.Concat(criteria.Figures, VerdictFigures(), []string{c.leadingFigure()}) {
 		if !c.Compares(name) {
 			c.addChange(name, olds, news)
 		}

@@ -48,13 +48,16 @@ func (c *Comparison) Compares(name string) bool {
 
 // Leading returns the change that counts most. That is throughput, unless a set
 // rate fixes it, or it is only a script's or a step's share of the mix. Then it
-// is the mean latency.
+// is the mean latency. A store's throughput includes the time that it took to settle.
 func (c *Comparison) Leading() Change { return c.Change(c.leadingFigure()) }
 
 func (c *Comparison) leadingFigure() string {
 	run := c.New.Runs[0]
 	if _, paced := OfferedRate(&run.Run, run.StartMicros, 1); paced || c.isOfMix() {
 		return figure.Mean
+	}
+	if c.IsWhole() {
+		return ThroughputFigure(c.Old, c.New)
 	}
 	return figure.TPS
 }
@@ -84,6 +87,9 @@ func (c *Comparison) decide(limits []Limit) {
 	}
 	if c.Idle != "" && !strings.Contains(c.Reason, c.Idle) {
 		c.Reason += "; " + c.Idle
+	}
+	if residence := DescribeResidence(c.Old, c.New); residence != "" {
+		c.Reason += "; " + residence
 	}
 }
 
@@ -156,7 +162,7 @@ func (c *Comparison) certainChanges() []Change {
 	for _, name := range VerdictFigures() {
 		change := c.Change(name)
 		saysNothing := name == figure.TPS && c.isOfMix() || slices.Contains(c.Thin, name) || change.NoiseAssumed
-		if name == c.leadingFigure() || change.IsShare() || saysNothing {
+		if name == c.leadingFigure() || change.IsShare() || saysNothing || c.flattersPutOffWork(name) {
 			continue
 		}
 		if change.Significant && change.P <= otherAlpha && math.Abs(change.Percent) > c.Tolerance {

@@ -34,11 +34,10 @@ const (
 	TooManyThreads Kind = "too_many_threads" // There are more threads than processors.
 	NoHits         Kind = "no_hits"          // No lookup found its key.
 	InMemtable     Kind = "in_memtable"      // All the data fits into a memtable.
-	InMemory       Kind = "in_memory"        // Reads came from caches, and not from the disk.
+	InMemory       Kind = "in_memory"        // All the data fits into the engine's cache and memtable, or is on a RAM filesystem.
+	InPageCache    Kind = "in_page_cache"    // The data is larger than that, but no read waited for the disk.
 	CompactionDebt Kind = "compaction_debt"  // The run began with work left by earlier writes.
-	Compacting     Kind = "compacting"       // The store was measured in the middle of a compaction.
 	Unsettled      Kind = "unsettled"        // The store did not settle within its limit.
-	FewFlushes     Kind = "few_flushes"      // Too few flushes stand behind the subject, a figure.
 	Compressible   Kind = "compressible"     // The values compress better than real ones.
 	FigureLeftOut  Kind = "figure_left_out"  // The subject, a figure, could not be measured.
 	OtherStore     Kind = "other_store"      // A kept store differs from this run in the subject, a setting.

@@ -24,8 +24,8 @@ func TestDebtIsWarnedOf(t *testing.T) {
 	const workload = `local function put() kv.put("k", "v") end; return {load = put, run = put}`
 	const debt = "the run began with compaction debt"
 	for options, wanted := range map[string][]string{
-		"":                    {debt},
-		"--settle-limit 20ms": {debt, "--settle-limit ran out"},
+		"--no-settle":         {debt, "space_amp is left out"},
+		"--settle-limit 20ms": {debt, "--settle-limit ran out", "sustained_tps is left out", "space_amp is left out"},
 	} {
 		var messages strings.Builder
 		env := &cli.Env{Program: "bench-kv", Args: append(strings.Fields("--backend behind --ops 10 - "+options), "--data-dir", t.TempDir()),

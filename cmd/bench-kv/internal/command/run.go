@@ -38,7 +38,9 @@ func benchmark(ctx context.Context, env *cli.Env, c *config.Config) (err error) 
 	if err := env.CheckOutputs(c.Outputs(), inputs(c, workloads)); err != nil {
 		return err
 	}
-	if runner.Plan, err = grid.NewPlan(c, workloads); err != nil {
+	// Planning may call a workload's load, which nothing can cancel.
+	runner.Plan, err = grid.Interruptible(ctx, func() (*grid.Plan, error) { return grid.NewPlan(c, runner.Setups, workloads) })
+	if err != nil {
 		return err
 	}
 	if c.Persistent() {
@@ -56,6 +58,9 @@ func benchmark(ctx context.Context, env *cli.Env, c *config.Config) (err error) 
 	}
 	if runner.Dir != nil && !runner.Dir.OnDisk() {
 		reporter.Warn(c.DataDir + " is on a RAM filesystem, so no disk is measured; give --data-dir a folder on the disk that you will use")
+	}
+	for _, size := range runner.Plan.Sizes {
+		env.Infof("%s", size)
 	}
 	if announcement := runner.Plan.Announcement; announcement != "" {
 		env.Infof("%s", announcement)

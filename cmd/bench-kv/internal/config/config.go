@@ -37,8 +37,10 @@ type Config struct {
 	Duration time.Duration // replaces Ops unless it is 0
 	Users    int
 	Items    int
-	Seed     int
-	Defines  map[string]string
+	// AutoItems means that each workload gets as many Items as outgrow the engines' memory.
+	AutoItems bool
+	Seed      int
+	Defines   map[string]string
 
 	SeedThreads int // 0 for as many as the measurement has
 	SeedOnce    bool
@@ -106,7 +108,6 @@ func (c *Config) Resolve(operands []string, stdin io.Reader) error {
 		c.Warnings = append(c.Warnings, "--pin has no effect, since tying threads to processors would slow down the engines that are written in Go; "+
 			"confine the whole process instead, as in: taskset -c 0-3 bench-kv")
 	}
-	c.Settle = c.Settle || c.has("settle-limit") && !c.Keep
 	if c.From != "" {
 		if err := c.findStores(); err != nil {
 			return err
@@ -196,7 +197,11 @@ func (c *Config) take(setting engine.Option, flags map[string][]string) error {
 		}
 	}
 	if c.options[i].Arg == "" {
-		if on, err := engine.ParseBool(value); !on {
+		on, err := engine.ParseBool(value)
+		if err == nil && !on && name == "settle" {
+			return c.take(engine.Option{Key: "no-settle", Value: "true"}, flags)
+		}
+		if !on {
 			return err
 		}
 	}
@@ -213,6 +218,9 @@ func overruled(option string, flags map[string][]string) bool {
 	}
 	if option == "ops" || option == "secs" {
 		return flags["ops"] != nil || flags["secs"] != nil
+	}
+	if option == "settle" || option == "no-settle" {
+		return flags["settle"] != nil || flags["no-settle"] != nil
 	}
 	return flags[option] != nil && !byName(option)
 }

@@ -141,6 +141,8 @@ func TestKeyThatIsSetTwiceIsWarnedOf(t *testing.T) {
 func TestSavedFileGivesTheSameSettings(t *testing.T) {
 	for _, args := range [][]string{
 		{"mixed"},
+		{"--settle", "--no-settle", "--items=auto", "mixed"},
+		{"--no-settle", "--settle", "mixed"},
 		{"--sync", "--cache-size=1.5G", "--compression=zstd", "--rate=0.5,10", "--warmup=2m", "--seed=-3", "--batch=1,8", "--repeat=3", "a b ;c.lua"},
 		{"-D", `text=a "b" #c \d`, "--label", "note= x\ty", "--data-dir", "/é ;x", "--report-dir", "/r", "--auto-plot", "--probe=none", "mixed"},
 		{"--backend=pebble", "--data-dir=/d", "--settle", "--settle-limit=1m", "--keep", "--vary", "pebble.sync=on,off", "--vary", "pebble.block_size=1K,2K", "--background", "a:b.lua:2@0.5", "mixed"},
@@ -156,6 +158,25 @@ func TestSavedFileGivesTheSameSettings(t *testing.T) {
 		}
 		if !reflect.DeepEqual(first, second) {
 			t.Errorf("%q gave\n%+v\nand its file\n%+v", args, first, second)
+		}
+	}
+}
+
+func TestSettlingIsTheDefault(t *testing.T) {
+	for _, test := range []struct {
+		setting, flag string
+		want          bool
+	}{
+		{"", "", true},
+		{"", "--no-settle", false},
+		{"settle = false", "", false},
+		{"settle = true", "--no-settle", false},
+		{"no_settle = true", "", false},
+		{"no_settle = true", "--settle", true},
+	} {
+		c := mustResolve(t, "[bench]\n"+test.setting, strings.Fields(test.flag+" mixed")...)
+		if c.Settle != test.want {
+			t.Errorf("%q with %q: settling is %t", test.setting, test.flag, c.Settle)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func New() (*Config, []cli.Group) {
 	c := &Config{
 		Engines: []engine.Driver{skiplist}, backends: []string{skiplist.Name}, Threads: []int{1}, Repeat: 1,
 		Ops: 200_000, Users: 10_000, Items: 100_000, Seed: 1, Defines: map[string]string{},
-		Tuning: engine.DefaultTuning(), SettleLimit: 10 * time.Minute,
+		Tuning: engine.DefaultTuning(), Settle: true, SettleLimit: 10 * time.Minute,
 		Reports: []Report{{Kind: Console}}, Interval: time.Second, Probes: Probes{System: true, Build: true},
 		sections: sections{}, chosen: map[string][]string{},
 	}
@@ -94,8 +94,8 @@ func (c *Config) gridOptions() cli.Group {
 func (c *Config) workloadOptions() cli.Group {
 	return cli.Group{Title: "Workload options", Options: []cli.Option{
 		{Long: "users", Arg: "NUM", Set: cli.Parsed(&c.Users, cli.IntIn(1, maxCount)), Help: "ctx.users (default: 10000)"},
-		{Long: "items", Arg: "NUM", Set: cli.Parsed(&c.Items, cli.IntIn(1, maxCount)),
-			Help: "ctx.items, for most workloads the number of keys (default: 100000)"},
+		{Long: "items", Arg: "NUM|auto", Set: c.setItems,
+			Help: "ctx.items, for most workloads the number of keys; auto loads four times the cache and the memtable (default: 100000)"},
 		{Long: "seed", Arg: "NUM", Set: cli.Parsed(&c.Seed, cli.IntIn(-maxCount, maxCount)),
 			Help: "thread t seeds math.random with this plus t; later repeats derive their own (default: 1)"},
 		{Long: "define", Short: 'D', Arg: "NAME=VALUE", Set: c.define,
@@ -126,14 +126,41 @@ func (c *Config) engineOptions() cli.Group {
 
 func (c *Config) storeOptions() cli.Group {
 	return cli.Group{Title: "Store options", Options: []cli.Option{
-		{Long: "settle", Set: cli.Switch(&c.Settle),
-			Help: "wait for flushes and compactions before a run, and after it before reading the size"},
+		{Long: "settle", Set: c.setSettle(true),
+			Help: "wait for flushes and compactions after the load and after the run (the default)"},
+		{Long: "no-settle", Set: c.setSettle(false),
+			Help: "skip both waits, and leave out the figures that need them"},
 		{Long: "settle-limit", Arg: "DURATION", Set: cli.Parsed(&c.SettleLimit, cli.ParsePositiveDuration),
 			Help: "the longest that each such wait may take (default: 10m)"},
 		{Long: "cold", Set: cli.Switch(&c.Cold), Help: "start each measurement with the store's files out of all caches"},
 		{Long: "keep", Set: cli.Switch(&c.Keep), Help: "load each store once, leave it in the data directory, and measure copies"},
 		{Long: "from", Arg: "DIR", Set: cli.Text(&c.From), Help: "instead of loading, copy this kept store, or one of those in this folder"},
 	}}
+}
+
+// setSettle returns the Set of --settle or --no-settle. The later of them wins,
+// and only that one is saved.
+func (c *Config) setSettle(settle bool) func(string) error {
+	return func(string) error {
+		c.Settle = settle
+		if settle {
+			delete(c.chosen, "no-settle")
+		} else {
+			delete(c.chosen, "settle")
+		}
+		return nil
+	}
+}
+
+func (c *Config) setItems(text string) error {
+	c.AutoItems = text == "auto"
+	if c.AutoItems {
+		return nil
+	}
+	if err := cli.Parsed(&c.Items, cli.IntIn(1, maxCount))(text); err != nil {
+		return fmt.Errorf("%w, or auto", err)
+	}
+	return nil
 }
 
 func (c *Config) reportOptions() cli.Group {

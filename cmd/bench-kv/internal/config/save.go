@@ -21,6 +21,9 @@ func (c *Config) Settings() map[string]string {
 		"cache_size": engine.FormatSize(c.Tuning.CacheSize), "memtable_size": engine.FormatSize(c.Tuning.MemtableSize),
 		"compression": c.Tuning.Compression,
 	}
+	if c.AutoItems {
+		settings["items"] = "auto"
+	}
 	if c.Duration > 0 {
 		settings["secs"] = strconv.FormatFloat(c.Duration.Seconds(), 'f', -1, 64)
 	} else {

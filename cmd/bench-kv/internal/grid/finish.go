@@ -3,6 +3,7 @@ package grid
 import (
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/pkg/figure"
@@ -15,16 +16,19 @@ import (
 // finish adds the last records to the run, and keeps the measurement.
 func (p *phase) finish(run *load.Run, r *load.Result) {
 	p.background.stop()
-	stalls, peakMemory := p.store.attach(nil), p.meter.peakMemory()
+	stalls := p.store.attach(nil)
+	peakMemory := p.meter.peakMemory()
 	if p.fault(r) != nil {
 		r.Outcome = stream.Aborted
 	}
 	_, engineFailed := errors.AsType[*workload.EngineError](p.fault(r))
 	figures := result.Figures{}
 	var usage workload.Usage
-	if p.store.unusable = engineFailed || r.Stuck > 0 || p.background.stuck(); !p.store.unusable {
+	p.store.unusable = engineFailed || r.Stuck > 0 || p.background.stuck()
+	if !p.store.unusable {
 		usage = p.background.addTraffic(workload.TotalUsage(p.threads))
-		if figures, p.storeErr = p.account(run, r, usage); errors.Is(p.storeErr, errStopped) {
+		figures, p.storeErr = p.storageFigures(run, r, usage)
+		if errors.Is(p.storeErr, errStopped) {
 			r.Outcome = stream.Interrupted
 		}
 		p.sampleSize(run, figures)
@@ -36,13 +40,16 @@ func (p *phase) finish(run *load.Run, r *load.Result) {
 	switch p.kind {
 	case stream.PhaseLoad:
 		p.store.loadRate = float64(r.Total.Ops) / r.Elapsed.Seconds()
+		p.store.loadedBytes = usage.Written
 	case stream.PhaseRun:
-		figures[figure.WriteStalls], figures[figure.StallSeconds] = float64(stalls.count), stalls.length.Seconds()
+		figures[figure.WriteStalls] = float64(stalls.count)
+		figures[figure.StallSeconds] = stalls.length.Seconds()
 		if peakMemory > 0 {
 			figures[figure.PeakMemoryBytes] = float64(peakMemory)
 		}
 		if rate := p.store.loadRate; rate > 0 { // once, or it would pass for several equal measurements
-			figures[figure.LoadOpsPerSec], p.store.loadRate = rate, 0
+			figures[figure.LoadOpsPerSec] = rate
+			p.store.loadRate = 0
 		}
 		p.keepMeasurement(run, r, usage, figures)
 	}
@@ -79,9 +86,10 @@ func (p *phase) keepMeasurement(run *load.Run, r *load.Result, usage workload.Us
 		}
 	}
 	p.toTimeline(run.Now(), SourceStorage, r.Details.Storage)
-	m.inMemtable, m.liveBytes, m.beganInDebt = p.store.userBytes < p.store.setup.MemtableSize/2, p.store.liveBytes, p.task.beganInDebt
-	paidInFull := figures[figure.Settled] > 0 && !p.task.warmUp
-	m.fewFlushes = !paidInFull && usage.Written < enoughFlushes*p.store.setup.MemtableSize
+	m.inMemtable = p.store.userBytes < p.store.setup.MemtableSize/2
+	m.residence = p.residence(figures)
+	m.liveBytes = p.store.liveBytes
+	m.beganInDebt = p.task.beganInDebt
 	r.Saturated = m.saturated
 	if b := p.background; b != nil {
 		m.Background = b.measurement()
@@ -91,7 +99,8 @@ func (p *phase) keepMeasurement(run *load.Run, r *load.Result, usage workload.Us
 					"lower that rate, or give it more threads", b.task.RateText()))
 		}
 	}
-	for _, w := range append(m.warnings(p.allThreads()), p.task.warnings...) {
+	m.Warnings = slices.Concat(m.warnings(p.allThreads()), p.task.warnings, p.warnings)
+	for _, w := range m.Warnings {
 		run.Warn(w)
 	}
 	p.results.Measurements = append(p.results.Measurements, m)

@@ -27,7 +27,7 @@ func layOut(t *testing.T, c config.Config, fields string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, err := NewPlan(&c, []*workload.Workload{w})
+	plan, err := NewPlan(&c, nil, []*workload.Workload{w})
 	if err != nil {
 		return err.Error()
 	}

@@ -19,9 +19,9 @@ type Measurement struct {
 	Configuration Configuration
 	Background    *Measurement // that ran beside it, or nil
 
-	saturated   bool  // the harness limited the rate more than the engine did
-	inMemtable  bool  // the store was given too little to be sure to flush
-	fewFlushes  bool  // what was in the memtables at the start and the end weighs in write_amp
+	saturated   bool // the harness limited the rate more than the engine did
+	inMemtable  bool // the store was given too little to be sure to flush
+	residence   residence
 	beganInDebt bool  // as in its task
 	liveBytes   int64 // in the store at the end, or 0
 }

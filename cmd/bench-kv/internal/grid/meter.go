@@ -15,6 +15,8 @@ import (
 type traffic struct {
 	read, written int64
 	known         bool
+	// byDevice is what all processes have written to the store's device, or 0.
+	byDevice int64
 }
 
 func self() *process.Process { return &process.Process{Pid: int32(os.Getpid())} }
@@ -25,8 +27,13 @@ func (r *Runner) engineTraffic() traffic {
 	if err != nil || runtime.GOOS != "linux" || r.Dir == nil || !r.Dir.OnDisk() {
 		return traffic{}
 	}
-	// Every engine writes as it opens, so 0 means that nothing is counted.
-	t := traffic{read: int64(counters.DiskReadBytes), written: int64(counters.DiskWriteBytes), known: counters.DiskWriteBytes > 0}
+	t := traffic{
+		read:    int64(counters.DiskReadBytes),
+		written: int64(counters.DiskWriteBytes),
+		// Every engine writes as it opens, so 0 means that nothing is counted.
+		known:    counters.DiskWriteBytes > 0,
+		byDevice: r.Dir.DeviceWritten(),
+	}
 	for _, file := range r.Outputs {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && !datadir.InMemory(file) {
 			t.written -= info.Size()

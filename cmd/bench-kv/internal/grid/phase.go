@@ -18,6 +18,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 const (
@@ -36,13 +37,14 @@ type phase struct {
 	kind    stream.Phase
 	spec    load.Spec
 	threads []*workload.Thread // this shard's
-	// total and first place them among all shards' threads.
-	total, first int
-	overran      atomic.Bool
+	total   int                // of all shards' threads
+	first   int                // the number of this shard's first thread among those
+	overran atomic.Bool
 
 	background *background // nil without one
 	meter      *meter
-	storeErr   error // of the work on the store after the threads have ended
+	warnings   []warning.Warning // about the figures that a measurement lacks
+	storeErr   error             // of the work on the store after the threads have ended
 }
 
 // runPhase returns an error unless the phase was completed.
@@ -51,7 +53,7 @@ func (r *Runner) runPhase(t task, kind stream.Phase, threads int) (*load.Result,
 	if err := await(r.Producer.Context(), p.prepare); r.Producer.Context().Err() != nil {
 		return nil, errStopped
 	} else if err != nil {
-		return nil, p.blame(err)
+		return nil, p.wrapError(err)
 	}
 	if kind != stream.PhaseLoad { // what happens until an agreed start is no part of the run
 		const lead = 50 * time.Millisecond
@@ -89,7 +91,8 @@ func (p *phase) prepare() error {
 		MoreFollow: p.kind != stream.PhaseRun || p.task.moreFollow, Fingerprint: p.fingerprint(),
 	}
 	if p.kind != stream.PhaseLoad {
-		p.spec.Rate, p.spec.Duration = p.task.Rate*float64(count)/float64(p.total), max(c.Duration, p.task.minDuration)
+		p.spec.Rate = p.task.Rate * float64(count) / float64(p.total)
+		p.spec.Duration = max(c.Duration, p.task.minDuration)
 	}
 	if p.kind == stream.PhaseWarmup {
 		p.spec.Duration = c.Load.Warmup
@@ -144,6 +147,8 @@ func (p *phase) settings() map[string]string {
 	c := p.Plan.config
 	settings := c.Settings()
 	settings["seed"] = strconv.Itoa(p.task.seed)
+	settings["items"] = p.task.fields["items"].String()
+	settings["users"] = p.task.fields["users"].String()
 	scripthash.Record(settings, p.task.Workload, p.task.workload.Source)
 	for name := range c.Defines {
 		settings["define."+name] = cli.HideSecret(name, p.task.fields[name].String())
@@ -237,13 +242,14 @@ var errOverran = fmt.Errorf("a unit was still running %s after the end; is there
 
 func (p *phase) verdict(result *load.Result) error {
 	if fault := p.fault(result); fault != nil {
-		return p.blame(fault)
+		return p.wrapError(fault)
 	} else if result.Outcome != stream.Complete {
 		return errStopped
 	}
 	return nil
 }
 
-func (p *phase) blame(err error) error {
+// wrapError says in which phase and configuration an error arose.
+func (p *phase) wrapError(err error) error {
 	return &cli.Error{Status: cli.ExitIncomplete, Err: err, Detail: fmt.Sprintf("in the %s phase of %s", p.kind, p.task.Configuration)}
 }

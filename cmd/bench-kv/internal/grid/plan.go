@@ -14,6 +14,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/config"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
 	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/pkg/warning"
@@ -63,7 +64,7 @@ type task struct {
 	fields   map[string]workload.Value // of ctx
 	// store is the same for consecutive tasks that share one under --seed-once.
 	store       storeKey
-	lastOnStore bool
+	lastOnStore bool          // nothing more is measured on its store
 	original    *datadir.Kept // the store that --from gives it, or nil
 	background  *task         // that runs beside it, or nil
 
@@ -86,12 +87,15 @@ type Plan struct {
 	layout plan.Plan[task]
 	// Announcement says how many runs there are, and about how long they take.
 	Announcement string
+	// Sizes say, a line each, what --items auto has chosen.
+	Sizes []string
 }
 
 const maxMeasurements = 100_000
 
-// NewPlan lays out the grid. The workloads are those of c.Scripts.
-func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
+// NewPlan lays out the grid. The workloads are those of c.Scripts, and the setups
+// those of c.Setups.
+func NewPlan(c *config.Config, setups map[string]engine.Setup, workloads []*workload.Workload) (*Plan, error) {
 	var background *workload.Workload
 	if last := len(workloads) - 1; c.Background != nil {
 		workloads, background = workloads[:last], workloads[last]
@@ -130,10 +134,17 @@ func NewPlan(c *config.Config, workloads []*workload.Workload) (*Plan, error) {
 			return nil, err
 		}
 	}
+	var sizes []string
+	if c.AutoItems {
+		var err error
+		if sizes, err = sizeData(layout.Configurations, c, setups); err != nil {
+			return nil, err
+		}
+	}
 	if c.Load.Shard.Count > 0 && layout.Size() > 1 {
 		return nil, fmt.Errorf("--shard needs a single measurement, since shards cannot wait for each other's loading; this grid has %d", layout.Size())
 	}
-	p := &Plan{config: c, layout: layout}
+	p := &Plan{config: c, layout: layout, Sizes: sizes}
 	if layout.Size() > 1 && c.Duration > 0 && c.Load.Objective == nil {
 		p.Announcement = layout.Announce(c.Duration, c.Load.Warmup) + ", and the time to load"
 	}
@@ -150,7 +161,8 @@ func (p *Plan) nextRound(results plan.Results) []task {
 		t.repeat = round.Number
 		t.seed = int(round.Seed)
 		t.warmUp = repeat.WarmUp
-		t.lastOnStore = p.config.Load.Objective == nil && round.EndsGroup && i == len(round.Repeats)-1
+		endsGroup := round.EndsGroup && i == len(round.Repeats)-1
+		t.lastOnStore = p.config.Load.Objective == nil && (!p.config.SeedOnce || endsGroup)
 		tasks = append(tasks, t)
 	}
 	return tasks
@@ -158,7 +170,8 @@ func (p *Plan) nextRound(results plan.Results) []task {
 
 // complete gives a configuration's task its background and the store that it starts from.
 func complete(t *task, c *config.Config, background *workload.Workload) (err error) {
-	if t.background = backgroundOf(*t, c.Background, background); c.Stores != nil {
+	t.background = backgroundOf(*t, c.Background, background)
+	if c.Stores != nil {
 		t.original, err = chooseStore(*t, c.Stores)
 	}
 	return err

@@ -72,7 +72,10 @@ var errStopped = errors.New("stopped")
 func (r *Runner) Run() (*Results, error) {
 	r.describeMachine()
 	r.kept = map[storeKey]datadir.Kept{}
-	err := r.runRounds()
+	err := r.checkKeptStores()
+	if err == nil {
+		err = r.runRounds()
+	}
 	r.Progress.clear()
 	if errors.Is(err, errStopped) {
 		return &r.results, nil // closing a store can take long, and its folder goes anyway
@@ -147,13 +150,16 @@ func (r *Runner) measure(t task) (*load.Result, error) {
 
 // search finds the highest rate at which a configuration meets the objective.
 func (r *Runner) search(t task) (err error) {
-	configuration, labels := t.Configuration, t.labels
+	labels := t.labels
+	configuration := t.Configuration
 	configuration.Rate = 0
 	capacity := r.Producer.FindRate(t.Rate, func(trial load.Trial) (result *load.Result) {
-		if r.Plan.config.SeedOnce { // a fresh store has nothing to recover from
+		if !r.Plan.config.Settle { // A store that has settled has recovered.
 			load.Pause(r.Producer.Context(), trial.CoolDown)
 		}
-		t.Trial, t.Rate, t.minDuration = trial.Number, trial.Rate, trial.MinDuration
+		t.Trial = trial.Number
+		t.Rate = trial.Rate
+		t.minDuration = trial.MinDuration
 		t.labels = plan.TrialLabels(labels, trial.Number, trial.Rate)
 		result, err = r.measure(t)
 		return result

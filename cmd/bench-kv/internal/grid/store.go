@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/mem"
+
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/pkg/figure"
@@ -36,13 +38,17 @@ type store struct {
 	// up leaves one behind.
 	readers sync.WaitGroup
 
-	userBytes int64   // of keys and values, written by workloads
-	liveBytes int64   // of those that it holds now; 0 if they have not been counted
-	loadRate  float64 // in operations a second, until a measurement has reported it
+	// These count the bytes of keys and values.
+	userBytes   int64 // that workloads have written
+	loadedBytes int64 // the part of those that its load wrote
+	liveBytes   int64 // that it holds now; 0 if they have not been counted
+
+	loadRate float64 // in operations a second, until a measurement has reported it
 }
 
-// openStore opens an empty store or, given one that was kept, a copy of it.
-func (r *Runner) openStore(t task, original *datadir.Kept) (s *store, err error) {
+// createStore returns an empty store or, given one that was kept, a copy of it.
+// It is not open yet.
+func (r *Runner) createStore(t task, original *datadir.Kept) (s *store, err error) {
 	s = &store{key: t.store, setup: r.setup(t), seed: t.seed, uses: map[int]int{}}
 	s.healthy, s.fail = context.WithCancelCause(context.Background())
 	if t.backend.Driver.Persistent {
@@ -56,12 +62,23 @@ func (r *Runner) openStore(t task, original *datadir.Kept) (s *store, err error)
 		}
 	}
 	if original != nil {
-		s.seed, s.userBytes, s.liveBytes = original.Seed, original.WrittenBytes, original.LiveBytes
+		s.seed = original.Seed
+		s.userBytes = original.WrittenBytes
+		s.loadedBytes = original.WrittenBytes
+		s.liveBytes = original.LiveBytes
 		if err := s.await(r.Producer.Context(), func() error { return original.CopyTo(s.folder, t.backend.Driver.Immutable) }); err != nil {
 			return nil, err
 		}
 	}
-	return s, s.await(r.Producer.Context(), s.open)
+	return s, nil
+}
+
+// noteWrites adds what a phase has written, which outdates the count of the data.
+func (s *store) noteWrites(size int64) {
+	s.userBytes += size
+	if size > 0 {
+		s.liveBytes = 0
+	}
 }
 
 func (s *store) open() (err error) {
@@ -70,6 +87,9 @@ func (s *store) open() (err error) {
 }
 
 func (s *store) close() error {
+	if s.Store == nil {
+		return nil
+	}
 	s.readers.Wait()
 	defer func() { s.Store = nil }()
 	return s.Close()
@@ -90,32 +110,52 @@ func (s *store) await(ctx context.Context, work func() error) error {
 	return err
 }
 
-// settle reports false if the store is still busy after the limit.
-func (s *store) settle(ctx context.Context, limit time.Duration) (bool, error) {
+// settle waits until the engine is idle and its writes are on the disk, and
+// returns how long that took. It reports false if the limit ran out first.
+func (s *store) settle(ctx context.Context, limit time.Duration) (took time.Duration, settled bool, err error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	var settled bool
-	if err := s.await(ctx, func() (err error) {
-		idleSince, err := engine.Settle(limited, s.Store)
-		if settled = !idleSince.IsZero(); err != nil || s.folder == "" {
+	start := time.Now()
+	var idleSince time.Time
+	var syncing time.Duration
+	err = s.await(ctx, func() (err error) {
+		if idleSince, err = engine.Settle(limited, s.Store); err != nil || s.folder == "" {
 			return err
 		}
-		return datadir.Sync(s.folder)
-	}); err != nil {
-		return false, err
+		syncStart := time.Now()
+		err = datadir.Sync(s.folder)
+		syncing = time.Since(syncStart)
+		return err
+	})
+	if err != nil || idleSince.IsZero() {
+		return 0, false, err
 	}
-	return settled, nil
+	return idleSince.Sub(start) + syncing, true, nil
 }
 
-// reopen empties the engine's caches, and drops its files from the kernel's.
-// That takes closing it, since the kernel keeps the pages that are mapped.
-func (s *store) reopen() error {
+// restart opens the store anew, with nothing in the engine's caches, and with
+// its files either in the page cache or out of it. It has to be closed for that,
+// since the kernel keeps the pages that are mapped.
+func (s *store) restart(cold bool) error {
 	if err := s.close(); err != nil {
 		return err
-	} else if err := datadir.Evict(s.folder); err != nil {
+	}
+	if err := resetPageCache(s.folder, cold); err != nil {
 		return err
 	}
 	return s.open()
+}
+
+func resetPageCache(folder string, cold bool) error {
+	if cold {
+		return datadir.Evict(folder)
+	}
+	memory, err := mem.VirtualMemory()
+	if err != nil {
+		return err
+	}
+	// More would push out what was read first, and leave the engine no room.
+	return datadir.Warm(folder, int64(memory.Total/2))
 }
 
 // metrics returns what is sampled of the store during a run.

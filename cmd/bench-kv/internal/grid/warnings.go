@@ -1,8 +1,6 @@
 package grid
 
 import (
-	"github.com/shirou/gopsutil/v4/mem"
-
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/null"
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/probe"
@@ -15,10 +13,6 @@ const (
 	mostHarnessShare = 0.4
 	// Real data hardly compresses to less. A few blocks tell nothing.
 	leastSpaceAmp, leastLiveBytes = 0.2, 1 << 20
-	// Below this read amplification, the disk had next to no part in the reads.
-	cachedReadAmp = 0.01
-	// One memtable more or less changes the writes of so many by 5%.
-	enoughFlushes = 20
 )
 
 var unsettledWarning = warning.New(warning.Unsettled, "", "the store was still flushing or compacting when --settle-limit ran out; raise the limit")
@@ -51,25 +45,23 @@ func (m *Measurement) storageWarnings() (warnings []warning.Warning) {
 	if m.inMemtable {
 		warnings = append(warnings, warning.New(warning.InMemtable, "",
 			"all the data would fit into half a memtable, so flushes, compactions and reads from disk are hardly measured; "+
-				"raise --items, or lower --memtable-size and --cache-size"))
+				"give --items auto, or lower --memtable-size and --cache-size"))
 	}
-	if amplification, hasRead := total[figure.ReadAmp]; hasRead && amplification < cachedReadAmp && fitsInMemory(total[figure.DiskBytes]) {
+	switch m.residence {
+	case inEngineMemory:
 		warnings = append(warnings, warning.New(warning.InMemory, "",
-			"the whole store fits in memory, so reads came from caches and not from the disk; "+
-				"load more than the memory holds, or start with --cold"))
+			"the whole store fits in memory, within the cache and the memtable, so it says little of larger data; give --items auto"))
+	case onRAMFilesystem:
+		warnings = append(warnings, warning.New(warning.InMemory, "filesystem", "the store was on a RAM filesystem, so no disk was measured"))
+	case inPageCache:
+		warnings = append(warnings, warning.New(warning.InPageCache, "",
+			"the store's files were all in the page cache, so no read waited for the disk; "+
+				"load more than the machine's memory holds, or start with --cold"))
+	case onDisk:
 	}
 	if m.beganInDebt {
 		warnings = append(warnings, warning.New(warning.CompactionDebt, "",
-			"the run began with compaction debt from earlier writes, and paying it off was measured too; give --settle to wait for that"))
-	}
-	if _, waited := total[figure.Settled]; total[figure.Compacting] > 0 && !waited {
-		warnings = append(warnings, warning.New(warning.Compacting, "",
-			"the store was mid-compaction at the end, so its size and space_amp may be too high, and write_amp too low; give --settle"))
-	}
-	if _, known := total[figure.WriteAmp]; known && m.fewFlushes {
-		warnings = append(warnings, warning.New(warning.FewFlushes, figure.WriteAmp,
-			"write_amp may be far off, since the run wrote under %d memtables and was not charged for flushing just its own; "+
-				"write more, or give --settle without --warmup", enoughFlushes))
+			"the run began with compaction debt from earlier writes, and paying it off was measured too; let the store settle first"))
 	}
 	if amplification, known := total[figure.SpaceAmp]; known && amplification < leastSpaceAmp && m.liveBytes >= leastLiveBytes {
 		warnings = append(warnings, warning.New(warning.Compressible, "",
@@ -77,9 +69,4 @@ func (m *Measurement) storageWarnings() (warnings []warning.Warning) {
 				"make them with gen.value(n, ratio), not by repeating bytes"))
 	}
 	return warnings
-}
-
-func fitsInMemory(size float64) bool {
-	memory, err := mem.VirtualMemory()
-	return err == nil && size < float64(memory.Total)
 }

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
 	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -20,7 +22,7 @@ func (c *console) comparison(summaries []*summary) {
 		table.Texts("workload", "sweep"),
 		table.Numbers("threads", "rate"),
 		table.Texts("engine", "options"),
-		table.Numbers("wu/s", "min", "max", "of best", "ops/s", "unit p99", "background ops/s"),
+		table.Numbers("wu/s", "min", "max", "sustained", "of best", "ops/s", "unit p99", "background ops/s"),
 	)
 	for _, name := range comparedStorage {
 		t.Columns = append(t.Columns, table.Column{Title: figure.Of(name).Title})
@@ -28,24 +30,65 @@ func (c *console) comparison(summaries []*summary) {
 	for i := range t.Columns {
 		t.Columns[i].Optional = true
 	}
-	for _, group := range groupByWork(summaries) {
+	groups := groupByWork(summaries)
+	for _, group := range groups {
 		for _, s := range group {
 			t.Add(c.comparisonRow(s, group)...)
 		}
 	}
 	if len(t.Rows) > 0 {
 		c.printf("\n")
+		if headline := rankingHeadline(groups); headline != "" {
+			c.printf("%s\n", headline)
+		}
 		c.table(t)
 	}
 }
 
+// rankedBy returns the figure by which a group is ranked, or "" if it is not. At
+// a set rate, every engine that keeps up has the same throughput.
+func rankedBy(group []*summary) string {
+	if len(group) < 2 || group[0].Rate > 0 {
+		return ""
+	}
+	return result.ThroughputFigure(configurationsOf(group)...)
+}
+
+func configurationsOf(summaries []*summary) (configurations []*result.Configuration) {
+	for _, s := range summaries {
+		configurations = append(configurations, s.repeats)
+	}
+	return configurations
+}
+
+// rankingHeadline says what the groups are ranked by, and where their data was.
+func rankingHeadline(groups [][]*summary) string {
+	headline := ""
+	var compared []*summary
+	for _, group := range groups {
+		if len(group) > 1 {
+			compared = append(compared, group...)
+		}
+		switch rankedBy(group) {
+		case figure.SustainedTPS:
+			headline = "Ranked by sustained wu/s, which counts the time to settle"
+		case figure.TPS:
+			headline = cmp.Or(headline, "Ranked by wu/s")
+		}
+	}
+	if residence := result.DescribeResidence(configurationsOf(compared)...); residence != "" {
+		headline = cmp.Or(headline, "Compared at a set rate") + "; " + residence
+	}
+	return when(headline != "", headline+":")
+}
+
 func (c *console) comparisonRow(s *summary, group []*summary) []string {
+	leading := rankedBy(group)
 	best := 0.0
 	for _, other := range group {
-		best = max(best, other.Median[figure.TPS])
+		best = max(best, other.Median[leading])
 	}
-	// At a set rate, every engine that keeps up has the same throughput.
-	ranked := len(group) > 1 && s.Rate == 0 && best > 0
+	ranked := best > 0 && s.Median.Has(leading)
 	background := ""
 	if s.background != nil {
 		background = s.background.Median.Format(figure.OpsPerSec)
@@ -60,7 +103,8 @@ func (c *console) comparisonRow(s *summary, group []*summary) []string {
 		s.Median.Format(figure.TPS),
 		when(s.Runs > 1, s.Min.Format(figure.TPS)),
 		when(s.Runs > 1, s.Max.Format(figure.TPS)),
-		when(ranked, fmt.Sprintf("%.0f%%", 100*s.Median[figure.TPS]/best)),
+		when(result.PutsOffWork(configurationsOf(group)...), s.cell(figure.SustainedTPS)),
+		when(ranked, fmt.Sprintf("%.0f%%", 100*s.Median[leading]/best)),
 		s.Median.Format(figure.OpsPerSec),
 		c.latency(s.units(), figure.P99),
 		background,

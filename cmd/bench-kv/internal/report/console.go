@@ -67,6 +67,9 @@ func (c *console) rates(s *summary) {
 		c.rate(s, figure.TPS, "wu/s")
 	}
 	c.rate(s, figure.OpsPerSec, "ops/s")
+	if s.Median[figure.SustainedTPS] > 0 && result.PutsOffWork(s.repeats) {
+		c.rate(s, figure.SustainedTPS, "wu/s sustained, with the time to settle")
+	}
 	t := table.New(table.Texts(""), table.Numbers("count"), table.Numbers(latencies...))
 	for _, r := range append(s.verbs(), s.units()) {
 		if r.Figures[figure.OK] == 0 {

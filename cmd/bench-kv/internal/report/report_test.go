@@ -73,6 +73,7 @@ a b on z, threads=2 (interrupted: these figures are incomplete)
   no unit finished
   1.5 MiB on disk (at rest), write amplification 2.5
 
+Ranked by wu/s:
   workload  threads  engine   wu/s    min    max  of best  ops/s  unit p99  on disk  write amp.
   a b             2  x       2,000  1,000  9,000     100%  4,000      2 µs  1.5 MiB         2.5
   a b             2  y         400      -      -      20%    800     *2 ms  1.5 MiB         2.5

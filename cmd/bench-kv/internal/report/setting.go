@@ -26,13 +26,26 @@ func (c *console) setting(settings *config.Config, setups map[string]engine.Setu
 	c.facts("build", results.Versions)
 	c.facts("settings", settings.Settings())
 	c.facts("ctx", settings.ShownDefines())
-	if settings.From != "" {
-		c.facts("stores", map[string]string{"from": settings.From})
-	}
+	c.facts("stores", storeFacts(settings))
 	c.backends(settings.Backends, setups)
 	if shard := settings.Load.Shard; shard.Count > 1 {
 		c.printf("\nThese are the figures of shard %d/%d alone; bench-agg adds up the shards' streams.\n", shard.Index, shard.Count)
 	}
+}
+
+// storeFacts says where the stores come from, and how their files are cached at the start.
+func storeFacts(settings *config.Config) map[string]string {
+	facts := map[string]string{}
+	if settings.From != "" {
+		facts["from"] = settings.From
+	}
+	switch {
+	case settings.Cold:
+		facts["page_cache"] = "cold"
+	case settings.Persistent() && (settings.Settle || settings.Keep || settings.From != ""):
+		facts["page_cache"] = "warm"
+	}
+	return facts
 }
 
 // backends prints the settings of each engine's first tuning, and what is

@@ -72,7 +72,9 @@ func (r *tsvReport) add(c grid.Configuration, keybench, own []string) {
 func pointsTable(summaries []*summary, layout layout) []byte {
 	var storage []string
 	if layout.storage {
-		storage = append(figure.Names(figure.From(figure.Storage)), figure.DiskBytes)
+		storage = figure.Names(figure.From(figure.Storage))
+		// Figures that were added later follow it, so that no column moves.
+		storage = slices.Insert(storage, slices.Index(storage, figure.SustainedTPS), figure.DiskBytes)
 	}
 	keybench := slices.Concat(
 		table.Texts("op"),
