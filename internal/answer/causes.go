@@ -21,6 +21,12 @@ const longestName = 300
 // transactions that succeeded changed their speed too. What got significantly
 // slower is listed under any verdict.
 func (c *Comparison) Explanation() []Table {
+	if c.Queries != nil && c.queriesFail() {
+		return Filled(c.workTable(), c.errorsTable())
+	}
+	if c.IsOfQuerySet() { // The rows of its queries say what got slower.
+		return Filled(c.workTable())
+	}
 	return slices.Concat(Filled(c.workTable()), c.reasons(), Filled(c.slowdownsTable()))
 }
 
@@ -41,7 +47,7 @@ func (c *Comparison) failuresDiffer() bool {
 
 // errorSentence names the error behind a difference in failures, if there is one.
 func (c *Comparison) errorSentence() string {
-	if !c.failuresDiffer() {
+	if !c.failuresDiffer() || c.IsOfQuerySet() && !c.queriesFail() {
 		return ""
 	}
 	rise := c.Rise(figure.Failed)

@@ -77,7 +77,10 @@ func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
 func (c *Comparison) describeChange(change result.Change) string {
 	interval := fmt.Sprintf("(%s to %s)", change.Format(change.Low), change.Format(change.High))
 	if change.NoiseAssumed {
-		interval += fmt.Sprintf(", assuming %d%% noise between runs", result.AssumedNoise)
+		interval += fmt.Sprintf(", assuming %d%% noise between runs", change.NoisePercent())
+	}
+	if change.AtLeast {
+		interval = "or more, since a query timed out"
 	}
 	if c.Method != result.Paired {
 		return describeMovement(change) + " " + interval

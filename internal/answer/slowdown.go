@@ -34,7 +34,7 @@ func (c *Comparison) hiddenSlowdowns() []result.Slowdown {
 // describeSlowdowns names the first, and counts the rest.
 func describeSlowdowns(all []result.Slowdown) string {
 	first := all[0]
-	text := fmt.Sprintf("%s got slower, by %s", table.Shorten(first.Subject(), longestName/3), first.Format(first.Percent))
+	text := fmt.Sprintf("%s got slower, by %s", table.Shorten(first.Subject(), longestName/3), first.FormatBound())
 	if len(all) > 1 {
 		text += fmt.Sprintf(", as did %d more", len(all)-1)
 	}

@@ -36,9 +36,12 @@ func (c *Comparison) finding(varying []string) Finding {
 		Kind:    KindVerdict,
 		Subject: study.Join(", ", c.OtherName+" against "+c.BaseName, study.Labels(c.New.Labels).Only(varying...).String(), result.Describe(nil, c.Part)),
 		Text:    c.Answer(),
-		Detail:  study.Join(" ", c.workSentence(), c.speedSentence(), c.errorSentence(), c.mediansSentence()),
+		Detail:  study.Join(" ", c.queriesSentence(), c.workSentence(), c.speedSentence(), c.errorSentence(), c.mediansSentence()),
 		Tone:    tones[c.Verdict],
 		Tables:  append(c.Explanation(), Filled(c.changesTable(), c.differencesTable())...),
+	}
+	if c.Queries != nil {
+		finding.Tables = slices.Concat([]Table{c.QueriesTable()}, finding.Tables)
 	}
 	if finding.Detail != "" {
 		finding.Text += "." // Sentences follow it.
@@ -61,6 +64,9 @@ func (c *Comparison) mediansSentence() string {
 
 // DescribeMethod says how the changes were told from noise.
 func (c *Comparison) DescribeMethod() string {
+	if c.IsOfQuerySet() && c.Method != result.Paired {
+		return fmt.Sprintf("medians of %d baseline and %d new runs, assuming at least %d%% noise in each query", c.OldRuns, c.NewRuns, result.AssumedQueryNoise)
+	}
 	switch c.Method {
 	case result.Bootstrap:
 		return fmt.Sprintf("one run on each side, assuming %d%% noise between runs, or more if a block bootstrap over windows shows it", result.AssumedNoise)
@@ -78,8 +84,12 @@ func (c *Comparison) DescribeMethod() string {
 }
 
 // Shown returns the changes, without the shares that are 0 on both sides.
+// For a query set, QueriesTable takes the place of its transactions' figures.
 func (c *Comparison) Shown() []result.Change {
 	return slices.DeleteFunc(slices.Clone(c.Changes), func(change result.Change) bool {
+		if source := figure.Of(change.Figure).Source; c.Queries != nil && (source == figure.Transactions || source == figure.Queries) {
+			return true
+		}
 		return change.IsShare() && change.Old == 0 && change.New == 0 && change.Percent == 0 && !change.Significant
 	})
 }

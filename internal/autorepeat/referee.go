@@ -91,6 +91,7 @@ func (r *Referee) Observe(measured *load.Result) (moreFollow bool) { return r.ad
 func runOf(measured *load.Result) *result.Run {
 	run := result.NewRun(measured.Header, measured.Outcome, &measured.Total, measured.Elapsed, stats.Percentiles(50, 99)...)
 	run.Details = measured.Details
+	run.AddQueries(measured.ByName())
 	tally := func(name, step string, summary *stats.Summary) {
 		if summary.Total() > 0 {
 			run.Tally.Add(&input.Entry{Record: &stream.Window{Name: name, Step: step}, Summary: summary})

@@ -256,7 +256,9 @@ func (c *collector) needsTally(s *Subject) bool {
 }
 
 // needsScripts reports the same of a subject's scripts.
-func (c *collector) needsScripts(s *Subject) bool { return c.needsSteps(s) || s.PerMinute != nil }
+func (c *collector) needsScripts(s *Subject) bool {
+	return c.needsSteps(s) || s.PerMinute != nil || s.QuerySet != nil
+}
 
 // checkFit refuses a run that cannot be pooled with the first of its subject,
 // or cannot be split as the options say.

@@ -43,3 +43,21 @@ func (s *Subject) addRunFigures(row Row, scripts input.Groups) {
 		delete(total, figure.WriteAmplification)
 	}
 }
+
+// addQueries gives the run of a query set the time of each query.
+func (s *Subject) addQueries(groups input.Groups) {
+	if s.QuerySet == nil {
+		return
+	}
+	byName := map[string]*stats.Summary{}
+	for key, summary := range groups {
+		if key.Step != "" {
+			continue
+		}
+		if byName[key.Name] == nil {
+			byName[key.Name] = new(stats.Summary)
+		}
+		byName[key.Name].Merge(summary)
+	}
+	s.AddQueries(byName)
+}

@@ -55,6 +55,7 @@ func (c *collector) sumUp(s *Subject) error {
 		}
 		s.Parts[row.Key] = row.Figures
 	}
+	s.addQueries(groups)
 	if c.needsSteps(s) {
 		c.addScriptsAndSteps(s, groups, total.Rows[0].Duration)
 	}

@@ -47,7 +47,7 @@ func (p *parser) declareDataset(m *metaLine, line int) error {
 		return m.quotingError(`\dataset must follow a query, or name a file`)
 	default:
 		query := p.Commands[last]
-		if err := query.findVariables(Simple, p.symbols); err != nil {
+		if err := p.findVariables(&query, Simple, p.symbols); err != nil {
 			return err
 		}
 		d.Query, p.Commands = &query, p.Commands[:last]

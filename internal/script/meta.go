@@ -66,6 +66,11 @@ func (p *parser) addMeta(source string, line int) error {
 	if len(m.words) == 0 {
 		return nil
 	}
+	if p.isQuery {
+		if isTaken, err := p.addPsqlMeta(&m, line); isTaken {
+			return err
+		}
+	}
 	c := Command{name: m.words[0].text, Label: m.label(), Line: line}
 	var err error
 	name := expr.Lower(c.name)

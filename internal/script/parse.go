@@ -14,7 +14,7 @@ import (
 // CRLF line ends make no difference. An error is laid out as pgbench's are, and
 // may have several lines.
 func Parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Script, error) {
-	s, err := parse(name, source, mode, symbols)
+	s, err := parse(Script{Name: name}, source, mode, symbols)
 	if err == nil && len(s.Commands) == 0 {
 		return nil, fmt.Errorf(`empty command list for script "%s"`, name)
 	}
@@ -24,7 +24,7 @@ func Parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Scrip
 // ParseSessionInit loads the script that sets a connection up. It runs in simple
 // mode, before any data set is loaded, and neither waits nor leaves the process.
 func ParseSessionInit(name string, source []byte, symbols *expr.Symbols) (*Script, error) {
-	s, err := parse(name, source, Simple, symbols)
+	s, err := parse(Script{Name: name}, source, Simple, symbols)
 	if err != nil {
 		return nil, err
 	}
@@ -36,17 +36,19 @@ func ParseSessionInit(name string, source []byte, symbols *expr.Symbols) (*Scrip
 	return s, nil
 }
 
-func parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Script, error) {
+// parse fills in a script that has only its name and its kind.
+func parse(s Script, source []byte, mode Mode, symbols *expr.Symbols) (*Script, error) {
 	source, err := io.ReadAll(text.NewReader(bytes.NewReader(source)))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
 	content := strings.ReplaceAll(string(source), "\r\n", "\n")
 	if !symbols.PgbenchOnly && !strings.Contains(content, "\n") { // Its lines may end in CR alone.
 		content = strings.ReplaceAll(content, "\r", "\n")
 	}
+	s.Source = content
 	p := parser{
-		Script:   Script{Name: name, Source: content},
+		Script:   s,
 		splitter: splitter{source: content},
 		symbols:  symbols,
 		line:     1,
@@ -63,7 +65,7 @@ func parse(name string, source []byte, mode Mode, symbols *expr.Symbols) (*Scrip
 	p.markFinalThinking()
 	for i := range p.Commands {
 		if c := &p.Commands[i]; c.Kind == SQL {
-			if err := c.findVariables(mode, symbols); err != nil {
+			if err := p.findVariables(c, mode, symbols); err != nil {
 				return nil, err
 			}
 		}
@@ -85,7 +87,7 @@ func (p *parser) readCommands() error {
 		return p.errorIn(p.lineAt(at), "unexpected zero byte; save the script as UTF-8 text")
 	}
 	for !p.splitter.done() {
-		if start, sql, colons := p.splitter.sql(); sql != "" {
+		if start, sql, colons := p.splitter.sql(); sql != "" && (!p.isQuery || !isBlank(sql)) {
 			p.Commands = append(p.Commands, Command{Kind: SQL, Text: sql, Label: firstLine(sql), Line: p.lineAt(start), colons: colons})
 		}
 		if start, source := p.splitter.meta(); source != "" {

@@ -78,6 +78,8 @@ type Script struct {
 	// nil, to Name in the operating system.
 	Folder fs.FS
 	Path   string
+
+	isQuery bool // it was loaded by ParseQuery
 }
 
 // Command is one statement or meta command of a script. Which fields and methods apply depends on its Kind.
@@ -108,6 +110,7 @@ type Command struct {
 	colons        []int       // see [splitter.sql]
 	expression    expr.Expr   // of \set, \if, \elif, \assert and \pick; where \for starts
 	target        argument    // the variable that \set, \setshell or \for assigns; the set of \pick
+	literal       []byte      // the text that psql's \set assigns, or nil
 	loop          *loop       // of \for and \endfor
 	pick          pick
 	arguments     []argument    // the words of a shell command; the time of \sleep or \think
@@ -159,6 +162,10 @@ func (c *Command) executionError(format string, args ...any) error {
 func (c *Command) Assign(env *expr.Env) error {
 	if !c.target.variable {
 		return c.badAssignment(env)
+	}
+	if c.literal != nil {
+		env.SetField(c.target.slot, c.literal)
+		return nil
 	}
 	if err := c.expression.Assign(env, c.target.slot); err != nil {
 		return c.evaluationError(err)

@@ -69,7 +69,7 @@ func RefuseUnset(scripts []*Script, mode Mode, symbols *expr.Symbols, sets []*Ro
 
 // usesAdditions reports whether the script is a suite's, or has anything that pgbench lacks.
 func (s *Script) usesAdditions() bool {
-	if s.Folder != nil || len(s.Datasets) > 0 {
+	if s.Folder != nil || s.isQuery || len(s.Datasets) > 0 {
 		return true
 	}
 	for i := range s.Commands {

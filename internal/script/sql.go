@@ -26,8 +26,14 @@ type reference struct {
 }
 
 // findVariables prepares an SQL command for substitution.
-func (c *Command) findVariables(mode Mode, symbols *expr.Symbols) error {
+func (s *Script) findVariables(c *Command, mode Mode, symbols *expr.Symbols) error {
 	c.references = findBare(c.Text, symbols)
+	if s.isQuery {
+		var err error
+		if c.references, err = s.psqlReferences(c, c.references); err != nil {
+			return err
+		}
+	}
 	bare, limit := len(c.references), maxParams
 	if !symbols.PgbenchOnly {
 		c.addQuoted(symbols)

@@ -20,6 +20,7 @@ const (
 	Misses    = "misses"
 	Offered   = "offered_tps"
 	PerMinute = "per_minute"
+	Geomean   = "geomean"
 
 	WriteAmp        = "write_amp"
 	ReadAmp         = "read_amp"
@@ -104,6 +105,7 @@ var catalogue = []Figure{
 	{Name: OrderReleases, Title: "order releases", Meaning: "Waits for the log's order that were given up because of a lock", Unit: Count, Source: Replay, Better: Lower},
 
 	{Name: SustainedTPS, Title: "sustained tps", Meaning: "Units per second of the run and of the time that its store took to settle", Unit: PerSecond, Source: Storage, Better: Higher, Comparable: true},
+	{Name: Geomean, Title: "geomean", Meaning: "Geometric mean of the queries' times", Unit: Milliseconds, Source: Queries, Better: Lower, Comparable: true},
 
 	{Name: DiskBytes, Title: "on disk", Meaning: "Size on disk at the end of the run", Unit: Bytes, Source: Probe, Better: Lower},
 	{Name: WriteAmplification, Title: "write amp.", Meaning: "Bytes written to disk per byte stored, the load included", Unit: Ratio, Source: Probe, Better: Lower},

@@ -57,6 +57,8 @@ const (
 	Run Source = "run"
 	// Suite marks a figure that the suite defines for a whole run.
 	Suite Source = "suite"
+	// Queries marks a figure that sums up the queries of a query set.
+	Queries Source = "queries"
 	// Storage marks a figure that a key-value store reports for a whole run.
 	Storage Source = "storage"
 	// Cost marks what the measured system used in a whole run, per transaction.
@@ -91,7 +93,7 @@ func From(sources ...Source) []Figure {
 
 // OfWholeRuns returns the figures that a run has only once, and no window or
 // script has.
-func OfWholeRuns() []Figure { return From(append(Sections(), Suite, Replay)...) }
+func OfWholeRuns() []Figure { return From(append(Sections(), Suite, Replay, Queries)...) }
 
 // Names returns the names of figures.
 func Names(figures []Figure) []string {
@@ -167,9 +169,9 @@ func choices(figures []Figure) string {
 }
 
 // Column returns the name of the figure's column of plain numbers. A duration's
-// has its unit, as in "p99_ms", unless its name does.
+// has its unit, as in "p99_ms", unless its name does. The geomean goes by its name alone.
 func (f Figure) Column() string {
-	if f.Unit == Milliseconds && !strings.Contains(f.Name, "_ms_") {
+	if f.Unit == Milliseconds && !strings.Contains(f.Name, "_ms_") && f.Name != Geomean {
 		return f.Name + "_ms"
 	}
 	return f.Name

@@ -93,6 +93,7 @@ func (p *Producer) header(spec *Spec) stream.Run {
 		ID: p.nextID(spec.Phase), Tool: p.tool, Phase: spec.Phase, Settings: spec.Settings, Host: spec.Host, Note: p.options.Note, Shape: spec.shape,
 		Defaults:  spec.Defaults,
 		PerMinute: spec.PerMinute,
+		QuerySet:  spec.QuerySet,
 		Labels:    map[string]string{}, Versions: map[string]string{p.tool: cli.Version()},
 	}
 	if p.referee != nil && spec.Phase == stream.PhaseRun {

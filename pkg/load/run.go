@@ -24,6 +24,7 @@ type Spec struct {
 	Steps []Step   // the parts that are timed; StepSample.Step indexes it
 
 	PerMinute *stream.PerMinute // a suite's own figure, or nil
+	QuerySet  *stream.QuerySet  // nil unless the names are those of a query set
 
 	Workers  int
 	Duration time.Duration // 0 if the workers decide when to end

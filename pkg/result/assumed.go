@@ -18,17 +18,23 @@ const FewestRuns = 4
 // assumed noise, or a t test where the runs show more noise than that.
 // transactions is the number in a run, which makes a share less certain still.
 func (c Change) assumedInterval(before, after []float64, transactions, level float64) interval {
-	// The assumption counts for this many runs, as the prior does in Smyth's moderated t test.
-	const priorFreedom = 8
-
 	noise := AssumedNoise / 100.0
-	scale := c.scale
-	percentOf := c.percentOf
 	if c.IsShare() {
 		share := morestats.Mean(slices.Concat(before, after))
 		binomial := share * (100 - share) / max(transactions, 1)
 		noise = math.Sqrt(math.Pow(noise*share, 2) + binomial)
-	} else if slices.Min(after) == 0 { // which has no logarithm
+	}
+	return c.intervalAssuming(noise, before, after, level)
+}
+
+// intervalAssuming is assumedInterval for a standard deviation on the change's scale.
+func (c Change) intervalAssuming(noise float64, before, after []float64, level float64) interval {
+	// The assumption counts for this many runs, as the prior does in Smyth's moderated t test.
+	const priorFreedom = 8
+
+	scale := c.scale
+	percentOf := c.percentOf
+	if !c.IsShare() && slices.Min(after) == 0 { // which has no logarithm
 		scale = func(value float64) float64 { return value / c.Old }
 		percentOf = func(shift float64) float64 { return 100 * shift }
 	}

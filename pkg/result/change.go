@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -24,6 +25,29 @@ type Change struct {
 	Significant bool
 	// NoiseAssumed means that the interval rests on AssumedNoise.
 	NoiseAssumed bool
+	// AtLeast means that a query timed out on the new side, so that the true change
+	// is greater. AtMost means the same of the old side, and so a smaller change.
+	AtLeast bool
+	AtMost  bool
+
+	// ownNoise is the percentage that was assumed in place of AssumedNoise, or 0.
+	ownNoise int
+}
+
+// NoisePercent returns the noise between runs that was assumed, if NoiseAssumed.
+func (c Change) NoisePercent() int { return cmp.Or(c.ownNoise, AssumedNoise) }
+
+// FormatBound writes Percent, with a mark if a timeout makes it only a bound.
+func (c Change) FormatBound() string {
+	switch {
+	case c.AtLeast && c.AtMost:
+		return "≈" + c.Format(c.Percent)
+	case c.AtLeast:
+		return ">" + c.Format(c.Percent)
+	case c.AtMost:
+		return "<" + c.Format(c.Percent)
+	}
+	return c.Format(c.Percent)
 }
 
 // IsShare reports whether the figure is compared as a percentage of all

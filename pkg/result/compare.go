@@ -94,6 +94,13 @@ type Comparison struct {
 	// show. It is 0 unless noise left the verdict open.
 	Resolves float64
 
+	// Queries compare the queries of a whole query set one by one, the worst first.
+	Queries []*Comparison
+	// Trouble says how often a query timed out or failed, as in "timed out on both sides".
+	Trouble string
+	// queryLevel is the chance of a false alarm that each query has.
+	queryLevel float64
+
 	olds, news []*Run // that were compared, in order of time; paired runs are at equal places
 }
 
@@ -165,6 +172,10 @@ func compare(before, after *Configuration, part input.Key, criteria Criteria, la
 		if !c.Compares(name) {
 			c.addChange(name, olds, news)
 		}
+	}
+	if c.IsOfQuerySet() {
+		c.decideQuerySet(criteria)
+		return c
 	}
 	c.discountIdleSides()
 	c.decide(criteria.Limits)

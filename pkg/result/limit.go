@@ -85,6 +85,10 @@ func (c *Comparison) Judge(limit Limit, all []Limit) Judgement {
 		return Unjudged
 	case significant && limit.exceededBy(change.Worsening()):
 		return Failed
+	case change.AtLeast && c.Verdict == Worse: // A query that timed out may take any time.
+		return Failed
+	case change.AtLeast:
+		return Uncertain
 	case limit.exceededBy(max(change.worsening(change.Low), change.worsening(change.High))):
 		return Uncertain
 	}

@@ -34,6 +34,9 @@ func (c *Comparison) Slowdowns() []Slowdown {
 	if c.Verdict == Invalid {
 		return nil
 	}
+	if c.IsOfQuerySet() {
+		return c.slowerQueries()
+	}
 	var scripts, steps []input.Key
 	for _, part := range slices.SortedFunc(maps.Keys(c.news[0].Tally.counts), input.Key.Compare) {
 		switch {

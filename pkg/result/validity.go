@@ -29,6 +29,7 @@ func flawFinders() []flawFinder {
 		(*Comparison).declaredFlaws,
 		(*Comparison).differentAnswers,
 		(*Comparison).failingScripts,
+		(*Comparison).failingQueries,
 		(*Comparison).unequalWork,
 	}
 }

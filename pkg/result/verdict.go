@@ -49,9 +49,13 @@ func (c *Comparison) Compares(name string) bool {
 // Leading returns the change that counts most. That is throughput, unless a set
 // rate fixes it, or it is only a script's or a step's share of the mix. Then it
 // is the mean latency. A store's throughput includes the time that it took to settle.
+// In a query set, the geometric mean leads.
 func (c *Comparison) Leading() Change { return c.Change(c.leadingFigure()) }
 
 func (c *Comparison) leadingFigure() string {
+	if c.IsWhole() && c.IsOfQuerySet() {
+		return figure.Geomean
+	}
 	run := c.New.Runs[0]
 	if _, paced := OfferedRate(&run.Run, run.StartMicros, 1); paced || c.isOfMix() {
 		return figure.Mean
@@ -99,7 +103,7 @@ func (c *Comparison) settle(verdict Verdict, by Change) {
 	c.DecidedBy = by.Figure
 	c.Reason = by.String()
 	if by.NoiseAssumed {
-		c.Reason += fmt.Sprintf(", assuming %d%% noise between runs", AssumedNoise)
+		c.Reason += fmt.Sprintf(", assuming %d%% noise between runs", by.NoisePercent())
 	}
 	c.RoundsNeeded = 0
 	c.RoundsIfReal = 0

@@ -110,7 +110,8 @@ func decodeRun(o *object) Record {
 		Note: optional[string](o, "note"), Shape: optional[Shape](o, "shape"),
 		Shard: decodeShard(o), Clock: optional[*Clock](o, "clock"), LateMicros: optional[int64](o, "late_us"),
 		Fingerprint: optional[*Fingerprint](o, "fingerprint"), PerMinute: optional[*PerMinute](o, "per_minute"),
-		Design: optional[*Design](o, "design"),
+		QuerySet: optional[*QuerySet](o, "query_set"),
+		Design:   optional[*Design](o, "design"),
 	}
 	if rate := optional[float64](o, "sampling_rate"); MinSamplingRate <= rate && rate <= 1 {
 		run.SamplingRate = rate

@@ -66,6 +66,7 @@ type Run struct {
 	Note        string            `json:"note,omitempty"` // the user's, which does not tell runs apart
 	Shape       Shape             `json:"shape,omitempty"`
 	PerMinute   *PerMinute        `json:"per_minute,omitempty"`
+	QuerySet    *QuerySet         `json:"query_set,omitempty"`
 	Design      *Design           `json:"design,omitempty"` // of its experiment, unless the rounds were fixed
 
 	// Defaults are the values of the server's settings that nobody changed, named

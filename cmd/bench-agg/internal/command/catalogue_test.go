@@ -13,6 +13,11 @@ import (
 // withFigure returns a run in which a figure of whole runs has a value, which
 // must be a multiple of 30.
 func withFigure(entry figure.Figure, value int64, id string, start int64, labels ...string) string {
+	if entry.Source == figure.Queries {
+		r := steady(id, 1, 10, time.Duration(value)*time.Millisecond).at(start, labels...)
+		r.QuerySet = new(stream.QuerySet)
+		return r.String()
+	}
 	if entry.Source == figure.Suite {
 		r := steady(id, 2, value/30, time.Millisecond).at(start, labels...)
 		r.PerMinute = &stream.PerMinute{Name: "a", Label: "orders"} // Every other transaction is an "a".

@@ -110,6 +110,9 @@ func check(condition stats.Condition, row collect.Row) (finding string, holds bo
 	if !row.Subject.Records(figure.Of(condition.Figure()).Field) {
 		return "the log does not record " + condition.Figure(), false
 	}
+	if condition.Figure() == figure.Geomean && row.Subject.AnyQueryTimedOut() {
+		return "a query timed out, so nobody knows how large the geomean is", false
+	}
 	holds, finding = row.Figures.Check(condition)
 	return finding, holds
 }

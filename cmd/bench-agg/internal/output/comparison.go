@@ -52,11 +52,8 @@ func (t *textWriter) Comparisons(results *Results) error {
 	for _, c := range results.Answer.Comparisons {
 		t.prose("compare %s", c)
 		t.prose("%s", c.DescribeMethod())
-		lines := changesTable(c).Lines(0)
-		t.line(commentMark, lines[0])
-		for _, text := range lines[1:] {
-			t.line(rowMark, text)
-		}
+		t.rows(c.QueriesTable().Shown)
+		t.rows(changesTable(c))
 		for _, remark := range c.Remarks() {
 			t.prose("%s", remark)
 		}
@@ -72,11 +69,24 @@ func (t *textWriter) Comparisons(results *Results) error {
 	return nil
 }
 
+// rows writes a table whose rows are no comments, unless it has none.
+func (t *textWriter) rows(rows *table.Table) {
+	if len(rows.Rows) == 0 {
+		return
+	}
+	lines := rows.Lines(0)
+	t.line(commentMark, lines[0])
+	for _, text := range lines[1:] {
+		t.line(rowMark, text)
+	}
+}
+
 func (m *markdownWriter) Comparisons(results *Results) error {
 	m.findings(results.Answer)
 	for _, c := range results.Answer.Comparisons {
 		m.paragraph("### Compare %s", c.String())
 		m.paragraph("**%s**: %s", string(c.Verdict), c.Grounds())
+		m.table(c.QueriesTable().Shown)
 		m.table(changesTable(c))
 		m.list(append([]string{c.DescribeMethod()}, c.Remarks()...))
 		for _, evidence := range c.Explanation() {
@@ -119,14 +129,14 @@ func withValue(c *answer.Comparison, labels map[string]string) map[string]string
 }
 
 func (w *jsonWriter) Comparisons(results *Results) error {
-	for _, c := range results.Answer.Comparisons {
+	for _, c := range answer.WithQueries(results.Answer.Comparisons) {
 		base, _ := c.Values()
 		slower, faster := c.Causes()
 		w.write(slices.Concat(
 			object{{"type", "comparison"}, {"phase", c.New.Phase}, {"labels", withValue(c, c.New.Labels)}},
 			keyMembers(c.Part),
 			object{
-				{"method", c.Method}, {"confidence", result.Confidence}, {"old_runs", c.OldRuns}, {"new_runs", c.NewRuns},
+				{"method", c.Method}, {"confidence", c.Confidence()}, {"old_runs", c.OldRuns}, {"new_runs", c.NewRuns},
 				{"figures", changeMembers(c.Changes)}, {"too_few_samples", list(c.Thin)}, {"differences", list(c.Differences)},
 				{"settings", c.New.Settings}, {"left_out", ids(c.LeftOut())},
 				{"compare", nullable(c.Label, c.Label != "")}, {"base", nullable(base, c.Label != "")},
@@ -134,7 +144,7 @@ func (w *jsonWriter) Comparisons(results *Results) error {
 				{"rounds_needed", nullable(c.RoundsNeeded, c.RoundsNeeded > 0)}, {"rounds_if_real", nullable(c.RoundsIfReal, c.RoundsIfReal > 0)},
 				{"slower", withPlans(c, slower)}, {"faster", withPlans(c, faster)}, {"errors", list(c.Errors())},
 				{"slowdowns", slowdownObjects(c.Slowdowns())}, {"resolves_percent", numberOrNull(c.Resolves, c.Resolves > 0)},
-				{"assumed_noise_percent", nullable(result.AssumedNoise, c.Leading().NoiseAssumed)}, {"sequential", c.Sequential},
+				{"assumed_noise_percent", nullable(c.Leading().NoisePercent(), c.Leading().NoiseAssumed)}, {"sequential", c.Sequential},
 			},
 			verifiedMembers(c),
 			w.cautions(results, results.Answer.Warnings, nil)))
@@ -165,6 +175,9 @@ func changeMembers(changes []result.Change) object {
 			members = append(members, member{field.name, numberOrNull(field.value, field.isKnown)})
 		}
 		members = append(members, member{"significant", change.Significant}, member{"undecidable", nullable(change.Undecidable, change.Undecidable != "")})
+		if change.AtLeast || change.AtMost {
+			members = append(members, member{"old_timed_out", change.AtMost}, member{"new_timed_out", change.AtLeast})
+		}
 		byFigure = append(byFigure, member{figure.Of(change.Figure).Column(), members})
 	}
 	return byFigure
@@ -177,7 +190,7 @@ func (s *sheetWriter) Comparisons(results *Results) error {
 	}
 	columns = slices.Concat(columns, table.Texts("significant", "undecidable", "base", "verdict"), table.Numbers("rounds_needed", "rounds_if_real"), table.Texts("reason"))
 	sheet := s.open(columns)
-	for _, c := range results.Answer.Comparisons {
+	for _, c := range answer.WithQueries(results.Answer.Comparisons) {
 		base, _ := c.Values()
 		for _, change := range c.Changes {
 			cells := s.identity(string(c.New.Phase), withValue(c, labelsAndSettings(c.New)), c.Part)

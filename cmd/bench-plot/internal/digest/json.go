@@ -133,9 +133,9 @@ func (j *jsonRow) figures(line string) (result.Figures, error) {
 		return nil, err
 	}
 	figures := result.Figures{}
-	for _, f := range figure.From(figure.Transactions, figure.Run, figure.Suite, figure.Replay) {
+	for _, f := range figure.From(figure.Transactions, figure.Run, figure.Suite, figure.Replay, figure.Queries) {
 		text := string(members[f.Name])
-		if f.Unit == figure.Milliseconds || text == "" || text == "null" {
+		if f.Unit == figure.Milliseconds && f.Source == figure.Transactions || text == "" || text == "null" {
 			continue
 		}
 		value, err := parseNumber(f.Name, text)

@@ -80,7 +80,7 @@ func (c *Client) run(thread *Thread, task sched.Task) {
 
 // hasWork reports whether the run has another transaction for this client.
 func (c *Client) hasWork(now time.Duration) bool {
-	return !c.worker.Over(now) && (c.state.Transactions == 0 || c.recorded < c.state.Transactions)
+	return (!c.worker.Over(now) || c.mustFinishPass()) && (c.state.Transactions == 0 || c.recorded < c.state.Transactions)
 }
 
 // runTransactions returns errFinished, or why the client must abort.
@@ -93,6 +93,8 @@ func (c *Client) runTransactions() error {
 		if c.ConnectEachTime {
 			c.inspectNowAndThen()
 			c.disconnectTimed()
+		} else if c.InTurn {
+			c.endTurn()
 		}
 		if err != nil {
 			return err
@@ -121,7 +123,7 @@ func (c *Client) begin() error {
 			return err
 		}
 	}
-	c.txn = load.Transaction{Client: c.id, Name: c.chooseScript(c.Workload)}
+	c.txn = load.Transaction{Client: c.id, Name: c.nextScript()}
 	c.script = c.Workload.Scripts[c.txn.Name]
 	c.variables.Script = c.txn.Name
 	if c.Debug {

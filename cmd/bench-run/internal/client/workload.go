@@ -37,6 +37,8 @@ type Rules struct {
 	Reconnect       bool
 	Timeout         time.Duration // of one transaction
 	RetryOn         []string      // SQLSTATEs to treat like deadlocks
+	// InTurn has each client run all scripts in order, pass after pass, instead of drawing them.
+	InTurn bool
 	// OptionalPipelines leaves pipelines out in the simple protocol, which has none.
 	OptionalPipelines bool
 	// Grace is how long transactions may stay open after the end of a timed
@@ -53,6 +55,8 @@ type Script struct {
 	ReadOnly bool // known never to commit a change
 	// FirstStep is the index of its first command among the workload's steps.
 	FirstStep int
+
+	changesSession bool
 }
 
 // A Workload is the scripts to choose from.
@@ -81,6 +85,7 @@ func (w *Workload) Add(s *Script) {
 	}
 	w.Scripts = append(w.Scripts, s)
 	w.totalWeight += s.Weight
+	s.changesSession = changesSession(s.Script)
 	w.dropsStatements = w.dropsStatements || dropsStatements(s.Script)
 	parsed := make([]*script.Script, len(w.Scripts))
 	for i, added := range w.Scripts {

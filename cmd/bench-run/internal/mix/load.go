@@ -29,6 +29,7 @@ func (l *scriptLoad) Spec() load.Spec {
 		Names:     l.setup.Workload.Names(),
 		Steps:     l.setup.TimedSteps(),
 		PerMinute: l.work.perMinute(),
+		QuerySet:  l.work.querySet(),
 		Workers:   m.Threads,
 		Rate:      l.demand.Rate * float64(m.Clients) / float64(l.demand.Clients),
 		Settings:  l.settings(),
@@ -73,6 +74,9 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	}
 
 	l.diagnose(run)
+	if o.InTurn {
+		l.warnOfFailingQueries(run)
+	}
 	l.recordOverrides(ctx, run, result)
 	if err := l.checkCaptured(result); err != nil && findings.FailedAssertion == nil {
 		findings.FailedAssertion = err
@@ -96,6 +100,8 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	switch {
 	case o.Sweeping():
 		findings.Report = l.perMinuteLine() + report.Incidents(m)
+	case o.InTurn:
+		findings.Report = report.Queries(m)
 	case !exitsOnAbort: // pgbench then prints no summary.
 		findings.Report = report.Summary(o, l.work.persona.Extras, l.setup.Workload, l.tables, m) + l.perMinuteLine()
 	}
@@ -116,6 +122,7 @@ func (l *scriptLoad) settings() map[string]string {
 	}
 	switches := map[string]bool{
 		"connect_each_time": o.ConnectEachTime,
+		"each":              o.InTurn,
 		"reconnect":         o.Reconnect,
 		"continue_on_error": o.ContinueOnError,
 		"no_vacuum":         o.NoVacuum,

@@ -15,6 +15,10 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 	if err := o.chooseSeed(); err != nil {
 		return nil, err
 	}
+	operands, err := o.openQuerySet(operands)
+	if err != nil {
+		return nil, err
+	}
 	if err := o.openReplay(); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package options
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,10 +30,11 @@ const (
 
 // A scriptChoice is one -b or -f. Scripts are loaded once -M is known.
 type scriptChoice struct {
-	builtin *script.Builtin // or else:
-	file    string
-	inSuite string // the path of a suite's script, whose name is in file
-	weight  int64
+	builtin   *script.Builtin // or else:
+	file      string
+	inSuite   string // the path of a suite's script, whose name is in file
+	queryName string // set if the file is of a query set
+	weight    int64
 }
 
 func (o *Options) addBuiltin(text string) error {
@@ -114,7 +116,7 @@ func (o *Options) loadWorkload() (*client.Workload, error) {
 			return nil, err
 		}
 		for _, mode := range slices.Sorted(maps.Keys(o.workloads)) {
-			s := &client.Script{Label: choice.file, Weight: choice.weight, Builtin: choice.builtin != nil}
+			s := &client.Script{Label: cmp.Or(choice.queryName, choice.file), Weight: choice.weight, Builtin: choice.builtin != nil}
 			if s.Builtin {
 				s.Label, s.ReadOnly = choice.builtin.Name, choice.builtin.Name == selectOnly
 			}
@@ -182,6 +184,9 @@ func (o *Options) parser(choice scriptChoice) (func(script.Mode, *expr.Symbols) 
 	}
 	source, err := o.readScript(choice.file)
 	return func(mode script.Mode, symbols *expr.Symbols) (*script.Script, error) {
+		if choice.queryName != "" {
+			return script.ParseQuery(choice.file, source, mode, symbols)
+		}
 		return script.Parse(choice.file, source, mode, symbols)
 	}, err
 }

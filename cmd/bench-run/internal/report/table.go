@@ -23,6 +23,7 @@ type Table struct {
 // Add adds a run, and returns its figures.
 func (t *Table) Add(r *load.Result, failures Failures) *result.Run {
 	run := result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles()...)
+	run.AddQueries(r.ByName())
 	t.runs = append(t.runs, run)
 	t.addSteps(run, r)
 	if t.failures == nil {
@@ -42,6 +43,7 @@ func (t *Table) String() string {
 	}
 	configurations := result.Group(t.runs)
 	layout := layout{labels: shownLabels(configurations), withSpread: len(configurations) < len(t.runs)}
+	layout.withGeomean = t.runs[0].QuerySet != nil
 	rows := table.New(table.Numbers(layout.titles()...), table.Texts(""))
 	for _, c := range configurations {
 		rows.Add(layout.cells(c)...)
@@ -67,14 +69,19 @@ func shownLabels(configurations []*result.Configuration) []string {
 
 // A layout says which columns a table has.
 type layout struct {
-	labels     []string
-	withSpread bool // some configuration has several runs
+	labels      []string
+	withSpread  bool // some configuration has several runs
+	withGeomean bool // the runs are of a query set
 }
 
 func countNames() []string { return []string{figure.OK, figure.Failed, figure.Skipped} }
 
 func (l layout) titles() []string {
-	titles := append(slices.Clone(l.labels), figure.TPS)
+	titles := slices.Clone(l.labels)
+	if l.withGeomean {
+		titles = append(titles, figure.Geomean+"_ms")
+	}
+	titles = append(titles, figure.TPS)
 	if l.withSpread {
 		titles = append(titles, figure.TPS+"_min", figure.TPS+"_max", "runs")
 	}
@@ -90,6 +97,9 @@ func (l layout) cells(c *result.Configuration) []string {
 	var cells []string
 	for _, label := range l.labels {
 		cells = append(cells, labelCell(c.Labels[label]))
+	}
+	if l.withGeomean {
+		cells = append(cells, geomeanCell(c))
 	}
 	summary := c.Summarize(input.Key{})
 	tps := func(of result.Figures) string { return fmt.Sprintf("%.1f", of[figure.TPS]) }
