@@ -16,6 +16,8 @@ func TestAnotherPhysicalOrderIsNoDifference(t *testing.T) {
 	t.Parallel()
 	old := newDB(t, pgtest.Latest, items+"order by g")
 	current := newDB(t, pgtest.Latest, items+"order by md5(g::text)")
+	old.Exec("create view some_items as select id from items limit 3")
+	current.Exec("create view some_items as select id from items limit 3")
 	current.Exec("alter database " + current.Name + " set timezone = 'Asia/Kolkata'")
 	c := wantOutcomes(t, old, current, []query{
 		{"select * from items", "equal"},
@@ -32,6 +34,7 @@ func TestAnotherPhysicalOrderIsNoDifference(t *testing.T) {
 		{"select name from items limit 5", "not counted: limit"},
 		{"select name from items fetch first 5 rows only for update", "not counted: limit"},
 		{"select sum(id) from (select id from items limit 5) s", "not counted: limit"},
+		{"select * from some_items", "not counted: limit"},
 		{"select string_agg(name, ',') from items", "not counted: aggregate_order"},
 		{"select kind, sum(weight), sum(light) from items group by kind", "not counted: rounding"},
 		{"select current_database()", "not counted: catalog"},
@@ -52,6 +55,7 @@ func TestOneChangedValueIsFoundAndStaysOutOfTheStream(t *testing.T) {
 		update items set price = 987654.25, weight = weight + 0.0001, name = 'confidential' where id = 150`)
 	c := wantOutcomes(t, old, current, []query{
 		{"select sum(price) from items", "different: rows"},
+		{"select max(price) from items", "different: rows"},
 		{"select sum(weight) from items", "different: rows"},
 		{"select id, name from items", "different: rows"},
 		{"select name from items where id = 150 and name <> 'private' limit 1", "different: rows"},
@@ -107,7 +111,8 @@ func TestAllSidesGetTheFirstSidesValues(t *testing.T) {
 		\if false
 			select 1;
 		\endif`
-	rare := harness.WriteFile(t, "rare.sql", "select 1; \\set unused 1\n\\set unused 2\n\\set unused 3\n\\set unused 4\n"+strings.Repeat("\\set unused 5\n", 5)+"select min(ctid::text), current_database() from items;")
+	// No draw picks this script. Its query is command 11, which the first script lacks.
+	rare := harness.WriteFile(t, "rare.sql", strings.Repeat("\\set unused 1\n", 10)+"select min(ctid::text), current_database() from items;")
 	c := verifyTargets(t, old, current, append(script(t, text), "-M", "prepared", "-f", harness.WriteFile(t, "usual.sql", "\\set unused 1")+"@1000000", "-f", rare)...)
 	want := map[int]string{2: "equal", 3: "not counted: limit", 4: "equal", 6: "equal", 8: "not counted: not_run", 11: "not counted: catalog"}
 	for command, outcome := range want {

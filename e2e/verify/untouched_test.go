@@ -96,3 +96,15 @@ func TestShardsAreRefused(t *testing.T) {
 	t.Parallel()
 	harness.Command(t, "bench-run", "--verify", "--shard", "0/2", "--run-id", "x", "-c", "2").Run().WantStatus(1).WantStderr("--verify cannot be used with --shard")
 }
+
+func TestSequencesOfOtherOwnersAreNamed(t *testing.T) {
+	t.Parallel()
+	db := newDB(t, pgtest.Latest, ledger)
+	role := db.Name + "_clerk"
+	db.Exec("create role " + role + "; grant all on orders, orders_id_seq to " + role)
+	args := append(script(t, onlyInThePass("insert into orders default values returning id;")), "--verify", "--set", "role="+role)
+	harness.Command(t, "bench-run", args...).Env(db.Env()...).MustRun().WantStderr("orders_id_seq", "stay drawn", "unstable: command 3")
+	if rows := db.Int("select count(*) from orders"); rows != 1 {
+		t.Errorf("there are %d orders", rows)
+	}
+}

@@ -197,6 +197,7 @@ func (b *builder) findings() []Finding {
 		b.outageFindings(),
 		b.failureFindings(),
 		b.waitFindings(),
+		b.indexFindings(),
 		b.noteFindings(),
 		b.hintFindings(),
 	)

@@ -12,7 +12,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// The kinds of findings that come from bench-run --verify. They follow the verdicts.
+// The kinds of findings that come from bench-run --verify.
 const (
 	KindAnswers Kind = "answers"
 	KindPlans   Kind = "plans"
@@ -30,8 +30,7 @@ type PlanPair struct {
 	AfterName  string
 }
 
-// verifiedFindings has the answers and the plans of each pair of sides that is
-// compared, and then the indexes of each side.
+// verifiedFindings has the answers and the plans of each pair of sides that is compared.
 func (b *builder) verifiedFindings() []Finding {
 	var findings []Finding
 	seen := map[string]bool{}
@@ -53,7 +52,7 @@ func (b *builder) verifiedFindings() []Finding {
 		}
 		findings = append(findings, c.answersFinding(subject, verified), c.plansFinding(subject, verified))
 	}
-	return append(firstFew(findings, mostFindings, "finding"), b.indexFindings()...)
+	return firstFew(findings, mostFindings, "finding")
 }
 
 // sideName names a side of a verification by its labels, but for those to leave out.
@@ -72,36 +71,6 @@ func (c *Comparison) VerifiedTables() []Table {
 		tables = append(tables, Filled(c.indexesTable(verified))...)
 	}
 	return tables
-}
-
-// indexesTable says who uses each index on either side.
-func (c *Comparison) indexesTable(verified *result.Verified) Table {
-	find := func(side *stream.Verification, index stream.IndexUse) int {
-		return slices.IndexFunc(side.Indexes, func(other stream.IndexUse) bool { return other.Index == index.Index })
-	}
-	usersOn := func(side *stream.Verification, index stream.IndexUse) string {
-		if i := find(side, index); i >= 0 {
-			return describeUsers(side.Indexes[i])
-		}
-		return "no such index"
-	}
-	all := slices.Clone(verified.Old.Indexes)
-	for _, index := range verified.New.Indexes {
-		if find(verified.Old, index) < 0 {
-			all = append(all, index)
-		}
-	}
-	return Tabulate("Indexes", all,
-		TextColumn("used by", func(index stream.IndexUse) string {
-			before := usersOn(verified.Old, index)
-			if after := usersOn(verified.New, index); after != before {
-				return before + " → " + after
-			}
-			return before
-		}),
-		TextColumn("table", func(index stream.IndexUse) string { return index.Table }),
-		TextColumn("index", func(index stream.IndexUse) string { return index.Index }),
-	).withMeasure("with the scripts that use them")
 }
 
 // DescribeAnswers says in a sentence whether two sides answered alike.
@@ -289,83 +258,4 @@ func (c *Comparison) speedSentence() string {
 		return fmt.Sprintf("Speed, had the answers been the same: %s.", leading)
 	}
 	return ""
-}
-
-// indexFindings has a finding for each side, or one for all that use their indexes alike.
-func (b *builder) indexFindings() []Finding {
-	var findings []Finding
-	var listed []*stream.Verification
-	for _, run := range b.judged {
-		verification := run.Details.Verification
-		isListed := func(other *stream.Verification) bool {
-			return slices.EqualFunc(other.Indexes, verification.Indexes, func(a, b stream.IndexUse) bool {
-				return a.Index == b.Index && (len(a.Names) == 0) == (len(b.Names) == 0)
-			})
-		}
-		if verification == nil || slices.ContainsFunc(listed, isListed) {
-			continue
-		}
-		listed = append(listed, verification)
-		if finding, found := IndexFinding(b.sideName(run.Labels), verification); found {
-			findings = append(findings, finding)
-		}
-	}
-	if len(listed) == 1 && len(findings) == 1 {
-		findings[0].Subject = ""
-	}
-	return firstFew(findings, mostNamed+1, "side")
-}
-
-// IndexFinding says which indexes the work uses, unless its tables have none.
-func IndexFinding(subject string, verification *stream.Verification) (finding Finding, found bool) {
-	all := verification.Indexes
-	if len(all) == 0 {
-		return Finding{}, false
-	}
-	unused := slices.DeleteFunc(slices.Clone(all), func(index stream.IndexUse) bool { return len(index.Names) > 0 })
-	// Those that could be dropped are named first.
-	slices.SortStableFunc(unused, func(a, b stream.IndexUse) int { return rankOf(a) - rankOf(b) })
-	finding = Finding{Kind: KindIndexes, Subject: subject}
-	if len(unused) == 0 {
-		finding.Text = fmt.Sprintf("Every index of the tables that the work touches is used (%d).", len(all))
-	} else {
-		names := nameFirst(unused, ", ", func(index stream.IndexUse) string {
-			if index.Constraint {
-				return index.Index + " (a constraint)"
-			}
-			return index.Index
-		})
-		finding.Text = fmt.Sprintf("Unused indexes, %d of the %d on the tables that the work touches: %s.", len(unused), len(all), names)
-		finding.Detail = "Other traffic may need them."
-	}
-	if share := verification.LeftOutPercent; share != nil {
-		leftOut := figure.Percent.Format(*share) + " of the log's statements were left out"
-		finding.Detail = leftOut + "."
-		if len(unused) > 0 {
-			finding.Detail = "Traffic that the work lacks may need them: " + leftOut + "."
-		}
-	}
-	finding.Tables = []Table{Tabulate("Indexes", all,
-		TextColumn("index", func(index stream.IndexUse) string { return index.Index }),
-		TextColumn("table", func(index stream.IndexUse) string { return index.Table }),
-		TextColumn("used by", describeUsers),
-	).withMeasure("with the scripts that use them")}
-	return finding, true
-}
-
-func rankOf(index stream.IndexUse) int {
-	if index.Constraint {
-		return 1
-	}
-	return 0
-}
-
-func describeUsers(index stream.IndexUse) string {
-	switch {
-	case len(index.Names) > 0:
-		return strings.Join(index.Names, ", ")
-	case index.Constraint:
-		return "none (a constraint)"
-	}
-	return "none"
 }

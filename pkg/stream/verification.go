@@ -9,8 +9,8 @@ type Verification struct {
 	// Side numbers them from 0. Configurations that differ only in load share one.
 	Side       int                 `json:"side"`
 	Statements []VerifiedStatement `json:"statements"`
-	// Unlisted counts the statements for which the line had no room. None of them
-	// has a different answer.
+	// Unlisted counts the statements for which the line had no room. Those with
+	// nothing to report go first.
 	Unlisted int        `json:"unlisted,omitempty"`
 	Indexes  []IndexUse `json:"indexes,omitempty"`
 	// LeftOutPercent is the share of a log's statements that the work lacks. It is

@@ -191,6 +191,8 @@ func (sh shaper) nodes(n *planNode, depth int, schema string) []stream.PlanNode 
 		sh.indexes.use(schema, arbiter, sh.name)
 	}
 	sh.record.aggregates = sh.record.aggregates || n.Type == "Aggregate" || n.Type == "WindowAgg"
+	// The planner puts a limit of its own below min() and max().
+	sh.record.limits = sh.record.limits || n.Type == "Limit" && n.Role != "InitPlan"
 
 	// A node that only passes rows on comes and goes between versions. So does the
 	// place where a subquery that runs once is attached, and those go to the end.

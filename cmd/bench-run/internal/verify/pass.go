@@ -64,6 +64,7 @@ type statement struct {
 	// These are what the plans show.
 	tables       []string
 	aggregates   bool
+	limits       bool
 	readsCatalog bool
 
 	// skipsTieBreak is set once a tie-break has failed or taken too long.

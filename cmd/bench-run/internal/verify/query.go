@@ -27,6 +27,8 @@ type request struct {
 	values   [][]byte
 	types    []uint32
 	prepared bool
+	// hasUnclearStrings means that the lexer may not see where its strings end.
+	hasUnclearStrings bool
 }
 
 func (r request) firstWord() string {
@@ -67,7 +69,12 @@ func (r request) withValues() string {
 }
 
 // withoutValues returns the statement as the stream may have it.
-func (r request) withoutValues() string { return server.StatementText(r.sql) }
+func (r request) withoutValues() string {
+	if r.hasUnclearStrings {
+		return ""
+	}
+	return server.StatementText(r.sql)
+}
 
 // exec runs commands of our own.
 func exec(ctx context.Context, conn *pgconn.PgConn, sql string) error {

@@ -5,8 +5,8 @@
 // one [Pass] for each side, and through a second for the first side. That one
 // comes last, so an answer that moves with the clock differs between the two.
 //
-// To follow a statement, read pass.go and session.go, which run it; sandbox.go,
-// which undoes it; digest.go and explain.go, which sum up its answer and plan;
+// To follow a statement, read pass.go, session.go and call.go, which run it;
+// sandbox.go, which undoes it; digest.go and explain.go, which sum up its answer and plan;
 // and compare.go, which sets those against another side's. Rows and values stay
 // in this process and on standard error. The stream gets only conclusions.
 package verify
