@@ -9,11 +9,17 @@ import (
 	"github.com/benchpipe/benchpipe/e2e/internal/pgtest"
 )
 
-const byWho = "\\set who random(1, 20000)\nselect count(*) from history where who = :who;\nselect title from posts where id = 1;"
+const blog = `create table history as select g as id, g % 10000 as who from generate_series(1, 20000) g;
+	create index history_who on history (who);
+	create table posts (id int primary key, title text);
+	insert into posts select g, 't' from generate_series(1, 1000) g;
+	analyze`
+
+const byWho = "\\set who random(1, 10000)\nselect count(*) from history where who = :who;\nselect title from posts where id = 1;"
 
 func TestADroppedIndexIsAChangedPlan(t *testing.T) {
 	t.Parallel()
-	old := newDB(t, pgtest.Latest, readFile(t, "testdata/schema.sql"))
+	old := newDB(t, pgtest.Latest, blog)
 	current := old.Clone(t)
 	current.Exec("drop index history_who; create index posts_title on posts (title)")
 	c := verifyTargets(t, old, current, append(script(t, byWho), "-r", "--repeat", "4", "-t", "5")...)
@@ -25,7 +31,7 @@ func TestADroppedIndexIsAChangedPlan(t *testing.T) {
 	if plan.Command != 2 || !strings.HasPrefix(plan.Summary, "history: ") || !strings.HasSuffix(plan.Summary, "using history_who became Seq Scan") {
 		t.Errorf("the change is %+v", plan)
 	}
-	if plan.BlocksBefore == 0 || plan.BlocksAfter < 20*plan.BlocksBefore {
+	if plan.BlocksBefore == 0 || plan.BlocksAfter < 5*plan.BlocksBefore {
 		t.Errorf("the blocks went from %d to %d", plan.BlocksBefore, plan.BlocksAfter)
 	}
 	for _, cause := range c.Slower {
@@ -43,7 +49,7 @@ func TestADroppedIndexIsAChangedPlan(t *testing.T) {
 
 func TestPlansAreComparedBetweenInvocations(t *testing.T) {
 	t.Parallel()
-	db := newDB(t, pgtest.Latest, readFile(t, "testdata/schema.sql"))
+	db := newDB(t, pgtest.Latest, blog)
 	args := append(script(t, byWho), "--verify")
 	before := harness.Command(t, "bench-run", args...).Env(db.Env()...).MustRun().WantStderr("history_who")
 	db.Exec("drop index history_who")

@@ -4,7 +4,6 @@ package verify
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -59,13 +58,6 @@ func newDB(t *testing.T, version pgtest.Version, schema string) *pgtest.DB {
 		db.Exec(schema)
 	}
 	return db
-}
-
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	pgtest.Must(t, err)
-	return string(content)
 }
 
 // script returns the options that run a script, and let its statements fail.

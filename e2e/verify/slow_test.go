@@ -23,7 +23,7 @@ func TestAnUpgradeGivesNoFalseAnswer(t *testing.T) {
 }
 
 func TestAnUpgradeThatChangesAnAnswerIsInvalid(t *testing.T) {
-	schema := readFile(t, "testdata/schema.sql")
+	const schema = "create table posts as select g as id from generate_series(1, 10) g"
 	old := newDB(t, postgres14, schema)
 	current := newDB(t, pgtest.Latest, schema)
 	folder := filepath.Join(t.TempDir(), "suite")

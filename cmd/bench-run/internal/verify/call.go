@@ -31,6 +31,9 @@ func (s *Session) runStatement(ctx context.Context, id stream.StatementID, r req
 	pass.sent++
 	c := &call{place: place{s.transaction, s.occurrences[id]}, number: pass.sent, syntax: parsed.traits}
 	s.occurrences[id]++
+	if first := pass.standIn(id, c); first != nil {
+		return first, nil
+	}
 	if captures {
 		c.captured = &Row{}
 	}
@@ -59,6 +62,8 @@ func (s *Session) runStatement(ctx context.Context, id stream.StatementID, r req
 	if err != nil {
 		return nil, err
 	}
+	record.spent += time.Since(started)
+	record.anyTimedOut = record.anyTimedOut || c.answer.sqlState == pgerrcode.QueryCanceled
 	if parsed.breakable && c.answer.sqlState == "" && !record.skipsTieBreak {
 		if err := s.breakTies(ctx, record, r, parsed, c, columnTypes, time.Since(started)); err != nil {
 			return nil, err

@@ -15,6 +15,9 @@ const (
 	fewestTurns = 3
 	turnBudget  = 2 * time.Second
 
+	// slowBudget is what a later pass spends on a query that has become slow.
+	slowBudget = 10 * time.Second
+
 	// These bound the memory of a pass. A call beyond them only runs. Once a pass has
 	// recorded manyCalls, it records only the first fewCalls of each statement.
 	mostStatements = 10_000
@@ -67,6 +70,8 @@ type statement struct {
 	limits       bool
 	readsCatalog bool
 
+	spent       time.Duration // on its calls
+	anyTimedOut bool
 	// skipsTieBreak is set once a tie-break has failed or taken too long.
 	skipsTieBreak bool
 }
@@ -174,6 +179,22 @@ func (p *Pass) wantsTurn(name string, turn, fewest int, spent time.Duration) boo
 		return turn < p.base.turns[name]
 	}
 	return turn < fewest || turn < mostTurns && spent < turnBudget
+}
+
+// standIn returns the first pass's call in place of one that is not worth making,
+// or nil. The first pass's speed decided how many there are, and on this side a
+// query may take far longer. Only one that plainly reads tables is spared.
+func (p *Pass) standIn(id stream.StatementID, c *call) *call {
+	record := p.find(id)
+	hasHadEnough := record.anyTimedOut || record.spent > slowBudget && len(record.calls) >= fewestTurns
+	onlyReads := len(record.tables) > 0 && !c.syntax.writes && !c.syntax.locks && !c.syntax.takesAdvisory
+	if !p.Follows() || !hasHadEnough || !onlyReads {
+		return nil
+	}
+	if first := p.base.find(id).byPlace[c.place]; first != nil && first.answer.sqlState == "" {
+		return first
+	}
+	return nil
 }
 
 // keep reports whether there is room for so many bytes of evidence, and takes it.
