@@ -86,15 +86,34 @@ func TestAVariedSettingHoldsAgainstTheLogs(t *testing.T) {
 	wantRows(t, db, "select value from seen", "5MB\n5MB\n6MB\n6MB")
 }
 
-// One session needs 10 ms for what the log has every 40 ms, so it cannot go more than four times as fast.
+// One session needs 25 ms for what the log has every 100 ms, so it cannot go more than four times as fast.
 func TestHeadroomThatTheSessionsLimit(t *testing.T) {
 	t.Parallel()
 	var log serverLog
-	for range 25 {
-		log.wait(37 * time.Millisecond)
-		log.run(1, "select pg_sleep(0.01)")
+	for range 12 {
+		log.wait(97 * time.Millisecond)
+		log.run(1, "select pg_sleep(0.025)")
 	}
-	run := replayCommand(t, newDB(t, ""), log.capture(t, "--read-only"), "--in-place", "--speed", "4", "--find-rate", "p50<60ms").MustRun()
+	run := replayCommand(t, newDB(t, ""), log.capture(t, "--read-only"), "--in-place", "--speed", "4", "--find-rate", "p50<100ms").MustRun()
 	run.WantStderr("times the logged traffic", "transactions a second", "lower bound").WantStdout(`"session_bound":true`, `"speed":"4"`)
 	harness.Command(t, "bench-agg").Stdin(run.Stdout).MustRun().WantStdout("times the logged traffic", "lower bound")
+}
+
+// The server answers one query at a time, however many sessions ask.
+func TestHeadroomThatTheServerLimits(t *testing.T) {
+	t.Parallel()
+	db := newDB(t, "create function serve() returns void language sql as 'select pg_advisory_xact_lock(1); select pg_sleep(0.025)'")
+	var log serverLog
+	for session := 1; session <= 12; session++ {
+		log.run(session, "set application_name = 'shop'")
+	}
+	for session := 1; session <= 12; session++ {
+		log.wait(97 * time.Millisecond)
+		log.run(session, "select serve()")
+	}
+	run := replayCommand(t, db, log.capture(t, "--read-only"), "--in-place", "--speed", "4", "--find-rate", "max<150ms").MustRun()
+	run.WantStderr("times the logged traffic").WantStdout(`"failing_speed":`)
+	if strings.Contains(run.Stderr, "lower bound") {
+		t.Errorf("the server was the limit: %s", run)
+	}
 }

@@ -24,7 +24,10 @@ type search struct {
 // were not much slower than in the quietest trial. The transactions were then
 // late only because their sessions were busy, or waited for each other.
 func (p *player) judgeTrial(run *load.Run, trial *load.Result) {
-	const slowdownOfABusyServer = 2
+	const (
+		slowdownOfABusyServer = 1.5
+		toleratedFailures     = 0.01
+	)
 	if trial.Header.Labels[result.TrialLabel] == "1" {
 		p.search = search{}
 	}
@@ -35,10 +38,11 @@ func (p *player) judgeTrial(run *load.Run, trial *load.Result) {
 	if p.search.quickestAnswer == 0 || answer < p.search.quickestAnswer {
 		p.search.quickestAnswer = answer
 	}
-	isFaithful := p.tally.fidelity() >= leastFidelity
-	p.search.anyFaithful = p.search.anyFaithful || isFaithful
+	p.search.anyFaithful = p.search.anyFaithful || p.tally.fidelity() >= leastFidelity
 
-	trial.SessionBound = isFaithful && trial.Total.Failed()*100 <= trial.Total.Total() && answer < slowdownOfABusyServer*p.search.quickestAnswer
+	isServerBusy := float64(answer) >= slowdownOfABusyServer*float64(p.search.quickestAnswer)
+	failedTooOften := float64(trial.Total.Failed()) > toleratedFailures*float64(trial.Total.Total())
+	trial.SessionBound = !isServerBusy && !failedTooOften
 	for _, condition := range p.options.Load.Objective {
 		if holds, _ := condition.Check(&p.tally.served, trial.Elapsed); !holds {
 			trial.SessionBound = false
