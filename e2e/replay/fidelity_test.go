@@ -99,21 +99,14 @@ func TestHeadroomThatTheSessionsLimit(t *testing.T) {
 	harness.Command(t, "bench-agg").Stdin(run.Stdout).MustRun().WantStdout("times the logged traffic", "lower bound")
 }
 
-// The server answers one query at a time, however many sessions ask.
-func TestHeadroomThatTheServerLimits(t *testing.T) {
+// The log's times fix the throughput, so only the latency can tell two servers apart.
+func TestAPacedReplayIsJudgedByItsLatency(t *testing.T) {
 	t.Parallel()
-	db := newDB(t, "create function serve() returns void language sql as 'select pg_advisory_xact_lock(1); select pg_sleep(0.025)'")
+	db := newDB(t, "")
 	var log serverLog
-	for session := 1; session <= 12; session++ {
-		log.run(session, "set application_name = 'shop'")
-	}
-	for session := 1; session <= 12; session++ {
-		log.wait(97 * time.Millisecond)
-		log.run(session, "select serve()")
-	}
-	run := replayCommand(t, db, log.capture(t, "--read-only"), "--in-place", "--speed", "4", "--find-rate", "max<150ms").MustRun()
-	run.WantStderr("times the logged traffic").WantStdout(`"failing_speed":`)
-	if strings.Contains(run.Stderr, "lower bound") {
-		t.Errorf("the server was the limit: %s", run)
-	}
+	log.run(1, "select pg_sleep(current_setting('shop.delay')::float)")
+	log.wait(300 * time.Millisecond)
+	log.run(1, "select 1")
+	run := replayCommand(t, db, log.capture(t), "--in-place", "--vary", "shop.delay=0.02,0.2").MustRun()
+	harness.Command(t, "bench-agg", "--compare", "shop.delay").Stdin(run.Stdout).MustRun().WantStdout("verdict worse: mean")
 }

@@ -88,6 +88,9 @@ func (b *builder) plainLabel() (label string, others []string) {
 	}
 	excluded := []string{study.RepeatLabel, study.WorkloadLabel, study.ClientsLabel, study.ThreadsLabel, study.RateLabel, study.NameLabel, "client", "status"}
 	excluded = append(excluded, b.options.Criteria.Ignore...)
+	if slices.ContainsFunc(b.judged, (*result.Run).IsReplay) {
+		excluded = append(excluded, result.SpeedLabel)
+	}
 	for _, g := range b.Study.Groups {
 		excluded = append(excluded, g.SweptLabel())
 	}

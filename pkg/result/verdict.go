@@ -47,7 +47,7 @@ func (c *Comparison) Compares(name string) bool {
 }
 
 // Leading returns the change that counts most. That is throughput, unless a set
-// rate fixes it, or it is only a script's or a step's share of the mix. Then it
+// rate or speed fixes it, or it is only a script's or a step's share of the mix. Then it
 // is the mean latency. A store's throughput includes the time that it took to settle.
 // In a query set, the geometric mean leads.
 func (c *Comparison) Leading() Change { return c.Change(c.leadingFigure()) }
@@ -57,7 +57,7 @@ func (c *Comparison) leadingFigure() string {
 		return figure.Geomean
 	}
 	run := c.New.Runs[0]
-	if _, paced := OfferedRate(&run.Run, run.StartMicros, 1); paced || c.isOfMix() {
+	if _, paced := OfferedRate(&run.Run, run.StartMicros, 1); paced || run.isPacedReplay() || c.isOfMix() {
 		return figure.Mean
 	}
 	if c.IsWhole() {
@@ -65,6 +65,9 @@ func (c *Comparison) leadingFigure() string {
 	}
 	return figure.TPS
 }
+
+// isPacedReplay reports whether the run kept to a log's times.
+func (r *Run) isPacedReplay() bool { return r.IsReplay() && r.Labels[SpeedLabel] != "max" }
 
 // isOfMix reports whether the part is a script or a step, whose throughput
 // rises and falls with that of all the others.

@@ -94,7 +94,8 @@ func (l *lane) awaitStep() bool {
 		deadline = l.lastEnd()
 	}
 	l.activity = awaitsSteps
-	for len(l.queue) == 0 && !l.feeder.ended && l.worker.Now() < deadline && l.task.Park(deadline) {
+	for len(l.queue) == 0 && !l.feeder.ended && l.worker.Now() < deadline && !l.isStopped() {
+		l.task.Park(deadline)
 	}
 	l.activity = other
 	return len(l.queue) > 0 && !l.isStopped()
@@ -179,7 +180,8 @@ func (l *lane) awaitMark(mark order.Mark) bool {
 	l.awaited = mark
 	owner.waiters = append(owner.waiters, l)
 	l.watchdog.alert()
-	for !l.linker.IsOver(mark) && !l.excused && !owner.hasEnded && l.task.Park(sched.Never) {
+	for !l.linker.IsOver(mark) && !l.excused && !owner.hasEnded && !l.isStopped() {
+		l.task.Park(sched.Never)
 	}
 	l.activity = other
 	l.txn.orderWait += l.worker.Now() - started

@@ -63,6 +63,9 @@ func (t *Table) String() string {
 // shownLabels returns those that vary, and behind them the clients and the rate in any case.
 func shownLabels(configurations []*result.Configuration) []string {
 	always := []string{"clients", result.RateLabel}
+	if run := configurations[0].Runs[0]; run.Labels[result.SpeedLabel] != "" && run.Labels[result.RateLabel] == "" && run.IsReplay() {
+		always = []string{"clients", result.SpeedLabel} // The speed is a replay's rate.
+	}
 	varying := slices.DeleteFunc(result.VaryingLabels(configurations), func(label string) bool { return slices.Contains(always, label) })
 	return append(varying, always...)
 }
