@@ -108,6 +108,9 @@ func measure(env *cli.Env, runner *grid.Runner, reporter *report.Reporter, unrea
 		}
 	}
 	reportErr := reporter.Finish(results, producer.Console())
+	for _, line := range runner.Plan.Referee.Conclusion() {
+		env.Infof("%s", line)
+	}
 	err := cmp.Or(runErr, reportErr, streamErr)
 	if err == nil || cli.IsClosedPipe(err) { // a reader that has left costs no file
 		err = cmp.Or(err, reporter.Plot())

@@ -18,6 +18,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/internal/autorepeat"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 )
@@ -31,6 +32,7 @@ type Config struct {
 	Batches    []int     // nil unless the user chose them
 	Rates      []float64 // nil for a closed loop
 	Repeat     int
+	Auto       autorepeat.Options
 	Background *Background // nil unless the user chose one
 
 	Ops      int
@@ -276,6 +278,9 @@ func (c *Config) validate() error {
 		return errors.New("--find-rate chooses its own rates and repeats; drop --repeat, and give --rate at most one rate to start from")
 	case c.Load.Shard.Count > slices.Min(c.Threads):
 		return errors.New("--threads is the total of all shards, so it must be at least their number")
+	}
+	if err := c.Auto.Check(c.Load.Shard.Count > 0); err != nil {
+		return err
 	}
 	paths := map[string]bool{}
 	for _, report := range c.Reports {

@@ -31,7 +31,7 @@ func New() (*Config, []cli.Group) {
 		Reports: []Report{{Kind: Console}}, Interval: time.Second, Probes: Probes{System: true, Build: true},
 		sections: sections{}, chosen: map[string][]string{},
 	}
-	groups := append([]cli.Group{c.gridOptions(), c.workloadOptions(), c.engineOptions(), c.storeOptions(), c.reportOptions()}, c.Load.Groups()...)
+	groups := append([]cli.Group{c.gridOptions(), c.Auto.Group(), c.workloadOptions(), c.engineOptions(), c.storeOptions(), c.reportOptions()}, c.Load.Groups()...)
 	// These belong to one invocation, and have no key.
 	flagsOnly := []string{"engine-option", "config", "save-config", "shard", "run-id", "start-at"}
 	for _, group := range groups {
@@ -77,8 +77,8 @@ func (c *Config) gridOptions() cli.Group {
 			Help: "batch sizes for workloads that use them (default: the workload's own, or 1)"},
 		{Long: "rate", Short: 'R', Arg: "LIST", Set: cli.Parsed(&c.Rates, distinct(parseRate)),
 			Help: "offer this many units a second, however fast they finish (default: one after another)"},
-		{Long: "repeat", Arg: "NUM", Set: cli.Parsed(&c.Repeat, cli.IntIn(1, 10_000)),
-			Help: "measure each point this many times, and report the median (default: 1)"},
+		{Long: "repeat", Arg: "NUM|auto", Set: c.Auto.SetRepeat(&c.Repeat),
+			Help: "measure each point this many times, or until there is a verdict, and report the median (default: 1)"},
 		{Long: "vary", Arg: "ENGINE.KEY=LIST", Set: c.addVariation,
 			Help: "measure an engine with each value of one of its options (repeatable)"},
 		{Long: "background", Arg: "WORKLOAD:THREADS[@RATE]", Set: cli.Parsed(&c.Background, parseBackground),

@@ -16,6 +16,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/datadir"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/workload"
+	"github.com/benchpipe/benchpipe/internal/autorepeat"
 	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
@@ -87,6 +88,8 @@ type Plan struct {
 	layout plan.Plan[task]
 	// Announcement says how many runs there are, and about how long they take.
 	Announcement string
+	// Referee ends the rounds under --repeat auto, and is otherwise nil.
+	Referee *autorepeat.Referee
 	// Sizes say, a line each, what --items auto has chosen.
 	Sizes []string
 }
@@ -119,7 +122,7 @@ func NewPlan(c *config.Config, setups map[string]engine.Setup, workloads []*work
 			return nil, fmt.Errorf("workload %s has no load function, so there is no loaded store for --keep to keep", w.Name)
 		}
 		size := max(len(sweep.Values), 1) * len(c.Backends) * len(c.Threads) * max(len(c.Rates), 1)
-		if (len(layout.Configurations)+size)*c.Repeat > maxMeasurements {
+		if (len(layout.Configurations)+size)*fewestRounds(c) > maxMeasurements {
 			return nil, fmt.Errorf("the grid has more than %d measurements; split it up", maxMeasurements)
 		}
 		// Two versions of one workload must not pass for repeats of each other.
@@ -148,11 +151,14 @@ func NewPlan(c *config.Config, setups map[string]engine.Setup, workloads []*work
 	if layout.Size() > 1 && c.Duration > 0 && c.Load.Objective == nil {
 		p.Announcement = layout.Announce(c.Duration, c.Load.Warmup) + ", and the time to load"
 	}
-	return p, nil
+	return p, p.addReferee()
 }
 
 // nextRound returns the tasks that follow the results so far, or nil at the end.
 func (p *Plan) nextRound(results plan.Results) []task {
+	if p.Referee.IsOver() {
+		return nil
+	}
 	round, _ := p.layout.Next(results)
 	var tasks []task
 	for i, repeat := range round.Repeats {

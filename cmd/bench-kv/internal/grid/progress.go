@@ -38,7 +38,7 @@ func mayReachTerminal(stdout io.Writer) bool {
 	return err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 || cli.IsTerminal(file)
 }
 
-func (p *Progress) begin(number, of int) { p.position = fmt.Sprintf("[%d/%d]", number, of) }
+func (p *Progress) begin(position string) { p.position = "[" + position + "]" }
 
 const eraseLine = "\r\x1b[K"
 

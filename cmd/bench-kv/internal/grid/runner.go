@@ -85,13 +85,16 @@ func (r *Runner) Run() (*Results, error) {
 
 // runRounds asks the plan for one round after another.
 func (r *Runner) runRounds() error {
+	if referee := r.Plan.Referee; referee != nil {
+		r.Producer.SetReferee(referee)
+	}
 	var results plan.Results
 	begun := 0
 	for tasks := r.Plan.nextRound(results); tasks != nil; tasks = r.Plan.nextRound(results) {
 		var runs []*result.Run
 		for _, t := range tasks {
 			begun++
-			r.Progress.begin(begun, r.Plan.layout.Size())
+			r.Progress.begin(r.Plan.position(begun))
 			t.moreFollow = begun < r.Plan.layout.Size()
 			if r.Plan.config.Load.Objective != nil {
 				if err := r.search(t); err != nil {
