@@ -12,9 +12,10 @@ func TestRepeatAutoEndsWithAVerdictOrItsBudget(t *testing.T) {
 	t.Parallel()
 	script := unit(t, `kv.put("key", "")`)
 	// A tolerance of 0 leaves only the budget, or a real difference, to end it.
-	run := benchKV(t, "--threads 1,2 --ops 2000 --repeat auto --tolerance 0 --budget 2s", script).MustRun()
-	run.WantStderr("until the comparison by threads has a verdict, for at most 2s")
-	found := regexp.MustCompile(`threads=2 against threads=1: (.*)`).FindStringSubmatch(run.Stderr)
+	// A store on disk is judged by figures of its #end line, which the generator must use too.
+	run := benchKV(t, "--backend skiplist,pebble --items 1 --ops 2000 --repeat auto --tolerance 0 --budget 3s --data-dir", t.TempDir(), script).MustRun()
+	run.WantStderr("until the comparison by engine has a verdict, for at most 3s")
+	found := regexp.MustCompile(`engine=pebble against engine=skiplist: (.*)`).FindStringSubmatch(run.Stderr)
 	if found == nil {
 		t.Fatalf("no verdict in %s", run.Stderr)
 	}

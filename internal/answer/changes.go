@@ -98,13 +98,14 @@ func (c *Comparison) changesTable() Table {
 		valueColumn("new", func(x change) (string, float64) { return x.Figure, x.New }))
 
 	const interval = " Low to high is its 95% confidence interval."
-	switch {
-	case c.Method == result.Bootstrap || c.Method == result.Assumed:
+	switch c.Method {
+	case result.Bootstrap, result.Assumed:
 		return changesTable.withNote(fmt.Sprintf("Of %d old and %d new runs, which are so few that %d%% noise between runs is assumed.%s", c.OldRuns, c.NewRuns, result.AssumedNoise, interval))
-	case c.Method == result.Paired:
+	case result.Paired:
 		return changesTable.withNote(fmt.Sprintf("Old and new are medians of %d rounds. The change is the mean of the rounds' own changes.%s", c.NewRuns, interval))
+	default:
+		return changesTable.withNote(fmt.Sprintf("The change between the medians of %d old and %d new runs.%s", c.OldRuns, c.NewRuns, interval))
 	}
-	return changesTable.withNote(fmt.Sprintf("The change between the medians of %d old and %d new runs.%s", c.OldRuns, c.NewRuns, interval))
 }
 
 func (c *Comparison) differencesTable() Table {

@@ -91,6 +91,8 @@ func (r *Referee) Observe(measured *load.Result) (moreFollow bool) { return r.ad
 func runOf(measured *load.Result) *result.Run {
 	run := result.NewRun(measured.Header, measured.Outcome, &measured.Total, measured.Elapsed, stats.Percentiles(50, 99)...)
 	run.Details = measured.Details
+	run.Warnings = measured.Warnings
+	run.Total().AddDetails(&run.Details)
 	run.AddQueries(measured.ByName())
 	tally := func(name, step string, summary *stats.Summary) {
 		if summary.Total() > 0 {

@@ -35,9 +35,7 @@ func (s *Subject) addRunFigures(row Row, scripts input.Groups) {
 		}
 	}
 	maps.Copy(total, s.lastReadings)
-	maps.Copy(total, s.Details.Storage)
-	maps.Copy(total, s.Details.Replay)
-	maps.Copy(total, s.Details.Cost)
+	total.AddDetails(&s.Details)
 	// The run's own figure is the better one, because it leaves out the load.
 	if _, has := total[figure.WriteAmp]; has {
 		delete(total, figure.WriteAmplification)

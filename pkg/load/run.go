@@ -273,10 +273,10 @@ func (r *Run) close(result *Result) {
 			r.Emit(stream.Event{Kind: stream.EventCapacity, Capacity: search.answer().record()})
 		}
 	}
+	result.Warnings = r.warnings
 	if referee := r.producer.referee; measured && referee != nil && !result.Fatal && result.Outcome == stream.Complete {
 		result.MoreFollow = referee.Observe(result)
 	}
-	result.Warnings = r.warnings
 	if result.Fatal || result.Outcome != stream.Complete {
 		result.MoreFollow = false // The run itself tells readers what went wrong.
 	}

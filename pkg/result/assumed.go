@@ -22,7 +22,7 @@ func (c Change) assumedInterval(before, after []float64, transactions, level flo
 	if c.IsShare() {
 		share := morestats.Mean(slices.Concat(before, after))
 		binomial := share * (100 - share) / max(transactions, 1)
-		noise = math.Sqrt(math.Pow(noise*share, 2) + binomial)
+		noise = math.Hypot(noise*share, math.Sqrt(binomial))
 	}
 	return c.intervalAssuming(noise, before, after, level)
 }
