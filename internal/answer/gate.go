@@ -65,7 +65,11 @@ func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
 		case result.Unjudged:
 			record(ruling, judgement, c, change.Undecidable)
 		case result.Uncertain:
-			record(ruling, judgement, c, c.describeChange(change)+"; make more repeats")
+			advice := "make more repeats"
+			if c.PutOffWork {
+				advice = "the runs wrote in short turns, which can hide a slowdown, so run without --interleave"
+			}
+			record(ruling, judgement, c, c.describeChange(change)+"; "+advice)
 		default:
 			record(ruling, judgement, c, c.describeChange(change))
 		}

@@ -150,7 +150,7 @@ func (r *Referee) undecided() int {
 	count := 0
 	for _, c := range r.comparisons.List {
 		isTooEarly := r.lookedAt < result.FewestSequentialRounds
-		if c.Verdict == result.Inconclusive || isTooEarly && c.Verdict != result.Invalid {
+		if c.Verdict == result.Inconclusive && !c.Withheld || isTooEarly && c.Verdict != result.Invalid {
 			count++
 		}
 	}
@@ -210,6 +210,8 @@ func (r *Referee) Conclusion() []string {
 	switch {
 	case len(r.comparisons.List) == 0:
 		lines = append(lines, "stopped after "+rounds+", since no two configurations differ only in "+r.design.Compare)
+	case r.ending == allDecided && slices.ContainsFunc(r.comparisons.List, func(c *result.Comparison) bool { return c.Withheld }):
+		lines = append(lines, "stopped after "+rounds+", since more would decide nothing")
 	case r.ending == allDecided:
 		lines = append(lines, "decided after "+rounds)
 	case r.ending == budgetSpent:

@@ -130,18 +130,25 @@ func (s *Subject) totalGroups() input.Groups {
 func (c *collector) newTotal(s *Subject, groups input.Groups) *Total {
 	total := &Total{Subject: s, Unshown: s.journal.due(math.MaxInt64), Slowest: s.slowest.top()}
 	var measured []span
+	var interleavedMicros int64
 	startMicros := int64(math.MaxInt64)
 	isSliced := false
 	for _, m := range s.members {
 		from, to := m.cutter.Span(m.run)
-		measured = append(measured, span{from: from, to: to})
+		if m.run.Interleaved() {
+			// Its times overlap those of the others in its round, though the runs did not.
+			interleavedMicros += to - from
+			total.UntilMicros = max(total.UntilMicros, to)
+		} else {
+			measured = append(measured, span{from: from, to: to})
+		}
 		startMicros = min(startMicros, max(m.run.StartMicros, m.slice.FromMicros))
 		isSliced = isSliced || !m.slice.IsWhole()
 	}
-	var durationMicros int64
+	durationMicros := interleavedMicros
 	for _, stretch := range union(measured) {
 		durationMicros += stretch.to - stretch.from
-		total.UntilMicros = stretch.to
+		total.UntilMicros = max(total.UntilMicros, stretch.to)
 	}
 	total.Outside = isSliced && durationMicros == 0
 	for _, cutter := range s.cutters {

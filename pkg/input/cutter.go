@@ -88,9 +88,10 @@ func (c *Cutter) setInterval(micros int64) {
 func (c *Cutter) Interval() time.Duration { return time.Duration(c.interval) * time.Microsecond }
 
 // Join pools another run with the Cutter's. It reports false if all of those
-// have ended, so that the two have no windows in common.
+// have ended, so that the two have no windows in common. Neither have runs that
+// took turns, though their times overlap.
 func (c *Cutter) Join(run *Run) bool {
-	if c.finished || !slices.ContainsFunc(c.runs, isOpen) {
+	if c.finished || !slices.ContainsFunc(c.runs, isOpen) || run.Interleaved() {
 		return false
 	}
 	c.runs = append(c.runs, run)

@@ -27,7 +27,7 @@ type collector struct {
 	pending   map[int64]*tally
 	spare     []*tally
 	folding   bool
-	lastWrite time.Duration
+	lastWrite time.Time // by the wall clock, which goes on between turns
 
 	reported int64 // whole seconds given to Spec.OnSecond
 	second   stats.Summary
@@ -36,7 +36,7 @@ type collector struct {
 // startCollector collects until the returned function is called, after the
 // workers have returned.
 func (r *Run) startCollector(result *Result) (finish func()) {
-	c := &collector{run: r, result: result, pending: map[int64]*tally{},
+	c := &collector{run: r, result: result, lastWrite: time.Now(), pending: map[int64]*tally{},
 		buffers: make([][]byte, len(r.workers)), emptied: make([][]*tally, len(r.workers))}
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -52,7 +52,7 @@ func (r *Run) startCollector(result *Result) (finish func()) {
 			}
 			now := r.Now()
 			c.collect(int64(now / time.Second))
-			c.heartbeat(now)
+			c.heartbeat()
 		}
 	}()
 	return func() {
@@ -69,7 +69,7 @@ func (c *collector) collect(before int64) {
 		c.buffers[i], c.emptied[i] = worker.exchange(before, writeLines, c.buffers[i], c.emptied[i])
 		if lines := c.buffers[i]; len(lines) > 0 {
 			c.run.producer.stdout.write(lines)
-			c.lastWrite = c.run.Now()
+			c.lastWrite = time.Now()
 		}
 		for _, closed := range c.emptied[i] {
 			c.pendingTally(closed.second).absorb(closed)
@@ -180,8 +180,8 @@ func (c *collector) reportSeconds(before int64) {
 	}
 }
 
-func (c *collector) heartbeat(now time.Duration) {
-	if now-c.lastWrite >= heartbeatInterval {
+func (c *collector) heartbeat() {
+	if now := time.Now(); now.Sub(c.lastWrite) >= heartbeatInterval {
 		beat := stream.Sample{Run: c.run.id, TimeMicros: c.run.stamp(), Source: stream.SourceGenerator}
 		c.run.producer.stdout.write(beat.AppendLine(nil))
 		c.lastWrite = now

@@ -60,6 +60,7 @@ type Spec struct {
 	Finish func(*Run, *Result)
 
 	shape stream.Shape // of which Rate is the mean, or a share of it; nil for a steady rate
+	turns *turns       // nil unless an Interleaver makes the run
 }
 
 // A Step is a part of a kind of transaction: an SQL command or a verb.
@@ -126,6 +127,7 @@ type Run struct {
 	start       time.Time
 	startMicros int64
 	workers     []*Worker
+	turns       *turns // as in spec
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -149,7 +151,7 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	p.options.applyShape(&spec)
 	result := &Result{Header: p.header(&spec), Rate: spec.Rate, spec: &spec,
 		Names: make([]stats.Summary, len(spec.Names)), Steps: make([]stats.Summary, len(spec.Steps))}
-	r := &Run{producer: p, spec: &spec, id: result.Header.ID, hurry: make(chan struct{}, 1)}
+	r := &Run{producer: p, spec: &spec, id: result.Header.ID, hurry: make(chan struct{}, 1), turns: spec.turns}
 	r.ctx, r.cancel = context.WithCancel(p.ctx)
 	defer r.cancel()
 	context.AfterFunc(r.ctx, func() { r.stopped.Store(true) })
@@ -167,6 +169,9 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	close(barrier)
 	finishProbes := r.startProbes()
 	finishCollector := r.startCollector(result)
+	if r.turns != nil {
+		r.turns.open(r)
+	}
 	r.await(returned, result)
 	r.outlastShape()
 	// Whole microseconds, and past the last transaction's time stamp.
@@ -177,6 +182,10 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	finishCollector()
 	finishProbes()
 	r.deductOvertime(result)
+	if r.turns != nil {
+		<-r.turns.mayClose // Closing takes work, which must not disturb the other runs.
+		result.CPU = r.turns.cpu
+	}
 	r.close(result)
 	return result
 }
@@ -300,8 +309,13 @@ func (r *Run) wantsLines() bool {
 	return r.producer.options.Detail == DetailTransactions && !r.spec.Fold
 }
 
-// Now returns the time since the start of the run.
-func (r *Run) Now() time.Duration { return time.Since(r.start) }
+// Now returns the time since the start of the run, without that of other runs' turns.
+func (r *Run) Now() time.Duration {
+	if r.turns != nil {
+		return r.turns.now(r.start)
+	}
+	return time.Since(r.start)
+}
 
 // UnixMicros converts a time of the run to Unix microseconds.
 func (r *Run) UnixMicros(t time.Duration) int64 { return r.startMicros + t.Microseconds() }

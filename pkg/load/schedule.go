@@ -88,8 +88,18 @@ func missedRateWarning(r *Result) warning.Warning {
 
 // SleepUntil blocks the worker's goroutine until t, and reports false if the
 // run was stopped first. The last stretch bypasses Go's timers, which wake up
-// to a millisecond late: far longer than a fast transaction takes.
+// to a millisecond late: far longer than a fast transaction takes. It
+// passes the turns that end meanwhile, so no transaction may be open.
 func (w *Worker) SleepUntil(t time.Duration) bool {
+	for w.turn.end != never && t >= w.turn.end {
+		if !w.sleepUntil(w.turn.end) || !w.PassTurn(w.turn.end) {
+			return false
+		}
+	}
+	return w.sleepUntil(t)
+}
+
+func (w *Worker) sleepUntil(t time.Duration) bool {
 	const lastStretch = 2 * time.Millisecond
 	for {
 		switch remaining := t - w.Now(); {

@@ -50,6 +50,7 @@ type Worker struct {
 	grace time.Duration
 	pacer Pacer        // nil in a closed loop
 	steps []StepSample // not yet in a tally
+	turn  turn         // the latest; it has no end unless the run is interleaved
 
 	// The collector holds the lock only to exchange buffers.
 	lock           sync.Mutex
@@ -79,7 +80,7 @@ func newTally(spec *Spec) *tally {
 
 func newWorker(r *Run, index int) *Worker {
 	w := &Worker{Run: r, Index: index, steps: make([]StepSample, 0, stepBatch), current: newTally(r.spec),
-		writeLines: r.wantsLines(), grace: cmp.Or(r.producer.options.Grace, cli.Grace)}
+		writeLines: r.wantsLines(), grace: cmp.Or(r.producer.options.Grace, cli.Grace), turn: turn{end: never}}
 	for _, name := range r.spec.Names {
 		// Byte by byte, as encoding/json repairs the same name in a window.
 		w.names = append(w.names, strings.Map(func(c rune) rune { return c }, name))
@@ -94,10 +95,16 @@ type workerExit struct {
 
 func (w *Worker) run(barrier <-chan struct{}, work func(*Worker) error, returned chan<- workerExit) {
 	<-barrier
+	if w.turns != nil {
+		w.awaitTurn(w.turns.first)
+	}
 	exit := workerExit{err: work(w)}
 	w.flushSteps()
 	if w.pacer != nil {
 		exit.backlog = w.pacer.Backlog(min(w.spec.Duration, w.Now()))
+	}
+	if w.turns != nil {
+		w.turns.leave()
 	}
 	returned <- exit
 }

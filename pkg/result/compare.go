@@ -82,6 +82,10 @@ type Comparison struct {
 	WorkMayDiffer bool
 	// Flaws make the verdict Invalid, if there are any.
 	Flaws []stream.Flaw
+	// PutOffWork means that some run wrote in short turns, which can hide a slowdown.
+	PutOffWork bool
+	// Withheld means that only this keeps the verdict open, so more rounds would not help.
+	Withheld bool
 
 	Tolerance float64 // in percent
 

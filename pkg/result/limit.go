@@ -87,7 +87,7 @@ func (c *Comparison) Judge(limit Limit, all []Limit) Judgement {
 		return Failed
 	case change.AtLeast && c.Verdict == Worse: // A query that timed out may take any time.
 		return Failed
-	case change.AtLeast:
+	case change.AtLeast, c.PutOffWork && !change.IsShare():
 		return Uncertain
 	case limit.exceededBy(max(change.worsening(change.Low), change.worsening(change.High))):
 		return Uncertain

@@ -34,8 +34,9 @@ func flawFinders() []flawFinder {
 	}
 }
 
-// checkValidity overrules the verdict if the comparison has a flaw.
+// checkValidity overrules the verdict if the comparison has a flaw, or could not see all the work.
 func (c *Comparison) checkValidity(criteria Criteria) {
+	c.withholdForPutOffWork()
 	c.WorkMayDiffer = criteria.DifferentWork || c.variesVariable()
 	c.Work = c.workDifferences()
 	for _, find := range flawFinders() {

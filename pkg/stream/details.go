@@ -19,6 +19,9 @@ type Details struct {
 	Tables []Table `json:"tables,omitempty"`
 	Tries  []Tries `json:"tries,omitempty"`
 	Flaws  []Flaw  `json:"flaws,omitempty"`
+	// PutOffWork means that an interleaved run wrote. What the system left for
+	// later may then have been done outside the run's turns.
+	PutOffWork bool `json:"put_off_work,omitempty"`
 
 	Verification *Verification `json:"verification,omitempty"` // of bench-run --verify
 }
@@ -94,11 +97,12 @@ func decodeDetails(o *object) *Details {
 		Tables:     optional[[]Table](o, "tables"),
 		Tries:      optional[[]Tries](o, "tries"),
 		Flaws:      optional[[]Flaw](o, "flaws"),
+		PutOffWork: optional[bool](o, "put_off_work"),
 
 		Verification: optional[*Verification](o, "verification"),
 	}
 	ofWork := len(d.Work) + len(d.Tables) + len(d.Tries) + len(d.Flaws)
-	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost)+len(d.Replay) == 0 && d.Verification == nil {
+	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost)+len(d.Replay) == 0 && d.Verification == nil && !d.PutOffWork {
 		return nil
 	}
 	return d

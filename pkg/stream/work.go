@@ -55,7 +55,7 @@ const (
 // OfWork returns only the details that say whether a run did the work that it
 // should. They still apply to a slice of the run, which the others do not.
 func (d *Details) OfWork() Details {
-	return Details{Work: d.Work, Tables: d.Tables, Tries: d.Tries, Flaws: d.Flaws, Verification: d.Verification}
+	return Details{Work: d.Work, Tables: d.Tables, Tries: d.Tries, Flaws: d.Flaws, PutOffWork: d.PutOffWork, Verification: d.Verification}
 }
 
 // addWork is the part of Add that takes in the details of OfWork.
@@ -77,6 +77,7 @@ func (d *Details) addWork(shard *Details) {
 	})
 	d.Tables = merge(d.Tables, shard.Tables, func(t Table) string { return t.Name }, func(*Table, Table) {})
 	d.Flaws = merge(d.Flaws, shard.Flaws, func(f Flaw) Flaw { return f }, func(*Flaw, Flaw) {})
+	d.PutOffWork = d.PutOffWork || shard.PutOffWork
 	if d.Verification == nil {
 		d.Verification = shard.Verification
 	}

@@ -246,6 +246,9 @@ func details(s *collect.Subject) object {
 	if len(s.Details.Flaws) > 0 {
 		members = append(members, member{"flaws", s.Details.Flaws})
 	}
+	if s.Details.PutOffWork {
+		members = append(members, member{"put_off_work", true})
+	}
 	if verification := s.Details.Verification; verification != nil {
 		members = append(members, member{"indexes", indexMembers(verification)})
 	}

@@ -54,6 +54,8 @@ type jsonRow struct {
 	Tables []stream.Table `json:"tables"`
 	Tries  []stream.Tries `json:"tries"`
 	Flaws  []stream.Flaw  `json:"flaws"`
+
+	PutOffWork bool `json:"put_off_work"`
 }
 
 type jsonOutage struct {
@@ -119,6 +121,7 @@ func (j *jsonRow) addFacts(whole *result.Run) {
 	details.Tables = j.Tables
 	details.Tries = j.Tries
 	details.Flaws = j.Flaws
+	details.PutOffWork = j.PutOffWork
 	for code, count := range j.Errors {
 		details.Errors[code] = stream.Errors{Count: count, Example: j.Examples[code]}
 	}

@@ -35,6 +35,7 @@ type Client struct {
 	*Thread
 	task        sched.Task
 	recorded    int64 // transactions of any status
+	isAdmitted  bool  // by the usher, if there is one
 	anyAnswered bool
 	anyStuck    bool // some transaction timed out, and was not merely too long for the run
 
@@ -65,6 +66,7 @@ func (c *Client) run(thread *Thread, task sched.Task) {
 	c.recorded = 0
 	c.anyAnswered = false
 	c.anyStuck = false
+	defer c.leaveTurns()
 
 	err := c.attach()
 	if err == nil {
@@ -99,7 +101,7 @@ func (c *Client) runTransactions() error {
 		if err != nil {
 			return err
 		}
-		if c.finalThinking > 0 && !c.think(c.finalThinking) {
+		if c.finalThinking > 0 && !c.think(c.finalThinking, c.rest) {
 			return errFinished
 		}
 		if !c.hasWork(c.txn.End) {
@@ -116,6 +118,9 @@ func (c *Client) begin() error {
 	c.expired = false
 	c.waited = false
 	c.finalThinking = 0
+	if c.usher != nil && (!c.admit() || !c.hasWork(c.worker.Now())) {
+		return errFinished
+	}
 	c.variables.Begin()
 	if c.conn == nil && !c.ConnectEachTime {
 		// Before taking an arrival, which a connected client could serve.
@@ -175,7 +180,7 @@ func (c *Client) finalDeadline() time.Duration {
 func (c *Client) awaitArrival() error {
 	for {
 		now := c.worker.Now()
-		c.txn.Due = c.pacer.Next(now)
+		c.txn.Due = c.worker.Postpone(c.pacer.Next(now))
 		switch {
 		case c.state.Duration > 0 && c.txn.Due > c.state.Duration:
 			return errFinished
@@ -187,7 +192,8 @@ func (c *Client) awaitArrival() error {
 			}
 		case c.txn.Due <= now:
 			return nil
-		case c.sleep(c.txn.Due):
+		case c.rest(c.txn.Due):
+			c.txn.Due = c.worker.Postpone(c.txn.Due)
 			return nil
 		default:
 			return errFinished

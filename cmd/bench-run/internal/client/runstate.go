@@ -112,6 +112,7 @@ type Thread struct {
 	// These belong to the current run.
 	state  *RunState
 	worker *load.Worker
+	usher  *usher        // nil unless the run is interleaved
 	pacer  load.Pacer    // nil in a closed loop
 	late   int64         // successes above the latency limit
 	work   []commandWork // by the number of the statement
@@ -134,7 +135,7 @@ func (t *Thread) Run(state *RunState, worker *load.Worker, driver sched.Driver, 
 	for i, c := range clients {
 		bodies[i] = func(task sched.Task) { c.run(t, task) }
 	}
-	idle, err := driver.Run(worker.Context(), worker.Now, bodies)
+	idle, err := driver.Run(worker.Context(), worker.Now, t.withUsher(bodies))
 	state.addWork(t.work)
 	state.update(func(totals *Totals) {
 		totals.Late += t.late

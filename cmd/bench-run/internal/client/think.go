@@ -23,7 +23,11 @@ func (c *Client) runThink(command *script.Command) *fault {
 		return nil // A retry does not ask the user again before its first statement.
 	}
 	started := c.worker.Now()
-	if whole := c.think(length); !whole && c.txn.Ops == 0 {
+	wait := c.sleep
+	if c.txn.Ops == 0 {
+		wait = c.rest
+	}
+	if whole := c.think(length, wait); !whole && c.txn.Ops == 0 {
 		return &fault{unstarted: true}
 	}
 	waited := c.worker.Now() - started
@@ -38,13 +42,13 @@ func (c *Client) runThink(command *script.Command) *fault {
 
 // think waits, but not past the end of the run, and reports whether that was
 // for the whole length.
-func (c *Client) think(length time.Duration) bool {
+func (c *Client) think(length time.Duration, wait func(until time.Duration) bool) bool {
 	until := after(c.worker.Now(), length)
 	if end := c.state.Duration; end > 0 && until > end {
-		c.sleep(end)
+		wait(end)
 		return false
 	}
-	return c.sleep(until)
+	return wait(until)
 }
 
 // Thinks reports whether any script has a \think.

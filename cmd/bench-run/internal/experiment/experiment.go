@@ -50,6 +50,8 @@ type Experiment struct {
 	// sharedSetup serves all runs if they differ only in their load. It is nil
 	// until the first is opened, and if each run has a set-up of its own.
 	sharedSetup *setup
+	// interleaver is nil unless the runs of a round take turns.
+	interleaver *load.Interleaver
 	// copiesOpened counts the set-ups that have had a copy.
 	copiesOpened int
 	// verifications has what --verify found, by the name of each side.
@@ -85,6 +87,9 @@ func New(env *cli.Env, persona Persona, o *options.Options, producer *load.Produ
 	e := &Experiment{env: env, persona: persona, options: o, producer: producer, work: work, targets: targets}
 	if o.Load.Shard.Count > 0 {
 		e.fingerprint = fingerprint(o, work)
+	}
+	if o.Interleave > 0 {
+		e.interleaver = load.NewInterleaver(producer, o.Interleave)
 	}
 	if o.Meeting() {
 		e.meetings = &server.Meetings{Env: env, RunID: o.Load.RunID, Shard: o.Load.Shard, Patience: o.ShardWait, Fingerprint: *e.fingerprint}

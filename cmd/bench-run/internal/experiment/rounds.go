@@ -45,6 +45,9 @@ func (e *Experiment) runRounds(ctx context.Context, p plan.Plan[Configuration]) 
 		return err
 	}
 	defer e.printConclusion(referee)
+	if e.interleaver != nil {
+		defer e.printTurnsRemark()
+	}
 	progress := newProgress(p)
 	if e.options.Sweeping() {
 		e.announce(p, referee)
@@ -58,8 +61,11 @@ func (e *Experiment) runRounds(ctx context.Context, p plan.Plan[Configuration]) 
 	return nil
 }
 
-// runRound makes a round's runs, one after another.
+// runRound makes a round's runs, one after another or in turns.
 func (e *Experiment) runRound(ctx context.Context, round plan.Round[Configuration], record recorder) error {
+	if e.interleaver != nil {
+		return e.interleaveRound(ctx, round, record)
+	}
 	for _, repeat := range round.Repeats {
 		if _, err := e.makeRun(ctx, order{Repeat: repeat, seed: round.Seed}, record); err != nil {
 			return err

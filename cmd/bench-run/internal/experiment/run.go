@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"runtime"
 	"time"
 
 	"github.com/benchpipe/benchpipe/internal/plan"
@@ -117,68 +116,45 @@ func (r *Run) warmUp(ctx context.Context) error {
 
 // measure makes the measurement. It returns an error if the experiment cannot go on.
 func (r *Run) measure(ctx context.Context, record recorder) (*load.Result, error) {
+	measured, findings, err := r.runPhase(ctx, r.measuredDemand(), r.order.Labels, record)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.judge(measured, findings); err != nil {
+		return nil, err
+	}
+	return measured, nil
+}
+
+// measuredDemand returns what the measurement asks of the clients.
+func (r *Run) measuredDemand() Demand {
 	o := r.experiment.options
 	demand := r.demand(stream.PhaseRun)
 	demand.Duration = max(o.Duration, r.order.minDuration)
 	demand.Transactions = o.Transactions
-	measured, findings, err := r.runPhase(ctx, demand, r.order.Labels, record)
-	if err != nil {
-		return nil, err
+	if o.Interleave > 0 {
+		demand.Title = Describe(r.order.Labels)
 	}
+	return demand
+}
+
+// judge prints a measurement's warnings. It returns an error if the experiment cannot go on.
+func (r *Run) judge(measured *load.Result, findings Findings) error {
 	r.moreFollow = measured.MoreFollow
 	r.printWarnings(measured.Warnings)
 	if err := r.failure(findings); err != nil {
-		return nil, err
+		return err
 	}
 	if measured.Outcome != stream.Complete {
-		return nil, cli.Errorf(cli.ExitIncomplete, "Run was aborted; the above results are incomplete.")
+		return cli.Errorf(cli.ExitIncomplete, "Run was aborted; the above results are incomplete.")
 	}
 	r.completed = true
-	return measured, nil
+	return nil
 }
 
 // demand returns what the run asks of its clients, but for a limit.
 func (r *Run) demand(phase stream.Phase) Demand {
 	return Demand{Phase: phase, Clients: r.order.Values.Clients, Rate: r.order.Values.Rate, Seed: r.order.seed}
-}
-
-// runPhase connects the clients, writes one run of the stream and prints its report.
-func (r *Run) runPhase(ctx context.Context, demand Demand, labels map[string]string, record recorder) (*load.Result, Findings, error) {
-	e := r.experiment
-	connected, err := r.setup.clients.Connect(ctx, demand)
-	if err != nil {
-		return nil, Findings{}, e.startError(r.target().wrapError(err))
-	}
-	spec := r.completeSpec(connected.Spec(), demand, labels)
-	// A thread keeps its processor while it waits, so all else needs one more.
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), spec.Workers+1))
-
-	var findings Findings
-	spec.Finish = func(run *load.Run, result *load.Result) {
-		if demand.Phase == stream.PhaseRun {
-			e.warnOfClockSkew(run, &result.Header)
-			result.Details.Verification = e.verifications[sideOf(labels)]
-		}
-		findings = connected.Finish(ctx, run, result)
-		e.tally.add(findings)
-		result.MoreFollow = record(result, findings)
-		result.Fatal = findings.violated()
-	}
-	r.setup.probes.attach(ctx, &spec)
-	// This comes last, since the start follows at once.
-	if err := e.agreeOnStart(ctx, r.setup.database, &spec); err != nil {
-		return nil, Findings{}, e.startError(err)
-	}
-	e.tally.anyRunStarted = true
-	result := e.producer.Run(spec, connected.Drive)
-	if result.Err != nil {
-		return nil, Findings{}, result.Err
-	}
-	e.producer.Print(findings.Report)
-	if inTable := demand.Phase == stream.PhaseRun && e.options.Sweeping(); !inTable {
-		e.printFailures(findings.Failures)
-	}
-	return result, findings, nil
 }
 
 // completeSpec adds what the experiment knows of a run to what its work does.

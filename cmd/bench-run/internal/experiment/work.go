@@ -46,6 +46,8 @@ type Demand struct {
 	Clients int     // of all shards together
 	Rate    float64 // likewise; 0 for a closed loop
 	Seed    uint64
+	// Title tells the run from others that go on at the same time. It is empty if there are none.
+	Title string
 
 	// One of these two limits is 0.
 	Duration     time.Duration

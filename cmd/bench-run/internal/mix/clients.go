@@ -19,6 +19,7 @@ type clients struct {
 	database *experiment.Database
 	setup    *client.Setup
 	pool     *pool
+	draws    *draws // nil in a copy
 
 	survey survey
 	// overrides are the settings that the sessions have lost since they began to run.

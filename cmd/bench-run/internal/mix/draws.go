@@ -15,12 +15,24 @@ type draws struct {
 	latest *pool // nil before the first set-up
 }
 
+// isInUse reports whether an earlier set-up of the database is still open.
+func (d *draws) isInUse() bool { return d.latest != nil && !d.latest.isClosed }
+
 // handTo lets a new pool go on where the latest has stopped.
 func (d *draws) handTo(next *pool) {
 	if d.latest != nil {
 		next.resume(d.latest)
 	}
 	d.latest = next
+}
+
+// BeforeTurn keeps interleaved runs on one database from drawing the same keys.
+// It makes them an [experiment.TurnTaker].
+func (c *clients) BeforeTurn() {
+	if c.draws != nil {
+		c.pool.takeDraws(c.draws.latest)
+		c.draws.latest = c.pool
+	}
 }
 
 // drawsByDatabase gives two targets that lead to one database, say with and

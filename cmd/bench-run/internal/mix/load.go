@@ -46,6 +46,9 @@ func (l *scriptLoad) Spec() load.Spec {
 		if l.demand.Phase == stream.PhaseWarmup {
 			progress.Heading = "warm-up"
 		}
+		if l.demand.Title != "" {
+			progress.Heading += " (" + l.demand.Title + ")"
+		}
 		spec.OnSecond = progress.OnSecond
 	}
 	return spec

@@ -5,6 +5,7 @@ package mix
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -147,7 +148,11 @@ func (w *Work) Open(ctx context.Context, db *experiment.Database, conn *pgconn.P
 		return nil, err
 	}
 	if !db.IsCopy { // A copy has none of the rows that earlier runs wrote or read.
-		w.draws.find(ctx, db.Target, conn).handTo(c.pool)
+		c.draws = w.draws.find(ctx, db.Target, conn)
+		if c.setup.Ledger != nil && o.Interleave > 0 && c.draws.isInUse() {
+			return nil, errors.New("--check cannot tell whose transactions changed the balances while runs take turns on one database; add --copy")
+		}
+		c.draws.handTo(c.pool)
 	}
 	if err = c.queryDatasets(ctx, conn); err == nil {
 		err = cmp.Or(c.checkVariables(), c.checkScripts())

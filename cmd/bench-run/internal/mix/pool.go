@@ -16,8 +16,9 @@ import (
 
 // A pool holds as many clients and threads as the largest run needs.
 type pool struct {
-	options *options.Options
-	seed    uint64
+	options  *options.Options
+	seed     uint64
+	isClosed bool
 
 	// These three have an entry for each client.
 	clients   []*client.Client
@@ -66,7 +67,14 @@ func newPool(o *options.Options, setup *client.Setup, symbols *expr.Symbols, sca
 // resume goes on with the random numbers and sequences of an earlier pool.
 func (p *pool) resume(earlier *pool) {
 	p.reseed(earlier.seed)
-	p.threads = earlier.threads
+	for i, thread := range earlier.threads {
+		p.threads[i] = thread.Fork() // The earlier pool may still be in use.
+	}
+	p.takeDraws(earlier)
+}
+
+// takeDraws lets the clients go on with the keys that those of another pool would draw next.
+func (p *pool) takeDraws(earlier *pool) {
 	for i, variables := range p.variables {
 		variables.Random = earlier.variables[i].Random
 		variables.Sequence = earlier.variables[i].Sequence
@@ -149,6 +157,7 @@ func (p *pool) startLogging() {
 }
 
 func (p *pool) close() error {
+	p.isClosed = true
 	for _, c := range p.clients {
 		c.Disconnect()
 	}

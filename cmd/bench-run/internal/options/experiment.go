@@ -6,12 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
 )
 
 // An Experiment is what the runs vary beside their load.
@@ -25,6 +27,8 @@ type Experiment struct {
 	Speeds     []Speed // of a replay
 	Verify     bool    // compare answers and plans before the runs
 	Copy       bool    // each set-up gets a copy of its target
+	// Interleave is the least length of a turn, or 0 if each run is made whole.
+	Interleave time.Duration
 
 	inPlace bool
 }
@@ -48,10 +52,10 @@ const (
 	OfLabel                         // @NAME
 )
 
-// SetsUpEachRun reports whether runs differ in more than their load. Each then
-// has a set-up, sessions and a warm-up of its own.
+// SetsUpEachRun reports whether runs differ in more than their load, or are open
+// at once. Each then has a set-up, sessions and a warm-up of its own.
 func (e *Experiment) SetsUpEachRun() bool {
-	return len(e.Targets)+len(e.Variations)+len(e.Modes) > 0 || e.BeforeEach != "" || e.Copy || e.Replay != nil
+	return len(e.Targets)+len(e.Variations)+len(e.Modes) > 0 || e.BeforeEach != "" || e.Copy || e.Interleave > 0 || e.Replay != nil
 }
 
 // sizes returns the number of values of each dimension.
@@ -73,6 +77,7 @@ func (e *Experiment) group() cli.Group {
 		{Long: "vary", Arg: "NAME=A,B", Set: e.addVariation,
 			Help: "run with each value of a server SETTING, of a script's :variable, or of a mere @label (repeatable)"},
 		{Long: "set", Arg: "SETTING=VALUE", Set: e.addSetting, Help: "give the sessions a server setting (repeatable)"},
+		load.InterleaveOption(&e.Interleave),
 		{Long: "verify", Set: cli.Switch(&e.Verify), Help: "first compare the statements' answers and plans, in a pass that is not measured"},
 		{Long: "before-each", Arg: "COMMAND", Set: e.setBeforeEach,
 			Help: "run a shell command before each run, with its labels in $BENCH_target and so on"},
@@ -196,5 +201,5 @@ func (o *Options) experimentRules(workload *client.Workload) []rule {
 				fmt.Sprintf("--vary :%s would change nothing: no script uses that variable without first setting it", v.Name)})
 		taken[key] = true
 	}
-	return rules
+	return append(rules, o.interleaveRules()...)
 }
