@@ -3,8 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/null"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
 	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/figure"
@@ -48,10 +50,21 @@ func (c *console) comparison(summaries []*summary) {
 // rankedBy returns the figure by which a group is ranked, or "" if it is not. At
 // a set rate, every engine that keeps up has the same throughput.
 func rankedBy(group []*summary) string {
-	if len(group) < 2 || group[0].Rate > 0 {
+	if len(group) < 2 || group[0].Rate > 0 || didUnlikeWork(group) {
 		return ""
 	}
 	return result.ThroughputFigure(configurationsOf(group)...)
+}
+
+// didUnlikeWork reports whether the readers would refuse a verdict on the group,
+// as when one engine's lookups find their keys and another's do not.
+func didUnlikeWork(group []*summary) bool {
+	// The null engine finds nothing by design, and is there to show the harness's limit.
+	stores := slices.DeleteFunc(slices.Clone(group), func(s *summary) bool { return s.Engine == null.Name })
+	return len(stores) > 1 && slices.ContainsFunc(stores[1:], func(s *summary) bool {
+		c := result.ComparePair(stores[0].repeats, s.repeats, result.Criteria{WholeOnly: true})
+		return c != nil && c.Verdict == result.Invalid
+	})
 }
 
 func configurationsOf(summaries []*summary) (configurations []*result.Configuration) {
@@ -64,17 +77,22 @@ func configurationsOf(summaries []*summary) (configurations []*result.Configurat
 // rankingHeadline says what the groups are ranked by, and where their data was.
 func rankingHeadline(groups [][]*summary) string {
 	headline := ""
+	anyUnlike := false
 	var compared []*summary
 	for _, group := range groups {
 		if len(group) > 1 {
 			compared = append(compared, group...)
 		}
+		anyUnlike = anyUnlike || didUnlikeWork(group)
 		switch rankedBy(group) {
 		case figure.SustainedTPS:
 			headline = "Ranked by sustained wu/s, which counts the time to settle"
 		case figure.TPS:
 			headline = cmp.Or(headline, "Ranked by wu/s")
 		}
+	}
+	if anyUnlike {
+		headline = cmp.Or(headline, "Compared") + "; engines whose hit rates differ did unlike work, and are not ranked"
 	}
 	if residence := result.DescribeResidence(configurationsOf(compared)...); residence != "" {
 		headline = cmp.Or(headline, "Compared at a set rate") + "; " + residence
