@@ -38,24 +38,26 @@ func TestFullReportAndItsReplay(t *testing.T) {
 		"--backend", strings.Join(engines, ","), "--data-dir", data, "--report-dir", reports).MustRun()
 	folder := folders(t, reports, 1)[0]
 
-	var forwards []string
-	for _, workloadAndThreads := range []string{"mixed/1", "mixed/2", "cart/1", "cart/2"} {
-		for _, engine := range engines {
-			forwards = append(forwards, workloadAndThreads+"/"+engine)
-		}
-	}
-	backwards := slices.Clone(forwards)
-	slices.Reverse(backwards)
+	// Within a round the order is the plan's, which has its own tests.
 	var order []string
-	for i, round := range [][]string{forwards, backwards, slices.Concat(forwards[1:], forwards[:1])} {
-		for _, point := range round {
-			order = append(order, fmt.Sprintf("load/%[1]s/%[2]d run/%[1]s/%[2]d", point, i+1))
+	for round := 1; round <= 3; round++ {
+		for _, workloadAndThreads := range []string{"cart/1", "cart/2", "mixed/1", "mixed/2"} {
+			for _, engine := range slices.Sorted(slices.Values(engines)) {
+				order = append(order, fmt.Sprintf("load/%[1]s/%[2]s/%[3]d run/%[1]s/%[2]s/%[3]d", workloadAndThreads, engine, round))
+			}
 		}
 	}
 	archived := harness.Command(t, harness.Require(t, "zstd", "zstd"), "-dc", filepath.Join(folder, "stream.log.zst")).MustRun().Stdout
 	for _, text := range []string{result.Stdout, archived} {
 		runs := parse(t, text)
-		wantEqual(t, "runs", describe(runs, "workload", "threads", "engine", "repeat"), strings.Join(order, " "))
+		var made []string
+		for loadAndRun := range slices.Chunk(runs, 2) {
+			made = append(made, describe(loadAndRun, "workload", "threads", "engine", "repeat"))
+		}
+		for round := range slices.Chunk(made, len(order)/3) {
+			slices.Sort(round)
+		}
+		wantEqual(t, "runs", strings.Join(made, " "), strings.Join(order, " "))
 		for i := 1; i < len(runs); i += 2 {
 			r, engine := runs[i], runs[i].Labels["engine"]
 			wantEqual(t, "units", r.units(), 301)

@@ -10,7 +10,7 @@ func (c *Cutter) advance() error {
 	if c.interval == 0 || c.finished {
 		return nil
 	}
-	if !slices.ContainsFunc(c.runs, isOpen) {
+	if !slices.ContainsFunc(c.runs, (*Run).isLoading) {
 		return c.Finish()
 	}
 	if c.cut.Widen && !c.emitted && len(c.open) == 0 {
@@ -18,8 +18,10 @@ func (c *Cutter) advance() error {
 	}
 	settled := c.to
 	for _, run := range c.runs {
-		if isOpen(run) {
-			settled = min(settled, run.SettledMicros())
+		// The wall clock says when a window is due, but only the run's own lines
+		// show that it has lasted so long, and that no sliver will join the window.
+		if run.isLoading() {
+			settled = min(settled, run.SettledMicros(), run.latest-c.longestSliver())
 		}
 	}
 	return c.emitBefore(c.number(settled), c.to)
@@ -68,11 +70,13 @@ func (c *Cutter) finishWindows() error {
 // then would show as a collapse or a spike that never happened. An empty window
 // takes no sliver, which would hide the stall.
 func (c *Cutter) isSliver(last, end int64) bool {
-	if last <= c.next || end == c.to || end-(c.origin+last*c.interval) >= min(c.interval/sliverParts, DisorderMicros) {
+	if last <= c.next || end == c.to || end-(c.origin+last*c.interval) >= c.longestSliver() {
 		return false
 	}
 	return c.open[last-1].any() || !c.open[last].any()
 }
+
+func (c *Cutter) longestSliver() int64 { return min(c.interval/sliverParts, DisorderMicros) }
 
 // emitBefore emits the windows up to a number. Once the Cutter has finished, the
 // last of them lasts until end.

@@ -172,7 +172,11 @@ func (r *Reader) followWallClock() bool {
 		return false
 	}
 	micros, live := run.pace.project(time.Now(), s.batch.Arrived)
-	if !live || micros <= run.clock {
+	// Lines that keep arriving with old times must not make the run seem to go on.
+	micros = min(micros, run.latest+maxSilence.Microseconds())
+	// Beside another run, this would change the order of their windows.
+	isAnother := func(other *Run) bool { return other != run && other.isLoading() }
+	if !live || micros <= run.clock || slices.ContainsFunc(r.runs, isAnother) {
 		return false
 	}
 	run.clock = micros

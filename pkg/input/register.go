@@ -75,6 +75,10 @@ func (r *Reader) addToRun(s *source, run *Run, item *format.Item) (int64, error)
 			run.lastEnd = max(run.lastEnd, record.StartMicros)
 			return record.Total(), nil
 		}
+	case *stream.Sample:
+		if record.LoadEnded {
+			run.loadEnds++
+		}
 	case *stream.Event:
 		if record.Kind == stream.EventCheckFailed {
 			r.violations = append(r.violations, warning.New(warning.CheckFailed, run.ID,

@@ -22,6 +22,7 @@ type Run struct {
 	shards     []stream.Run    // the #run lines that declare one
 	producers  []*source       // of each #run line
 	ends       []stream.End
+	loadEnds   int   // the producers that have said, ahead of their #end, that their load is over
 	seen       int64 // transactions, in lines and windows
 	firstDue   int64 // when the first transaction of a pgbench log was due
 	lastEnd    int64 // the end of the last transaction, or the start of the last window
@@ -65,7 +66,7 @@ func (r *Run) lacksEnd() bool { return len(r.ends) < len(r.producers) }
 func (r *Run) EndMicros() int64 {
 	end := r.lastEnd
 	if r.lacksEnd() {
-		end = max(r.latest, r.SettledMicros())
+		end = r.latest
 	}
 	for i := range r.ends {
 		end = max(end, r.ends[i].EndMicros)
@@ -92,6 +93,11 @@ func (r *Run) SettledMicros() int64 { return r.clock - DisorderMicros }
 // Closed reports whether every producer has ended, or else the input has.
 func (r *Run) Closed() bool {
 	return r.inputEnded || !r.lacksEnd() && len(r.ends) >= r.shardCount()
+}
+
+// isLoading reports whether more of its transactions may follow.
+func (r *Run) isLoading() bool {
+	return !r.Closed() && r.loadEnds < max(len(r.producers), r.shardCount())
 }
 
 // Captured reports whether the run is known only by what a program printed: it

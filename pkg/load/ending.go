@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // Console returns where text for people belongs: standard output, unless the
@@ -87,4 +88,11 @@ func (p *Producer) awaitReader() error {
 			return fmt.Errorf("gave up on its reader after %g s, so its end is lost", grace.Seconds())
 		}
 	}
+}
+
+// EndLoad tells readers that no more transactions follow, so that they can show
+// the last windows at once. It is for a Spec.Finish that may take long.
+func (r *Run) EndLoad() {
+	sample := stream.Sample{Run: r.id, TimeMicros: r.stamp(), Source: stream.SourceGenerator, LoadEnded: true}
+	r.producer.write(sample.AppendLine(nil))
 }

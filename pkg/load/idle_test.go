@@ -18,7 +18,7 @@ func TestACapacityNamesWritesThatHardlyEverChangeARow(t *testing.T) {
 	s := newSearch(nil, 100)
 	s.noteWork(trial)
 	s.noteWork(trial)
-	s.tried = []*evidence{{rate: 100, passes: 2}}
+	s.tried = []*evidence{{rate: 100, passes: 2, isSteady: true}}
 	s.settled = true
 	if answer := s.answer().String(); !strings.HasSuffix(answer, "would give less: command 3 of s.sql") {
 		t.Error(answer)

@@ -36,6 +36,10 @@ type Capacity struct {
 	// Unfinished means that a trial was cut short, or that too many or too long
 	// ones were needed.
 	Unfinished bool
+	Obstacle   string // why an unfinished search could not go on, if that is known
+	// SteadySeconds is the length of the trial that confirmed Rate, if the system
+	// had to reach a steady state in it.
+	SteadySeconds float64
 	// IdleWrites name the commands that hardly ever changed a row in some trial.
 	IdleWrites []string
 
@@ -91,6 +95,10 @@ type search struct {
 	longest  time.Duration // that a trial may be
 	arrivals float64       // that a trial needs, once one has had too few
 
+	outlook    Outlook // of the latest trial
+	onlySteady bool    // every trial must now reach the steady state
+	obstacle   string  // as in Capacity
+
 	tries      map[string]stream.Tries // of each script in all trials, with only plain errors as failures
 	hopeless   string                  // why no rate can pass, once that is known
 	idleWrites []string
@@ -100,9 +108,11 @@ type search struct {
 type evidence struct {
 	rate          float64
 	passes, fails int
-	reason        string // for the latest failure
-	saturated     bool   // the generator was, in that trial
-	sessionBound  bool   // as in that trial's Result
+	reason        string  // for the latest failure
+	saturated     bool    // the generator was, in that trial
+	isSteady      bool    // one of the passes was long enough to show that the rate lasts
+	steadySeconds float64 // as in Capacity
+	sessionBound  bool    // as in that trial's Result
 }
 
 func newSearch(objective []stats.Condition, start float64) *search {
@@ -144,9 +154,12 @@ func (s *search) advance(result *Result) *stream.Trial {
 	s.settled = next.Rate == 0
 	if s.over = s.settled || next.Number > maxTrials; !s.over {
 		seconds := math.Ceil(10*s.arrivals/next.Rate) / 10
-		next.MinDuration = time.Duration(seconds*1000) * time.Millisecond
+		steadySeconds := s.steadySeconds(next.Rate)
+		next.MinDuration = time.Duration(max(seconds, steadySeconds)*1000) * time.Millisecond
 		if s.over = seconds > s.longest.Seconds(); s.over {
 			s.latest += fmt.Sprintf("; a trial of %s tps would need %.0f s: ask for that length, or for a lower percentile", formatRate(next.Rate), math.Ceil(seconds))
+		} else if s.over = steadySeconds > s.longest.Seconds(); s.over {
+			s.obstacle = s.describeSteadyLimit(next.Rate, steadySeconds)
 		}
 	}
 	s.trial = next
@@ -161,6 +174,7 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 		tolerated = toleratedInReplay
 	}
 	verdict.Passed, verdict.Findings = assess(s.objective, result, tolerated)
+	s.applyOutlook(verdict)
 	at, known := slices.BinarySearchFunc(s.tried, rate, func(e *evidence, rate float64) int { return cmp.Compare(e.rate, rate) })
 	if !known {
 		s.tried = slices.Insert(s.tried, at, &evidence{rate: rate})
@@ -168,8 +182,12 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 	e, opening := s.tried[at], s.describe(rate)+" "
 	switch samples, needed := float64(result.Total.OK()), samplesNeeded(s.objective); {
 	case !verdict.Passed:
+		s.noteSteadiness(e, result, false)
 		e.fails, e.reason, e.saturated = e.fails+1, verdict.Findings, result.Saturated
 		e.sessionBound = result.SessionBound
+		if s.onlySteady { // A rate that fails so long a trial even once is too near the edge to last.
+			e.fails = max(e.fails, 2)
+		}
 		if e.fails == 1 {
 			return opening + "fails: ", rate
 		}
@@ -183,6 +201,10 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 		return opening + "needs a longer trial: ", rate
 	case e.fails > 1: // the noise outlasted two trials
 		e.fails = 0
+	}
+	s.noteSteadiness(e, result, true)
+	if !s.isSteady(result) {
+		verdict.Findings += ", short of the steady state"
 	}
 	e.passes++
 	s.streak++
@@ -217,7 +239,7 @@ func (s *search) nextRate() float64 {
 		return roundRate(failing.rate / 2)
 	case failing.rate > passing.rate*bracketWidth:
 		return roundRate(math.Sqrt(passing.rate * failing.rate))
-	case passing.passes < 2:
+	case passing.passes < 2 || !passing.isSteady:
 		return passing.rate
 	case s.streak >= suspectAfter:
 		return failing.rate
@@ -232,8 +254,10 @@ func (s *search) answer() Capacity {
 	}
 	passing, failing := s.bracket()
 	c := Capacity{Objective: s.objective, Failing: failing.rate, Reason: failing.reason, GeneratorBound: failing.saturated, Unfinished: !s.settled}
-	if passing.passes > 1 {
+	c.Obstacle = s.obstacle
+	if passing.passes > 1 && passing.isSteady {
 		c.Rate = passing.rate
+		c.SteadySeconds = passing.steadySeconds
 		c.IdleWrites = s.idleWrites
 	} else if s.settled && s.first == 0 {
 		c.Reason = "no transaction succeeded"
@@ -261,6 +285,8 @@ func (c Capacity) record() *stream.Capacity {
 	record.Speed = c.Speed
 	record.FailingSpeed = c.FailingSpeed
 	record.SessionBound = c.SessionBound
+	record.Obstacle = c.Obstacle
+	record.SteadySeconds = c.SteadySeconds
 	for _, condition := range c.Objective {
 		record.Objective = append(record.Objective, condition.String())
 	}

@@ -25,6 +25,9 @@ func (c Capacity) String() string {
 			c.Speed, figure.PerSecond.Format(c.Rate), objective)
 	default:
 		answer = fmt.Sprintf("capacity: %s meets %s, confirmed by a second trial", tps(c.Rate), objective)
+		if c.SteadySeconds > 0 {
+			answer += fmt.Sprintf(" of %.1f s that reached the steady state", c.SteadySeconds)
+		}
 	}
 	if c.FailingSpeed > 0 {
 		answer += fmt.Sprintf("; %g times does not (%s)", c.FailingSpeed, c.Reason)
@@ -33,6 +36,9 @@ func (c Capacity) String() string {
 	}
 	if c.SessionBound {
 		answer += "; the log's own sessions or their order were the limit, and not the server, so this is a lower bound"
+	}
+	if c.Obstacle != "" {
+		answer += "; " + c.Obstacle
 	}
 	if c.GeneratorBound {
 		answer += "; the generator was the limit, so the system may manage more"

@@ -142,7 +142,7 @@ func decodeSample(o *object) Record {
 	if !found {
 		return nil
 	}
-	sample := &Sample{Run: run, TimeMicros: micros, Source: optional[string](o, "source")}
+	sample := &Sample{Run: run, TimeMicros: micros, Source: optional[string](o, "source"), LoadEnded: optional[bool](o, "load_ended")}
 	metrics := object{values: optional[map[string]json.RawMessage](o, "metrics")}
 	if len(metrics.values) > 0 {
 		sample.Metrics = make(map[string]float64, len(metrics.values))

@@ -162,6 +162,9 @@ type Sample struct {
 	TimeMicros int64              `json:"time_us"`
 	Source     string             `json:"source"`
 	Metrics    map[string]float64 `json:"metrics,omitempty"`
+	// LoadEnded means that the producer has reported its last transaction. Its time
+	// is then that of the #end line, which may take long to follow.
+	LoadEnded bool `json:"load_ended,omitempty"`
 }
 
 // The kinds of events.
@@ -225,6 +228,11 @@ type Capacity struct {
 	SessionBound bool `json:"session_bound,omitempty"`
 	// Unfinished means that a trial was cut short or that too many were needed.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Obstacle says to people why an unfinished search could not go on, if it knows.
+	Obstacle string `json:"obstacle,omitempty"`
+	// SteadySeconds is the length of the trial that confirmed Rate, if the system
+	// had to reach a steady state in it.
+	SteadySeconds float64 `json:"steady_secs,omitempty"`
 	// IdleWrites name the commands that hardly ever changed a row, for people.
 	IdleWrites []string `json:"idle_writes,omitempty"`
 }

@@ -71,6 +71,9 @@ func (f *Folder) Add(entry *input.Entry) error {
 	}
 	f.last = r
 	f.flushDistant(r, entry.Micros)
+	if sample, isSample := entry.Record.(*stream.Sample); isSample && sample.LoadEnded {
+		return f.err // In the archive it could come before the run's last windows.
+	}
 	switch record := entry.Record.(type) {
 	case nil:
 		f.addTransactions(r, entry.Transactions)

@@ -25,8 +25,10 @@ func (p *phase) finish(run *load.Run, r *load.Result) {
 	figures := result.Figures{}
 	var usage workload.Usage
 	p.store.unusable = engineFailed || r.Stuck > 0 || p.background.stuck()
+	p.trialWatch.stop()
 	if !p.store.unusable {
 		usage = p.background.addTraffic(workload.TotalUsage(p.threads))
+		run.SetOutlook(p.trialWatch.outlook(r, p.store, usage.Written))
 		figures, p.storeErr = p.storageFigures(run, r, usage)
 		if errors.Is(p.storeErr, errStopped) {
 			r.Outcome = stream.Interrupted

@@ -43,6 +43,7 @@ type phase struct {
 
 	background *background // nil without one
 	meter      *meter
+	trialWatch *trialWatch       // nil unless it is a trial of a search
 	warnings   []warning.Warning // about the figures that a measurement lacks
 	storeErr   error             // of the work on the store after the threads have ended
 }
@@ -60,6 +61,9 @@ func (r *Runner) runPhase(t task, kind stream.Phase, threads int) (*load.Result,
 		load.Pause(r.Producer.Context(), time.Until(r.Plan.config.Load.StartAt.Add(-lead)))
 	}
 	p.meter = r.startMeter()
+	if t.Trial > 0 && kind == stream.PhaseRun {
+		p.trialWatch = watchTrial(r.store, r.Plan.config.Load.Objective, &p.spec)
+	}
 	p.background.start(r.Producer, p.allThreads())
 	result := r.Producer.Run(p.spec, p.work)
 	if kind != stream.PhaseLoad {

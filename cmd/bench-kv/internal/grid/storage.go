@@ -48,6 +48,7 @@ func (p *phase) storageFigures(run *load.Run, r *load.Result, usage workload.Usa
 	atEnd := p.engineTraffic()
 	a.addCacheHits()
 	if a.mustSettle() || a.mustCount() {
+		run.EndLoad()
 		defer keepAlive(run)()
 	}
 	if a.mustSettle() {
