@@ -52,10 +52,10 @@ func TestAVerdictSaysWhereTheDataWas(t *testing.T) {
 	inPageCache := storeRuns(100, 90, warning.New(warning.InPageCache, "", ""))
 	onDisk := storeRuns(100, 90)
 	for want, sides := range map[string][2][]*Run{
-		"%; all the data was in memory":                    {inMemory, inMemory},
+		"%; all the data was in memory":                   {inMemory, inMemory},
 		"in some of the runs, all the data was in memory": {inPageCache, inMemory},
 		"the page cache served the reads, not the disk":   {inPageCache, inPageCache},
-		"is within 2%":                                    {onDisk, onDisk},
+		"is within 2%": {onDisk, onDisk},
 	} {
 		if got := Compare(sides[0], sides[1], Criteria{}).List[0].Answer(); !strings.HasSuffix(got, want) {
 			t.Errorf("got %q, want it to end in %q", got, want)

@@ -39,7 +39,8 @@ func kvRows() []row {
 }
 
 func rocksDBRow(verb, seeding, benchmark string) row {
-	ours := fmt.Sprintf("--backend rocksdb --data-dir . --items %d --ops %[1]d %s.lua", rocksDBKeys, verb)
+	// db_bench reads from the memtable that its load has left, so ours must not be flushed either.
+	ours := fmt.Sprintf("--backend rocksdb --no-settle --data-dir . --items %d --ops %[1]d %s.lua", rocksDBKeys, verb)
 	return row{name: "kv-rocksdb-" + verb, work: "bench-kv, RocksDB, random " + verb + "s", peer: "`db_bench`",
 		targets: []target{{throughput, atLeast, 0.85}, {engineRate, atLeast, 0.85}},
 		prepare: func(l *lab) (pair, error) {
