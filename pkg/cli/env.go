@@ -20,7 +20,9 @@ type Env struct {
 	Stdout  io.Writer
 	Stderr  io.Writer
 
-	stderrLock sync.Mutex
+	stderrLock    sync.Mutex
+	showsStatus   bool // our status line is on the terminal
+	expectsStatus bool // another program's may be
 }
 
 // Main runs the command that build returns as the whole process.
@@ -37,7 +39,12 @@ func Main(build func(*Env) *Command) {
 func (e *Env) Printf(format string, args ...any) {
 	e.stderrLock.Lock()
 	defer e.stderrLock.Unlock()
-	_, _ = fmt.Fprintf(e.Stderr, format, args...) // there is nowhere left to report a failure
+	text := fmt.Sprintf(format, args...)
+	if e.showsStatus || e.expectsStatus {
+		text = eraseLine + text
+		e.showsStatus = false
+	}
+	_, _ = io.WriteString(e.Stderr, text) // there is nowhere left to report a failure
 }
 
 // Infof prints "program: message".

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
 	"github.com/benchpipe/benchpipe/internal/answer"
 	"github.com/benchpipe/benchpipe/internal/collect"
@@ -18,11 +17,11 @@ import (
 // compareWithBaseline answers --baseline.
 func (j *job) compareWithBaseline(ctx context.Context, out *bufio.Writer) error {
 	const prefix = "in the baseline: "
-	baseline, err := j.readRuns(ctx, j.options.baseline, gate.New(nil, nil))
+	baseline, err := j.readRuns(ctx, j.options.baseline, collect.Hooks{})
 	if err != nil {
 		return fmt.Errorf(prefix+"%w", err)
 	}
-	report, err := j.readRuns(ctx, j.files, j.gate)
+	report, err := j.readRuns(ctx, j.files, j.liveHooks(out, j.writesWindows()))
 	if err != nil {
 		return err
 	}
@@ -45,7 +44,7 @@ func (j *job) compareWithBaseline(ctx context.Context, out *bufio.Writer) error 
 // compareLabel answers --compare.
 func (j *job) compareLabel(ctx context.Context, out *bufio.Writer) error {
 	o := j.options
-	report, err := j.readRuns(ctx, j.files, j.gate)
+	report, err := j.readRuns(ctx, j.files, j.liveHooks(out, j.writesWindows()))
 	if err != nil {
 		return err
 	}
@@ -73,7 +72,7 @@ func (j *job) writeComparisons(out *bufio.Writer, results *output.Results) error
 
 // findTrends answers --trend.
 func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
-	report, err := j.readRuns(ctx, j.files, j.gate)
+	report, err := j.readRuns(ctx, j.files, j.liveHooks(out, j.writesWindows()))
 	if err != nil {
 		return err
 	}
@@ -87,15 +86,12 @@ func (j *job) findTrends(ctx context.Context, out *bufio.Writer) error {
 }
 
 // readRuns collects the runs for a comparison or a trend.
-func (j *job) readRuns(ctx context.Context, files []string, g *gate.Gate) (*collect.Report, error) {
+func (j *job) readRuns(ctx context.Context, files []string, hooks collect.Hooks) (*collect.Report, error) {
 	options := j.options.analysis
 	options.Series = !j.options.trend
 	options.Tally = !j.options.trend || len(j.options.limits) > 0 // A gate checks the hit rates.
 	options.FiguresOnly = j.options.trend
-	report, err := j.collect(ctx, files, &options, collect.Hooks{Window: func(window *collect.Window) error {
-		g.Window(window)
-		return nil
-	}})
+	report, err := j.collect(ctx, files, &options, hooks)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +105,9 @@ func (j *job) answer(report *collect.Report, question answer.Options) (*output.R
 	o := j.options
 	rulings, warnings := j.gate.Rule(report)
 	question.Warnings = slices.Concat(report.Warnings, warnings)
+	if j.writesWindows() {
+		question.Warnings = append(question.Warnings, j.columns.Warnings()...)
+	}
 	question.Files = j.files
 	question.AnyPhase = true
 	question.Limits = o.limits

@@ -34,6 +34,7 @@ func New(env *cli.Env) *cli.Command {
 		Groups:      []cli.Group{o.sliceGroup(), o.outputGroup(), o.gateGroup(), o.input.Group()},
 		Examples: []cli.Example{
 			{Purpose: "Watch a run, five seconds a row", Line: "bench-run -c 32 -T 60 mydb | bench-agg -i 5"},
+			{Purpose: "Watch it from Grafana", Line: "bench-run -c 32 -T 600 --probe server mydb | bench-agg --listen 9464"},
 			{Purpose: "Percentiles for each script of a pgbench run", Line: "bench-agg --by name pgbench_log.4242*"},
 			{Purpose: "Keep a small archive", Line: "bench-run -T 60 mydb | bench-agg --format stream -o run.log.zst"},
 			{Purpose: "Fail unless an objective is met", Line: "bench-agg -q --assert 'p99<20ms' --assert 'failed<0.1%' run.log.zst"},

@@ -29,13 +29,16 @@ func (j *job) conclude(withheld []byte) error {
 	}
 	if status != nil || !j.options.quiet {
 		if len(withheld) > 0 {
-			_, _ = j.env.Stdout.Write(withheld) // The status matters more than a closed pipe.
+			_, _ = j.stdout.Write(withheld) // The status matters more than a closed pipe.
 		}
 		for _, message := range j.warnings() {
 			j.env.Warnf("%s", table.OneLine(message))
 		}
 		for _, message := range slices.Concat(failures, gates.Obstacles) {
-			j.env.Errorf("%s", table.OneLine(message))
+			// On a terminal the rows have pushed an early failure out of sight.
+			if !j.told[message] || cli.IsTerminal(j.env.Stderr) && j.writesWindows() {
+				j.env.Errorf("%s", table.OneLine(message))
+			}
 		}
 	}
 	for _, message := range gates.Inconclusive {
@@ -70,6 +73,8 @@ func (j *job) warnings() []string {
 	report := j.results.Report
 	var extra []warning.Warning
 	switch {
+	case o.answers() && o.analysis.Cut.Interval > 0 && len(o.windowAsserts) == 0 && !o.hasRowsForWindows():
+		extra = append(extra, warning.New(warning.OptionIgnored, "-i", "--format %s has no room for the windows of -i; table and json show them", o.format))
 	case o.format == output.Table && o.path == "" && cli.IsTerminal(j.env.Stdout) && cli.IsTerminal(j.env.Stderr):
 		return nil // They are on the screen already.
 	case o.format == output.Table || o.format == output.JSON || o.answers():

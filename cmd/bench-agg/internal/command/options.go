@@ -10,7 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/exporter"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/readings"
 	"github.com/benchpipe/benchpipe/internal/collect"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/input"
@@ -34,6 +36,8 @@ type options struct {
 	ownPercentiles bool           // the user has chosen them
 	printed        []stats.Figure // the percentiles of captured output
 	quiet          bool
+	metrics        []readings.Metric
+	listen         string // an address, or empty
 
 	asserts, windowAsserts []stats.Condition
 	baseline               []string
@@ -92,6 +96,10 @@ func (o *options) outputGroup() cli.Group {
 			Set: cli.Parsed(&o.analysis.Percentiles, cli.List(parsePercentile))},
 		{Long: "histogram", Help: "add a latency histogram to the totals", Set: cli.Switch(&o.histogram)},
 		{Long: "slowest", Arg: "NUM", Help: "list the slowest transactions", Set: cli.Parsed(&o.analysis.Slowest, cli.IntIn(1, maxSlowest))},
+		{Long: "metric", Arg: "LIST", Help: "add these probe readings to the windows of -i, as in wal_bytes_total,active_sessions",
+			Set: appended(&o.metrics, cli.List(readings.ParseMetric))},
+		{Long: "listen", Arg: "ADDRESS", Help: "serve /metrics to Prometheus while reading; a bare port is on loopback",
+			Set: cli.Parsed(&o.listen, exporter.ParseAddress)},
 		{Long: "quiet", Short: 'q', Help: "print nothing unless a gate fails or is inconclusive, or the input is incomplete", Set: cli.Switch(&o.quiet)},
 	}}
 }
@@ -100,7 +108,7 @@ func (o *options) gateGroup() cli.Group {
 	return cli.Group{Title: "Gate and comparison options", Options: []cli.Option{
 		{Long: "assert", Arg: "CONDITION", Help: "exit with 3 unless every total meets this, as in 'p99<20ms' (repeatable)",
 			Set: appended(&o.asserts, cli.List(stats.ParseCondition))},
-		{Long: "assert-window", Arg: "CONDITION", Help: "the same for every window of -i",
+		{Long: "assert-window", Arg: "CONDITION", Help: "the same for every window of -i, each as it ends",
 			Set: appended(&o.windowAsserts, cli.List(stats.ParseCondition))},
 		{Long: "compare", Arg: "LABEL[=BASE]", Help: "compare each value of a label with the first, or with BASE, round by round", Set: o.setCompared},
 		{Long: "trend", Help: "order each configuration's runs by time, and find where a figure changed its level", Set: cli.Switch(&o.trend)},
@@ -174,6 +182,19 @@ func (o *options) setBy(list string) error {
 // answers reports whether comparisons or trends take the place of totals.
 func (o *options) answers() bool { return len(o.baseline) > 0 || o.compared != "" || o.trend }
 
+// hasRowsForWindows reports whether the format can show windows. A sheet of
+// comparisons has other columns, so it cannot.
+func (o *options) hasRowsForWindows() bool {
+	switch o.format {
+	case output.Table, output.JSON:
+		return true
+	case output.CSV, output.TSV, output.HLog:
+		return !o.answers()
+	default:
+		return false
+	}
+}
+
 func (o *options) hasGates() bool { return len(o.asserts)+len(o.windowAsserts)+len(o.limits) > 0 }
 
 // judgedFigures returns the names of the figures that gates and verdicts test.
@@ -224,6 +245,8 @@ func (o *options) resolve(files []string) error {
 	}{
 		{a.Cut.Interval == 0 && len(o.windowAsserts) > 0, "--assert-window needs -i, the length of the windows"},
 		{a.Cut.Interval == 0 && a.Cut.AlignClock, "--align needs -i, the length of the windows"},
+		{a.Cut.Interval == 0 && len(o.metrics) > 0, "--metric needs -i, the length of the windows"},
+		{len(o.metrics) > 0 && (!o.hasRowsForWindows() || o.format == output.HLog), "--metric needs a format with a row for each window: table, json or, without a comparison, csv or tsv"},
 		{a.To.NotAfter(a.From), "--to must be later than --from"},
 		{!compares && len(o.limits) > 0, "--max-regression needs --baseline, --compare or --trend"},
 		{!compares && o.tolerance > 0, "--tolerance needs --baseline, --compare or --trend"},

@@ -34,9 +34,9 @@ func (j *job) deliver(write func(*bufio.Writer) error) (withheld []byte, err err
 		err = buffered(&buffer)
 		return buffer.Bytes(), err
 	case o.hasGates():
-		return nil, buffered(outlastingWriter{j.env.Stdout})
+		return nil, buffered(outlastingWriter{j.stdout})
 	}
-	return nil, buffered(j.env.Stdout)
+	return nil, buffered(j.stdout)
 }
 
 func compressed(path string, file io.Writer, write func(io.Writer) error) error {

@@ -3,12 +3,14 @@ package command
 import (
 	"bufio"
 	"context"
+	"io"
 	"slices"
-	"sync"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/exporter"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/fold"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/gate"
 	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/output"
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/readings"
 	"github.com/benchpipe/benchpipe/internal/answer"
 	"github.com/benchpipe/benchpipe/internal/collect"
 	"github.com/benchpipe/benchpipe/pkg/cli"
@@ -22,11 +24,18 @@ type job struct {
 	options *options
 	files   []string
 
+	stdout   io.Writer
+	layout   output.Writer      // see writer
+	exporter *exporter.Exporter // nil without --listen
+	columns  *readings.Columns
+
 	gate    *gate.Gate
+	told    map[string]bool // the failures that were printed as they happened
 	results *output.Results // once the gates have ruled
 }
 
 func (j *job) run(ctx context.Context) error {
+	j.stdout = j.env.ExpectStatus()
 	return j.env.Filter(ctx, slices.Concat(j.options.baseline, j.inputs()), j.perform)
 }
 
@@ -41,6 +50,15 @@ func (j *job) inputs() []string {
 func (j *job) perform(ctx context.Context) error {
 	o := j.options
 	j.gate = gate.New(o.asserts, o.windowAsserts)
+	j.told = map[string]bool{}
+	j.columns = readings.NewColumns(o.metrics)
+	if o.listen != "" {
+		server, err := j.listen()
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+	}
 	work := j.summarize
 	switch {
 	case len(o.baseline) > 0:
@@ -63,27 +81,32 @@ func (j *job) perform(ctx context.Context) error {
 // case only the totals are worth keeping.
 func (j *job) withholds() bool { return j.options.quiet && j.options.path == "" }
 
+// writesWindows reports whether -i gives rows in the output.
+func (j *job) writesWindows() bool {
+	return j.options.analysis.Cut.Interval > 0 && !j.withholds() && j.options.hasRowsForWindows()
+}
+
+// writer makes the format's writer when it is first needed, since the input may add a percentile.
 func (j *job) writer(out *bufio.Writer) output.Writer {
-	o, a := j.options, &j.options.analysis
-	return output.New(o.format, out, output.Options{
-		Windows: a.Cut.Interval > 0 && !j.withholds(), By: a.Cut.By, ByLabels: a.ByLabels, Percentiles: o.shownPercentiles(), Histogram: o.histogram,
+	if j.layout != nil {
+		return j.layout
+	}
+	o := j.options
+	j.layout = output.New(o.format, out, output.Options{
+		Windows:     j.writesWindows(),
+		By:          o.analysis.Cut.By,
+		ByLabels:    o.analysis.ByLabels,
+		Percentiles: o.shownPercentiles(),
+		Histogram:   o.histogram,
+		Metrics:     j.columns,
 	})
+	return j.layout
 }
 
 // summarize writes the windows as they come, and then the totals.
 func (j *job) summarize(ctx context.Context, out *bufio.Writer) error {
-	writer := sync.OnceValue(func() output.Writer { return j.writer(out) }) // The input may add a percentile.
 	j.options.analysis.TallyRounds = true
-	report, err := j.collect(ctx, j.files, &j.options.analysis, collect.Hooks{
-		Entry: func(*collect.Subject, *input.Entry) error { return out.Flush() },
-		Window: func(window *collect.Window) error {
-			j.gate.Window(window)
-			if j.withholds() {
-				return nil
-			}
-			return writer().Window(window)
-		},
-	})
+	report, err := j.collect(ctx, j.files, &j.options.analysis, j.liveHooks(out, j.writesWindows()))
 	if err != nil {
 		return err
 	}
@@ -91,7 +114,7 @@ func (j *job) summarize(ctx context.Context, out *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	return writer().Totals(results)
+	return j.writer(out).Totals(results)
 }
 
 // fold writes the stream with its transactions summed up in windows. The runs
@@ -105,6 +128,7 @@ func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 	}
 	report, err := j.collect(ctx, j.files, &options, collect.Hooks{
 		Entry: func(subject *collect.Subject, entry *input.Entry) error {
+			j.export(subject, entry)
 			isLeftOut := entry.Run != nil && subject == nil
 			if isLeftOut || j.withholds() {
 				return nil
@@ -115,7 +139,7 @@ func (j *job) fold(ctx context.Context, out *bufio.Writer) error {
 			return out.Flush()
 		},
 		Window: func(window *collect.Window) error {
-			j.gate.Window(window)
+			j.judgeWindow(out, window)
 			return nil
 		},
 	})

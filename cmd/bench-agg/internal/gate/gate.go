@@ -40,7 +40,8 @@ type group struct {
 // one transaction that hung until the end.
 type recent struct {
 	row     collect.Row
-	waiting bool // it is a sliver that has no neighbour yet
+	waiting bool   // it is a sliver that has no neighbour yet
+	failing []bool // for each of onWindows
 }
 
 // New returns a Gate with conditions on each total and on each window.
@@ -51,17 +52,18 @@ func New(onTotals, onWindows []stats.Condition) *Gate {
 	}
 }
 
-// Window judges a window.
-func (g *Gate) Window(window *collect.Window) {
+// Window judges a window, and returns the failures that are news: the first few
+// of a condition, and each later one that follows a window that passed.
+func (g *Gate) Window(window *collect.Window) (news []string) {
 	if len(g.onWindows) == 0 || !window.Subject.Counted {
-		return
+		return nil
 	}
 	for _, row := range window.Rows {
 		id := group{row.Subject, row.Key}
 		last := g.recent[id]
 		first := last == nil
 		if first {
-			last = &recent{row: row}
+			last = &recent{row: row, failing: make([]bool, len(g.onWindows))}
 			last.row.Summary = new(stats.Summary)
 			g.recent[id] = last
 			g.order = append(g.order, id)
@@ -75,13 +77,15 @@ func (g *Gate) Window(window *collect.Window) {
 		last.row.Duration += window.Active
 		last.waiting = first && window.Sliver
 		if !last.waiting {
-			g.judgeWindow(last.row)
+			news = append(news, g.judgeWindow(last)...)
 		}
 	}
+	return news
 }
 
-func (g *Gate) judgeWindow(row collect.Row) {
+func (g *Gate) judgeWindow(last *recent) (news []string) {
 	g.judged++
+	row := last.row
 	row.Measure()
 	for i, condition := range g.onWindows {
 		if lacks(row, condition) {
@@ -89,12 +93,20 @@ func (g *Gate) judgeWindow(row collect.Row) {
 				condition, row, condition.Figure()))
 		} else if finding, holds := check(condition, row); !holds {
 			g.failed[i]++
+			failure := fmt.Sprintf("--assert-window %s failed for %s in the window at %g s: %s",
+				condition, row, float64(row.StartMicros-row.Subject.StartMicros)/1e6, finding)
 			if g.failed[i] <= listedWindows {
-				g.failures[i] = append(g.failures[i], fmt.Sprintf("--assert-window %s failed for %s in the window at %g s: %s",
-					condition, row, float64(row.StartMicros-row.Subject.StartMicros)/1e6, finding))
+				g.failures[i] = append(g.failures[i], failure)
 			}
+			if g.failed[i] <= listedWindows || !last.failing[i] {
+				news = append(news, failure)
+			}
+			last.failing[i] = true
+		} else {
+			last.failing[i] = false
 		}
 	}
+	return news
 }
 
 // lacks reports whether a condition is on a figure that captured output does not
@@ -152,7 +164,7 @@ func (g *Gate) Rule(report *collect.Report) (rulings []result.Ruling, warnings [
 func (g *Gate) ruleOnWindows(report *collect.Report) (rulings []result.Ruling) {
 	for _, id := range g.order {
 		if last := g.recent[id]; last.waiting {
-			g.judgeWindow(last.row)
+			g.judgeWindow(last)
 		}
 	}
 	var common, obstacles []string

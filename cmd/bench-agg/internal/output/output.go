@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/benchpipe/benchpipe/cmd/bench-agg/internal/readings"
 	"github.com/benchpipe/benchpipe/internal/answer"
 	"github.com/benchpipe/benchpipe/internal/collect"
 	"github.com/benchpipe/benchpipe/pkg/figure"
@@ -40,6 +41,7 @@ type Options struct {
 	ByLabels    []string
 	Percentiles []stats.Figure
 	Histogram   bool
+	Metrics     *readings.Columns // the probe readings that windows have
 }
 
 // Results are all that is known once the input has ended.

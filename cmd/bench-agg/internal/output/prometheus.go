@@ -189,3 +189,12 @@ func seriesLabels(row collect.Row) labelPairs {
 	}
 	return labels
 }
+
+// SeriesLabels returns a subject's phase and labels, under names that Prometheus takes.
+func SeriesLabels(subject *collect.Subject) map[string]string {
+	labels := map[string]string{}
+	for _, pair := range seriesLabels(collect.Row{Subject: subject}) {
+		labels[pair.GetName()] = pair.GetValue()
+	}
+	return labels
+}

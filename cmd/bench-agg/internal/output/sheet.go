@@ -67,11 +67,11 @@ func (s *sheetWriter) start() {
 		return
 	}
 	s.sheet = s.open(slices.Concat(table.Texts("type", "run"), s.identityColumns(), table.Numbers("start_us", "time"),
-		table.Numbers(columnsOf(s.usual)...), table.Texts("outcome"), table.Numbers(columnsOf(s.rare)...)))
+		table.Numbers(columnsOf(s.usual)...), table.Texts("outcome"), table.Numbers(columnsOf(s.rare)...), table.Numbers(s.options.Metrics.Titles()...)))
 }
 
 // add writes a row of figures behind its first cells.
-func (s *sheetWriter) add(cells []string, values result.Figures, outcome stream.Outcome) {
+func (s *sheetWriter) add(cells []string, values result.Figures, outcome stream.Outcome, metrics map[string]float64) {
 	addFigures := func(entries []figure.Figure) {
 		for _, entry := range entries {
 			value, known := values[entry.Name]
@@ -81,6 +81,10 @@ func (s *sheetWriter) add(cells []string, values result.Figures, outcome stream.
 	addFigures(s.usual)
 	cells = append(cells, string(outcome))
 	addFigures(s.rare)
+	for _, title := range s.options.Metrics.Titles() {
+		value, known := metrics[title]
+		cells = append(cells, numberOrEmpty(value, known))
+	}
 	s.sheet.Add(cells...)
 }
 
@@ -91,30 +95,30 @@ func numberOrEmpty(value float64, known bool) string {
 	return figure.Plain(value)
 }
 
-func (s *sheetWriter) addRows(kind string, rows []collect.Row, outcome stream.Outcome) {
+func (s *sheetWriter) addRows(kind string, rows []collect.Row, outcome stream.Outcome, metrics map[string]float64) {
 	for _, row := range rows {
 		subject := row.Subject
 		times := []string{strconv.FormatInt(row.StartMicros, 10), figure.Plain(seconds(row.StartMicros - subject.StartMicros))}
-		s.add(slices.Concat([]string{kind, subject.ID}, s.identity(string(subject.Phase), subject.Labels, row.Key), times), row.Figures, outcome)
+		s.add(slices.Concat([]string{kind, subject.ID}, s.identity(string(subject.Phase), subject.Labels, row.Key), times), row.Figures, outcome, metrics)
 	}
 }
 
 func (s *sheetWriter) Window(window *collect.Window) error {
 	s.start()
-	s.addRows("window", window.Rows, "")
+	s.addRows("window", window.Rows, "", s.options.Metrics.Take(window))
 	return s.sheet.Err()
 }
 
 func (s *sheetWriter) Totals(results *Results) error {
 	s.start()
 	for _, total := range results.Report.Totals {
-		s.addRows("total", total.Rows, total.Subject.Outcome)
+		s.addRows("total", total.Rows, total.Subject.Outcome, nil)
 	}
 	for _, c := range results.Report.Repeats {
 		for _, part := range c.Parts() {
 			identity := s.identity(string(c.Phase), labelsAndSettings(c), part)
 			for _, statistic := range statistics(c.Summarize(part)) {
-				s.add(slices.Concat([]string{statistic.name, ""}, identity, []string{"", ""}), statistic.figures, "")
+				s.add(slices.Concat([]string{statistic.name, ""}, identity, []string{"", ""}), statistic.figures, "", nil)
 			}
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	// commentWidth makes a line of 100 characters with its "# ", like the default columns.
 	commentWidth = 98
 	timeWidth    = 5
+	metricWidth  = 10
 	nameWidth    = 14 // Rows are written live, so the longest name is not known.
 )
 
@@ -46,6 +47,9 @@ func newTextWriter(out *bufio.Writer, options Options) *textWriter {
 	t.columns = []table.Column{{Title: "time", Width: timeWidth}}
 	for _, entry := range t.figures {
 		t.columns = append(t.columns, liveColumn(entry))
+	}
+	for _, title := range options.Metrics.Titles() {
+		t.columns = append(t.columns, table.Column{Title: result.Quote(title), Width: max(len(result.Quote(title)), metricWidth)})
 	}
 	by := options.By
 	isSplitBy := map[string]bool{"name": by.Name, "step": by.Step, "client": by.Client, "status": by.Status}
@@ -107,8 +111,9 @@ func (t *textWriter) commentTable(rows *table.Table) {
 
 func (t *textWriter) Window(window *collect.Window) error {
 	t.heading(window.Subject)
+	metrics := t.options.Metrics.Take(window)
 	for _, row := range window.Rows {
-		t.row(rowMark, figure.Plain(seconds(row.StartMicros-row.Subject.StartMicros)), row.Key, row.Figures)
+		t.rowWithMetrics(rowMark, figure.Plain(seconds(row.StartMicros-row.Subject.StartMicros)), row.Key, row.Figures, metrics)
 	}
 	if idle := window.Rows[0].Duration - window.Active; idle > 0 {
 		t.comment("the load began %.3f s into that window, so its rates are low", idle.Seconds())
@@ -282,7 +287,14 @@ func (t *textWriter) heading(s *collect.Subject) {
 
 // row writes figures behind a time, or behind a word that says what they are.
 func (t *textWriter) row(mark, first string, key input.Key, values result.Figures) {
+	t.rowWithMetrics(mark, first, key, values, nil)
+}
+
+func (t *textWriter) rowWithMetrics(mark, first string, key input.Key, values result.Figures, metrics map[string]float64) {
 	cells := append([]string{first}, cellsOf(t.figures, values)...)
+	for _, title := range t.options.Metrics.Titles() {
+		cells = append(cells, metricCell(metrics, title))
+	}
 	for part, value := range key.All() {
 		if !slices.Contains(t.parts, part) {
 			continue
@@ -293,4 +305,17 @@ func (t *textWriter) row(mark, first string, key input.Key, values result.Figure
 		cells = append(cells, value)
 	}
 	t.line(mark, table.LiveLine(t.columns, cells))
+}
+
+// metricCell writes a probe's reading, whose unit is not known. It is empty without one.
+func metricCell(metrics map[string]float64, title string) string {
+	value, known := metrics[title]
+	switch {
+	case !known:
+		return ""
+	case value >= 1000:
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	default:
+		return figure.Number.Cell(value)
+	}
 }
