@@ -23,4 +23,4 @@ for tool; do
 	generate "$tool" zsh "zsh/site-functions/_$tool"
 	generate "$tool" fish "fish/vendor_completions.d/$tool.fish"
 done
-cp -R "$root/README.md" "$root/CHANGELOG.md" "$root/docs" "$prefix/share/doc/benchpipe"
+cp -R "$root/README.md" "$root/CHANGELOG.md" "$root/CONTRIBUTING.md" "$root/docs" "$prefix/share/doc/benchpipe"
