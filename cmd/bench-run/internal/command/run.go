@@ -23,7 +23,7 @@ func run(ctx context.Context, env *cli.Env, p persona, o *options.Options, opera
 		return err
 	}
 	_, mostClients := o.Load.Share(slices.Max(o.Clients))
-	if err := checkFileLimit(mostClients); err != nil {
+	if err := checkFileLimit(mostClients + o.Background.MostClients()); err != nil {
 		return err
 	}
 	o.Load.Grace = max(o.Grace, 1) // There, 0 would mean the default.
@@ -43,6 +43,13 @@ func perform(env *cli.Env, p persona, o *options.Options, producer *load.Produce
 	e, err := experiment.New(env, p.experiment, o, producer, work)
 	if err != nil {
 		return err
+	}
+	if o.Background != nil {
+		beside, err := mix.New(ctx, env, p.mix, o.Background.Options, producer.Console())
+		if err != nil {
+			return fmt.Errorf("--background: %w", err)
+		}
+		e.SetBackground(beside)
 	}
 	return e.Perform(ctx)
 }

@@ -17,6 +17,8 @@ type Configuration struct {
 	Environment
 	Clients int     // of all shards together
 	Rate    float64 // likewise; 0 for a closed loop
+
+	BackgroundClients int // 0 for no background
 }
 
 // An Environment is the part of a configuration that takes a set-up to change.
@@ -33,6 +35,8 @@ func newPlan(o *options.Options, targets []*Target) plan.Plan[Configuration] {
 	base := Configuration{
 		Environment: Environment{Target: targets[0], Settings: o.Settings, Variables: o.Variables, Protocol: o.Mode},
 		Rate:        o.Load.ShapeRate(),
+
+		BackgroundClients: o.Background.MostClients(),
 	}
 	// What is compared varies fastest, so that the runs of a pair are close in time.
 	dimensions := []plan.Dimension[Configuration]{
@@ -40,6 +44,9 @@ func newPlan(o *options.Options, targets []*Target) plan.Plan[Configuration] {
 		plan.Over(result.RateLabel, o.Rates, func(c *Configuration, rate float64) { c.Rate = rate }),
 		plan.Over(result.SpeedLabel, o.Speeds, func(c *Configuration, speed options.Speed) { c.Speed = speed }),
 		plan.Over("protocol", o.Modes, func(c *Configuration, mode script.Mode) { c.Protocol = mode }),
+	}
+	if sweep := o.Background.Sweep(); sweep != nil {
+		dimensions = append(dimensions, plan.Over(options.BackgroundLabel, sweep, func(c *Configuration, clients int) { c.BackgroundClients = clients }))
 	}
 	for _, variation := range o.Variations {
 		vary := func(c *Configuration, value string) { c.vary(variation, value) }

@@ -43,6 +43,8 @@ type Experiment struct {
 	work     Work
 	targets  []*Target
 
+	// background is nil without --background.
+	background *background
 	// fingerprint is nil without shards.
 	fingerprint *stream.Fingerprint
 	// meetings is nil unless there are shards that wait for each other.
@@ -117,6 +119,7 @@ func (e *Experiment) Perform(ctx context.Context) error {
 			err = closeErr
 		}
 	}
+	e.reportBackground()
 	e.reportChecks()
 	e.reportSamplingCost()
 	return e.finalError(err)

@@ -24,13 +24,21 @@ func (r *Run) runPhase(ctx context.Context, demand Demand, labels map[string]str
 	if err != nil {
 		return nil, Findings{}, err
 	}
+	beside, err := r.connectBackground(ctx, demand, &p.spec)
+	if err != nil {
+		return nil, Findings{}, e.startError(r.target().wrapError(err))
+	}
 	r.setup.probes.attach(ctx, &p.spec)
 	// This comes last, since the start follows at once.
 	if err := e.agreeOnStart(ctx, r.setup.database, &p.spec); err != nil {
 		return nil, Findings{}, e.startError(err)
 	}
 	e.tally.anyRunStarted = true
-	result := e.producer.Run(p.spec, p.load.Drive)
+	drive := beside.start(e.producer, &p.spec, p.load.Drive)
+	result := e.producer.Run(p.spec, drive)
+	if err := beside.failure(); err != nil {
+		return nil, Findings{}, r.target().wrapError(err)
+	}
 	if err := p.report(result); err != nil {
 		return nil, Findings{}, err
 	}

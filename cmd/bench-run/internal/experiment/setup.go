@@ -22,7 +22,9 @@ import (
 type setup struct {
 	database *Database
 	clients  Clients
-	probes   *probes
+	// background has the clients of --background, or is nil.
+	background Clients
+	probes     *probes
 
 	serverVersion string
 	usesTLS       bool
@@ -65,10 +67,11 @@ func (e *Experiment) prepare(ctx context.Context, db *Database) (*setup, error) 
 	}
 	db.Target.unverified = nil
 
-	if s.clients, err = e.work.Open(ctx, db, conn); err != nil {
+	if s.clients, s.background, err = e.openClients(ctx, db, conn); err != nil {
 		return nil, err
 	}
 	if s.probes, err = e.openProbes(ctx, db, s.clients); err != nil {
+		closeBackground(s.background)
 		_ = s.clients.Close() // They have done nothing that could be lost.
 		return nil, err
 	}
@@ -83,6 +86,7 @@ func (s *setup) close() error {
 
 func (s *setup) disconnect() error {
 	err := s.clients.Close()
+	closeBackground(s.background)
 	s.probes.close()
 	if err != nil {
 		return &cli.Error{Status: cli.ExitIncomplete, Err: err}
@@ -132,6 +136,9 @@ func (e *Experiment) checkDatabase(ctx context.Context, db *Database) error {
 	}
 	if mayChange {
 		return nil
+	}
+	if err := e.background.check(ctx, db, conn); err != nil {
+		return err
 	}
 	return e.work.Check(ctx, db, conn)
 }

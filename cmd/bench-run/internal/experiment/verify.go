@@ -22,7 +22,7 @@ type Verifiable interface {
 }
 
 // loadLabels say only how hard a run drives its database, or which run it is.
-var loadLabels = []string{"clients", result.RateLabel, "speed", result.RepeatLabel, result.TrialLabel}
+var loadLabels = []string{"clients", result.RateLabel, "speed", "background", result.RepeatLabel, result.TrialLabel}
 
 // sideOf names the side of --verify that a run with these labels belongs to.
 func sideOf(labels map[string]string) string {

@@ -16,7 +16,7 @@ import (
 // diagnose adds to a measurement the reasons to distrust its figures.
 func (l *scriptLoad) diagnose(run *load.Run) {
 	m := l.measurement
-	if cpus := probe.CPUs(); isSaturated(m, cpus) {
+	if cpus := probe.CPUs(); isSaturated(m, min(l.work.options.Threads, l.work.options.Background.MostClients()), cpus) {
 		m.Saturated = true
 		remedy := "run it on a host of its own, or on several with --shard"
 		if m.Threads < m.Clients && float64(m.Threads) < cpus {
@@ -49,8 +49,8 @@ func (l *scriptLoad) diagnose(run *load.Run) {
 
 // isSaturated reports whether replies had to wait for the generator: it used
 // nearly all the processor time that its threads can, or one of them never ran
-// out of work.
-func isSaturated(m *report.Measurement, cpus float64) bool {
+// out of work. The time is the whole process's, so the background's threads count too.
+func isSaturated(m *report.Measurement, backgroundThreads int, cpus float64) bool {
 	const (
 		shortestRun = 500 * time.Millisecond
 		busyShare   = 0.9
@@ -59,7 +59,7 @@ func isSaturated(m *report.Measurement, cpus float64) bool {
 	if m.Elapsed < shortestRun {
 		return false
 	}
-	used := m.CPU.Seconds() / m.Elapsed.Seconds() / min(float64(m.Threads), cpus)
+	used := m.CPU.Seconds() / m.Elapsed.Seconds() / min(float64(m.Threads+backgroundThreads), cpus)
 	idle := m.State.Totals().LeastIdle.Seconds() / m.Elapsed.Seconds()
 	return used >= busyShare || idle <= idleShare
 }

@@ -29,6 +29,8 @@ type Experiment struct {
 	Copy       bool    // each set-up gets a copy of its target
 	// Interleave is the least length of a turn, or 0 if each run is made whole.
 	Interleave time.Duration
+	// Background is nil without --background.
+	Background *Background
 
 	inPlace bool
 }
@@ -60,7 +62,7 @@ func (e *Experiment) SetsUpEachRun() bool {
 
 // sizes returns the number of values of each dimension.
 func (e *Experiment) sizes() []int {
-	sizes := []int{len(e.Targets), len(e.Modes), len(e.Speeds)}
+	sizes := []int{len(e.Targets), len(e.Modes), len(e.Speeds), len(e.Background.Sweep())}
 	for _, v := range e.Variations {
 		sizes = append(sizes, len(v.Values))
 	}
@@ -197,7 +199,7 @@ func (o *Options) experimentRules(workload *client.Workload) []rule {
 		rules = append(rules,
 			rule{taken[key] || labelled, fmt.Sprintf("--vary needs the label \"%s\", which is already in use", v.Name)},
 			rule{v.Kind == OfSetting && fixed, fmt.Sprintf("%s is given to both --set and --vary", v.Name)},
-			rule{v.Kind == OfVariable && (!used || script.Overwritten(workload.AllScripts(), slot)),
+			rule{v.Kind == OfVariable && !o.Background.uses(v.Name) && (!used || script.Overwritten(workload.AllScripts(), slot)),
 				fmt.Sprintf("--vary :%s would change nothing: no script uses that variable without first setting it", v.Name)})
 		taken[key] = true
 	}

@@ -65,6 +65,7 @@ type Options struct {
 	initOptions bool     // some that only -i takes were given
 	prefixGiven bool
 
+	isBackground             bool     // these are the options of a Background
 	queryPaths               []string // of --each
 	suiteChoice              string
 	modeGiven, maxTriesGiven bool   // and so not the suite's to choose
@@ -206,6 +207,7 @@ func (o *Options) ownGroups() []cli.Group {
 	own := []cli.Option{
 		o.suiteOption(),
 		o.eachOption(),
+		o.backgroundOption(),
 		{Long: "repeat", Arg: "NUM|auto", Set: o.Auto.SetRepeat(&o.Repeat), Help: "do the run or the sweep this many times, or until there is a verdict"},
 		{Long: "session-init", Arg: "FILE", Set: cli.Text(&o.sessionInit), Help: "run this script on every new connection, outside the measurement"},
 		{Long: "grace", Arg: "DURATION", Set: cli.Parsed(&o.Grace, cli.ParseDuration),

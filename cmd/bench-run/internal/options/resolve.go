@@ -19,6 +19,9 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := o.openBackground(); err != nil {
+		return nil, err
+	}
 	if err := o.openReplay(); err != nil {
 		return nil, err
 	}
@@ -38,7 +41,7 @@ func (o *Options) Resolve(operands []string) (*client.Workload, error) {
 	if err := o.Auto.Check(o.Load.Shard.Count > 0); err != nil {
 		return nil, err
 	}
-	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.shardRules(), o.copyRules(), o.replayRules(), o.experimentRules(workload)) {
+	for _, rule := range slices.Concat(o.pgbenchRules(), o.ownRules(workload), o.shardRules(), o.copyRules(), o.backgroundRules(), o.replayRules(), o.experimentRules(workload)) {
 		if rule.broken {
 			return nil, errors.New(rule.message)
 		}

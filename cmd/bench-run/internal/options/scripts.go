@@ -164,6 +164,9 @@ func (o *Options) Workload(mode script.Mode) *client.Workload { return o.workloa
 // InputFiles returns the scripts that the command line names.
 func (o *Options) InputFiles() []string {
 	files := []string{o.sessionInit}
+	if o.Background != nil {
+		files = append(files, o.Background.Options.InputFiles()...)
+	}
 	for _, choice := range o.scripts {
 		if choice.inSuite == "" {
 			files = append(files, choice.file)

@@ -83,7 +83,7 @@ func (o *Options) takeSuiteVariables() error {
 		}
 	}
 	for _, v := range given {
-		if slices.Contains([]string{"scale", "client_id", "random_seed", "default_seed"}, v.Name) {
+		if slices.Contains([]string{"scale", "client_id", "random_seed", "default_seed"}, v.Name) || o.isForOtherLoad(v.Name) {
 			continue
 		}
 		if err := o.Suite.Check(suite.Assignment(v)); err != nil {
