@@ -28,7 +28,7 @@ func TestAPipeAndAFileGiveTheSameResult(t *testing.T) {
 		if i%2 == 0 {
 			generator = "bench-kv mixed --items 500 --data-dir . --backend " + pick("pebble", "badger", "bbolt")
 		}
-		generator += fmt.Sprintf(" -R 200 -T %.1f --stream %s", 2+1.5*random.Float64(), pick("txn", "window"))
+		generator += fmt.Sprintf(" -R 200 -T %d --stream %s", 2+random.IntN(2), pick("txn", "window"))
 		reader := "bench-agg --format json --assert-window 'ok>0' -i " + pick("1", "2")
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
 			t.Parallel()
