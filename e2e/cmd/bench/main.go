@@ -53,7 +53,7 @@ func run(ctx context.Context, s settings) (err error) {
 	if s.rounds < 1 || s.stretch < 1 || flag.NArg() > 0 {
 		return errors.New("-rounds and -stretch must be positive, and there are no operands; see -help")
 	}
-	rows := slices.Concat(nullRows(s.stretch), realRows(s.stretch), initRows(), sysbenchRows(s.stretch), kvRows(), aggRows(), captureRows(), replayRows(s.stretch))
+	rows := slices.Concat(nullRows(s.stretch), realRows(s.stretch), initRows(), sysbenchRows(s.stretch), kvRows(), aggRows(), captureRows(), replayRows(s.stretch), interleaveRows(s.stretch))
 	if rows = slices.DeleteFunc(rows, func(r row) bool { return !s.rows.MatchString(r.name) }); len(rows) == 0 {
 		return fmt.Errorf("no row matches %q; see -list", s.rows)
 	}
