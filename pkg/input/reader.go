@@ -171,6 +171,9 @@ func (r *Reader) followWallClock() bool {
 	if len(r.ready)+len(r.waiting) > 1 || s.Batches.Ready() || run == nil || run.Closed() {
 		return false
 	}
+	if run.Interleaved() {
+		return false // Its clock stands still between its turns.
+	}
 	micros, live := run.pace.project(time.Now(), s.batch.Arrived)
 	// Lines that keep arriving with old times must not make the run seem to go on.
 	micros = min(micros, run.latest+maxSilence.Microseconds())

@@ -91,8 +91,9 @@ func missedRateWarning(r *Result) warning.Warning {
 // to a millisecond late: far longer than a fast transaction takes. It
 // passes the turns that end meanwhile, so no transaction may be open.
 func (w *Worker) SleepUntil(t time.Duration) bool {
-	for w.turn.end != never && t >= w.turn.end {
-		if !w.sleepUntil(w.turn.end) || !w.PassTurn(w.turn.end) {
+	for w.turn.end != never && max(t, w.Now()) >= w.turn.end {
+		idleSince := w.Now()
+		if !w.sleepUntil(w.turn.end) || !w.PassTurn(idleSince) {
 			return false
 		}
 	}
