@@ -14,12 +14,12 @@ import (
 const postgres14 pgtest.Version = 14
 
 func TestEqualTPCCDatabasesAgree(t *testing.T) {
-	verifySuite(t, pgtest.Latest, pgtest.Latest, "tpcc-like", 18)
+	verifySuite(t, pgtest.Latest, "tpcc-like", 18)
 }
 
 func TestAnUpgradeGivesNoFalseAnswer(t *testing.T) {
-	verifySuite(t, postgres14, pgtest.Latest, "sysbench", 9)
-	verifySuite(t, postgres14, pgtest.Latest, "tpcc-like", 18)
+	verifySuite(t, postgres14, "sysbench", 9)
+	verifySuite(t, postgres14, "tpcc-like", 18)
 }
 
 func TestAnUpgradeThatChangesAnAnswerIsInvalid(t *testing.T) {

@@ -14,17 +14,17 @@ func loadedSuite(t *testing.T, version pgtest.Version, suite string) *pgtest.DB 
 	return db
 }
 
-// verifySuite loads a suite twice, and requires the same answers.
-func verifySuite(t *testing.T, old, current pgtest.Version, suite string, fewestEqual int) {
+// verifySuite loads a suite on a version and on the latest, and requires the same answers.
+func verifySuite(t *testing.T, old pgtest.Version, suite string, fewestEqual int) {
 	t.Helper()
-	c := verifyTargets(t, loadedSuite(t, old, suite), loadedSuite(t, current, suite), "--suite", suite, "-t", "1")
+	c := verifyTargets(t, loadedSuite(t, old, suite), loadedSuite(t, pgtest.Latest, suite), "--suite", suite, "-t", "1")
 	c.wantNoFalseAnswer(t, fewestEqual)
-	if old == current && len(c.Plans) > 0 {
+	if old == pgtest.Latest && len(c.Plans) > 0 {
 		t.Errorf("plans changed between equal databases: %+v", c.Plans)
 	}
 }
 
 func TestEqualSysbenchDatabasesAgree(t *testing.T) {
 	t.Parallel()
-	verifySuite(t, pgtest.Latest, pgtest.Latest, "sysbench", 9)
+	verifySuite(t, pgtest.Latest, "sysbench", 9)
 }

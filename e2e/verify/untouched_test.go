@@ -108,3 +108,15 @@ func TestSequencesOfOtherOwnersAreNamed(t *testing.T) {
 		t.Errorf("there are %d orders", rows)
 	}
 }
+
+func TestThePassWorksBehindATransactionPooler(t *testing.T) {
+	t.Parallel()
+	db := newDB(t, pgtest.Latest, ledger)
+	before := contents(db)
+	pooled := db.StartPgBouncer(harness.Require(t, "pgbouncer", "pgbouncer"))
+	args := append(script(t, onlyInThePass("begin;\nselect place();\ncommit;")), "--verify", "--target", "direct="+db.ConnInfo(), "--target", "pooled="+pooled)
+	compare(t, harness.Command(t, "bench-run", args...).MustRun().Stdout, "--compare", "target").wantNoFalseAnswer(t, 2)
+	if after := contents(db); after != before {
+		t.Errorf("the database had %s, and has %s", before, after)
+	}
+}
