@@ -65,12 +65,17 @@ func alarms(t *testing.T, limits, baseline, current string) int {
 
 func TestAlarmsAreRareForNoiseAndSureForASlowdown(t *testing.T) {
 	t.Parallel()
-	for name, s := range map[string]system{
-		"single runs":  {repeats: 1, seconds: 60, transaction: 0.25, swell: 0.05},
-		"five repeats": {repeats: 5, seconds: 10, transaction: 0.25, swell: 0.05, perRun: 0.03},
+	for name, s := range map[string]struct {
+		system
+		slowdown float64
+	}{
+		// One run a side cannot show how much runs differ. The gate assumes 10%,
+		// and so is sure only of a far greater slowdown.
+		"single runs":  {system{repeats: 1, seconds: 60, transaction: 0.25, swell: 0.05}, 2},
+		"five repeats": {system{repeats: 5, seconds: 10, transaction: 0.25, swell: 0.05, perRun: 0.03}, 1.2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			baseline, same, slower := s.log(t, 1, 1), s.log(t, 2, 1), s.log(t, 3, 1.2)
+			baseline, same, slower := s.log(t, 1, 1), s.log(t, 2, 1), s.log(t, 3, s.slowdown)
 			// With limits of 0%, significance alone keeps the alarms rare.
 			if n := alarms(t, "p99=0%,tps=0%", baseline, same); n > trials*5/100 {
 				t.Errorf("%d false alarms", n)

@@ -22,6 +22,7 @@ func corrections() []correction {
 		trialsApart = "two trials at one rate were taken for repeats, though each has its own verdict"
 		tooSkewed   = "gen.scrambled was twice as skewed as YCSB's"
 		assignments = `\set commands, which send nothing, crowded out the statements`
+		noisyCauses = "causes were listed that do not stand out from the noise between rounds"
 		halfNano    = "a median that ends in half a nanosecond went up or down by chance, and now goes to the even one"
 	)
 	return []correction{
@@ -32,10 +33,9 @@ func corrections() []correction {
 			"mixed, skiplist/Totals/get/p90 => 310 ns", "mine, skiplist, size=10/Totals/get/p99 => 320 ns",
 			"mine, pebble, size=10/Totals/put/p50 => 956 ns", "mixed, skiplist/Totals/put/mean => 666 ns",
 		}, halfNano},
-		{"fc52e60", "report.html", `^What got slower.*/added =>`, []string{
-			"What got slower, if this is not noise/get/added => +420 ns", "What got slower/range/added => +1.01 µs",
-		}, "the time added had no sign, where bench-agg gave it one"},
-		{"fc52e60", "report.html", `^(What got slower, if this is not noise#3|Changes#3/(tps|mean)/(low|high)|mixed: wu/s)`, []string{"Changes#3/tps/high => -19.3%"},
+		{"fc52e60", "report.html", `^What got slower, if this is not noise`, nil, noisyCauses},
+		{"fc52e60", "experiment.json", `^comparison\.(faster|slower)\.`, nil, noisyCauses},
+		{"fc52e60", "report.html", `^(Changes#3/(tps|mean)/(low|high)|mixed: wu/s)`, []string{"Changes#3/tps/high => -19.3%"},
 			"two rounds could not show a drop to less than half"},
 		{"631d56c", "run.html", `\d: \\set `, nil, assignments},
 		{"631d56c", "archive.html", `\d: \\set `, nil, assignments},

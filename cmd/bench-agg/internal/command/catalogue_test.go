@@ -47,6 +47,11 @@ func TestEachFigureOfTheCatalogueIsInEveryFormatGateComparisonAndTrend(t *testin
 			agg(t, archive, "--assert="+name+"<="+limit).exits(0)
 			agg(t, archive, "--assert="+name+"<"+limit).exits(3, name+" is 420")
 
+			gate := "--max-regression=" + name + "=10%"
+			if !entry.Comparable {
+				agg(t, one, "--trend", gate).exits(1, "cannot be compared")
+				return
+			}
 			values := [2]int64{300, 600} // the good one, and the bad one
 			if entry.Better == figure.Higher {
 				values = [2]int64{600, 300}
@@ -57,7 +62,6 @@ func TestEachFigureOfTheCatalogueIsInEveryFormatGateComparisonAndTrend(t *testin
 				rounds.WriteString(withFigure(entry, values[i%2], id, 3*i, fmt.Sprint("side=", i%2), fmt.Sprint("repeat=", i/2+1)))
 				nights.WriteString(withFigure(entry, values[i/5], id, 86400*i))
 			}
-			gate := "--max-regression=" + name + "=10%"
 			agg(t, rounds.String(), "--compare=side").exits(0).prints(fmt.Sprint("\n ", entry.Column(), " ", values[0]))
 			agg(t, rounds.String(), "--compare=side", gate).exits(3, name+" changed by")
 			agg(t, rounds.String(), "--compare=side=1", gate).exits(0)
