@@ -76,7 +76,8 @@ func TestExamplesRun(t *testing.T) {
 			dir, db := t.TempDir(), loaded.Clone(t)
 			env := append(db.Env(), "PATH="+path)
 			if page.name == upgradeGuide {
-				env = append(env, upgradeServers(t)...)
+				env = append(env, upgradeServers(t, path)...)
+				examples = shortenUpgrade(t, examples)
 			}
 			for _, example := range examples {
 				result := harness.Command(t, "bash", "-e", "-o", "pipefail", "-c", example.script).Dir(dir).Env(env...).Run()
