@@ -58,13 +58,13 @@ func (o *Options) SetRepeat(rounds *int) func(string) error {
 func (o *Options) Group() cli.Group {
 	return cli.Group{Title: "Options of --repeat auto", Options: []cli.Option{
 		{Long: "budget", Arg: "DURATION", Set: cli.Parsed(&o.budget, cli.ParsePositiveDuration),
-			Help: "begin no round that would end after this long (default: 10m)"},
+			Help: "stop before a round that would exceed this total time (default: 10m)"},
 		{Long: "compare", Arg: "LABEL[=BASE]", Set: o.setCompared,
-			Help: "the label whose values are to get a verdict, if several vary"},
+			Help: "the label to compare, if several vary"},
 		{Long: "tolerance", Arg: "PERCENT", Set: cli.Parsed(&o.tolerance, result.ParseTolerance),
 			Help: "a change within this counts as none (default: 2%)"},
 		{Long: "different-work", Set: cli.Switch(&o.differentWork),
-			Help: "the sides are meant to differ in their data or rows, so judge their speed anyway"},
+			Help: "judge the speed even if the sides differ in their rows or data"},
 	}}
 }
 

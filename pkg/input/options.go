@@ -25,7 +25,7 @@ func (o *Options) Group() cli.Group {
 		{Long: "skip-bad", Help: "count malformed lines and go on", Set: cli.Switch(&o.SkipBad)},
 		{Long: "seventh-column", Arg: "lag|retries", Help: "what the last column of a 7-column pgbench log is",
 			Set: cli.Parsed(&o.SeventhColumn, cli.OneOf(stream.FieldLag, stream.FieldRetries))},
-		{Long: "sampling-rate", Arg: "NUM", Help: "scale the counts of a pgbench log that was written with this option",
+		{Long: "sampling-rate", Arg: "NUM", Help: "scale up a log that pgbench wrote with this --sampling-rate",
 			Set: cli.Parsed(&o.SamplingRate, parseSamplingRate)},
 		{Long: "aggregate-interval", Arg: "DURATION", Help: "the interval of an aggregated pgbench log that has a single line",
 			Set: cli.Parsed(&o.AggregateInterval, cli.ParsePositiveDuration)},

@@ -10,18 +10,20 @@ import (
 )
 
 const description = `
-Reads benchpipe streams and pgbench logs, plain, gzip or zstd, from the FILEs or
-standard input, and prints totals for each run. With -i it first prints each
-window, about 2 s after it ends. Latencies describe successful transactions.
+It reads the FILEs or standard input, and prints totals for each run. With -i it
+first prints each window. Latencies describe successful transactions.
 
-Gates and comparisons take these figures:
+The input may be benchpipe streams, pgbench logs, or the output of pgbench or
+sysbench. It may be compressed with gzip or zstd.
+
+The commonest figures for gates, and their limits:
   tps ops_per_sec                          a number
   ok failed skipped retries                a number, or a percentage of all
   min mean stddev max pN lag_mean lag_max  a duration, such as 20ms
   write_amp read_amp space_amp             a number, from bench-kv
 
-The exit status is 1 for bad or empty input or a comparison that the data cannot
-decide, 2 if a run is incomplete, and 3 if a gate or a consistency check failed.`
+The exit status is 1 for bad or empty input, or a gate that cannot be judged. It
+is 2 if a run is incomplete, and 3 if a gate or a consistency check failed.`
 
 // New returns the bench-agg command.
 func New(env *cli.Env) *cli.Command {

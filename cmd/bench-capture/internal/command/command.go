@@ -8,26 +8,27 @@ import (
 )
 
 const description = `
-Reads PostgreSQL's logs in stderr, csvlog or jsonlog form, plain, gzip or zstd,
-from the FILEs in order or from standard input, and writes a suite for bench-run:
-a script for each shape of transaction, weighted as it was seen, and the logged
-values as its data. The folder also gets a trace of all sessions, for bench-run
---replay. It never connects to a server. A log may have come through syslog,
-journald, docker compose, CloudNativePG or Cloud Logging.
+It reads the FILEs, oldest first, or standard input, and writes a folder for
+bench-run. For --replay, the folder has a trace of all sessions. For --suite, it
+has a weighted script for each shape of transaction, with the logged values.
+bench-capture never connects to a server.
+
+The log may be stderr, csvlog or jsonlog, and plain, gzip or zstd. It may have
+come through syslog, journald, docker compose, CloudNativePG or Cloud Logging.
 
 The server must log every statement, with log_min_duration_statement=0 or
 log_statement=all, or whole transactions with log_transaction_sample_rate.
 
-The suite holds production values, and only its owner can open its folder.
-Whatever reaches outside the database is left out. The scripts also lack DDL,
-maintenance, failed transactions and whatever needs its session.`
+The folder holds production values, and only its owner can open it. Statements
+that reach outside the database are left out. The scripts also leave out DDL,
+maintenance, failed transactions and statements that need their session's state.`
 
 // New returns the bench-capture command.
 func New(env *cli.Env) *cli.Command {
 	o := newOptions()
 	return &cli.Command{
 		Name:        "bench-capture",
-		Summary:     "turns a PostgreSQL server's log into a benchmark suite",
+		Summary:     "turns a PostgreSQL server's log into a replay and a benchmark suite",
 		Operands:    "-o DIR [FILE]...",
 		Description: description,
 		Groups:      o.groups(),

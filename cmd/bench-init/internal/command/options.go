@@ -60,7 +60,7 @@ func (o *options) groups() []cli.Group {
 				"g generate the rows here, G generate them on the server, v vacuum, p add primary keys and indexes, f add foreign keys"},
 		{Long: "no-vacuum", Short: 'n', Help: "leave out step v", Set: cli.Switch(&o.noVacuum)},
 		{Long: "quiet", Short: 'q', Help: "report progress only every 5 seconds", Set: cli.Switch(&o.quiet)},
-		{Long: "initialize", Short: 'i', Help: "accepted, as pgbench needs it; has no effect", Set: ignore},
+		{Long: "initialize", Short: 'i', Help: "no effect; accepted for compatibility with pgbench", Set: ignore},
 	}
 	groups := []cli.Group{{Title: "Data options", Options: data}, {Title: "Loading options", Options: append(loading, o.persona.moreOptions(o)...)}}
 	if o.persona.suites {

@@ -27,7 +27,7 @@ func (o *options) suiteGroup() cli.Group {
 		{Long: "suite", Arg: "NAME|./DIR", Set: o.setSuite, Help: `load this suite instead of pgbench's tables; "--suite list" shows the built-in ones`},
 		{Long: "define", Short: 'D', Arg: "VARNAME=VALUE", Set: o.suite.define, Help: "set one of the suite's variables"},
 		{Long: "random-seed", Arg: "NUM", Set: o.suite.setSeed, Help: "seed of the suite's rows (default: 0)"},
-		{Long: "replace", Set: cli.Switch(&o.settings.Replace), Help: "drop or empty what has the names of the suite's objects, even if this suite did not make it"},
+		{Long: "replace", Set: cli.Switch(&o.settings.Replace), Help: "let the suite drop or empty objects that have its names, even if it did not make them"},
 		{Long: "export", Arg: "DIR", Set: cli.Text(&o.suite.export), Help: "copy a built-in suite into a new folder instead of connecting"},
 	}}
 }

@@ -15,10 +15,12 @@ func New(env *cli.Env) *cli.Command {
 		Name:     "bench-kv",
 		Summary:  "runs Lua workloads against sorted key-value engines and compares them",
 		Operands: "WORKLOAD...",
-		Description: "A WORKLOAD is a Lua file, or the name of a bundled one. Each is measured on every\n" +
-			"engine, thread count and swept value, on a freshly loaded store. A LIST is\n" +
-			"separated by commas. The report goes to standard output or, when that is not a\n" +
-			"terminal and so carries the stream, to standard error.",
+		Description: `A WORKLOAD is a Lua file, or the name of a bundled one. Each is measured on
+every engine, thread count and swept value, on a freshly loaded store. A unit is
+one call of its run function. A LIST is separated by commas.
+
+Unless standard output is a terminal, it carries the stream for bench-agg and
+bench-plot, and the report goes to standard error.`,
 		Groups: append(groups, informationGroup(env)),
 		Examples: []cli.Example{
 			{Purpose: "Measure the in-memory engine", Line: "bench-kv mixed"},

@@ -31,9 +31,11 @@ func description() cli.Command {
 	return cli.Command{
 		Name:    "bench-run",
 		Summary: "puts SQL load on PostgreSQL, with pgbench's scripts and options",
-		Description: `It writes a line for each transaction to standard output, unless that is a
-terminal, for bench-agg and bench-plot to read. DBNAME may be a connection
-string or a URL. bench-init creates the tables of the built-in scripts.`,
+		Description: `Unless standard output is a terminal, it carries a line for each transaction,
+for bench-agg and bench-plot to read.
+
+DBNAME is a name, a connection string or a URL. bench-init creates the tables of
+the built-in scripts.`,
 		Examples: []cli.Example{
 			{Purpose: "Watch a minute of load in 5-second windows", Line: "bench-run -c 32 -j 4 -T 60 mydb | bench-agg -i 5"},
 			{Purpose: "Keep the stream of a script at a fixed rate", Line: "bench-run -n -f orders.sql -c 64 -R 5000 -T 600 mydb | zstd > run.log.zst"},

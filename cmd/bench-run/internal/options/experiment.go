@@ -77,7 +77,7 @@ func (e *Experiment) group() cli.Group {
 	return cli.Group{Title: "Experiment options", Options: append([]cli.Option{
 		{Long: "target", Arg: "NAME=CONNECTION", Set: e.addTarget, Help: "run on this database, with the label target=NAME (repeatable)"},
 		{Long: "vary", Arg: "NAME=A,B", Set: e.addVariation,
-			Help: "run with each value of a server SETTING, of a script's :variable, or of a mere @label (repeatable)"},
+			Help: "run with each value of a server SETTING, of a script's :variable, or of an @label for --before-each (repeatable)"},
 		{Long: "set", Arg: "SETTING=VALUE", Set: e.addSetting, Help: "give the sessions a server setting (repeatable)"},
 		load.InterleaveOption(&e.Interleave),
 		{Long: "verify", Set: cli.Switch(&e.Verify), Help: "first compare the statements' answers and plans, in a pass that is not measured"},

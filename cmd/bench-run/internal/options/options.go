@@ -208,14 +208,14 @@ func (o *Options) ownGroups() []cli.Group {
 		o.suiteOption(),
 		o.eachOption(),
 		o.backgroundOption(),
-		{Long: "repeat", Arg: "NUM|auto", Set: o.Auto.SetRepeat(&o.Repeat), Help: "do the run or the sweep this many times, or until there is a verdict"},
+		{Long: "repeat", Arg: "NUM|auto", Set: o.Auto.SetRepeat(&o.Repeat), Help: "run every configuration this many times, or until there is a verdict"},
 		{Long: "session-init", Arg: "FILE", Set: cli.Text(&o.sessionInit), Help: "run this script on every new connection, outside the measurement"},
 		{Long: "grace", Arg: "DURATION", Set: cli.Parsed(&o.Grace, cli.ParseDuration),
 			Help: "cancel transactions that are still open this long after -T (default: 10s)"},
 		{Long: "timeout", Arg: "DURATION", Set: cli.Parsed(&o.Timeout, cli.ParseDuration), Help: "cancel a transaction that has run this long"},
 		{Long: "reconnect", Set: cli.Switch(&o.Reconnect), Help: "count a lost connection as a failure, and connect again"},
 		{Long: "check", Set: cli.Switch(&o.Check), Help: "verify afterwards that the TPC-B-like balances add up and no commit was lost, or run a suite's checks"},
-		{Long: "probe", Arg: "server|host|statements|all|none", Set: o.setProbes, Help: "record these in the stream; a list is allowed (default: none)"},
+		{Long: "probe", Arg: "server|host|statements|all|none", Set: o.setProbes, Help: "record metrics of these in the stream; a list is allowed (default: none)"},
 	}
 	return append([]cli.Group{{Title: "Options that pgbench lacks", Options: own}, o.replayGroup(), o.group(), o.Auto.Group()}, o.loadGroups()...)
 }

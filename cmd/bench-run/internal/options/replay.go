@@ -40,7 +40,7 @@ func (r *Replay) LoggedRate() float64 {
 func (o *Options) replayGroup() cli.Group {
 	return cli.Group{Title: "Replay options", Options: []cli.Option{
 		{Long: "replay", Arg: "DIR", Set: o.setReplay,
-			Help: "replay the sessions that bench-capture kept in this folder, on a copy of the database as it was when the log began"},
+			Help: "replay this folder from bench-capture; the database must be as it was when the log began"},
 		{Long: "speed", Arg: "NUM|max", Set: cli.Parsed(&o.Speeds, cli.List(parseSpeed)),
 			Help: "replay this many times as fast as the log, or without pauses (default: 1); a list with commas is a sweep"},
 	}}
