@@ -223,7 +223,7 @@ func (b *builder) wholeRunFigures() []string {
 			names = append(names, entry.Name)
 		}
 	}
-	return names
+	return append(names, figure.Names(result.MetricsOf(b.judged))...)
 }
 
 func (b *builder) limitedFigures() []string {

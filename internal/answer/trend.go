@@ -163,7 +163,8 @@ func (t *Trend) Shown() []result.Trend {
 	}
 	var shown []result.Trend
 	for _, course := range t.Trends {
-		isUsual := course.Figure == figure.TPS || course.Figure == latency || course.Figure == figure.PerMinute
+		isUsual := course.Figure == figure.TPS || course.Figure == latency || course.Figure == figure.PerMinute ||
+			course.Figure == figure.Geomean || figure.Of(course.Figure).Source == figure.Metrics
 		hasTrouble := figure.Of(course.Figure).Share && slices.Max(course.Values) > 0
 		departs := slices.ContainsFunc(t.Departures, func(d result.Departure) bool { return d.Figure == course.Figure })
 		if isUsual || hasTrouble || departs || len(course.Levels) > 1 {
@@ -252,6 +253,10 @@ func (t *Trend) steadyFinding() Finding {
 }
 
 func toneOf(changes []result.Change) Tone {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c result.Change) bool { return figure.Of(c.Figure).Better == figure.Neither })
+	if len(changes) == 0 {
+		return Neutral
+	}
 	if slices.ContainsFunc(changes, func(c result.Change) bool { return c.Worsening() > 0 }) {
 		return Bad
 	}

@@ -53,6 +53,9 @@ func (c *collector) sumUp(s *Subject) error {
 		if s.isUnsplit && row.Key == (input.Key{}) {
 			s.addRunFigures(row, groups)
 		}
+		if row.Key == (input.Key{}) {
+			row.Figures.AddMetrics(s.Details.Metrics)
+		}
 		s.Parts[row.Key] = row.Figures
 	}
 	s.addQueries(groups)

@@ -51,7 +51,7 @@ func (p *parser) checkPipelines() error {
 			queued = open
 		case c.Kind == Think && open:
 			return p.errorIn(c.Line, `\think is not allowed in a pipeline, whose statements would run unmeasured`)
-		case c.Kind == Assert && queued && counted && slices.Contains(c.expression.Reads(), rowCount):
+		case (c.Kind == Assert || c.Kind == Metric) && queued && counted && slices.Contains(c.expression.Reads(), rowCount):
 			return p.errorIn(c.Line, `:ROW_COUNT is not known inside a pipeline; after \endpipeline it is the last statement's`)
 		}
 	}

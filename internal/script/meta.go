@@ -74,7 +74,7 @@ func (p *parser) addMeta(source string, line int) error {
 	c := Command{name: m.words[0].text, Label: m.label(), Line: line}
 	var err error
 	name := expr.Lower(c.name)
-	if p.symbols.PgbenchOnly && slices.Contains([]string{"for", "endfor", "think", "assert", "dataset", "pick"}, name) {
+	if p.symbols.PgbenchOnly && slices.Contains([]string{"for", "endfor", "think", "assert", "dataset", "pick", "metric"}, name) {
 		name = "" // is invalid
 	}
 	switch name {
@@ -82,6 +82,9 @@ func (p *parser) addMeta(source string, line int) error {
 		return p.declareDataset(&m, line)
 	case "pick":
 		c.Kind, err = Pick, p.parsePick(&m, &c)
+	case "metric":
+		c.Kind = Metric
+		err = p.parseMetric(&m, &c)
 	case "for":
 		c.Kind, err = For, p.parseFor(&m, &c)
 	case "assert":

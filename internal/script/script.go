@@ -50,6 +50,7 @@ const (
 	Think
 	Assert
 	Pick
+	Metric
 )
 
 // Branches reports whether commands of the kind are run by [Command.Branch].
@@ -112,6 +113,8 @@ type Command struct {
 	target        argument    // the variable that \set, \setshell or \for assigns; the set of \pick
 	literal       []byte      // the text that psql's \set assigns, or nil
 	loop          *loop       // of \for and \endfor
+	metricName    string
+	metric        int // its number, from LinkMetrics
 	pick          pick
 	arguments     []argument    // the words of a shell command; the time of \sleep or \think
 	unit          time.Duration // of that time

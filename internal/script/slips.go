@@ -74,7 +74,7 @@ func (s *Script) usesAdditions() bool {
 	}
 	for i := range s.Commands {
 		c := &s.Commands[i]
-		if c.Kind == For || c.Kind == Think || c.Kind == Assert || c.Kind == Pick || c.expression.UsesAdditions() {
+		if c.Kind == For || c.Kind == Think || c.Kind == Assert || c.Kind == Pick || c.Kind == Metric || c.expression.UsesAdditions() {
 			return true
 		}
 		if slices.ContainsFunc(c.references, func(r reference) bool { return r.quote != 0 }) {

@@ -133,7 +133,7 @@ func Lookup(name string) (Figure, bool) {
 	if rank, isPercentile := Rank(name); isPercentile {
 		return Percentile(rank), true
 	}
-	return Figure{}, false
+	return lookUpMetric(name)
 }
 
 // Of returns the figure that has a name, which must be a constant or have been
@@ -171,6 +171,9 @@ func choices(figures []Figure) string {
 // Column returns the name of the figure's column of plain numbers. A duration's
 // has its unit, as in "p99_ms", unless its name does. The geomean goes by its name alone.
 func (f Figure) Column() string {
+	if f.Source == Metrics {
+		return f.Title
+	}
 	if f.Unit == Milliseconds && !strings.Contains(f.Name, "_ms_") && f.Name != Geomean {
 		return f.Name + "_ms"
 	}

@@ -89,10 +89,14 @@ func (c Change) Worsening() float64 {
 }
 
 func (c Change) worsening(percent float64) float64 {
-	if figure.Of(c.Figure).Better == figure.Higher {
+	switch figure.Of(c.Figure).Better {
+	case figure.Higher:
 		return -percent
+	case figure.Lower:
+		return percent
+	default: // A gate on a metric must not guess, so it takes either direction for the worse.
+		return math.Abs(percent)
 	}
-	return percent
 }
 
 // String gives the change with its interval.
@@ -129,6 +133,11 @@ func newChange(name string, before, after []float64) Change {
 	switch {
 	case before == nil || after == nil:
 		c.Undecidable = "a run has no data for it"
+	case min(slices.Min(before), slices.Min(after)) < 0:
+		c.Undecidable = "it is below 0, where a percentage means nothing"
+		c.FromZero = true
+		c.Old = median(before)
+		c.New = median(after)
 	case slices.Min(before) == 0 && !c.IsShare():
 		c.Undecidable = "it is 0 in the baseline"
 		c.FromZero = true

@@ -18,21 +18,31 @@ type Limit struct {
 }
 
 // ParseLimit reads a limit such as "p99=10%".
-func ParseLimit(text string) (Limit, error) {
+func ParseLimit(text string) (Limit, error) { return parseLimit(text, figure.ParseComparable) }
+
+// ParseRunLimit is ParseLimit for a figure that may also be a metric. See
+// [figure.Qualify] for what the caller must then check.
+func ParseRunLimit(text string) (Limit, error) {
+	return parseLimit(text, func(name string) (figure.Figure, error) { return figure.ParseComparable(figure.Qualify(name)) })
+}
+
+func parseLimit(text string, parseFigure func(string) (figure.Figure, error)) (Limit, error) {
 	name, share, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(text, " ", "")), "=")
 	number, isPercentage := strings.CutSuffix(share, "%")
 	percent, err := strconv.ParseFloat(number, 64)
 	if !isPercentage || err != nil || !(percent >= 0) || math.IsInf(percent, 0) {
 		return Limit{}, errors.New("want figures with percentages, such as p99=10%,tps=5%")
 	}
-	entry, err := figure.ParseComparable(name)
+	entry, err := parseFigure(name)
 	if err != nil {
 		return Limit{}, err
 	}
 	return Limit{Figure: entry.Name, Percent: percent}, nil
 }
 
-func (l Limit) String() string { return fmt.Sprintf("%s=%g%%", l.Figure, l.Percent) }
+func (l Limit) String() string {
+	return fmt.Sprintf("%s=%g%%", strings.TrimPrefix(l.Figure, figure.Metric("").Name), l.Percent)
+}
 
 func (l Limit) exceededBy(worsening float64) bool { return worsening > l.Percent+1e-9 }
 

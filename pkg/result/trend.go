@@ -147,7 +147,8 @@ func (h *History) Trend(name string) *Trend {
 func (h *History) trend(name string, points []*Configuration) Trend {
 	t := Trend{Figure: name}
 	for _, point := range points {
-		if values := valuesOf(name, point.figures(h.Part)); len(values) > 0 {
+		// A metric may be negative, and then has no change in percent.
+		if values := valuesOf(name, point.figures(h.Part)); len(values) > 0 && slices.Min(values) >= 0 {
 			t.Points = append(t.Points, point)
 			t.Values = append(t.Values, median(values))
 		}

@@ -30,13 +30,31 @@ var conditionSyntax = regexp.MustCompile(`^\s*([\w.]+)\s*(<=|>=|==|!=|<|>|=)\s*(
 //	tps ops_per_sec                           a number
 //	ok failed skipped retries                 a number, or a percentage of all transactions
 func ParseCondition(text string) (Condition, error) {
+	return parseCondition(text, ParseFigure)
+}
+
+// ParseRunCondition is ParseCondition for a whole run, whose figure may also be
+// a metric. See [figure.Qualify] for what the caller must then check.
+func ParseRunCondition(text string) (Condition, error) {
+	condition, err := ParseCondition(text)
+	if err == nil {
+		return condition, nil
+	}
+	onMetric, metricErr := parseCondition(text, func(name string) (Figure, error) { return ParseFigure(figure.Qualify(name)) })
+	if metricErr != nil {
+		return Condition{}, err
+	}
+	return onMetric, nil
+}
+
+func parseCondition(text string, parseFigure func(string) (Figure, error)) (Condition, error) {
 	parts := conditionSyntax.FindStringSubmatch(strings.ToLower(text))
 	if parts == nil {
 		return Condition{}, errors.New("want a figure, a comparison and a limit, such as p99<20ms, tps>=5000 or failed<0.1%")
 	}
 	c := Condition{text: strings.TrimSpace(text), operator: parts[2]}
 	var err error
-	if c.figure, err = ParseFigure(parts[1]); err != nil {
+	if c.figure, err = parseFigure(parts[1]); err != nil {
 		return Condition{}, err
 	}
 	limit := strings.ReplaceAll(parts[3], " ", "")
@@ -52,7 +70,9 @@ func ParseCondition(text string) (Condition, error) {
 		limit = number
 		c.share = true
 	}
-	if c.limit, err = strconv.ParseFloat(limit, 64); err != nil || !(c.limit >= 0) || math.IsInf(c.limit, 0) {
+	c.limit, err = strconv.ParseFloat(limit, 64)
+	isTooLow := c.limit < 0 && c.figure.Source != figure.Metrics
+	if err != nil || isTooLow || math.IsNaN(c.limit) || math.IsInf(c.limit, 0) {
 		return Condition{}, fmt.Errorf("%s needs a number as its limit, not %q", c.figure.Name, parts[3])
 	}
 	return c, nil

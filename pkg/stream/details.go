@@ -12,6 +12,8 @@ type Details struct {
 	Cost map[string]float64 `json:"cost,omitempty"`
 	// Replay has the figures of a replay, such as fidelity_percent.
 	Replay map[string]float64 `json:"replay,omitempty"`
+	// Metrics are the numbers that the scripts or the workload recorded, by name.
+	Metrics map[string]Metric `json:"metrics,omitempty"`
 
 	// These say whether the run did the work that it should.
 
@@ -70,6 +72,9 @@ func (d *Details) Add(shard *Details) {
 		}
 		d.Errors[code] = more
 	}
+	for name, metric := range shard.Metrics {
+		d.AddMetric(name, metric)
+	}
 	d.addWork(shard)
 	if d.Statements == nil {
 		d.Statements = shard.Statements
@@ -93,6 +98,7 @@ func decodeDetails(o *object) *Details {
 		Storage:    optional[map[string]float64](o, "storage"),
 		Cost:       optional[map[string]float64](o, "cost"),
 		Replay:     optional[map[string]float64](o, "replay"),
+		Metrics:    optional[map[string]Metric](o, "metrics"),
 		Work:       optional[[]Work](o, "work"),
 		Tables:     optional[[]Table](o, "tables"),
 		Tries:      optional[[]Tries](o, "tries"),
@@ -102,7 +108,7 @@ func decodeDetails(o *object) *Details {
 		Verification: optional[*Verification](o, "verification"),
 	}
 	ofWork := len(d.Work) + len(d.Tables) + len(d.Tries) + len(d.Flaws)
-	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost)+len(d.Replay) == 0 && d.Verification == nil && !d.PutOffWork {
+	if ofWork+len(d.Errors)+len(d.Statements)+len(d.Waits)+len(d.Storage)+len(d.Cost)+len(d.Replay)+len(d.Metrics) == 0 && d.Verification == nil && !d.PutOffWork {
 		return nil
 	}
 	return d

@@ -125,6 +125,12 @@ func (j *job) answer(report *collect.Report, question answer.Options) (*output.R
 	if err != nil {
 		return nil, err
 	}
+	for i, condition := range o.asserts {
+		refuseUnknownMetric(&rulings[i], condition.Figure(), report.Runs())
+	}
+	for i, limit := range o.limits {
+		refuseUnknownMetric(&a.Rulings[i], limit.Figure, report.Runs())
+	}
 	rulings = append(rulings, a.Rulings...)
 	if o.strict {
 		for i := range rulings {

@@ -107,7 +107,7 @@ func (o *options) outputGroup() cli.Group {
 func (o *options) gateGroup() cli.Group {
 	return cli.Group{Title: "Gate and comparison options", Options: []cli.Option{
 		{Long: "assert", Arg: "CONDITION", Help: "exit with 3 unless every total meets this, as in 'p99<20ms' (repeatable)",
-			Set: appended(&o.asserts, cli.List(stats.ParseCondition))},
+			Set: appended(&o.asserts, cli.List(stats.ParseRunCondition))},
 		{Long: "assert-window", Arg: "CONDITION", Help: "the same for every window of -i, each as it ends",
 			Set: appended(&o.windowAsserts, cli.List(stats.ParseCondition))},
 		{Long: "compare", Arg: "LABEL[=BASE]", Help: "compare each value of a label with the first, or with BASE, round by round", Set: o.setCompared},
@@ -115,7 +115,7 @@ func (o *options) gateGroup() cli.Group {
 		{Long: "baseline", Arg: "FILE", Help: "compare with the runs in this file, or in those matching a quoted pattern (repeatable)",
 			Set: appended(&o.baseline, expandPattern)},
 		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 for a significant change for the worse beyond these, as in 'p99=10%,tps=5%,failed=1%'",
-			Set: appended(&o.limits, cli.List(result.ParseLimit))},
+			Set: appended(&o.limits, cli.List(result.ParseRunLimit))},
 		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&o.tolerance, result.ParseTolerance)},
 		{Long: "accept", Arg: "RUN", Help: "with --trend, take the level that begins at this run for the new normal (repeatable)",
 			Set: appended(&o.accepted, func(id string) ([]string, error) { return []string{id}, nil })},

@@ -128,9 +128,21 @@ func (w *jsonWriter) repeats(c *result.Configuration, part input.Key) object {
 func (w *jsonWriter) summary(s result.Summary) object {
 	members := object{{"runs", s.Runs}}
 	for _, statistic := range statistics(s) {
-		members = append(members, member{statistic.name, w.figures(statistic.figures)})
+		members = append(members, member{statistic.name, append(w.figures(statistic.figures), metricMeans(statistic.figures)...)})
 	}
 	return members
+}
+
+// metricMeans gives the repeats' metrics the shape that they have in a total.
+func metricMeans(values result.Figures) object {
+	var metrics object
+	for _, entry := range figure.MetricsIn(values) {
+		metrics = append(metrics, member{entry.Title, object{{figure.Mean, values[entry.Name]}}})
+	}
+	if metrics == nil {
+		return nil
+	}
+	return object{{"metrics", metrics}}
 }
 
 func (w *jsonWriter) row(kind string, row collect.Row) object {
@@ -234,6 +246,9 @@ func details(s *collect.Subject) object {
 		examples[code] = errors.Example
 	}
 	members := object{{"errors", nullable(counts, s.Whole)}, {"error_examples", nullable(examples, s.Whole)}, {"note", nullable(s.Note, s.Note != "")}}
+	if len(s.Details.Metrics) > 0 {
+		members = append(members, member{"metrics", s.Details.Metrics})
+	}
 	if s.Whole && len(s.Details.Work) > 0 {
 		members = append(members, member{"work", s.Details.Work})
 	}

@@ -81,10 +81,11 @@ func (m *markdownWriter) Totals(results *Results) error {
 func (m *markdownWriter) totalsTable(report *collect.Report) *table.Table {
 	usual := append(figuresNamed(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS), m.options.latencies(figure.Mean)...)
 	rows := table.New(table.Texts("run", "labels"), table.Numbers(columnsOf(usual)...))
-	for _, entry := range figure.OfWholeRuns() {
+	rare := append(figure.OfWholeRuns(), result.MetricsOf(report.Runs())...)
+	for _, entry := range rare {
 		rows.Columns = append(rows.Columns, table.Column{Title: entry.Column(), Optional: true})
 	}
-	entries := slices.Concat(usual, figure.OfWholeRuns())
+	entries := slices.Concat(usual, rare)
 	add := func(run, labels string, values result.Figures) {
 		rows.Add(append([]string{run, labels}, cellsOf(entries, values)...)...)
 	}

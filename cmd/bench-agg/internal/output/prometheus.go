@@ -104,6 +104,9 @@ func (p *prometheusWriter) addRow(row collect.Row, labels labelPairs) {
 			p.addGauge(prefix+"figure", "Figures of a whole run, by name.", labels.with("figure", entry.Name), value)
 		}
 	}
+	for _, entry := range figure.MetricsIn(row.Figures) {
+		p.addGauge(prefix+"metric", "Means of the metrics that the scripts recorded, by name.", labels.with("metric", entry.Title), row.Figures[entry.Name])
+	}
 }
 
 func (p *prometheusWriter) latencySummary(row collect.Row) *dto.Summary {

@@ -110,6 +110,9 @@ func (s *sheetWriter) Window(window *collect.Window) error {
 }
 
 func (s *sheetWriter) Totals(results *Results) error {
+	if s.sheet == nil { // Behind windows, the header was written before the metrics were known.
+		s.rare = append(s.rare, result.MetricsOf(results.Report.Runs())...)
+	}
 	s.start()
 	for _, total := range results.Report.Totals {
 		s.addRows("total", total.Rows, total.Subject.Outcome, nil)

@@ -228,7 +228,7 @@ func (t *textWriter) details(row collect.Row) {
 
 // wholeRunFigures writes a line for each source of such figures, as in "storage: write_amp=6.50".
 func (t *textWriter) wholeRunFigures(prefix string, values result.Figures) {
-	for _, entries := range result.Partition(figure.OfWholeRuns(), func(entry figure.Figure) string { return string(entry.Source) }) {
+	for _, entries := range result.Partition(append(figure.OfWholeRuns(), figure.MetricsIn(values)...), func(entry figure.Figure) string { return string(entry.Source) }) {
 		var words []string
 		for _, entry := range entries {
 			if value, known := values[entry.Name]; known {

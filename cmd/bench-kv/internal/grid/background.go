@@ -67,6 +67,11 @@ func (p *phase) prepareBackground() error {
 		Names: []string{b.task.Workload}, Steps: workload.Steps(), Workers: len(b.threads), Rate: b.task.Rate,
 		Fold: true, Patience: grace, ProbeInterval: p.spec.ProbeInterval,
 	}
+	b.spec.Finish = func(_ *load.Run, result *load.Result) {
+		if result.Stuck == 0 {
+			workload.AddMetrics(&result.Details, b.threads)
+		}
+	}
 	if p.kind == stream.PhaseWarmup {
 		b.spec.Phase = stream.PhaseWarmup
 	} else if p.Timeline != nil {

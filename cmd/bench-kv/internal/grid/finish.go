@@ -28,6 +28,7 @@ func (p *phase) finish(run *load.Run, r *load.Result) {
 	p.trialWatch.stop()
 	if !p.store.unusable {
 		usage = p.background.addTraffic(workload.TotalUsage(p.threads))
+		workload.AddMetrics(&r.Details, p.threads)
 		run.SetOutlook(p.trialWatch.outlook(r, p.store, usage.Written))
 		figures, p.storeErr = p.storageFigures(run, r, usage)
 		if errors.Is(p.storeErr, errStopped) {

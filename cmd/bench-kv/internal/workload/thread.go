@@ -42,6 +42,7 @@ type Thread struct {
 	ctx     *glua.LTable
 	iter    int // the unit in progress, from 1; 0 in a load
 	verbs   verbs
+	metrics []threadMetric
 }
 
 // What a thread draws random numbers for.
@@ -60,6 +61,7 @@ func (w *Workload) NewThread(store engine.Store, params Params) (*Thread, error)
 	t.verbs.admit, t.verbs.admitEvery = params.Admit, int64(1<<20/max(params.Threads, 1))
 	values := t.random(forValues)
 	openGenerators(t.state, values.Uint64())
+	t.openMetrics(&w.metricNames)
 	exports, err := t.state.Run(w.chunk)
 	if err != nil {
 		return nil, err
@@ -151,6 +153,7 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 		for yielded := start; t.iter <= budget.Units && next(&unit); t.iter++ {
 			t.call(run)
 			record(stream.OK)
+			t.keepMetrics()
 			if budget.Yield && unit.End-yielded > yieldInterval {
 				runtime.Gosched()
 				unit.End = worker.Now() // the wait is no part of the next unit

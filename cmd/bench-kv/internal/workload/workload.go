@@ -31,8 +31,10 @@ type Workload struct {
 	HasLoad bool
 	// HasBackground means that it has a function to run beside run.
 	HasBackground bool
-	Batched       bool
-	Sweep         Sweep
+
+	metricNames metricNames
+	Batched     bool
+	Sweep       Sweep
 	// Modules are the other Lua files that its top level loads.
 	Modules []string
 
@@ -82,6 +84,9 @@ func Open(name string, stdin io.Reader, output io.Writer) (*Workload, error) {
 	}
 	var err error
 	if w.chunk, err = lua.Compile(w.file, w.Source, "kv", "gen"); err != nil {
+		return nil, err
+	}
+	if err := w.checkMetrics(); err != nil {
 		return nil, err
 	}
 	thread, err := w.NewThread(nil, Params{})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
@@ -32,6 +33,9 @@ func (p *plotter) chartOptions() cli.Group {
 	return cli.Group{Title: "Chart options", Options: []cli.Option{
 		{Long: "chart", Arg: "LIST", Help: "draw only these charts, in this order",
 			Set: appendNew(&p.report.Kinds, cli.OneOf(report.Kinds()...))},
+		{Long: "x", Arg: "FIGURE", Help: "with --y, draw one figure or metric against another, with a point for each configuration",
+			Set: cli.Parsed(&p.report.X, parseFigure)},
+		{Long: "y", Arg: "FIGURE", Help: "the figure on the vertical axis, as in --x recall --y tps", Set: cli.Parsed(&p.report.Y, parseFigure)},
 		{Long: "where", Arg: "KEY=VALUE", Help: "draw only the runs that have this label value (repeatable)",
 			Set: p.addCondition},
 		{Long: "metric", Arg: "LIST", Help: "draw these probe metrics, as in 'engine.*' or rss_bytes, not the usual ones",
@@ -71,6 +75,16 @@ func appendNew[T comparable](list *[]T, parse func(string) (T, error)) func(stri
 		}
 		return err
 	}
+}
+
+// parseFigure returns the full name of a figure, or of what may be a metric.
+func parseFigure(text string) (string, error) {
+	name := figure.Qualify(strings.ToLower(text))
+	if entry, isKnown := figure.Lookup(name); isKnown {
+		return entry.Name, nil
+	}
+	_, err := figure.Parse(name)
+	return "", err
 }
 
 func parsePattern(pattern string) (string, error) {

@@ -26,8 +26,15 @@ func (p *plotter) plot(files []string) error {
 	if p.read.To.NotAfter(p.read.From) {
 		return p.env.Usagef("--to must be later than --from")
 	}
+	if (p.report.X == "") != (p.report.Y == "") {
+		return p.env.Usagef("--x and --y go together")
+	}
 	if err := p.output.prepare(files); err != nil {
 		return err
+	}
+	// A report has room for the other charts too, but a picture is of what was asked for.
+	if p.report.X != "" && p.report.Kinds == nil && p.output.format != formatHTML {
+		p.report.Kinds = []report.Kind{report.Tradeoff}
 	}
 	if slices.Equal(p.report.Kinds, []report.Kind{report.Trend}) {
 		p.read.Grain = digest.Totals

@@ -42,13 +42,14 @@ type jsonRow struct {
 	Versions   map[string]string `json:"versions"`
 	Host       map[string]string `json:"host"`
 
-	PerMinuteLabel string             `json:"per_minute_label"`
-	Design         *stream.Design     `json:"design"`
-	Note           string             `json:"note"`
-	Errors         map[string]int64   `json:"errors"`
-	Examples       map[string]string  `json:"error_examples"`
-	Statements     []stream.Statement `json:"statements"`
-	Waits          map[string]float64 `json:"waits"`
+	PerMinuteLabel string                   `json:"per_minute_label"`
+	Design         *stream.Design           `json:"design"`
+	Note           string                   `json:"note"`
+	Errors         map[string]int64         `json:"errors"`
+	Examples       map[string]string        `json:"error_examples"`
+	Statements     []stream.Statement       `json:"statements"`
+	Waits          map[string]float64       `json:"waits"`
+	Metrics        map[string]stream.Metric `json:"metrics"`
 
 	Work   []stream.Work  `json:"work"`
 	Tables []stream.Table `json:"tables"`
@@ -156,6 +157,7 @@ func (j *jsonRow) figures(line string) (result.Figures, error) {
 			maps.Copy(figures, values)
 		}
 	}
+	figures.AddMetrics(j.Metrics)
 	maps.Copy(figures, j.Latency)
 	for name, value := range j.Lag {
 		figures["lag_"+name] = value

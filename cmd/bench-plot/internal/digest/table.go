@@ -111,6 +111,14 @@ func readFact(run *result.Run, words []string, text string) error {
 		run.Note = unquote(words[1])
 	case words[0] == "error" && len(words) > 2:
 		return readErrors(run, words[1:])
+	case words[0] == string(figure.Metrics)+":":
+		for name, word := range pairs(words[1:]) {
+			mean, err := parseNumber(name, word)
+			if err != nil {
+				return err
+			}
+			run.Total().AddMetrics(map[string]stream.Metric{name: {Count: 1, Mean: mean}})
+		}
 	case slices.ContainsFunc(figure.OfWholeRuns(), namesSource):
 		for column, word := range pairs(words[1:]) {
 			value, err := parseNumber(column, word)

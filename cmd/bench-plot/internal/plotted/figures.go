@@ -87,7 +87,7 @@ func (m *Measurement) FurtherFigures() []figure.Figure {
 			further = append(further, m.Figure(f.Name))
 		}
 	}
-	return further
+	return append(further, figure.MetricsIn(m.Total())...)
 }
 
 // StorageFigures returns those that describe a key-value store.

@@ -19,11 +19,12 @@ const (
 	Load       Kind = "load"
 	Storage    Kind = "storage"
 	Trend      Kind = "trend"
+	Tradeoff   Kind = "tradeoff"
 )
 
 // Kinds returns every kind of chart.
 func Kinds() []Kind {
-	return []Kind{Throughput, Latency, Heatmap, Spectrum, Steps, Waits, Metrics, Bars, Scaling, Sweep, Rate, Load, Storage, Trend}
+	return []Kind{Throughput, Latency, Heatmap, Spectrum, Steps, Waits, Metrics, Bars, Scaling, Sweep, Rate, Load, Storage, Trend, Tradeoff}
 }
 
 // Needs says what the input must have for a chart of this kind.
@@ -49,6 +50,8 @@ func (k Kind) Needs() string {
 		return "runs at different offered rates"
 	case Trend:
 		return "complete runs with the same labels from several invocations; --ignore-label names labels that may differ"
+	case Tradeoff:
+		return "--x and --y, and runs that have both figures"
 	case Load:
 		return "the load phase of bench-kv"
 	default:

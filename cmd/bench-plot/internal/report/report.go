@@ -65,6 +65,8 @@ type Options struct {
 	Metrics timechart.MetricChoice
 	Clock   bool // time axes show the time of day
 
+	// X and Y name the figures to draw against each other. Both or neither are set.
+	X, Y string
 	// Compared is a label whose values are set against Base. By default, the answer
 	// is about whatever the input plainly compares.
 	Compared string
@@ -80,6 +82,9 @@ func New(input *digest.Set, options Options) (*Report, error) {
 			return nil, fmt.Errorf("--clock needs the time of day, which %s does not give", run.File)
 		}
 		runs = append(runs, &run.Run)
+	}
+	if err := options.checkAxes(runs); err != nil {
+		return nil, err
 	}
 	found, err := answer.New(runs, question(input, options))
 	if err != nil {

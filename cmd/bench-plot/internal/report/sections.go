@@ -48,7 +48,7 @@ func (p planner) addGroups() {
 func (p planner) onlyRun(g plotted.Group) Section {
 	section := p.configuration(g.Configurations[0])
 	section.Title = g.Name
-	section.Charts = append(section.Charts, loadPlan(g))
+	section.Charts = slices.Concat(p.tradeoffPlans(g), section.Charts, []Plan{loadPlan(g)})
 	section.Tables = append(section.Tables, answer.Filled(tables.Storage(g))...)
 	if len(g.First().Windows.Starts) == 0 { // bench-agg's totals, which have no other chart
 		section.Charts = slices.Insert(section.Charts, 0, barsPlan(g))
@@ -107,7 +107,7 @@ func (p planner) comparisonPlans(g plotted.Group) []Plan {
 	if len(curves) > 0 || len(p.set.Groups) > 1 {
 		overlays = Minor
 	}
-	return slices.Concat(curves, []Plan{
+	return slices.Concat(p.tradeoffPlans(g), curves, []Plan{
 		barsPlan(g),
 		{Throughput, overlays, func() *chart.Chart { return timechart.ThroughputOverlay(g, p.options.Clock) }},
 		{Latency, overlays, func() *chart.Chart { return timechart.LatencyOverlay(g, p.options.Clock) }},

@@ -42,19 +42,20 @@ type Client struct {
 	// These belong to the current transaction.
 	txn           load.Transaction
 	script        *Script
-	command       int           // the index of the one that runs
-	deadline      time.Duration // by --timeout or --grace
-	expired       bool          // the deadline has passed
-	waited        bool          // the other clients have had a turn
-	commitSent    bool          // a statement that may commit has been sent
-	opsBeforeTry  int64         // the statements that earlier tries sent
-	iterations    uint          // of all loops
-	finalThinking time.Duration // the pause that follows the transaction
+	command       int             // the index of the one that runs
+	deadline      time.Duration   // by --timeout or --grace
+	expired       bool            // the deadline has passed
+	waited        bool            // the other clients have had a turn
+	commitSent    bool            // a statement that may commit has been sent
+	opsBeforeTry  int64           // the statements that earlier tries sent
+	iterations    uint            // of all loops
+	finalThinking time.Duration   // the pause that follows the transaction
+	metricsOfTry  []stream.Metric // as in the workload's MetricNames
 }
 
 // New returns a client without a connection.
 func New(setup *Setup, id int, variables *expr.Env) *Client {
-	return &Client{Setup: setup, id: id, variables: variables}
+	return &Client{Setup: setup, id: id, variables: variables, metricsOfTry: make([]stream.Metric, len(setup.Workload.MetricNames))}
 }
 
 // run takes the client through its thread's current run.

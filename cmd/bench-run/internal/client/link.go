@@ -15,6 +15,9 @@ func (w *Workload) Link(symbols *expr.Symbols, sessionInit *script.Script) (err 
 	if !symbols.PgbenchOnly {
 		w.rowCount, w.countsRows = symbols.Find(script.RowCount)
 	}
+	if w.MetricNames, err = script.LinkMetrics(w.AllScripts()); err != nil {
+		return err
+	}
 	w.Datasets, err = script.LinkDatasets(w.AllScripts())
 	return err
 }

@@ -25,6 +25,8 @@ func (c *Client) runMeta(command *script.Command, seeking bool) (next int, still
 		f = c.betweenIterations()
 	case script.Pick:
 		err = command.Pick(c.variables, c.Rows)
+	case script.Metric:
+		err = c.runMetric(command)
 	case script.Assert:
 		f = c.runAssert(command)
 	case script.Think:

@@ -13,6 +13,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 // A Setup is what all clients share for as long as the process lives.
@@ -57,9 +58,10 @@ type RunState struct {
 	warnOfVariants sync.Once
 	warnOfGrace    sync.Once
 
-	lock   sync.Mutex // guards the rest
-	totals Totals
-	work   []commandWork // by the number of the statement
+	lock    sync.Mutex // guards the rest
+	totals  Totals
+	metrics []stream.Metric // as in the workload's MetricNames
+	work    []commandWork   // by the number of the statement
 }
 
 // Totals are the figures of a run that the stream has no field for.
@@ -81,6 +83,7 @@ func NewRunState(workload *Workload) *RunState {
 		Retried: make([]atomic.Int64, len(workload.Scripts)),
 		totals:  Totals{LeastIdle: sched.Never, AbortedThread: -1},
 		work:    make([]commandWork, workload.statements),
+		metrics: make([]stream.Metric, len(workload.MetricNames)),
 	}
 }
 
@@ -110,12 +113,13 @@ type Thread struct {
 	throttle random.Source // draws arrival times
 
 	// These belong to the current run.
-	state  *RunState
-	worker *load.Worker
-	usher  *usher        // nil unless the run is interleaved
-	pacer  load.Pacer    // nil in a closed loop
-	late   int64         // successes above the latency limit
-	work   []commandWork // by the number of the statement
+	state   *RunState
+	worker  *load.Worker
+	usher   *usher          // nil unless the run is interleaved
+	pacer   load.Pacer      // nil in a closed loop
+	late    int64           // successes above the latency limit
+	metrics []stream.Metric // as in the workload's MetricNames
+	work    []commandWork   // by the number of the statement
 }
 
 // NewThread returns a thread that picks scripts and arrival times from the
@@ -131,12 +135,14 @@ func (t *Thread) Run(state *RunState, worker *load.Worker, driver sched.Driver, 
 	t.pacer = worker.Pacer(t.throttle.Float64)
 	t.late = 0
 	t.work = make([]commandWork, len(state.work))
+	t.metrics = make([]stream.Metric, len(state.metrics))
 	bodies := make([]func(sched.Task), len(clients))
 	for i, c := range clients {
 		bodies[i] = func(task sched.Task) { c.run(t, task) }
 	}
 	idle, err := driver.Run(worker.Context(), worker.Now, t.withUsher(bodies))
 	state.addWork(t.work)
+	state.addMetrics(t.metrics)
 	state.update(func(totals *Totals) {
 		totals.Late += t.late
 		totals.LeastIdle = min(totals.LeastIdle, idle)

@@ -18,6 +18,7 @@ func (c *Client) transact() error {
 	for {
 		c.commitSent = false
 		c.opsBeforeTry = c.txn.Ops
+		clear(c.metricsOfTry)
 		f := c.runScript()
 		if f == nil {
 			return c.succeed()
@@ -57,6 +58,7 @@ func (c *Client) transact() error {
 // succeed records a transaction whose script ran to its end.
 func (c *Client) succeed() error {
 	c.record(stream.OK, c.worker.Now())
+	mergeMetrics(c.metrics, c.metricsOfTry)
 	if c.Ledger != nil && c.mayWrite() {
 		c.Ledger.Committed(c.variables)
 	}

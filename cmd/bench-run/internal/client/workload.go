@@ -69,6 +69,7 @@ type Workload struct {
 	// These are set by Link.
 	SessionInit *script.Script // may be nil
 	Datasets    []*script.Dataset
+	MetricNames []string
 	rowCount    expr.Slot // of :ROW_COUNT
 	countsRows  bool      // some script mentions it
 

@@ -67,6 +67,9 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	m := l.measurement
 	m.Result = result
 	l.recordWork(result)
+	for i, metric := range m.State.Metrics() {
+		result.Details.AddMetric(l.setup.Workload.MetricNames[i], metric)
+	}
 	findings := experiment.Findings{Failures: l.recordFailures(run)}
 	if assertions, anyFailed := findings.Failures[client.AssertReason]; anyFailed {
 		findings.FailedAssertion = errors.New(assertions.Message)
@@ -104,9 +107,9 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	case o.Sweeping():
 		findings.Report = l.perMinuteLine() + report.Incidents(m)
 	case o.InTurn:
-		findings.Report = report.Queries(m)
+		findings.Report = report.Queries(m) + report.Metrics(m)
 	case !exitsOnAbort: // pgbench then prints no summary.
-		findings.Report = report.Summary(o, l.work.persona.Extras, l.setup.Workload, l.tables, m) + l.perMinuteLine()
+		findings.Report = report.Summary(o, l.work.persona.Extras, l.setup.Workload, l.tables, m) + l.perMinuteLine() + report.Metrics(m)
 	}
 	return findings
 }

@@ -24,6 +24,7 @@ type Table struct {
 func (t *Table) Add(r *load.Result, failures Failures) *result.Run {
 	run := result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles()...)
 	run.AddQueries(r.ByName())
+	run.Total().AddMetrics(r.Details.Metrics)
 	t.runs = append(t.runs, run)
 	t.addSteps(run, r)
 	if t.failures == nil {
@@ -44,6 +45,7 @@ func (t *Table) String() string {
 	configurations := result.Group(t.runs)
 	layout := layout{labels: shownLabels(configurations), withSpread: len(configurations) < len(t.runs)}
 	layout.withGeomean = t.runs[0].QuerySet != nil
+	layout.metrics = result.MetricsOf(t.runs)
 	rows := table.New(table.Numbers(layout.titles()...), table.Texts(""))
 	for _, c := range configurations {
 		rows.Add(layout.cells(c)...)
@@ -75,6 +77,7 @@ type layout struct {
 	labels      []string
 	withSpread  bool // some configuration has several runs
 	withGeomean bool // the runs are of a query set
+	metrics     []figure.Figure
 }
 
 func countNames() []string { return []string{figure.OK, figure.Failed, figure.Skipped} }
@@ -91,6 +94,9 @@ func (l layout) titles() []string {
 	titles = append(titles, countNames()...)
 	for _, name := range latencyNames() {
 		titles = append(titles, figure.Of(name).Column())
+	}
+	for _, metric := range l.metrics {
+		titles = append(titles, metric.Column())
 	}
 	return titles
 }
@@ -114,6 +120,13 @@ func (l layout) cells(c *result.Configuration) []string {
 		cells = append(cells, strconv.FormatFloat(summary.Median[name], 'f', -1, 64))
 	}
 	cells = append(cells, latencyCells(summary.Row())...)
+	for _, metric := range l.metrics {
+		var cell string
+		if mean, isKnown := summary.Median[metric.Name]; isKnown {
+			cell = metric.Unit.Cell(mean)
+		}
+		cells = append(cells, cell)
+	}
 	if run := c.Counted()[0]; !run.Complete() {
 		cells = append(cells, fmt.Sprintf("(%s)", run.Outcome))
 	}
