@@ -96,8 +96,8 @@ func (c *Client) runTransactions() error {
 		if c.ConnectEachTime {
 			c.inspectNowAndThen()
 			c.disconnectTimed()
-		} else if c.InTurn {
-			c.endTurn()
+		} else if c.InPasses {
+			c.endQuery()
 		}
 		if err != nil {
 			return err

@@ -37,8 +37,8 @@ type Rules struct {
 	Reconnect       bool
 	Timeout         time.Duration // of one transaction
 	RetryOn         []string      // SQLSTATEs to treat like deadlocks
-	// InTurn has each client run all scripts in order, pass after pass, instead of drawing them.
-	InTurn bool
+	// InPasses has each client run all scripts in order, pass after pass, instead of drawing them.
+	InPasses bool
 	// OptionalPipelines leaves pipelines out in the simple protocol, which has none.
 	OptionalPipelines bool
 	// Grace is how long transactions may stay open after the end of a timed

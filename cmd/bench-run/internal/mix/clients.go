@@ -50,7 +50,7 @@ func (c *clients) Connect(ctx context.Context, demand experiment.Demand) (experi
 	m := &report.Measurement{State: client.NewRunState(c.setup.Workload)}
 	m.State.Duration = demand.Duration
 	m.State.Transactions = int64(demand.Transactions)
-	if o.InTurn { // The demand is for passes.
+	if o.InPasses { // The demand is for passes.
 		m.State.Transactions *= int64(len(c.setup.Workload.Scripts))
 	}
 	_, m.Clients = o.Load.Share(demand.Clients)

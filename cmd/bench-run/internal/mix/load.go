@@ -80,7 +80,7 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	}
 
 	l.diagnose(run)
-	if o.InTurn {
+	if o.InPasses {
 		l.warnOfFailingQueries(run)
 	}
 	l.recordOverrides(ctx, run, result)
@@ -106,7 +106,7 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 	switch {
 	case o.Sweeping():
 		findings.Report = l.perMinuteLine() + report.Incidents(m)
-	case o.InTurn:
+	case o.InPasses:
 		findings.Report = report.Queries(m) + report.Metrics(m)
 	case !exitsOnAbort: // pgbench then prints no summary.
 		findings.Report = report.Summary(o, l.work.persona.Extras, l.setup.Workload, l.tables, m) + l.perMinuteLine() + report.Metrics(m)
@@ -128,7 +128,7 @@ func (l *scriptLoad) settings() map[string]string {
 	}
 	switches := map[string]bool{
 		"connect_each_time": o.ConnectEachTime,
-		"each":              o.InTurn,
+		"each":              o.InPasses,
 		"reconnect":         o.Reconnect,
 		"continue_on_error": o.ContinueOnError,
 		"no_vacuum":         o.NoVacuum,

@@ -9,7 +9,7 @@ import (
 
 // querySet returns what a #run line says of a query set, or nil for weighted scripts.
 func (w *Work) querySet() *stream.QuerySet {
-	if !w.options.InTurn {
+	if !w.options.InPasses {
 		return nil
 	}
 	return &stream.QuerySet{TimeoutMicros: w.options.Timeout.Microseconds()}

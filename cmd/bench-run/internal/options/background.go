@@ -147,7 +147,7 @@ func (o *Options) chooseBackgroundWork(name string) error {
 		return o.addScript(scriptChoice{file: name, weight: 1})
 	case err == nil && manifestErr != nil:
 		o.queryPaths = []string{name}
-		o.InTurn = true
+		o.InPasses = true
 		return o.addQueries()
 	case err == nil && !strings.Contains(name, "/"):
 		o.suiteChoice = "./" + name

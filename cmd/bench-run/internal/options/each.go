@@ -66,7 +66,7 @@ func (o *Options) openQuerySet(operands []string) (rest []string, err error) {
 	if err := o.addQueries(); err != nil {
 		return nil, err
 	}
-	o.InTurn = true
+	o.InPasses = true
 	o.NoVacuum = true
 	o.ContinueOnError = o.ContinueOnError || !o.ExitOnAbort
 	if o.Duration == 0 && o.Transactions == 0 {

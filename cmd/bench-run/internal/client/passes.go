@@ -7,7 +7,7 @@ import (
 
 // nextScript returns the index of the script to run next.
 func (c *Client) nextScript() int {
-	if c.InTurn {
+	if c.InPasses {
 		return c.placeInPass()
 	}
 	return c.chooseScript(c.Workload)
@@ -18,12 +18,12 @@ func (c *Client) placeInPass() int { return int(c.recorded % int64(len(c.Workloa
 // mustFinishPass reports whether the client is in the middle of a pass, which the
 // end of a timed run does not cut short: all queries then have equally many calls.
 func (c *Client) mustFinishPass() bool {
-	return c.InTurn && c.placeInPass() > 0 && c.worker.Context().Err() == nil && c.worker.Now() < c.finalDeadline()
+	return c.InPasses && c.placeInPass() > 0 && c.worker.Context().Err() == nil && c.worker.Now() < c.finalDeadline()
 }
 
-// endTurn keeps what a query did to its session from the queries after it. The
+// endQuery keeps what a query did to its session from the queries after it. The
 // next one connects anew, before its clock starts.
-func (c *Client) endTurn() {
+func (c *Client) endQuery() {
 	if !c.script.changesSession {
 		return
 	}
