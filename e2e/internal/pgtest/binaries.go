@@ -147,12 +147,16 @@ func install(v Version) error {
 
 func installFromCondaForge(v Version, cache string) error {
 	prefix := filepath.Join(cache, fmt.Sprintf("postgresql-%d", v))
+	return installPackages(prefix, fmt.Sprintf("postgresql=%d", v))
+}
+
+// installPackages makes a prefix anew, with packages from conda-forge.
+func installPackages(prefix string, packages ...string) error {
 	if err := os.RemoveAll(prefix); err != nil {
 		return err
 	}
-	err := announceAndRun("micromamba", "create", "--quiet", "--yes", "--prefix", prefix,
-		"--override-channels", "--channel", "conda-forge", fmt.Sprintf("postgresql=%d", v))
-	if err != nil {
+	create := []string{"micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+	if err := announceAndRun(append(create, packages...)...); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(prefix, completeMarker), nil, 0o644)
