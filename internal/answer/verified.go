@@ -156,7 +156,7 @@ func (c *Comparison) answersFinding(subject string, verified *result.Verified) F
 	add("not counted", answers.NotCounted)
 	add("equal", answers.FailedAlike)
 	finding.Tables = Filled(Tabulate("Answers", rows,
-		TextColumn("statement", func(r row) string { return statementName(r.StatementID, r.Text) }),
+		TextColumn("statement", func(r row) string { return c.statementInTable(r.StatementID, r.Text) }),
 		TextColumn("answer", func(r row) string { return r.answer }),
 		TextColumn("why", func(r row) string { return r.Reason }),
 	).withMeasure("other than the plainly equal"))
@@ -213,7 +213,7 @@ func (c *Comparison) plansFinding(subject string, verified *result.Verified) Fin
 		},
 	}
 	finding.Tables = Filled(Tabulate("Changed plans", changes,
-		TextColumn("statement", func(change result.PlanChange) string { return statementName(change.StatementID, change.Text) }),
+		TextColumn("statement", func(change result.PlanChange) string { return c.statementInTable(change.StatementID, change.Text) }),
 		blocks,
 		TextColumn("change", func(change result.PlanChange) string { return change.Summary }),
 	).withMeasure("by the blocks added to a call").withNote("By the blocks that one call hit or read, with the same values."))
