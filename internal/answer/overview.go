@@ -9,9 +9,9 @@ import (
 )
 
 // winner returns the name of the better side, or "" if neither is. Nothing wins
-// by, or against, runs that are all incomplete.
+// by, or against, runs that are all incomplete, or that may have hidden work.
 func (c *Comparison) winner() string {
-	if !c.Old.Counted()[0].Complete() || !c.New.Counted()[0].Complete() {
+	if c.PutOffWork || !c.Old.Counted()[0].Complete() || !c.New.Counted()[0].Complete() {
 		return ""
 	}
 	return map[result.Verdict]string{result.Better: c.OtherName, result.Worse: c.BaseName}[c.Verdict]
