@@ -75,14 +75,14 @@ func (o *options) sliceGroup() cli.Group {
 				a.Cut.AlignClock = word == "clock"
 				return err
 			}},
-		{Long: "by", Arg: "LIST", Help: "a row for each name, step, client or status; for a label, pool the runs that agree on it", Set: o.setBy},
+		{Long: "by", Arg: "LIST", Help: "print a row for each name, step, client or status, or pool the runs by a label", Set: o.setBy},
 		{Long: "merge", Help: "pool all runs", Set: cli.Switch(&a.Merge)},
 		{Long: "where", Arg: "KEY=VALUE", Help: "keep only this name, step, client, status, run or label value (repeatable)", Set: a.Where},
 		{Long: "phase", Arg: "LIST", Help: "show and count load, warmup, run, background or all (default: show all, count run)",
 			Set: appended(&a.Phases, cli.List(phases))},
-		{Long: "from", Arg: "TIME", Help: "skip what ended before this time from the run's start, or this RFC 3339 time",
+		{Long: "from", Arg: "TIME", Help: "skip transactions that ended before TIME, which counts from the run's start or is in RFC 3339",
 			Set: cli.Parsed(&a.From, input.ParseMoment)},
-		{Long: "to", Arg: "TIME", Help: "skip what ended from this time on", Set: cli.Parsed(&a.To, input.ParseMoment)},
+		{Long: "to", Arg: "TIME", Help: "skip transactions that ended at or after TIME", Set: cli.Parsed(&a.To, input.ParseMoment)},
 	}}
 }
 
@@ -108,20 +108,20 @@ func (o *options) gateGroup() cli.Group {
 	return cli.Group{Title: "Gate and comparison options", Options: []cli.Option{
 		{Long: "assert", Arg: "CONDITION", Help: "exit with 3 unless every total meets this, as in 'p99<20ms' (repeatable)",
 			Set: appended(&o.asserts, cli.List(stats.ParseRunCondition))},
-		{Long: "assert-window", Arg: "CONDITION", Help: "the same for every window of -i, each as it ends",
+		{Long: "assert-window", Arg: "CONDITION", Help: "exit with 3 unless every window of -i meets this, each as it ends",
 			Set: appended(&o.windowAsserts, cli.List(stats.ParseCondition))},
 		{Long: "compare", Arg: "LABEL[=BASE]", Help: "compare each value of a label with the first, or with BASE, round by round", Set: o.setCompared},
 		{Long: "trend", Help: "order each configuration's runs by time, and find where a figure changed its level", Set: cli.Switch(&o.trend)},
 		{Long: "baseline", Arg: "FILE", Help: "compare with the runs in this file, or in those matching a quoted pattern (repeatable)",
 			Set: appended(&o.baseline, expandPattern)},
-		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 for a significant change for the worse beyond these, as in 'p99=10%,tps=5%,failed=1%'",
+		{Long: "max-regression", Arg: "LIST", Help: "exit with 3 if a figure got significantly worse by more than its limit, as in 'p99=10%,tps=5%,failed=1%'",
 			Set: appended(&o.limits, cli.List(result.ParseRunLimit))},
 		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&o.tolerance, result.ParseTolerance)},
-		{Long: "accept", Arg: "RUN", Help: "with --trend, take the level that begins at this run for the new normal (repeatable)",
+		{Long: "accept", Arg: "RUN", Help: "with --trend, accept the level that begins at this run as the new normal (repeatable)",
 			Set: appended(&o.accepted, func(id string) ([]string, error) { return []string{id}, nil })},
-		{Long: "different-work", Help: "the sides are meant to differ in their rows or data: show that, and judge the speed", Set: cli.Switch(&o.differentWork)},
+		{Long: "different-work", Help: "judge the speed even if the sides differ in their rows or data", Set: cli.Switch(&o.differentWork)},
 		{Long: "strict", Help: "exit with 3 also if --max-regression is inconclusive", Set: cli.Switch(&o.strict)},
-		{Long: "ignore-label", Arg: "LIST", Help: "take runs for repeats, or match them with the baseline's, even if these labels or settings differ",
+		{Long: "ignore-label", Arg: "LIST", Help: "ignore these labels or settings when matching repeats and baselines",
 			Set: appended(&o.analysis.IgnoredLabels, cli.List(parseWord))},
 	}}
 }

@@ -21,11 +21,11 @@ func (p *plotter) outputOptions() cli.Group {
 	return cli.Group{Title: "Output options", Options: []cli.Option{
 		{Long: "output", Short: 'o', Arg: "PATH", Set: cli.Text(&p.output.path),
 			Help: "a file ending in .svg, .png, .pdf, .html or .txt, or a folder (ending in /) for one file per chart"},
-		{Long: "format", Arg: "svg|png|pdf|html|text", Help: "the format, where the name of the output does not give it",
+		{Long: "format", Arg: "svg|png|pdf|html|text", Help: "the format (default: by the extension of -o)",
 			Set: cli.Parsed(&p.output.format, cli.OneOf(formatSVG, formatPNG, formatPDF, formatHTML, formatText))},
 		{Long: "width", Arg: "PIXELS", Help: fmt.Sprintf("the width of a chart (default: %d)", defaultWidth),
 			Set: cli.Parsed(&p.output.width, cli.IntIn(320, 4000))},
-		{Long: "title", Arg: "TEXT", Help: "say this, not the labels, about what was measured", Set: cli.Text(&p.report.Title)},
+		{Long: "title", Arg: "TEXT", Help: "the title (default: made from the work and the labels)", Set: cli.Text(&p.report.Title)},
 	}}
 }
 
@@ -38,28 +38,28 @@ func (p *plotter) chartOptions() cli.Group {
 		{Long: "y", Arg: "FIGURE", Help: "the figure on the vertical axis, as in --x recall --y tps", Set: cli.Parsed(&p.report.Y, parseFigure)},
 		{Long: "where", Arg: "KEY=VALUE", Help: "draw only the runs that have this label value (repeatable)",
 			Set: p.addCondition},
-		{Long: "metric", Arg: "LIST", Help: "draw these probe metrics, as in 'engine.*' or rss_bytes, not the usual ones",
+		{Long: "metric", Arg: "LIST", Help: "draw only these probe metrics, as in 'engine.*' or rss_bytes",
 			Set: appendNew((*[]string)(&p.report.Metrics), parsePattern)},
 		{Long: "interval", Short: 'i', Arg: "DURATION", Help: "the length of a window (default: 1s, or that of the input's windows)",
 			Set: cli.Parsed(&p.read.Interval, parseInterval)},
-		{Long: "from", Arg: "TIME", Help: "skip what ended before this time from the run's start, or this RFC 3339 time",
+		{Long: "from", Arg: "TIME", Help: "skip transactions that ended before TIME, which counts from the run's start or is in RFC 3339",
 			Set: cli.Parsed(&p.read.From, input.ParseMoment)},
-		{Long: "to", Arg: "TIME", Help: "skip what ended from this time on", Set: cli.Parsed(&p.read.To, input.ParseMoment)},
-		{Long: "clock", Help: "show wall-clock time, in UTC, and not the time since the start", Set: cli.Switch(&p.report.Clock)},
+		{Long: "to", Arg: "TIME", Help: "skip transactions that ended at or after TIME", Set: cli.Parsed(&p.read.To, input.ParseMoment)},
+		{Long: "clock", Help: "show wall-clock time in UTC instead of the time since the start", Set: cli.Switch(&p.report.Clock)},
 	}}
 }
 
 func (p *plotter) verdictOptions() cli.Group {
 	r := &p.report
 	return cli.Group{Title: "Comparison and trend options", Options: []cli.Option{
-		{Long: "compare", Arg: "LABEL[=BASE]", Help: "give a verdict on each value of a label against the first, or BASE (default: the label that plainly varies)",
+		{Long: "compare", Arg: "LABEL[=BASE]", Help: "give a verdict on each value of a label against the first, or BASE (default: the one label that varies)",
 			Set: func(text string) (err error) {
 				r.Compared, r.Base, err = result.ParseCompared(text)
 				return err
 			}},
 		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&r.Criteria.Tolerance, result.ParseTolerance)},
-		{Long: "different-work", Help: "the sides are meant to differ in their rows or data: show that, and judge the speed", Set: cli.Switch(&r.Criteria.DifferentWork)},
-		{Long: "ignore-label", Arg: "LIST", Help: "take runs for the same configuration even if these labels or settings differ",
+		{Long: "different-work", Help: "judge the speed even if the sides differ in their rows or data", Set: cli.Switch(&r.Criteria.DifferentWork)},
+		{Long: "ignore-label", Arg: "LIST", Help: "ignore these labels or settings when matching repeats",
 			Set: appendNew(&r.Criteria.Ignore, func(name string) (string, error) { return name, nil })},
 	}}
 }
