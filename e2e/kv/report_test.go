@@ -166,8 +166,8 @@ func TestShownWorkloadRunsLikeTheBundledOne(t *testing.T) {
 func TestProgressOnlyOnATerminal(t *testing.T) {
 	t.Parallel()
 	terminal := harness.NewTerminal(t)
-	benchKV(t, "--ops 100 --items 100 mixed").Env("TERM=xterm").On(terminal).MustRun()
-	terminal.WaitFor("\x1b[K[1/1] run 100%")
+	benchKV(t, "--secs 1 --items 100 mixed").Env("TERM=xterm").On(terminal).MustRun()
+	terminal.WaitFor("\x1b[Krun 1 of 1, ")
 	terminal.WaitFor("hit rate")
 	wantEqual(t, "the stream is on the terminal", strings.Contains(terminal.Screen(), "#run"), false)
 	piped := benchKV(t, "--ops 100 --items 100 mixed").MustRun()

@@ -18,7 +18,7 @@ import (
 )
 
 // A Referee says when an experiment is over. It is a [load.Referee]. A nil one
-// stands for a fixed number of rounds, and may be asked IsOver and Progress.
+// stands for a fixed number of rounds, and may be asked IsOver and Conclusion.
 // Its methods are safe for concurrent use.
 type Referee struct {
 	design         stream.Design
@@ -124,9 +124,7 @@ func (r *Referee) add(run *result.Run) (moreFollow bool) {
 	case rounds == MostRounds:
 		r.ending = roundsSpent
 	}
-	// A look takes time in proportion to the rounds, so late ones are spaced out.
-	const everyRoundUpTo = 50
-	if r.ending != notOver || rounds > r.lookedAt+r.lookedAt/everyRoundUpTo {
+	if r.ending != notOver || r.isLookDue() {
 		r.look()
 		if r.undecided() == 0 {
 			r.ending = allDecided
@@ -137,6 +135,12 @@ func (r *Referee) add(run *result.Run) (moreFollow bool) {
 
 // rounds returns the number of those that are complete.
 func (r *Referee) rounds() int { return len(r.runs) / r.configurations }
+
+// isLookDue spaces out late looks, since one takes time in proportion to the rounds.
+func (r *Referee) isLookDue() bool {
+	const everyRoundUpTo = 50
+	return r.rounds() > r.lookedAt+r.lookedAt/everyRoundUpTo
+}
 
 // look compares the runs so far. The design in their headers says how.
 func (r *Referee) look() {
@@ -165,36 +169,6 @@ func (r *Referee) IsOver() bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return r.ending != notOver
-}
-
-// A Progress is how far an experiment has come. Nothing in it is final.
-type Progress struct {
-	Rounds    int           // that are complete
-	Left      time.Duration // of the budget
-	Undecided int           // comparisons
-	// Estimate is the leading change of the first comparison that is still open, as
-	// in "tps +3.1% (-0.4% to +6.7%)". It is empty until there are two rounds.
-	Estimate string
-}
-
-// Progress returns the state after the latest round, and false for a nil Referee.
-func (r *Referee) Progress() (Progress, bool) {
-	if r == nil {
-		return Progress{}, false
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	progress := Progress{Rounds: r.rounds(), Left: max(r.budget()-r.now().Sub(r.start), 0)}
-	if r.comparisons == nil || len(r.comparisons.List) == 0 {
-		return progress, true
-	}
-	progress.Undecided = r.undecided()
-	list := r.comparisons.List
-	open := list[max(slices.IndexFunc(list, func(c *result.Comparison) bool { return c.Verdict == result.Inconclusive }), 0)]
-	if leading := open.Leading(); open.Method == result.Paired && leading.Undecidable == "" {
-		progress.Estimate = leading.String()
-	}
-	return progress, true
 }
 
 // Conclusion returns lines that say why the experiment ended, and what it found.

@@ -123,9 +123,9 @@ func TestHowAnExperimentEnds(t *testing.T) {
 
 func TestProgressGivesTheOpenEstimate(t *testing.T) {
 	referee := simulation{speeds: []float64{1, 2, 1}, noise: 0.03, rounds: 12}.run(t, rand.New(rand.NewPCG(1, 2)))
-	got, _ := referee.Progress()
-	if want := (Progress{Rounds: 12, Undecided: 1, Estimate: referee.comparisons.List[1].Leading().String()}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+	got := referee.estimate()
+	if want := referee.comparisons.List[1].Leading().String(); got == nil || got.String() != want {
+		t.Errorf("got %v, want %s", got, want)
 	}
 }
 

@@ -27,7 +27,7 @@ func (m *member) addEvent(event *stream.Event) {
 	case stream.EventWarning:
 		journal.addWarning(warning.FromEvent(event))
 		return
-	case stream.EventCheckFailed, stream.EventTrial, stream.EventCapacity:
+	case stream.EventCheckFailed, stream.EventStopped, stream.EventTrial, stream.EventCapacity:
 		journal.events = append(journal.events, event)
 		return
 	case stream.EventConnectionLost, stream.EventConnectionBack:

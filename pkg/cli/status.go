@@ -72,7 +72,14 @@ func isOursToDrawOn(terminal *os.File) bool {
 }
 
 // ClearStatus erases the status line, if it is shown.
-func (e *Env) ClearStatus() { e.Printf("") }
+func (e *Env) ClearStatus() {
+	e.stderrLock.Lock()
+	defer e.stderrLock.Unlock()
+	if e.showsStatus {
+		_, _ = io.WriteString(e.Stderr, eraseLine)
+		e.showsStatus = false
+	}
+}
 
 // ExpectStatus tells a reader's Env that the generator at the other end of
 // standard input may show a status line. Messages then erase that first, and so
@@ -97,11 +104,14 @@ type erasingWriter struct {
 }
 
 func (w *erasingWriter) Write(text []byte) (int, error) {
-	if w.withinLine || len(text) == 0 {
-		w.withinLine = w.withinLine && !strings.HasSuffix(string(text), "\n")
+	if len(text) == 0 {
+		return 0, nil
+	}
+	continuesLine := w.withinLine
+	w.withinLine = text[len(text)-1] != '\n'
+	if continuesLine {
 		return w.terminal.Write(text)
 	}
-	w.withinLine = text[len(text)-1] != '\n'
 	// In one write, so that the status cannot be drawn in between.
 	written, err := w.terminal.Write(append([]byte(eraseLine), text...))
 	return max(written-len(eraseLine), 0), err

@@ -84,6 +84,9 @@ func (r *Reader) addToRun(s *source, run *Run, item *format.Item) (int64, error)
 			r.violations = append(r.violations, warning.New(warning.CheckFailed, run.ID,
 				"run %s failed its consistency check: %s", run.ID, record.Message))
 		}
+		if record.Kind == stream.EventStopped {
+			r.violations = append(r.violations, warning.New(warning.Stopped, run.ID, "run %s was stopped by %s", run.ID, record.Message))
+		}
 	case *stream.End:
 		if isInFile := item.Text != nil; isInFile && run.hasCopyOf(record, s) {
 			return 0, run.readTwice(s)

@@ -30,17 +30,19 @@ func (p *Producer) Console() io.Writer {
 // Print writes to the Console. Close reports a failure.
 func (p *Producer) Print(text string) {
 	if text != "" {
+		p.env.ClearStatus()
 		_, err := io.WriteString(p.Console(), text)
 		p.printErr = cmp.Or(p.printErr, err)
 	}
 }
 
 // Close waits until the stream is written. It returns what stopped the
-// producer early or cost some of its output, if anything: a failed write or a
-// signal, or else that this shard was late. That is a [cli.Error], with no text
+// producer early or cost some of its output, if anything: a failed write, a
+// signal or --stop-if, or else that this shard was late. That is a [cli.Error], with no text
 // if a reader has left.
 func (p *Producer) Close() error {
 	defer p.stop(nil)
+	p.env.ClearStatus()
 	var archiveErr error
 	if p.archive != nil {
 		<-p.archive.close()
@@ -48,8 +50,8 @@ func (p *Producer) Close() error {
 	}
 	stdoutErr := Unwritten("the stream", p.awaitReader())
 	var interrupted error
-	if errors.Is(context.Cause(p.ctx), cli.ErrInterrupted) {
-		interrupted = cli.ErrInterrupted
+	if cause := context.Cause(p.ctx); errors.Is(cause, cli.ErrInterrupted) {
+		interrupted = cause
 	}
 	return cmp.Or(archiveErr, stdoutErr, interrupted, Unwritten("the summary", p.printErr), p.lateErr)
 }

@@ -32,8 +32,9 @@ type Options struct {
 	Note      string
 	Warmup    time.Duration
 	Objective []stats.Condition // of a capacity search; nil for none
-	Shape     stream.Shape      // of the arrival rate; nil for none
-	Shard     stream.Shard      // Count is 0 if the run has no shards
+	StopIf    []StopRule
+	Shape     stream.Shape // of the arrival rate; nil for none
+	Shard     stream.Shard // Count is 0 if the run has no shards
 	RunID     string
 	StartAt   time.Time
 	// CanMeet is set by a generator whose shards can agree on Spec.Start, and so need no StartAt.
@@ -57,6 +58,8 @@ func (o *Options) Groups() []cli.Group {
 				Help: "instead of -R and -T, offer steps and ramps of the rate, as in 10s@1000,60s@1000..8000,10s@0"},
 			{Long: "find-rate", Arg: "OBJECTIVE", Set: o.addObjective,
 				Help: "search for the highest rate that meets an objective such as 'p99<10ms' (repeatable)"},
+			{Long: "stop-if", Arg: "CONDITION", Set: o.addStopRules,
+				Help: "end the runs and exit with 3 once this holds, as in 'p99>50ms for 30s' (repeatable)"},
 		}},
 		{Title: "Options for several load hosts", Options: []cli.Option{
 			{Long: "shard", Arg: "I/N|auto", Set: o.setShard,

@@ -29,7 +29,9 @@ type Producer struct {
 	options Options
 	// invocation names the process in its #end lines. A producer from Beside has none.
 	invocation string
-	referee    Referee // nil unless the results end the experiment
+	referee    Referee   // nil unless the results end the experiment
+	guard      *guard    // nil without --stop-if
+	progress   *progress // nil unless its line is shown
 
 	stdout  *output // nil without a stream
 	archive *output // nil without an archive
@@ -53,6 +55,7 @@ func NewProducer(ctx context.Context, env *cli.Env, tool string, options Options
 		tool:       tool,
 		options:    options,
 		invocation: randomName(),
+		guard:      newGuard(options.StopIf),
 		signalled:  ctx,
 		nextStart:  options.StartAt,
 		runs:       map[stream.Phase]int{},

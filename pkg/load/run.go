@@ -30,6 +30,13 @@ type Spec struct {
 	Duration time.Duration // 0 if the workers decide when to end
 	Rate     float64       // transactions a second offered by this process; 0 for a closed loop
 
+	// Transactions is how many the workers will make in a run without a Duration,
+	// or 0 if that is not known. Only the progress line uses it.
+	Transactions int64
+	// NeverRests says that the workers pause only for arrivals at the Rate. If
+	// nothing ends for a while, --stop-if then takes that for a stall.
+	NeverRests bool
+
 	// Start, unless it is zero, is what the shards have agreed on among themselves.
 	Start Start
 	Clock *stream.Clock // of a shard, if it knows
@@ -98,6 +105,8 @@ type Result struct {
 	Saturated bool
 	// SessionBound is set by Spec.Finish if a replay's own sessions or their order did.
 	SessionBound bool
+	// Verdict is that of a capacity search on its trial. It is empty if it has none.
+	Verdict Verdict
 	// Warnings say why the figures may be suspect. They are in the stream as
 	// events; showing them to people is up to the tool.
 	Warnings []warning.Warning
@@ -165,6 +174,7 @@ func (p *Producer) Run(spec Spec, work func(*Worker) error) *Result {
 	}
 
 	r.open(&result.Header)
+	p.watch(r, &result.Header)
 	cpuBefore := processCPU()
 	close(barrier)
 	finishProbes := r.startProbes()

@@ -24,6 +24,17 @@ const (
 	minShare        = 1.0 / 128
 )
 
+// A Verdict is what a search makes of one trial.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass Verdict = "pass"
+	Fail Verdict = "fail"
+	// TooShort met the objective, but on too few samples to count.
+	TooShort Verdict = "too short"
+)
+
 // A Capacity is the answer of a search: it lies between Rate and Failing.
 type Capacity struct {
 	Objective []stats.Condition
@@ -130,6 +141,7 @@ func (s *search) advance(result *Result) *stream.Trial {
 	if s.hopeless != "" {
 		s.over = true
 		s.latest = fmt.Sprintf("trial %d: %s", s.trial.Number, s.hopeless)
+		result.Verdict = Fail
 		return &stream.Trial{Findings: s.hopeless}
 	}
 	rate := s.trial.Rate
@@ -182,6 +194,7 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 	e, opening := s.tried[at], s.describe(rate)+" "
 	switch samples, needed := float64(result.Total.OK()), samplesNeeded(s.objective); {
 	case !verdict.Passed:
+		result.Verdict = Fail
 		s.noteSteadiness(e, result, false)
 		e.fails, e.reason, e.saturated = e.fails+1, verdict.Findings, result.Saturated
 		e.sessionBound = result.SessionBound
@@ -198,6 +211,7 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 		s.arrivals = max(s.arrivals, (needed+3*math.Sqrt(needed))*float64(result.Total.Total())/samples)
 		verdict.Passed = false
 		verdict.Findings += fmt.Sprintf(", but on %.0f samples where %.0f are needed", samples, needed)
+		result.Verdict = TooShort
 		return opening + "needs a longer trial: ", rate
 	case e.fails > 1: // the noise outlasted two trials
 		e.fails = 0
@@ -206,6 +220,7 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 	if !s.isSteady(result) {
 		verdict.Findings += ", short of the steady state"
 	}
+	result.Verdict = Pass
 	e.passes++
 	s.streak++
 	return opening + "passes: ", s.nextRate()

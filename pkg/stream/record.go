@@ -179,6 +179,7 @@ const (
 	EventWriteStall     = "write_stall"
 	EventBusyHost       = "busy_host"    // other processes took much of the load host's processor time
 	EventWarning        = "warning"      // the producer doubts its own figures
+	EventStopped        = "stopped"      // a condition of --stop-if ended the run
 	EventCheckFailed    = "check_failed" // the data is not what the transactions should have left
 )
 

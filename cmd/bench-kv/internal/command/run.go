@@ -92,7 +92,8 @@ func openWorkloads(env *cli.Env, names []string) (workloads []*workload.Workload
 // measure runs the grid and reports whatever was measured, also after a fault.
 func measure(env *cli.Env, runner *grid.Runner, reporter *report.Reporter, unread func() []string) error {
 	producer := runner.Producer
-	runner.Progress, runner.Timeline = grid.NewProgress(env, producer.Streaming()), reporter.Timeline()
+	runner.Progress = grid.NewProgress(env, producer)
+	runner.Timeline = reporter.Timeline()
 	if stdout, ok := env.Stdout.(*os.File); ok {
 		runner.Outputs = append(runner.Outputs, stdout)
 	}

@@ -172,7 +172,7 @@ func (c *Config) merge(stdin io.Reader) error {
 func byName(option string) bool { return option == "define" || option == "label" }
 
 func repeatable(option string) bool {
-	return byName(option) || option == "find-rate" || option == "vary"
+	return byName(option) || option == "find-rate" || option == "stop-if" || option == "vary"
 }
 
 func (c *Config) take(setting engine.Option, flags map[string][]string) error {

@@ -98,6 +98,10 @@ func (p *phase) prepare() error {
 		p.spec.Rate = p.task.Rate * float64(count) / float64(p.total)
 		p.spec.Duration = max(c.Duration, p.task.minDuration)
 	}
+	if p.kind == stream.PhaseRun && p.spec.Duration == 0 {
+		p.spec.Transactions = int64(c.Ops) * int64(count) / int64(p.total)
+	}
+	p.spec.NeverRests = true
 	if p.kind == stream.PhaseWarmup {
 		p.spec.Duration = c.Load.Warmup
 	}

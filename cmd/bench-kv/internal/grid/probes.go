@@ -29,10 +29,9 @@ func (p *phase) addProbes() {
 	if c.Probes.System || p.Timeline != nil {
 		p.spec.Probes = []load.Probe{p.copied(probe.Host()), p.copied(probe.Process()), p.copied(p.engineProbe())}
 	}
-	if p.Timeline != nil || p.Progress.live {
-		p.spec.Probes = append(p.spec.Probes, rateProbe(func(now time.Duration, units int64, rates map[string]float64) {
+	if p.Timeline != nil {
+		p.spec.Probes = append(p.spec.Probes, rateProbe(func(now time.Duration, rates map[string]float64) {
 			p.toTimeline(now, stream.SourceGenerator, rates)
-			p.Progress.show(p, now, units, rates["ops_per_s"])
 		}))
 	}
 }
@@ -65,16 +64,16 @@ func (p *phase) engineProbe() load.Probe {
 	}}
 }
 
-// rateProbe passes on the units so far and the rates. The stream needs no rates,
+// rateProbe passes on the rates. The stream needs no rates,
 // as it has the transactions themselves.
-func rateProbe(report func(now time.Duration, units int64, rates map[string]float64)) load.Probe {
+func rateProbe(report func(now time.Duration, rates map[string]float64)) load.Probe {
 	var started bool
 	var then time.Duration
 	var unitsThen, opsThen int64
 	return load.Probe{Read: func(_ context.Context, run *load.Run) map[string]float64 {
 		if !started { // the first reading comes too early for a rate
 			started = true
-			report(0, 0, nil)
+			report(0, nil)
 			return nil
 		}
 		now := run.Now()
@@ -82,7 +81,7 @@ func rateProbe(report func(now time.Duration, units int64, rates map[string]floa
 		perSecond := func(count int64) float64 { return math.Round(float64(count)/(now-then).Seconds()*100) / 100 }
 		rates := map[string]float64{"wu_per_s": perSecond(units - unitsThen), "ops_per_s": perSecond(ops - opsThen)}
 		then, unitsThen, opsThen = now, units, ops
-		report(now, units, rates)
+		report(now, rates)
 		return nil
 	}}
 }

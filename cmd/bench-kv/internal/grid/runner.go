@@ -88,6 +88,7 @@ func (r *Runner) runRounds() error {
 	if referee := r.Plan.Referee; referee != nil {
 		r.Producer.SetReferee(referee)
 	}
+	r.Producer.ShowProgress(r.Plan.agenda())
 	var results plan.Results
 	begun := 0
 	for tasks := r.Plan.nextRound(results); tasks != nil; tasks = r.Plan.nextRound(results) {

@@ -6,9 +6,12 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
+// incidentalLabels say how hard a run drives, and are compared only if nothing else varies.
+func incidentalLabels() []string { return []string{"clients", result.RateLabel} }
+
 // newReferee returns what ends the rounds under --repeat auto, and otherwise nil.
 func (e *Experiment) newReferee(p plan.Plan[Configuration]) (*autorepeat.Referee, error) {
-	referee, err := autorepeat.New(e.options.Auto, p, "clients", result.RateLabel)
+	referee, err := autorepeat.New(e.options.Auto, p, incidentalLabels()...)
 	if referee != nil {
 		e.producer.SetReferee(referee)
 	}

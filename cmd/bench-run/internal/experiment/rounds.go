@@ -48,6 +48,7 @@ func (e *Experiment) runRounds(ctx context.Context, p plan.Plan[Configuration]) 
 	if e.interleaver != nil {
 		defer e.printTurnsRemark()
 	}
+	e.showProgress(p, referee)
 	progress := newProgress(p)
 	if e.options.Sweeping() {
 		e.announce(p, referee)

@@ -16,6 +16,7 @@ import (
 // without an answer decides the exit status, but does not stop the others.
 func (e *Experiment) searchEach(ctx context.Context, p plan.Plan[Configuration]) error {
 	round, _ := p.Next(nil) // Searches are not repeated, so this is the only one.
+	e.showProgress(p, nil)
 	count := len(round.Repeats)
 	status := cli.ExitOK
 	for i, repeat := range round.Repeats {

@@ -154,6 +154,10 @@ func (s *summary) writeLatency(prefix string, latency *stats.Histogram) {
 }
 
 func (s *summary) writeScripts() {
+	if s.options.Suite != nil && len(s.workload.Scripts) > 1 {
+		s.writeScriptRows()
+		return
+	}
 	several, prefix := len(s.workload.Scripts) > 1, ""
 	for i, script := range s.workload.Scripts {
 		if several {

@@ -1,0 +1,22 @@
+package experiment
+
+import (
+	"github.com/benchpipe/benchpipe/internal/autorepeat"
+	"github.com/benchpipe/benchpipe/internal/plan"
+	"github.com/benchpipe/benchpipe/pkg/load"
+)
+
+// showProgress turns the progress line on, unless the persona has none. The
+// referee is nil but under --repeat auto.
+func (e *Experiment) showProgress(p plan.Plan[Configuration], referee *autorepeat.Referee) {
+	o := e.options
+	if !e.persona.ListsFailures {
+		return
+	}
+	var agenda load.Agenda // Nobody knows how many trials a search takes.
+	if o.Load.Objective == nil {
+		agenda = autorepeat.Agenda(p, referee, o.Duration, o.Load.Warmup, incidentalLabels()...)
+	}
+	agenda.Unit = "tps"
+	e.producer.ShowProgress(agenda)
+}
