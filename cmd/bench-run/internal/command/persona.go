@@ -40,6 +40,7 @@ func choosePersona(env *cli.Env) persona {
 			Name:          "bench-run",
 			Version:       cli.Version(),
 			ListsFailures: true,
+			ShowsProgress: true,
 			UTF8:          true,
 			SetupError:    func(err error) error { return err },
 		},

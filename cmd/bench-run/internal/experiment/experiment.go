@@ -28,6 +28,8 @@ type Persona struct {
 	Version string
 	// ListsFailures adds a line for each reason why transactions failed.
 	ListsFailures bool
+	// ShowsProgress keeps a line up to date on a terminal.
+	ShowsProgress bool
 	// UTF8 makes that the client encoding by default, instead of the database's.
 	UTF8 bool
 	// SetupError words a failure to connect before a run.

@@ -10,7 +10,7 @@ import (
 // referee is nil but under --repeat auto.
 func (e *Experiment) showProgress(p plan.Plan[Configuration], referee *autorepeat.Referee) {
 	o := e.options
-	if !e.persona.ListsFailures {
+	if !e.persona.ShowsProgress {
 		return
 	}
 	var agenda load.Agenda // Nobody knows how many trials a search takes.
