@@ -75,7 +75,7 @@ func (p *phase) prepareBackground() error {
 	if p.kind == stream.PhaseWarmup {
 		b.spec.Phase = stream.PhaseWarmup
 	} else if p.Timeline != nil {
-		b.spec.Probes = []load.Probe{rateProbe(func(now time.Duration, _ int64, rates map[string]float64) {
+		b.spec.Probes = []load.Probe{rateProbe(func(now time.Duration, rates map[string]float64) {
 			p.Timeline(Sample{Configuration: p.task.Configuration, Repeat: p.task.repeat, Phase: stream.PhaseBackground, Elapsed: now, Source: stream.SourceGenerator, Metrics: rates})
 		})}
 	}
