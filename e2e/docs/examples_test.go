@@ -61,7 +61,6 @@ func runPages(t *testing.T, choose func([]example) []example) {
 	loaded := server.NewDB(t)
 	loaded.Exec("create extension pg_stat_statements")
 	harness.Command(t, "bench-init").Env(loaded.Env()...).MustRun()
-	path := strings.Join([]string{harness.BinDir(), server.BinDir, os.Getenv("PATH")}, string(os.PathListSeparator))
 
 	total := 0
 	for _, page := range pages(t) {
@@ -73,7 +72,8 @@ func runPages(t *testing.T, choose func([]example) []example) {
 		t.Run(page.name, func(t *testing.T) {
 			t.Parallel()
 			desk := &desk{t: t, dir: t.TempDir(), db: loaded.Clone(t)}
-			desk.env = append(desk.db.Env(), "PATH="+path)
+			desk.env = desk.db.Env()
+			desk.path = []string{harness.BinDir(), server.BinDir, os.Getenv("PATH")}
 			desk.furnish(examples)
 			for _, example := range examples {
 				desk.run(example)
@@ -87,15 +87,17 @@ func runPages(t *testing.T, choose func([]example) []example) {
 
 // A desk is what the examples of one page share.
 type desk struct {
-	t   *testing.T
-	dir string
-	db  *pgtest.DB
-	env []string
+	t    *testing.T
+	dir  string
+	db   *pgtest.DB
+	env  []string
+	path []string
 }
 
 func (d *desk) bash(script string) harness.Result {
+	path := "PATH=" + strings.Join(d.path, string(os.PathListSeparator))
 	return harness.Command(d.t, "bash", "-e", "-u", "-o", "pipefail", "-c", script).
-		Dir(d.dir).Env(d.env...).Timeout(5 * time.Minute).Run()
+		Dir(d.dir).Env(d.env...).Env(path).Timeout(5 * time.Minute).Run()
 }
 
 func (d *desk) run(e example) {

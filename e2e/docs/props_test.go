@@ -38,6 +38,8 @@ var props = []prop{
 		d.loadShop(shop)
 		d.set("LIVE", shop.URL())
 		d.set("LOG", server.LogFile())
+		// A newer pg_dump writes settings that this version refuses.
+		d.path = append([]string{server.BinDir}, d.path...)
 	}},
 	{[]string{"$PRIMARY", "$REPLICA", "$CLUSTER"}, (*desk).startCluster},
 	// A log of the shop, which began on a database as its schema.sql leaves it.
