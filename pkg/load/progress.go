@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -158,20 +159,23 @@ func (p *progress) runsDone() float64 {
 
 // timeLeft estimates the rest of all runs. It returns false if there is nothing to go by.
 func (p *progress) timeLeft(shown *shownRun) (time.Duration, bool) {
-	done := p.runsDone()
 	each := max(p.wallClock, p.agenda.Each, shown.measuredDuration())
-	if each == 0 && done > 0 {
+	if done := p.runsDone(); each == 0 && done > 0 {
 		each = time.Duration(min(float64(time.Since(p.firstRun))/done, longestWait))
 	}
 	if each == 0 {
 		return 0, false
 	}
-	left := (float64(p.agenda.Runs) - done) * float64(each)
-	if !shown.isMeasured() {
-		// The warm-up counts as it passes, whether or not each run has one.
-		left += float64(shown.run.spec.Duration) * (1 - shown.share())
-		if p.agenda.WarmsEach {
-			left -= float64(shown.run.spec.Duration)
+	left := float64(p.agenda.Runs-p.begun) * float64(each)
+	for _, open := range p.open {
+		length := open.run.spec.Duration
+		switch {
+		case open.isMeasured():
+			left += float64(cmp.Or(length, each)) * (1 - open.share())
+		case p.agenda.WarmsEach: // It is part of the next run's time.
+			left -= float64(length) * open.share()
+		default:
+			left += float64(length) * (1 - open.share())
 		}
 	}
 	return time.Duration(min(max(left, 0), longestWait)), true
