@@ -86,7 +86,7 @@ func TestPrometheusScrapesARun(t *testing.T) {
 	}
 	pgtest.Must(t, feed.Close())
 	windows := reader.Wait().WantStatus(2).Stdout
-	if !regexp.MustCompile(`"metrics":\{"active_sessions":[\d.]+,"wal_bytes_per_sec":[1-9]`).MatchString(windows) {
+	if !regexp.MustCompile(`"readings":\{"active_sessions":[\d.]+,"wal_bytes_per_sec":[1-9]`).MatchString(windows) {
 		t.Errorf("no window has the readings: %s", strings.SplitN(windows, "\n", 2)[0])
 	}
 }

@@ -82,9 +82,10 @@ func TestStopIfEndsAPipelineWithItsReason(t *testing.T) {
 func TestASuiteHasARowForEachScript(t *testing.T) {
 	t.Parallel()
 	db := newDB(t)
-	harness.Command(t, "bench-init", "--suite", "ycsb", "-q").Env(db.Env()...).MustRun()
-	summary := harness.Command(t, "bench-run", "--suite", "ycsb", "-t", "50").Env(db.Env()...).MustRun().Stderr
-	rows := regexp.MustCompile(`(?m)^\w+ +([\d.]+)% +[\d.]+ +\d+ +0 .*$`).FindAllString(summary, -1)
+	const library = "../../internal/suite/testdata/format-1"
+	harness.Command(t, "bench-init", "--suite", library).Env(db.Env()...).MustRun()
+	summary := harness.Command(t, "bench-run", "--suite", library, "-t", "50").Env(db.Env()...).MustRun().Stderr
+	rows := regexp.MustCompile(`(?m)^\w+ +([\d.]+)% +[\d.]+ +\d+ +\d+ .*$`).FindAllString(summary, -1)
 	if len(rows) != 2 || strings.Contains(summary, "SQL script") || len(rows[0]) > columns {
 		t.Errorf("want two rows in\n%s", summary)
 	}

@@ -86,8 +86,13 @@ func (w *jsonWriter) write(line object) {
 }
 
 func (w *jsonWriter) Window(window *collect.Window) error {
+	readings := w.options.Metrics.Take(window)
 	for _, row := range window.Rows {
-		w.write(w.row("window", row))
+		line := w.row("window", row)
+		if len(w.options.Metrics.Titles()) > 0 {
+			line = append(line, member{"readings", readings})
+		}
+		w.write(line)
 	}
 	return w.err
 }

@@ -34,6 +34,8 @@ func (l *scriptLoad) Spec() load.Spec {
 		Rate:      l.demand.Rate * float64(m.Clients) / float64(l.demand.Clients),
 		Settings:  l.settings(),
 	}
+	spec.Transactions = m.State.Transactions * int64(m.Clients)
+	spec.NeverRests = !l.setup.Workload.Thinks()
 	if o := l.work.options; o.Progress > 0 {
 		progress := &report.Progress{
 			Env:     l.work.env,

@@ -18,6 +18,8 @@ type Table struct {
 	runs     []*result.Run
 	steps    []input.Key // of any run, in the order of their scripts
 	failures Failures
+	// trials are the runs of a search, which judges each only after it has been added.
+	trials map[*result.Run]*load.Result
 }
 
 // Add adds a run, and returns its figures.
@@ -27,6 +29,12 @@ func (t *Table) Add(r *load.Result, failures Failures) *result.Run {
 	run.Total().AddMetrics(r.Details.Metrics)
 	t.runs = append(t.runs, run)
 	t.addSteps(run, r)
+	if run.Labels[result.TrialLabel] != "" {
+		if t.trials == nil {
+			t.trials = map[*result.Run]*load.Result{}
+		}
+		t.trials[run] = r
+	}
 	if t.failures == nil {
 		t.failures = Failures{}
 	}
@@ -46,6 +54,7 @@ func (t *Table) String() string {
 	layout := layout{labels: shownLabels(configurations), withSpread: len(configurations) < len(t.runs)}
 	layout.withGeomean = t.runs[0].QuerySet != nil
 	layout.metrics = result.MetricsOf(t.runs)
+	layout.trials = t.trials
 	rows := table.New(table.Numbers(layout.titles()...), table.Texts(""))
 	for _, c := range configurations {
 		rows.Add(layout.cells(c)...)
@@ -75,8 +84,9 @@ func shownLabels(configurations []*result.Configuration) []string {
 // A layout says which columns a table has.
 type layout struct {
 	labels      []string
-	withSpread  bool // some configuration has several runs
-	withGeomean bool // the runs are of a query set
+	withSpread  bool                         // some configuration has several runs
+	withGeomean bool                         // the runs are of a query set
+	trials      map[*result.Run]*load.Result // as in Table
 	metrics     []figure.Figure
 }
 
@@ -97,6 +107,9 @@ func (l layout) titles() []string {
 	}
 	for _, metric := range l.metrics {
 		titles = append(titles, metric.Column())
+	}
+	if l.trials != nil {
+		titles = append(titles, "verdict")
 	}
 	return titles
 }
@@ -127,10 +140,24 @@ func (l layout) cells(c *result.Configuration) []string {
 		}
 		cells = append(cells, cell)
 	}
+	if l.trials != nil {
+		cells = append(cells, l.verdictCell(c))
+	}
 	if run := c.Counted()[0]; !run.Complete() {
 		cells = append(cells, fmt.Sprintf("(%s)", run.Outcome))
 	}
 	return cells
+}
+
+// verdictCell returns what the search made of a configuration's trials, in their order.
+func (l layout) verdictCell(c *result.Configuration) string {
+	var verdicts []string
+	for _, run := range c.Counted() {
+		if trial := l.trials[run]; trial != nil && trial.Verdict != "" {
+			verdicts = append(verdicts, string(trial.Verdict))
+		}
+	}
+	return strings.Join(verdicts, ",")
 }
 
 func labelCell(value string) string {
