@@ -33,7 +33,8 @@ type Config struct {
 	Rates      []float64 // nil for a closed loop
 	Repeat     int
 	Auto       autorepeat.Options
-	Background *Background // nil unless the user chose one
+	Interleave time.Duration // the least length of a turn; 0 if each run is made whole
+	Background *Background   // nil unless the user chose one
 
 	Ops      int
 	Duration time.Duration // replaces Ops unless it is 0
@@ -276,10 +277,15 @@ func (c *Config) validate() error {
 		return errors.New("--find-rate runs each trial for a time; use --secs instead of --ops")
 	case searching && (c.Repeat > 1 || len(c.Rates) > 1):
 		return errors.New("--find-rate chooses its own rates and repeats; drop --repeat, and give --rate at most one rate to start from")
+	case c.Interleave > 0 && c.Background != nil:
+		return errors.New("--interleave cannot be used with --background, which would go on during the other turns")
 	case c.Load.Shard.Count > slices.Min(c.Threads):
 		return errors.New("--threads is the total of all shards, so it must be at least their number")
 	}
 	if err := c.Auto.Check(c.Load.Shard.Count > 0); err != nil {
+		return err
+	}
+	if err := c.Load.CheckInterleave(c.Interleave, c.Duration); err != nil {
 		return err
 	}
 	paths := map[string]bool{}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/load"
 )
 
 const (
@@ -79,6 +80,7 @@ func (c *Config) gridOptions() cli.Group {
 			Help: "offer this many units a second, however fast they finish (default: one after another)"},
 		{Long: "repeat", Arg: "NUM|auto", Set: c.Auto.SetRepeat(&c.Repeat),
 			Help: "measure each point this many times, or until there is a verdict, and report the median (default: 1)"},
+		load.InterleaveOption(&c.Interleave),
 		{Long: "vary", Arg: "ENGINE.KEY=LIST", Set: c.addVariation,
 			Help: "measure an engine with each value of one of its options (repeatable)"},
 		{Long: "background", Arg: "WORKLOAD:THREADS[@RATE]", Set: cli.Parsed(&c.Background, parseBackground),

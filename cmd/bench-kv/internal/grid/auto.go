@@ -26,9 +26,9 @@ func (p *Plan) addReferee() (err error) {
 	for _, configuration := range p.layout.Configurations {
 		stores[configuration.Values.store] = true
 	}
-	if c.Auto.Enabled && c.SeedOnce && len(stores) > 1 {
+	if c.Auto.Enabled && c.SeedOnce && c.Interleave == 0 && len(stores) > 1 {
 		return errors.New("--repeat auto needs all configurations to take turns, and --seed-once measures one store after another; " +
-			"drop it, or load once with --keep and measure with --from")
+			"drop it, add --interleave, or load once with --keep and measure with --from")
 	}
 	p.Referee, err = autorepeat.New(c.Auto, p.layout, p.incidentalLabels()...)
 	if p.Referee != nil {

@@ -78,7 +78,10 @@ func (p *phase) sampleSize(run *load.Run, figures result.Figures) {
 func (p *phase) keepMeasurement(run *load.Run, r *load.Result, usage workload.Usage, figures result.Figures) {
 	m := newMeasurement(p.task.Configuration, r, usage)
 	maps.Copy(m.Total(), figures)
-	if succeeded := r.Total.OK(); succeeded > 0 {
+	r.Details.PutOffWork = p.putsOffWork(usage.Written)
+	m.Details.PutOffWork = r.Details.PutOffWork
+	// Between turns, the process also works for the other stores.
+	if succeeded := r.Total.OK(); succeeded > 0 && !p.takesTurns() {
 		r.Details.Cost = map[string]float64{figure.CPUPerTxn: 1000 * r.CPU.Seconds() / float64(succeeded)}
 		maps.Copy(m.Total(), r.Details.Cost)
 	}

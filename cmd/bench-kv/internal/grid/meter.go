@@ -21,10 +21,11 @@ type traffic struct {
 
 func self() *process.Process { return &process.Process{Pid: int32(os.Getpid())} }
 
-// engineTraffic leaves out what went to the outputs.
+// engineTraffic leaves out what went to the outputs. It is not known while
+// several stores are open.
 func (r *Runner) engineTraffic() traffic {
 	counters, err := self().IOCounters()
-	if err != nil || runtime.GOOS != "linux" || r.Dir == nil || !r.Dir.OnDisk() {
+	if err != nil || runtime.GOOS != "linux" || r.Dir == nil || !r.Dir.OnDisk() || r.interleaver != nil {
 		return traffic{}
 	}
 	t := traffic{

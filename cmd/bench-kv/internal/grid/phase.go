@@ -34,6 +34,7 @@ const (
 type phase struct {
 	*Runner
 	task    task
+	store   *store // The Runner's may be another by the time that the phase ends.
 	kind    stream.Phase
 	spec    load.Spec
 	threads []*workload.Thread // this shard's
@@ -50,11 +51,9 @@ type phase struct {
 
 // runPhase returns an error unless the phase was completed.
 func (r *Runner) runPhase(t task, kind stream.Phase, threads int) (*load.Result, error) {
-	p := &phase{Runner: r, task: t, kind: kind, total: threads}
-	if err := await(r.Producer.Context(), p.prepare); r.Producer.Context().Err() != nil {
-		return nil, errStopped
-	} else if err != nil {
-		return nil, p.wrapError(err)
+	p, err := r.newPhase(t, kind, threads)
+	if err != nil {
+		return nil, err
 	}
 	if kind != stream.PhaseLoad { // what happens until an agreed start is no part of the run
 		const lead = 50 * time.Millisecond
@@ -66,13 +65,29 @@ func (r *Runner) runPhase(t task, kind stream.Phase, threads int) (*load.Result,
 	}
 	p.background.start(r.Producer, p.allThreads())
 	result := r.Producer.Run(p.spec, p.work)
-	if kind != stream.PhaseLoad {
-		r.store.passes++
+	return result, p.conclude(result)
+}
+
+// newPhase returns a phase on the current store, with its threads ready.
+func (r *Runner) newPhase(t task, kind stream.Phase, threads int) (*phase, error) {
+	p := &phase{Runner: r, task: t, store: r.store, kind: kind, total: threads}
+	if err := await(r.Producer.Context(), p.prepare); r.Producer.Context().Err() != nil {
+		return nil, errStopped
+	} else if err != nil {
+		return nil, p.wrapError(err)
 	}
-	if t.Trial == 0 { // a search overloads on purpose, and judges for itself
-		r.results.warn(t.Configuration, result.Warnings)
+	return p, nil
+}
+
+// conclude takes in the phase's result, and returns an error unless it was completed.
+func (p *phase) conclude(result *load.Result) error {
+	if p.kind != stream.PhaseLoad {
+		p.store.passes++
 	}
-	return result, p.verdict(result)
+	if p.task.Trial == 0 { // a search overloads on purpose, and judges for itself
+		p.results.warn(p.task.Configuration, result.Warnings)
+	}
+	return p.verdict(result)
 }
 
 func (p *phase) prepare() error {
@@ -105,7 +120,9 @@ func (p *phase) prepare() error {
 	if p.kind == stream.PhaseWarmup {
 		p.spec.Duration = c.Load.Warmup
 	}
-	p.addProbes()
+	if !p.takesTurns() { // Their counters would go on during the other turns.
+		p.addProbes()
+	}
 	if p.kind != stream.PhaseLoad && p.task.background != nil {
 		return p.prepareBackground()
 	}
@@ -215,17 +232,23 @@ func (p *phase) work(worker *load.Worker) error {
 
 // supervise aborts the run if the engine or the background fails, or a unit outlasts the grace.
 func (p *phase) supervise(healthy context.Context, run *load.Run) {
-	var overdue <-chan time.Time
-	if p.spec.Duration > 0 {
-		overdue = time.After(p.spec.Duration + grace - run.Now())
-	}
-	select {
-	case <-run.Context().Done():
-		return
-	case <-healthy.Done():
-	case <-p.background.failed():
-	case <-overdue:
-		p.overran.Store(true)
+	for failed := false; !failed; {
+		var overdue <-chan time.Time
+		if p.spec.Duration > 0 {
+			overdue = time.After(p.spec.Duration + grace - run.Now())
+		}
+		select {
+		case <-run.Context().Done():
+			return
+		case <-healthy.Done():
+			failed = true
+		case <-p.background.failed():
+			failed = true
+		case <-overdue:
+			// The clock of a run that takes turns falls behind the timer's.
+			failed = run.Now() >= p.spec.Duration+grace
+			p.overran.Store(failed)
+		}
 	}
 	run.Abort()
 	run.Stop()

@@ -6,6 +6,7 @@
 package grid
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"strconv"
@@ -72,6 +73,7 @@ type task struct {
 	labels       map[string]string
 	repeat, seed int
 	warmUp       bool
+	position     string        // among all measurements, for people
 	moreFollow   bool          // it is not the last of the grid
 	minDuration  time.Duration // of a trial
 
@@ -107,9 +109,9 @@ func NewPlan(c *config.Config, setups map[string]engine.Setup, workloads []*work
 	if c.Load.Warmup > 0 {
 		layout.Warmup = plan.WarmEach
 	}
-	// Taking turns would keep several stores open, and one engine's compactions
-	// would slow down another's measurement.
-	if c.SeedOnce {
+	// Alternating would keep several stores open, and one engine's compactions
+	// would slow down another's measurement. Only --interleave accepts that.
+	if c.SeedOnce && c.Interleave == 0 {
 		layout.Group = func(t task) string { return fmt.Sprintf("%q", t.store) }
 	}
 	names := map[string]int{}
@@ -144,6 +146,9 @@ func NewPlan(c *config.Config, setups map[string]engine.Setup, workloads []*work
 			return nil, err
 		}
 	}
+	if c.Interleave > 0 && len(layout.Configurations) < 2 {
+		return nil, errors.New("--interleave needs configurations to take turns: give several workloads, or a list to --backend, --vary, --threads or --rate")
+	}
 	if c.Load.Shard.Count > 0 && layout.Size() > 1 {
 		return nil, fmt.Errorf("--shard needs a single measurement, since shards cannot wait for each other's loading; this grid has %d", layout.Size())
 	}
@@ -167,7 +172,7 @@ func (p *Plan) nextRound(results plan.Results) []task {
 		t.repeat = round.Number
 		t.seed = int(round.Seed)
 		t.warmUp = repeat.WarmUp
-		endsGroup := round.EndsGroup && i == len(round.Repeats)-1
+		endsGroup := round.EndsGroup && (i == len(round.Repeats)-1 || p.config.Interleave > 0)
 		t.lastOnStore = p.config.Load.Objective == nil && (!p.config.SeedOnce || endsGroup)
 		tasks = append(tasks, t)
 	}

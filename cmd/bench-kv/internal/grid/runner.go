@@ -34,6 +34,10 @@ type Runner struct {
 	results Results
 	store   *store // the one that is open, or nil
 	kept    map[storeKey]datadir.Kept
+
+	// These are nil without --interleave.
+	interleaver *load.Interleaver
+	setAside    map[Configuration]*store // open, beside the one that is being worked on
 }
 
 // Results are what a grid has measured, even if it ended early.
@@ -72,15 +76,22 @@ var errStopped = errors.New("stopped")
 func (r *Runner) Run() (*Results, error) {
 	r.describeMachine()
 	r.kept = map[storeKey]datadir.Kept{}
+	if turn := r.Plan.config.Interleave; turn > 0 {
+		r.interleaver = load.NewInterleaver(r.Producer, turn)
+		r.setAside = map[Configuration]*store{}
+	}
 	err := r.checkKeptStores()
 	if err == nil {
 		err = r.runRounds()
 	}
 	r.Progress.clear()
+	if r.interleaver != nil && r.interleaver.Remark() != "" {
+		r.Progress.say(r.interleaver.Remark())
+	}
 	if errors.Is(err, errStopped) {
 		return &r.results, nil // closing a store can take long, and its folder goes anyway
 	}
-	return &r.results, errors.Join(err, r.closeStore())
+	return &r.results, errors.Join(err, r.closeStores())
 }
 
 // runRounds asks the plan for one round after another.
@@ -92,26 +103,45 @@ func (r *Runner) runRounds() error {
 	var results plan.Results
 	begun := 0
 	for tasks := r.Plan.nextRound(results); tasks != nil; tasks = r.Plan.nextRound(results) {
-		var runs []*result.Run
-		for _, t := range tasks {
+		for i := range tasks {
 			begun++
-			r.Progress.begin(r.Plan.position(begun))
-			t.moreFollow = begun < r.Plan.layout.Size()
-			if r.Plan.config.Load.Objective != nil {
-				if err := r.search(t); err != nil {
-					return err
-				}
-				continue
-			}
-			measured, err := r.measure(t)
-			if err != nil {
-				return err
-			}
+			tasks[i].position = r.Plan.position(begun)
+			tasks[i].moreFollow = begun < r.Plan.layout.Size()
+		}
+		round, err := r.runRound(tasks)
+		if err != nil {
+			return err
+		}
+		var runs []*result.Run
+		for _, measured := range round {
 			runs = append(runs, result.NewRun(measured.Header, measured.Outcome, &measured.Total, measured.Elapsed))
 		}
 		results = append(results, runs)
 	}
 	return nil
+}
+
+// runRound makes a round's measurements, or else its searches, which return none.
+func (r *Runner) runRound(tasks []task) ([]*load.Result, error) {
+	if r.interleaver != nil {
+		return r.interleave(tasks)
+	}
+	var round []*load.Result
+	for _, t := range tasks {
+		r.Progress.begin(t.position)
+		if r.Plan.config.Load.Objective != nil {
+			if err := r.search(t); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		measured, err := r.measure(t)
+		if err != nil {
+			return nil, err
+		}
+		round = append(round, measured)
+	}
+	return round, nil
 }
 
 func (r *Runner) describeMachine() {
@@ -130,15 +160,23 @@ func (r *Runner) setup(t task) engine.Setup { return r.Setups[t.store.backend] }
 
 // measure gets a store, warms it up, and makes one measurement.
 func (r *Runner) measure(t task) (*load.Result, error) {
-	if r.Producer.Context().Err() != nil {
-		return nil, errStopped
-	} else if err := r.supplyStore(&t); err != nil {
+	if err := r.readyStore(&t); err != nil {
 		return nil, err
 	}
 	defer func() { r.store.uses[t.seed]++ }()
+	return r.runPhase(t, stream.PhaseRun, t.Threads)
+}
+
+// readyStore does all that comes before a measurement.
+func (r *Runner) readyStore(t *task) error {
+	if r.Producer.Context().Err() != nil {
+		return errStopped
+	} else if err := r.supplyStore(t); err != nil {
+		return err
+	}
 	if t.warmUp {
-		if _, err := r.runPhase(t, stream.PhaseWarmup, t.Threads); err != nil {
-			return nil, err
+		if _, err := r.runPhase(*t, stream.PhaseWarmup, t.Threads); err != nil {
+			return err
 		}
 		t.beganInDebt = t.beganInDebt && engine.Busy(r.store.Store)
 	}
@@ -146,10 +184,10 @@ func (r *Runner) measure(t task) (*load.Result, error) {
 	// overwrites pages, and would seem to write nothing while they are still dirty.
 	if r.store.folder != "" && r.store.setup.MemtableSize == 0 {
 		if err := r.store.await(r.Producer.Context(), func() error { return datadir.Sync(r.store.folder) }); err != nil {
-			return nil, r.unable("sync", t, err)
+			return r.unable("sync", *t, err)
 		}
 	}
-	return r.runPhase(t, stream.PhaseRun, t.Threads)
+	return nil
 }
 
 // search finds the highest rate at which a configuration meets the objective.

@@ -112,6 +112,9 @@ func (a *account) settle() error {
 
 // addSustainedRate charges the run for the time that its store took to settle.
 func (a *account) addSustainedRate(settling time.Duration) {
+	if a.takesTurns() {
+		return // The store has also had the other turns for that.
+	}
 	a.figures[figure.SustainedTPS] = float64(a.result.Total.OK()) / (a.result.Elapsed + settling).Seconds()
 }
 

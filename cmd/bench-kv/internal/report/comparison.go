@@ -50,10 +50,18 @@ func (c *console) comparison(summaries []*summary) {
 // rankedBy returns the figure by which a group is ranked, or "" if it is not. At
 // a set rate, every engine that keeps up has the same throughput.
 func rankedBy(group []*summary) string {
-	if len(group) < 2 || group[0].Rate > 0 || didUnlikeWork(group) {
+	if len(group) < 2 || group[0].Rate > 0 || didUnlikeWork(group) || putOffWork(group) {
 		return ""
 	}
 	return result.ThroughputFigure(configurationsOf(group)...)
+}
+
+// putOffWork reports whether an engine of the group wrote in short turns, and so
+// could compact in the others' time.
+func putOffWork(group []*summary) bool {
+	return slices.ContainsFunc(group, func(s *summary) bool {
+		return slices.ContainsFunc(s.repeats.Runs, func(run *result.Run) bool { return run.Details.PutOffWork })
+	})
 }
 
 // didUnlikeWork reports whether the readers would refuse a verdict on the group,
@@ -93,6 +101,9 @@ func rankingHeadline(groups [][]*summary) string {
 	}
 	if anyUnlike {
 		headline = cmp.Or(headline, "Compared") + "; engines whose hit rates differ did unlike work, and are not ranked"
+	}
+	if slices.ContainsFunc(groups, putOffWork) {
+		headline = cmp.Or(headline, "Compared") + "; engines that wrote in short turns could compact in the others' time, and are not ranked"
 	}
 	if residence := result.DescribeResidence(configurationsOf(compared)...); residence != "" {
 		headline = cmp.Or(headline, "Compared at a set rate") + "; " + residence

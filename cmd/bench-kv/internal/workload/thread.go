@@ -176,6 +176,17 @@ func (t *Thread) Run(worker *load.Worker, budget Budget) error {
 func (t *Thread) awaiter(worker *load.Worker, budget Budget) func(*load.Transaction) bool {
 	arrivals := t.random(forArrivals)
 	pacer := worker.Pacer(arrivals.Float)
+	if pacer == nil && worker.Interleaved() {
+		return func(unit *load.Transaction) bool {
+			for unit.End >= worker.TurnEnd() && !worker.Over(unit.End) {
+				worker.PassTurn(unit.End)
+				unit.End = worker.Now()
+			}
+			unit.Due = unit.End
+			unit.Start = unit.End
+			return !worker.Over(unit.Start)
+		}
+	}
 	if pacer == nil {
 		// One reading of the clock ends a unit and starts the next, which so includes
 		// the recording between them. Verbs have readings of their own.
@@ -191,6 +202,7 @@ func (t *Thread) awaiter(worker *load.Worker, budget Budget) func(*load.Transact
 			wake = min(wake, budget.Until)
 		}
 		awake := worker.SleepUntil(wake)
+		unit.Due = worker.Postpone(unit.Due)
 		unit.Start = worker.Now()
 		return awake && !worker.Over(unit.Start)
 	}
