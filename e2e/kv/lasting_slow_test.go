@@ -16,7 +16,7 @@ import (
 // confirming trial. It needs a machine that is otherwise idle.
 func TestAConfirmedRateLasts(t *testing.T) {
 	const objective = "p99<50ms"
-	const options = "--memtable-size 4M --cache-size 16M --items auto --stream window --backend"
+	const options = "--memtable-size 2M --cache-size 8M --items auto --stream window --backend"
 	overwrites := script(t, "put(i)", "put(math.random(ctx.items))")
 	answer := regexp.MustCompile(`"rate":([\d.]+).*"steady_secs":([\d.]+)`)
 	for _, engine := range []string{"pebble2", "rocksdb"} {
@@ -25,7 +25,7 @@ func TestAConfirmedRateLasts(t *testing.T) {
 				t.Skip("this needs ENGINES=rocksdb")
 			}
 			dir := onDisk(t)
-			search := benchKV(t, options, engine, "--data-dir", dir, "--secs=2", "--find-rate", objective, overwrites).Timeout(15 * time.Minute).MustRun()
+			search := benchKV(t, options, engine, "--data-dir", dir, "--secs=1", "--find-rate", objective, overwrites).Timeout(15 * time.Minute).MustRun()
 			t.Log(search.Stderr)
 			found := answer.FindStringSubmatch(search.Stdout)
 			if found == nil {
