@@ -1,7 +1,5 @@
 package expr
 
-import "strings"
-
 // IsDigit reports whether c is a decimal digit.
 func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
 
@@ -18,13 +16,23 @@ func Span[T string | []byte](text T, start int, class func(byte) bool) int {
 
 // Lower folds ASCII letters only, so that no other letter can spell a keyword.
 func Lower(word string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
+	first := 0
+	for first < len(word) && !isUpper(word[first]) {
+		first++
+	}
+	if first == len(word) {
+		return word
+	}
+	folded := []byte(word)
+	for i := first; i < len(folded); i++ {
+		if isUpper(folded[i]) {
+			folded[i] += 'a' - 'A'
 		}
-		return r
-	}, word)
+	}
+	return string(folded)
 }
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 
 // IntegerPrefix finds the leading "spaces, sign, digits" of a text, any of which
 // may be missing. The sign is at start, and the digits run from digits to end.

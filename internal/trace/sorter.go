@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"bytes"
 	"cmp"
 	"container/heap"
 	"context"
@@ -31,12 +30,21 @@ type sortKey struct {
 }
 
 func (k sortKey) compare(other sortKey) int {
-	return cmp.Or(cmp.Compare(k.Start, other.Start), cmp.Compare(k.Position, other.Position), cmp.Compare(k.Arrival, other.Arrival))
+	switch {
+	case k.Start != other.Start:
+		return cmp.Compare(k.Start, other.Start)
+	case k.Position != other.Position:
+		return cmp.Compare(k.Position, other.Position)
+	}
+	return cmp.Compare(k.Arrival, other.Arrival)
 }
 
+// A keyedLine says where a line is in the sorter's text. It holds no pointer, so
+// the garbage collector has nothing to look through.
 type keyedLine struct {
-	key  sortKey
-	text []byte
+	key   sortKey
+	start int
+	end   int
 }
 
 // A sorter sorts more lines than fit into memory. It writes sorted batches to a
@@ -45,21 +53,24 @@ type sorter struct {
 	folder   string
 	maxBytes int
 
-	unsorted      []keyedLine
-	unsortedBytes int
-	scratch       *os.File
-	batchEnds     []int64
+	unsorted  []keyedLine
+	text      []byte // of the unsorted lines
+	scratch   *os.File
+	batchEnds []int64
 }
 
 func (s *sorter) add(key sortKey, text []byte) error {
-	s.unsorted = append(s.unsorted, keyedLine{key: key, text: bytes.Clone(text)})
-	s.unsortedBytes += len(text)
-	if s.unsortedBytes < s.maxBytes {
-		return nil
+	if len(s.text)+len(text) > s.maxBytes && len(s.unsorted) > 0 {
+		if err := s.spill(); err != nil {
+			return fmt.Errorf("cannot keep the trace in a scratch file: %w", err)
+		}
 	}
-	if err := s.spill(); err != nil {
-		return fmt.Errorf("cannot keep the trace in a scratch file: %w", err)
+	if s.text == nil {
+		s.text = make([]byte, 0, s.maxBytes)
 	}
+	start := len(s.text)
+	s.text = append(s.text, text...)
+	s.unsorted = append(s.unsorted, keyedLine{key: key, start: start, end: len(s.text)})
 	return nil
 }
 
@@ -88,8 +99,8 @@ func (s *sorter) spill() error {
 		record = binary.AppendVarint(record, line.key.Position)
 		record = binary.AppendVarint(record, line.key.Arrival)
 		record = binary.AppendVarint(record, line.key.Part)
-		record = binary.AppendVarint(record, int64(len(line.text)))
-		record = append(record, line.text...)
+		record = binary.AppendVarint(record, int64(line.end-line.start))
+		record = append(record, s.text[line.start:line.end]...)
 		if _, err := out.Write(record); err != nil {
 			return err
 		}
@@ -99,8 +110,11 @@ func (s *sorter) spill() error {
 	}
 	end, err := s.scratch.Seek(0, io.SeekCurrent)
 	s.batchEnds = append(s.batchEnds, end)
-	s.unsorted = nil
-	s.unsortedBytes = 0
+	s.unsorted = s.unsorted[:0]
+	s.text = s.text[:0]
+	if cap(s.text) > s.maxBytes { // One huge line has made it grow.
+		s.text = nil
+	}
 	return err
 }
 
@@ -114,7 +128,7 @@ func (s *sorter) writeTo(ctx context.Context, write func(sortKey, []byte) error)
 	}
 	s.sort()
 	for _, line := range s.unsorted {
-		if err := write(line.key, line.text); err != nil {
+		if err := write(line.key, s.text[line.start:line.end]); err != nil {
 			return err
 		}
 	}

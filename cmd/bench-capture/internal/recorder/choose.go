@@ -30,7 +30,7 @@ func (r *Recorder) record(s *sessionState, t *transaction) {
 			t.leaveOut(reasons[i])
 		}
 	}
-	var kept []*session.Query
+	kept := make([]*session.Query, 0, len(t.queries))
 	for i, q := range t.queries {
 		s.account.logged++
 		switch {

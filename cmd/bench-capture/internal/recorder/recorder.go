@@ -29,6 +29,7 @@ type Recorder struct {
 	sessions map[*session.Session]*sessionState
 	shapes   shapeTable
 	accounts map[string]*account // by database
+	events   [32]trace.Event     // see spareEvents
 
 	// base is the time from which the events count: that of the first one written.
 	base       pglog.Time

@@ -38,7 +38,7 @@ func newShapeTable() shapeTable {
 
 // find returns the number of a transaction's shape.
 func (table *shapeTable) find(queries []*session.Query, isBlock, isAborted bool) int {
-	var all []*statement.Statement
+	all := make([]*statement.Statement, 0, len(queries))
 	for _, q := range queries {
 		if !q.Failed || isAborted { // A script lacks the failures that a savepoint undid.
 			all = append(all, q.Statements...)

@@ -41,7 +41,7 @@ func (r *Recorder) writeTransaction(s *sessionState, queries []*session.Query, s
 	if s.id == 0 {
 		r.writeOpen(s, queries[0])
 	}
-	events := make([]trace.Event, len(queries))
+	events := r.spareEvents(len(queries))
 	for i, q := range queries {
 		// Logged times are rounded, so a query can seem to begin before the last has ended.
 		start := max(r.offset(q.Start, q.Number), s.end)
@@ -59,6 +59,15 @@ func (r *Recorder) writeTransaction(s *sessionState, queries []*session.Query, s
 	for i := range events {
 		r.add(&events[i])
 	}
+	clear(events) // They would keep their queries in memory.
+}
+
+// spareEvents returns room for the events of one transaction. Short ones share it.
+func (r *Recorder) spareEvents(count int) []trace.Event {
+	if count > len(r.events) {
+		return make([]trace.Event, count)
+	}
+	return r.events[:count]
 }
 
 func queryEvent(q *session.Query) trace.Event {
@@ -79,7 +88,11 @@ func queryEvent(q *session.Query) trace.Event {
 		event.Values = append(event.Values, text)
 	}
 	for _, s := range q.Statements {
-		event.Accesses = append(event.Accesses, s.Accesses...)
+		if event.Accesses == nil {
+			event.Accesses = slices.Clip(s.Accesses)
+		} else {
+			event.Accesses = append(event.Accesses, s.Accesses...)
+		}
 		event.Opaque = event.Opaque || s.Opaque
 		for number, oid := range s.Types {
 			if event.Types == nil {

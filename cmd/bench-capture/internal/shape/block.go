@@ -20,6 +20,9 @@ type block []*statement.Statement
 
 // fold finds the loops of a transaction. It returns its blocks, and how often each ran.
 func fold(all []*statement.Statement) (blocks []block, turns []int) {
+	const usualBlocks = 8
+	blocks = make([]block, 0, min(len(all), usualBlocks))
+	turns = make([]int, 0, cap(blocks))
 	for len(all) > 0 {
 		body, best := 1, 1
 		for length := 1; length <= min(longestBody, len(all)/2); length++ {
@@ -41,7 +44,14 @@ func sameKeys(a, b block) bool {
 }
 
 func keyOf(blocks []block) string {
+	size := len(blocks)
+	for _, b := range blocks {
+		for _, s := range b {
+			size += len(s.Key) + 1
+		}
+	}
 	var key strings.Builder
+	key.Grow(size)
 	for _, b := range blocks {
 		for _, s := range b {
 			key.WriteString(s.Key)

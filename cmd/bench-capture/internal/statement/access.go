@@ -27,11 +27,11 @@ func (q sql) accesses() []trace.Access {
 			f.findInCall(i)
 		}
 	}
-	var accesses []trace.Access
+	accesses := slices.Grow([]trace.Access(nil), len(f.found))
 	for i := range f.found {
 		m := &f.found[i]
 		if i < mostWithKeys {
-			q.findKeys(m, f.isOnlyTable(m))
+			q.findKeys(m, m.Mode != trace.Insert && f.isOnlyTable(m))
 		}
 		if f.locksRows && m.Mode == trace.Read {
 			m.Mode = trace.Lock

@@ -50,7 +50,7 @@ func (e *extractor) isSyntax(i int) bool {
 	q, t := e.q, &e.q[i]
 	before := q.at(i - 1)
 	switch {
-	case e.grouped[e.signature(i)] && t.clause != "limit" && (t.clause != "where" || before.text != "="):
+	case e.isGrouped(i) && t.clause != "limit" && (t.clause != "where" || before.text != "="):
 		return true
 	case t.bound:
 		return false
@@ -97,7 +97,7 @@ func (e *extractor) takeTypedLiteral(i int) int {
 	}
 	t := q.at(end)
 	if t.kind != constant || t.bound || t.value.isNumber() || q[i].opensExpression() || !q.at(i-1).opensExpression() || q.is(i-1, " . :: ") ||
-		q.is(i, " path uescape ") || e.grouped[e.signature(end)] {
+		q.is(i, " path uescape ") || e.isGrouped(end) {
 		return i
 	}
 	value, after := t.value, end+1

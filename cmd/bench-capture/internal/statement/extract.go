@@ -1,6 +1,8 @@
 package statement
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,9 +13,12 @@ import (
 // An extractor cuts a statement's values out.
 type extractor struct {
 	*Statement
-	q         sql
-	text, key strings.Builder
-	grouped   map[string]bool // the signatures of the constants that a statement groups by
+	q sql
+	// text has all the pieces of Text. The one that is being written starts at pieceStart.
+	text       strings.Builder
+	pieceStart int
+	key        strings.Builder
+	grouped    map[string]bool // the signatures of the constants that a statement groups by
 }
 
 // extract sets the statement's Key, Text, Slots and Values. Its planner hints
@@ -21,6 +26,7 @@ type extractor struct {
 func (s *Statement) extract(q sql, hints string) {
 	e := extractor{Statement: s, q: q}
 	q[0].space = strings.TrimLeftFunc(q[0].space, unicode.IsSpace)
+	e.reserve()
 	if s.Kind == Setting || q.is(0, " set show lock ") { // which take no parameters
 		e.copy(0, len(q))
 	} else {
@@ -29,7 +35,7 @@ func (s *Statement) extract(q sql, hints string) {
 			i = e.take(i)
 		}
 	}
-	s.Text = append(s.Text, e.text.String())
+	e.endPiece()
 	s.Key = e.key.String()
 	if hints == "" || s.Subject == "" {
 		return // Only a query has a plan.
@@ -39,6 +45,37 @@ func (s *Statement) extract(q sql, hints string) {
 	if strings.Count(strings.Join(s.Text, ""), "/*+") < strings.Count(hints, "/*+") {
 		s.Text[len(s.Text)-1] += " " + strings.TrimSpace(hints)
 	}
+}
+
+// reserve makes room for what a short statement needs, so that it is allocated
+// once. A long one may need far less than its length, since a list is one slot.
+func (e *extractor) reserve() {
+	const (
+		mostBytes = 256
+		mostSlots = 4
+	)
+	size := 0
+	slots := 0
+	for i := range e.q {
+		t := &e.q[i]
+		size += len(t.text) + len(" ")
+		if t.kind == constant {
+			size += len("\x000 ")
+			slots++
+		}
+	}
+	e.text.Grow(min(size, mostBytes))
+	e.key.Grow(min(size, mostBytes))
+	slots = min(slots, mostSlots)
+	e.Text = slices.Grow(e.Text, slots+1)
+	e.Slots = slices.Grow(e.Slots, slots)
+	e.Values = slices.Grow(e.Values, slots)
+}
+
+// endPiece adds to Text what has been written since the last slot.
+func (e *extractor) endPiece() {
+	e.Text = append(e.Text, e.text.String()[e.pieceStart:])
+	e.pieceStart = e.text.Len()
 }
 
 // locate finds each token's clause and bracket.
@@ -73,6 +110,9 @@ func (e *extractor) locate() {
 func (e *extractor) signature(i int) string {
 	return e.q.at(i-1).lower + " " + string(e.q[i].value)
 }
+
+// isGrouped reports whether the statement groups by a constant like the one at i.
+func (e *extractor) isGrouped(i int) bool { return e.grouped != nil && e.grouped[e.signature(i)] }
 
 // take deals with the token at i, and any that belong to it, and returns the next.
 func (e *extractor) take(i int) int {
@@ -129,9 +169,11 @@ func (e *extractor) copy(from, to int) {
 
 // space keeps the layout. Behind a colon there must be some, or it would start a variable.
 func (e *extractor) space(i int) {
-	t, before := &e.q[i], e.q.at(i-1)
-	if e.text.WriteString(strings.ReplaceAll(t.space, "\r", "")); strings.Trim(t.space, "\r") == "" && (before.text == ":" || t.space != "") {
+	switch space := e.q[i].space; {
+	case space == " ", space == "" && e.q.at(i-1).text == ":":
 		e.text.WriteByte(' ')
+	case space != "":
+		e.text.WriteString(cmp.Or(strings.ReplaceAll(space, "\r", ""), " "))
 	}
 }
 
@@ -145,8 +187,9 @@ func (e *extractor) slot(from, to int, slot Slot, value Value) int {
 		slot.place = e.q[from].place
 	}
 	slot.afterOperator = e.q[from].space == "" && e.q.at(from-1).kind == operator
-	e.Text, e.Slots, e.Values = append(e.Text, e.text.String()), append(e.Slots, slot), append(e.Values, value)
-	e.text.Reset()
+	e.endPiece()
+	e.Slots = append(e.Slots, slot)
+	e.Values = append(e.Values, value)
 	if e.q.at(to).isName() && e.q[to].space == "" {
 		e.text.WriteByte(' ')
 	}

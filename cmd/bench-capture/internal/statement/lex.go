@@ -77,16 +77,15 @@ func (l *lexer) statement() ([]token, Reason) {
 		case ")", "]":
 			depth--
 		}
-		if depth < 0 || t.text == ";" || t.text == `\` || t.text == "$" || strings.Contains(string(t.value)+t.text, "\x00") {
+		if depth < 0 || t.text == ";" || t.text == `\` || t.text == "$" || t.holdsZeroByte() {
 			l.fault = Unreadable
 			depth = max(depth, 0)
 		}
 		t.space = space
-		t.lower = t.text
-		if t.kind == word {
-			t.lower = expr.Lower(t.text)
+		if t.kind != word {
+			t.lower = t.text
 		}
-		l.add(t)
+		l.add(&t)
 	}
 	if depth != 0 {
 		l.fault = Unreadable
@@ -141,7 +140,7 @@ func (l *lexer) hintIn(comment string) string {
 }
 
 // add joins a number to its sign, and a string to the one that it continues.
-func (l *lexer) add(t token) {
+func (l *lexer) add(t *token) {
 	n := len(l.tokens)
 	switch {
 	case t.kind != constant || t.bound || n == 0:
@@ -153,7 +152,7 @@ func (l *lexer) add(t token) {
 		l.tokens[n-1].value += Value(t.value.String())
 		return
 	}
-	l.tokens = append(l.tokens, t)
+	l.tokens = append(l.tokens, *t)
 }
 
 func (l *lexer) token(kind script.TokenKind, length int) (token, int) {
@@ -193,7 +192,8 @@ func (l *lexer) token(kind script.TokenKind, length int) (token, int) {
 
 func (l *lexer) word(text string) (token, int) {
 	after := l.rest[len(text):]
-	switch lower := expr.Lower(text); {
+	lower := expr.Lower(text)
+	switch {
 	case (lower == "b" || lower == "x") && strings.HasPrefix(after, "'"):
 		bits, length := Unquote(after)
 		if length == 0 || strings.Trim(expr.Lower(bits), "0123456789abcdef") != "" {
@@ -203,7 +203,7 @@ func (l *lexer) word(text string) (token, int) {
 	case lower == "u" && (strings.HasPrefix(after, "&'") || strings.HasPrefix(after, `&"`)):
 		l.fault = Unreadable
 	}
-	return token{kind: word, text: text}, len(text)
+	return token{kind: word, text: text, lower: lower}, len(text)
 }
 
 func (l *lexer) quoted(text string) (token, int) {
@@ -266,7 +266,25 @@ func operatorLength(text string) int {
 
 // oneOf reports whether a word is in a list that has a blank around each.
 func oneOf(word, list string) bool {
-	for at := 0; word != ""; at++ {
+	// Most lists are so short that a plain loop ends before a search has begun.
+	const shortList = 48
+	if word == "" {
+		return false
+	}
+	if len(list) > shortList {
+		return oneOfMany(word, list)
+	}
+	for start := 1; start+len(word) < len(list); start++ {
+		end := start + len(word)
+		if list[start] == word[0] && list[start-1] == ' ' && list[end] == ' ' && list[start:end] == word {
+			return true
+		}
+	}
+	return false
+}
+
+func oneOfMany(word, list string) bool {
+	for at := 0; ; at++ {
 		i := strings.Index(list[at:], word)
 		if i < 0 {
 			return false
@@ -275,7 +293,6 @@ func oneOf(word, list string) bool {
 			return true
 		}
 	}
-	return false
 }
 
 // opensExpression reports whether a value can follow the token. Behind any
@@ -298,6 +315,13 @@ func (t *token) unquoted() string {
 		return strings.ReplaceAll(t.text[1:len(t.text)-1], `""`, `"`)
 	}
 	return t.lower
+}
+
+func (t *token) holdsZeroByte() bool {
+	if t.kind == constant {
+		return strings.IndexByte(string(t.value), 0) >= 0
+	}
+	return strings.IndexByte(t.text, 0) >= 0
 }
 
 func (t *token) isName() bool { return t.kind == word || t.kind == name }

@@ -12,7 +12,7 @@ func (e *extractor) item(i int) (value Value, cast string, end int) {
 	q, t := e.q, e.q.at(i)
 	if value, end = t.value, i+1; q.is(i, " null true false ") {
 		value = t.keywordValue()
-	} else if t.kind != constant || e.grouped[e.signature(i)] {
+	} else if t.kind != constant || e.isGrouped(i) {
 		return "", "", i
 	}
 	for q.is(end, " :: ") && q.at(end+1).isName() {
@@ -125,8 +125,8 @@ func (e *extractor) readRows(i int, rows *rows) (values []Value, end int) {
 		if end++; q.at(end).text != "(" {
 			return nil, i
 		}
-		var row []column
-		for open := end; row == nil || q[end].text == ","; {
+		row := make([]column, 0, max(len(rows.names), len(rows.columns)))
+		for open := end; len(row) == 0 || q[end].text == ","; {
 			value, cast, next := e.item(end + 1)
 			c := column{cast: cast, boolean: q.is(end+1, " true false ")}
 			if value != "" {
@@ -163,7 +163,11 @@ func (e *extractor) insertTarget(i int) *rows {
 		at += 2
 	}
 	for q.is(at, " ( , ") && q.at(at+1).isName() {
-		r.names, at = append(r.names, q[at+1]), at+2
+		if r.names == nil {
+			r.names = make([]token, 0, q[at].length/2) // Each name has a comma or a bracket before it.
+		}
+		r.names = append(r.names, q[at+1])
+		at += 2
 	}
 	if r.names != nil {
 		at++

@@ -182,7 +182,7 @@ func (q sql) command() string {
 	case q.is(0, " create alter drop ") && q.is(1, objects):
 		return strings.ToUpper(q[0].lower + " " + q[1].lower)
 	case q.is(0, replayableVerbs), q.is(0, " import reassign load checkpoint "):
-		return strings.ToUpper(q[0].lower)
+		return strings.ToUpper(q[0].text)
 	}
 	return UnknownCommand
 }

@@ -95,8 +95,30 @@ type Statement struct {
 // lexers are used again for their tokens' memory, which would be most of the garbage.
 var lexers = sync.Pool{New: func() any { return new(lexer) }}
 
-// Split returns the statements of a query.
+// blockBounds has the statements of the queries with which clients usually begin
+// and end their transactions. Those make up much of a log, and are taken apart once.
+var blockBounds = splitBlockBounds()
+
+func splitBlockBounds() map[string][]*Statement {
+	bounds := map[string][]*Statement{}
+	for _, command := range []string{"BEGIN", "COMMIT", "END", "ROLLBACK", "begin", "commit", "end", "rollback"} {
+		for _, query := range []string{command, command + ";"} {
+			bounds[query] = split(query, nil, StandardStrings)
+		}
+	}
+	return bounds
+}
+
+// Split returns the statements of a query. Other queries may share them, so
+// callers copy one before they change it.
 func Split(query string, parameters []Value, syntax StringSyntax) []*Statement {
+	if len(query) <= len("ROLLBACK;") && blockBounds[query] != nil {
+		return blockBounds[query]
+	}
+	return split(query, parameters, syntax)
+}
+
+func split(query string, parameters []Value, syntax StringSyntax) []*Statement {
 	const mostReusedTokens = 1024
 	l := lexers.Get().(*lexer)
 	*l = lexer{rest: query, parameters: parameters, syntax: syntax, tokens: l.tokens}
@@ -196,5 +218,10 @@ func (q sql) is(i int, words string) bool { return i >= 0 && i < len(q) && oneOf
 
 // has reports whether the statement holds a keyword.
 func (q sql) has(keyword string) bool {
-	return slices.ContainsFunc(q, func(t token) bool { return t.lower == keyword })
+	for i := range q {
+		if q[i].lower == keyword {
+			return true
+		}
+	}
+	return false
 }

@@ -26,7 +26,12 @@ func (v Value) String() string { return string(v[1:]) }
 func (v Value) isNumber() bool { return v[0] == 'n' }
 
 func list(items []Value) Value {
+	size := len(items)
+	for _, item := range items {
+		size += len(item)
+	}
 	var b strings.Builder
+	b.Grow(size)
 	for i, item := range items {
 		if i > 0 {
 			b.WriteByte(0)
@@ -39,7 +44,8 @@ func list(items []Value) Value {
 func (v Value) length() int { return strings.Count(string(v), "\x00") + 1 }
 
 // Items returns the values of a list, or the only one.
-func (v Value) Items() (items []Value) {
+func (v Value) Items() []Value {
+	items := make([]Value, 0, v.length())
 	for item := range strings.SplitSeq(string(v), "\x00") {
 		items = append(items, Value(item))
 	}
