@@ -138,6 +138,13 @@ func TestAQueryThatTimesOutIsWorstAndTheRestGoOn(t *testing.T) {
 	benchAgg(t, stream, "--assert=geomean<1h").WantStatus(3).WantStderr("timed out")
 }
 
+func TestAQueryThatTheServerCancelsCannotDropOutOfTheGate(t *testing.T) {
+	t.Parallel()
+	folder := folderOf(t, map[string]string{"a.sql": "select 1", "b.sql": "select pg_sleep(:pause)"})
+	stream := benchRun(t, newDB(t, ""), "--each", folder, "--vary", ":pause=0,60", "--set", "statement_timeout=500ms").WantStatus(0).Stdout
+	benchAgg(t, stream, "--compare=pause", "--max-regression=geomean=5%").WantStatus(3).WantStderr("query b.sql failed with pause=60")
+}
+
 func TestTargetsAreComparedByQueryWithAnswersAndPlans(t *testing.T) {
 	t.Parallel()
 	const orders = "create table orders as select g id, g % 500 customer, 1 amount from generate_series(1, 5000) g;"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchpipe/benchpipe/internal/study"
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
@@ -130,4 +131,23 @@ func (c *Comparison) statementInTable(id stream.StatementID, text string) string
 		text = ""
 	}
 	return statementName(id, text)
+}
+
+// hasGeomeans reports whether a group is of a query set, whose geomean then
+// stands for it in place of throughput and percentiles.
+func hasGeomeans(g *study.Group) bool {
+	return !slices.ContainsFunc(g.Configurations, func(c *study.Configuration) bool { return !c.Summary.Median.Has(figure.Geomean) })
+}
+
+// describeQuerySet sums up a configuration that has a geomean.
+func describeQuerySet(c *study.Configuration) string {
+	value := c.Summary.Median.Format(figure.Geomean)
+	if slices.ContainsFunc(c.Counted(), (*result.Run).AnyQueryTimedOut) {
+		value = "over " + value
+	}
+	text := "The geometric mean of the queries' times is " + value
+	if c.Summary.Runs > 1 {
+		text += ", as the median of " + study.Plural(c.Summary.Runs, "run")
+	}
+	return text + "."
 }

@@ -75,6 +75,9 @@ func describeResult(c *study.Configuration) string {
 	if row[figure.OK] == 0 {
 		return "No " + noun + " succeeded."
 	}
+	if row.Has(figure.Geomean) {
+		return describeQuerySet(c)
+	}
 	text := row.Format(figure.TPS) + " " + noun + "s a second for " + tenths(row[figure.Secs])
 	if tail := Tail(run); row.Has(tail) {
 		text += ", with a " + tail + " latency of " + row.Format(tail)
@@ -92,6 +95,9 @@ func tenths(seconds float64) string {
 
 // describeThroughputs gives the range of a group that has no verdict, and names no winner.
 func describeThroughputs(g *study.Group) string {
+	if hasGeomeans(g) {
+		return describeRange(g, figure.Geomean, "The geometric means of the queries' times")
+	}
 	if ranksBySustained(g) && !g.UnitsDiffer() {
 		return describeRange(g, figure.SustainedTPS, "Sustained units per second")
 	}

@@ -59,6 +59,8 @@ func (b *builder) groupTiles(g *study.Group) []Tile {
 	switch {
 	case g.Searches != nil && len(b.Study.Runs) > 1:
 		return b.capacityTiles(g)
+	case hasGeomeans(g):
+		return []Tile{b.bestTile(g, figure.Geomean, study.Join(": ", g.Name, figure.Geomean))}
 	case isAlone && len(g.Configurations) == 1:
 		return configurationTiles(g.Configurations[0])
 	}

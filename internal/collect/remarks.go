@@ -16,7 +16,8 @@ func (c *collector) notes(total *Total, anyOutageShortened bool) []string {
 	s := total.Subject
 	first := s.Runs[0]
 	var notes []string
-	if thin := c.thinPercentiles(total); len(thin) > 0 {
+	// Nobody asks for the percentiles of a few unlike queries.
+	if thin := c.thinPercentiles(total); len(thin) > 0 && s.QuerySet == nil {
 		notes = append(notes, "too few samples for "+strings.Join(thin, ", "))
 	}
 	if note := result.ConnectingNote(&first.Run); note != "" {

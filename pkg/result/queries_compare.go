@@ -73,6 +73,7 @@ func newQuerySide(runs []*Run, name string) querySide {
 
 func (s querySide) calls() int64         { return s.finished + s.timedOut + s.failed }
 func (s querySide) alwaysTimedOut() bool { return s.timedOut > 0 && s.finished == 0 }
+func (s querySide) alwaysFailed() bool   { return s.failed > 0 && s.failed == s.calls() }
 
 // querySides returns what a query did on the old side, and on the new.
 func (c *Comparison) querySides(name string) (before, after querySide) {
@@ -337,20 +338,21 @@ func (c *Comparison) geomeanChange() Change {
 }
 
 // failingQueries returns a flaw for each query that never succeeded on a side.
-// Unlike a script of a mix, a query may have been tried only once.
+// Unlike a script of a mix, a query may have been tried only once. The server's
+// own statement_timeout counts too, since it leaves the query without a time.
 func (c *Comparison) failingQueries() []stream.Flaw {
 	if !c.IsOfQuerySet() {
 		return nil
 	}
 	var flaws []stream.Flaw
-	for _, side := range []*Configuration{c.New, c.Old} {
-		for _, tries := range workOf(side.Counted()).Tries {
-			isKnown := func(flaw stream.Flaw) bool { return flaw.Kind == FlawAlwaysFailed && flaw.Subject == tries.Name }
-			if tries.OK > 0 || !c.concerns(tries.Name) || slices.ContainsFunc(c.Flaws, isKnown) || slices.ContainsFunc(flaws, isKnown) {
-				continue
-			}
-			reason := fmt.Sprintf("query %s %s", Quote(tries.Name), c.describeTrouble(c.querySides(tries.Name)))
-			flaws = append(flaws, stream.Flaw{Kind: FlawAlwaysFailed, Subject: tries.Name, Reason: reason})
+	for _, name := range queryNames(slices.Concat(c.olds, c.news)...) {
+		isKnown := func(flaw stream.Flaw) bool { return flaw.Kind == FlawAlwaysFailed && flaw.Subject == name }
+		if !c.concerns(name) || slices.ContainsFunc(c.Flaws, isKnown) {
+			continue
+		}
+		if before, after := c.querySides(name); before.alwaysFailed() || after.alwaysFailed() {
+			reason := fmt.Sprintf("query %s %s", Quote(name), c.describeTrouble(before, after))
+			flaws = append(flaws, stream.Flaw{Kind: FlawAlwaysFailed, Subject: name, Reason: reason})
 		}
 	}
 	return flaws
