@@ -23,6 +23,7 @@ var unavailable = map[string]string{
 	"db1":     "it connects to a host of the reader's",
 	"srun":    "it needs Slurm; e2e/cluster has one",
 	"kubectl": "it needs Kubernetes; e2e/cluster has its control plane",
+	"hnsw":    "it needs pgvector; e2e/queries runs it under the tag slow",
 }
 
 // namesServer matches a way to reach a server that the test did not start.

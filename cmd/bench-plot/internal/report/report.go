@@ -28,6 +28,9 @@ type Report struct {
 	Overview []Section // each trend, and each group's only run or comparison
 	Details  []Section // each configuration of a group that has several runs
 	Setup    tables.SharedFacts
+
+	// isTradeoff means that two figures were asked for, to which verdicts add little.
+	isTradeoff bool
 }
 
 // A Section is a titled part of a report.
@@ -98,6 +101,7 @@ func New(input *digest.Set, options Options) (*Report, error) {
 		Faults:   slices.Concat(input.Violations(), input.Problems),
 		Setup:    tables.Shared(set.Runs),
 	}
+	r.isTradeoff = options.X != ""
 	p := planner{report: r, set: set, options: options}
 	p.addTrends()
 	if found.OfRuns {
@@ -149,7 +153,7 @@ func (r *Report) Captions() []string {
 			captions = append(captions, finding.String())
 		}
 	}
-	if len(captions) > mostCaptions {
+	if len(captions) > mostCaptions || len(captions) > 0 && r.isTradeoff {
 		return captions[:1]
 	}
 	return captions
