@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
 )
@@ -27,6 +28,13 @@ func TestAnExperimentInATerminalAndCtrlC(t *testing.T) {
 	// The terminal's own echo of Ctrl-C may push one line out of reach.
 	if left := regexp.MustCompile(`run \d+ of 100`).FindAllString(screen, -1); len(left) > 1 {
 		t.Errorf("progress lines were left behind:\n%s", screen)
+	}
+	for line := range strings.SplitSeq(output, "\r\n") {
+		pieces := strings.Split(line, "\x1b[K")
+		last := pieces[len(pieces)-1]
+		if utf8.RuneCountInString(last) > columns && !strings.Contains(last, "^C") {
+			t.Errorf("this line wraps: %s", last)
+		}
 	}
 	for _, want := range []string{"\n# labels ", "\n# verdict ", "\nbench-run: error: interrupted\n", "[exit 2 2]"} {
 		if !strings.Contains(screen, want) {

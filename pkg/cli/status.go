@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"slices"
@@ -26,9 +27,18 @@ func (e *Env) StatusWidth() int {
 	if !canErase(e.Stderr) {
 		return 0
 	}
-	width, _, err := term.GetSize(int(e.Stderr.(*os.File).Fd()))
-	if err != nil || width == 0 {
-		return 79 // A guess must not wrap on the narrowest usual terminal.
+	const guess = 79 // It must not wrap on the narrowest usual terminal.
+	return cmp.Or(TerminalWidth(e.Stderr), guess)
+}
+
+// TerminalWidth returns the columns of an output, or 0 unless it is a terminal that tells.
+func TerminalWidth(output io.Writer) int {
+	if !IsTerminal(output) {
+		return 0
+	}
+	width, _, err := term.GetSize(int(output.(*os.File).Fd()))
+	if err != nil {
+		return 0
 	}
 	return width
 }

@@ -13,7 +13,11 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-const redrawInterval = 500 * time.Millisecond
+const (
+	redrawInterval = 500 * time.Millisecond
+	// shortestForPace is how long a run must have gone for its rate to mean anything.
+	shortestForPace = 100 * time.Millisecond
+)
 
 // An Agenda is what lies ahead of a producer, for its progress line.
 type Agenda struct {
@@ -138,9 +142,13 @@ func (p *progress) draw() {
 	if len(p.open) == 0 {
 		return
 	}
-	p.redraw.Reset(redrawInterval)
 	shown := p.open[p.draws/drawsForEach%len(p.open)]
-	p.draws++
+	if shown.run.Now() < shortestForPace {
+		p.redraw.Reset(shortestForPace) // The line still lacks its figures.
+	} else {
+		p.redraw.Reset(redrawInterval)
+		p.draws++
+	}
 	if p.activity == "" {
 		p.env.ShowStatus(p.describe(shown).fit(p.env.StatusWidth()))
 	}
@@ -209,9 +217,8 @@ func (s *shownRun) share() float64 {
 // pace returns that of the latest whole second. Before there is one it looks at
 // the workers' tallies, so that runs of a second have figures too.
 func (s *shownRun) pace() *pace {
-	const fewestToTell = 100 * time.Millisecond
 	elapsed := s.run.Now()
-	if latest := s.latest.Load(); latest != nil || elapsed < fewestToTell || elapsed >= time.Second {
+	if latest := s.latest.Load(); latest != nil || elapsed < shortestForPace || elapsed >= time.Second {
 		return latest
 	}
 	var soFar stats.Summary

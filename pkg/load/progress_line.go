@@ -40,7 +40,10 @@ func (p *progress) describe(shown *shownRun) progressLine {
 		}
 	}
 	if p.agenda.Estimate != nil {
-		line.estimate = p.agenda.Estimate()
+		const widestOfUse = 1000 // percent, which the first rounds can far exceed
+		if estimate := p.agenda.Estimate(); estimate != nil && estimate.High-estimate.Low <= widestOfUse {
+			line.estimate = estimate
+		}
 	}
 	return line
 }

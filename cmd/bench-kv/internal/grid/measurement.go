@@ -24,11 +24,24 @@ type Measurement struct {
 	residence   residence
 	beganInDebt bool  // as in its task
 	liveBytes   int64 // in the store at the end, or 0
+	// trial is nil but in a search, which judges it only after it has been measured.
+	trial *load.Result
+}
+
+// Verdict returns what a search made of the measurement. It is empty if it has none.
+func (m *Measurement) Verdict() load.Verdict {
+	if m.trial == nil {
+		return ""
+	}
+	return m.trial.Verdict
 }
 
 func newMeasurement(configuration Configuration, r *load.Result, usage workload.Usage) Measurement {
 	percentiles := stats.Percentiles(50, 99, 99.9)
 	m := Measurement{Run: result.NewRun(r.Header, r.Outcome, &r.Total, r.Elapsed, percentiles...), Configuration: configuration}
+	if configuration.Trial > 0 {
+		m.trial = r
+	}
 	inEngine := -float64(usage.InCallbacks) // a scan's latency includes them
 	var hits, lookups int64
 	for verb := range r.Steps {

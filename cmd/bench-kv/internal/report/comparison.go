@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine/null"
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
@@ -23,7 +24,7 @@ func (c *console) comparison(summaries []*summary) {
 	t := table.New(
 		table.Texts("workload", "sweep"),
 		table.Numbers("threads", "rate"),
-		table.Texts("engine", "options"),
+		table.Texts("engine", "options", "verdict"),
 		table.Numbers("wu/s", "min", "max", "sustained", "of best", "ops/s", "unit p99", "background ops/s"),
 	)
 	for _, name := range comparedStorage {
@@ -129,6 +130,7 @@ func (c *console) comparisonRow(s *summary, group []*summary) []string {
 		s.RateText(),
 		s.Engine,
 		s.Varied,
+		strings.Join(s.verdicts, ","),
 		s.Median.Format(figure.TPS),
 		when(s.Runs > 1, s.Min.Format(figure.TPS)),
 		when(s.Runs > 1, s.Max.Format(figure.TPS)),

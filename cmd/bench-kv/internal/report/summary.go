@@ -17,6 +17,7 @@ type summary struct {
 	result.Summary
 	repeats    *result.Configuration
 	background *summary // of the load beside it, or nil
+	verdicts   []string // of a search on its trials
 }
 
 func summarize(measurements []grid.Measurement) (summaries []*summary) {
@@ -29,6 +30,9 @@ func summarize(measurements []grid.Measurement) (summaries []*summary) {
 		s := &summary{Configuration: byRun[c.Runs[0]].Configuration, Summary: c.Summarize(input.Key{}), repeats: c}
 		var backgrounds []grid.Measurement
 		for _, run := range c.Counted() {
+			if m := byRun[run]; m.Verdict() != "" {
+				s.verdicts = append(s.verdicts, string(m.Verdict()))
+			}
 			if b := byRun[run].Background; b != nil {
 				backgrounds = append(backgrounds, *b)
 			}

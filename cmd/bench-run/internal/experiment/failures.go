@@ -22,6 +22,6 @@ func (e *Experiment) printFailures(failures report.Failures) {
 
 // printTable prints a table of runs, and why their transactions failed.
 func (e *Experiment) printTable(table *report.Table) {
-	e.producer.Print(table.String())
+	e.producer.Print(table.Within(cli.TerminalWidth(e.producer.Console())))
 	e.printFailures(table.Failures())
 }

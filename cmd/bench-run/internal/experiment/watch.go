@@ -3,6 +3,7 @@ package experiment
 import (
 	"github.com/benchpipe/benchpipe/internal/autorepeat"
 	"github.com/benchpipe/benchpipe/internal/plan"
+	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/load"
 )
 
@@ -17,6 +18,6 @@ func (e *Experiment) showProgress(p plan.Plan[Configuration], referee *autorepea
 	if o.Load.Objective == nil {
 		agenda = autorepeat.Agenda(p, referee, o.Duration, o.Load.Warmup, incidentalLabels()...)
 	}
-	agenda.Unit = "tps"
+	agenda.Unit = figure.TPS
 	e.producer.ShowProgress(agenda)
 }

@@ -46,7 +46,10 @@ func (t *Table) Add(r *load.Result, failures Failures) *result.Run {
 func (t *Table) Failures() Failures { return t.failures }
 
 // String returns the table. Latencies are in milliseconds.
-func (t *Table) String() string {
+func (t *Table) String() string { return t.Within(0) }
+
+// Within is like String, but leaves out lesser columns to fit a width other than 0.
+func (t *Table) Within(width int) string {
 	if len(t.runs) == 0 {
 		return ""
 	}
@@ -62,6 +65,7 @@ func (t *Table) String() string {
 			rows.Add(layout.cells(&result.Configuration{Labels: c.Labels, Runs: []*result.Run{run}})...)
 		}
 	}
+	narrow(rows, width)
 	var b strings.Builder
 	b.WriteString(rows.String())
 	t.writeSteps(&b, configurations)
