@@ -15,7 +15,10 @@ const AssumedQueryNoise = 25
 // query's time in a run. A short query has more, because a call may at any time
 // wait a millisecond for a processor or for a cold cache.
 func assumedQueryNoise(before, after querySide) float64 {
-	const hiccupMillis = 1
+	const (
+		hiccupMillis = 1
+		leastNoise   = AssumedQueryNoise / 100.0
+	)
 	var variance float64
 	for _, side := range []querySide{before, after} {
 		if side.millis == nil {
@@ -23,7 +26,7 @@ func assumedQueryNoise(before, after querySide) float64 {
 		}
 		callsInRun := float64(side.calls()) / float64(len(side.millis))
 		hiccup := math.Log1p(hiccupMillis / median(side.millis) / math.Sqrt(callsInRun))
-		variance += (math.Pow(AssumedQueryNoise/100.0, 2) + hiccup*hiccup) / 2
+		variance += (leastNoise*leastNoise + hiccup*hiccup) / 2
 	}
 	return math.Sqrt(variance)
 }
