@@ -173,7 +173,13 @@ func (l *loop) poll(events []unix.EpollEvent) (int, error) {
 	if len(l.yielded) > 0 {
 		return epollWait(l.poller, events, 0)
 	}
-	n, err := epollWait(l.poller, events, longestWait)
+	// With a limit, the kernel starts and cancels a timer for every wait. While our
+	// own is set, that one ends the wait soon enough.
+	limit := longestWait
+	if l.armed != Never {
+		limit = noLimit
+	}
+	n, err := epollWait(l.poller, events, limit)
 	l.idle += l.clock() - before
 	return n, err
 }
@@ -190,15 +196,16 @@ func (l *loop) resumeYielded() {
 }
 
 // ringAlarms resumes the tasks whose time has come and sets the timer for the
-// next. It costs nothing while the timer is already set for that one.
+// next, but at most longestWait ahead. It costs nothing while the timer is
+// already set to go off by then.
 func (l *loop) ringAlarms() error {
 	for rung := 0; len(l.alarms) > 0 && l.alarms[0].alarm < l.armed; rung++ {
 		task := l.alarms[0]
 		now := l.clock()
 		// The count keeps tasks that sleep for an instant from starving the sockets.
 		if task.alarm > now || rung > len(l.tasks) {
-			l.armed = task.alarm
-			wait := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(max(task.alarm-now, 1)))}
+			l.armed = min(task.alarm, now+longestWait)
+			wait := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(max(l.armed-now, 1)))}
 			return unix.TimerfdSettime(l.timer, 0, &wait, nil)
 		}
 		heap.Pop(&l.alarms)

@@ -20,6 +20,8 @@ const (
 	sliceLength = 3 * time.Millisecond
 	// longestWait lets the runtime in even where GODEBUG turns preemption off.
 	longestWait = 100 * time.Millisecond
+	// noLimit makes epollWait wait for an event, however long that takes.
+	noLimit = -time.Millisecond
 )
 
 // epollWait waits without telling the Go scheduler. The garbage collector can

@@ -39,10 +39,17 @@ const (
 const conformingStrings = "standard_conforming_strings"
 
 const (
-	headerSize    = 5 // a message's kind and length
-	initialBuffer = 4 << 10
-	bulkBuffer    = 64 << 10 // for connections that fill the initial one
-	maxMessage    = 1 << 30  // the server's own limit
+	headerSize = 5       // a message's kind and length
+	maxMessage = 1 << 30 // the server's own limit
+)
+
+// A connection that fills its buffer gets one of the next size. The first is small
+// because buffers of a page each would all start in the same few sets of the
+// processor's cache, and many clients would evict each other's answers.
+const (
+	initialBuffer = 512
+	mediumBuffer  = 4 << 10
+	bulkBuffer    = 64 << 10
 )
 
 // Receive returns the next message that bears on a result. The body is valid
@@ -134,7 +141,9 @@ func (c *Conn) fill(size int) error {
 	}
 	n, err := c.stream.Read(c.in[kept:])
 	c.unread = c.in[:kept+n]
-	if len(c.unread) == len(c.in) && len(c.in) < bulkBuffer {
+	if isFull := len(c.unread) == len(c.in); isFull && len(c.in) < mediumBuffer {
+		c.in = make([]byte, mediumBuffer)
+	} else if isFull && len(c.in) < bulkBuffer {
 		c.in = make([]byte, bulkBuffer)
 	}
 	if n > 0 {
