@@ -49,6 +49,9 @@ type Options struct {
 	AnyPhase bool
 	// NameRuns makes warnings name a run by its labels, and not by its id.
 	NameRuns bool
+	// NoTiles leaves the tiles out, for a format that has none. Finding the best of
+	// many configurations takes a comparison for each.
+	NoTiles bool
 }
 
 // A TrendChoice says whether runs are followed over time.
@@ -177,7 +180,9 @@ func New(runs []*result.Run, options Options) (*Answer, error) {
 		}
 	}
 	b.Findings = b.findings()
-	b.Tiles = b.tiles()
+	if !options.NoTiles {
+		b.Tiles = b.tiles()
+	}
 	b.warn()
 	b.Rulings = b.rulings()
 	return b.Answer, nil

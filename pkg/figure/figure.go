@@ -123,12 +123,19 @@ func Rank(name string) (rank float64, isPercentile bool) {
 	return math.Abs(rank), true // "p-0" is p0
 }
 
+// places has the index in the catalogue of each name.
+var places = func() map[string]int {
+	byName := map[string]int{}
+	for i := range catalogue {
+		byName[catalogue[i].Name] = i
+	}
+	return byName
+}()
+
 // Lookup returns the figure that has a name, and whether there is one.
 func Lookup(name string) (Figure, bool) {
-	for i := range catalogue {
-		if catalogue[i].Name == name {
-			return catalogue[i], true
-		}
+	if i, isListed := places[name]; isListed {
+		return catalogue[i], true
 	}
 	if rank, isPercentile := Rank(name); isPercentile {
 		return Percentile(rank), true

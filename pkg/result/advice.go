@@ -42,10 +42,10 @@ func logChange(percent float64) float64 { return math.Log1p(max(percent, -99.9) 
 func resolutionOf(c Change, rounds int) float64 {
 	const power = 0.95 // on each side
 	n := float64(rounds)
-	t := morestats.InvCDF(morestats.TDist{V: max(n-1, 1)})
-	noise := (logChange(c.High) - logChange(c.Low)) / 2 / t(1-alpha/2) * math.Sqrt(n)
+	freedom := max(n-1, 1)
+	noise := (logChange(c.High) - logChange(c.Low)) / 2 / tQuantile(freedom, 1-alpha/2) * math.Sqrt(n)
 	// Student's t pays for the noise being an estimate.
-	return (morestats.StdNormal.InvCDF(1-alpha/2) + t(power)) * noise
+	return (morestats.StdNormal.InvCDF(1-alpha/2) + tQuantile(freedom, power)) * noise
 }
 
 // advice says what would decide an open comparison or, if that would take

@@ -115,9 +115,10 @@ func (c Change) Format(percent float64) string {
 // valuesOf returns the value to compare from each run, or nil if one lacks it.
 func valuesOf(name string, runs []Figures) []float64 {
 	values := make([]float64, len(runs))
+	isShare := len(runs) > 0 && figure.Of(name).Share
 	for i, figures := range runs {
 		value, known := figures[name]
-		if figure.Of(name).Share {
+		if isShare {
 			value, known = figures.Share(name)
 		}
 		if !known {

@@ -74,7 +74,7 @@ func withoutSwells(values []float64, starts []int, leastNoise float64) []int {
 		}
 		freedom := float64(n - len(bounds))
 		variance := max(all.unexplained()/freedom, leastNoise*leastNoise)
-		threshold := morestats.InvCDF(morestats.TDist{V: freedom})(1 - swellAlarms/float64(n))
+		threshold := tQuantile(freedom, 1-swellAlarms/float64(n))
 		if leastError-all.unexplained() > threshold*threshold*variance {
 			break
 		}

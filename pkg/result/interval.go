@@ -27,11 +27,10 @@ type estimate struct {
 
 // tInterval applies Student's t test, with a chance of a false alarm.
 func (e estimate) tInterval(level float64) interval {
-	var errors morestats.DistCommon = morestats.TDist{V: e.freedom}
 	if math.IsInf(e.freedom, 1) {
-		errors = morestats.StdNormal
+		return e.within(morestats.StdNormal.InvCDF(1-level/2), min(2*morestats.StdNormal.CDF(-e.t()), 1))
 	}
-	return e.within(morestats.InvCDF(errors)(1-level/2), min(2*errors.CDF(-e.t()), 1))
+	return e.within(tQuantile(e.freedom, 1-level/2), min(2*morestats.TDist{V: e.freedom}.CDF(-e.t()), 1))
 }
 
 // t returns the size of the shift in standard errors.

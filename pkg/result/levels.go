@@ -3,8 +3,6 @@ package result
 import (
 	"math"
 	"slices"
-
-	morestats "github.com/aclements/go-moremath/stats"
 )
 
 // shortestLevel is how many points it takes to tell a new level from outliers.
@@ -57,7 +55,7 @@ func withoutOutliers(values []float64, noise float64) []float64 {
 func levelStarts(values []float64, noise float64) []int {
 	n := len(values)
 	// The noise is itself an estimate, and a poor one in a short history.
-	threshold := morestats.InvCDF(morestats.TDist{V: 0.8 * float64(n)})(1 - 0.0002/math.Pow(float64(n), 0.75))
+	threshold := tQuantile(0.8*float64(n), 1-0.0002/math.Pow(float64(n), 0.75))
 	penalty := threshold * threshold * noise * noise
 	sums := make([]float64, n+1)
 	for i, value := range values {

@@ -59,7 +59,7 @@ func (h *History) departure(name string, index int) Departure {
 		noise = max(morestats.StdDev(withoutOutliers(before.scaled()[from:], noise)), noise/2)
 		freedom = float64(d.Earlier - 1)
 	}
-	margin := morestats.InvCDF(morestats.TDist{V: freedom})(1-falseAlarms) * noise * math.Sqrt(1+1/float64(d.Earlier))
+	margin := tQuantile(freedom, 1-falseAlarms) * noise * math.Sqrt(1+1/float64(d.Earlier))
 
 	d.Change = before.change(level, newest.Values[0])
 	d.Low = d.percentOf(-margin)

@@ -13,7 +13,7 @@ import (
 func (c *Change) rankInterval(before, after []float64, level float64) interval {
 	// The interval that belongs to this test is Hodges and Lehmann's: the changes
 	// between all pairs of runs, less as many at each end as the test would allow.
-	var changes []float64
+	changes := make([]float64, 0, len(before)*len(after))
 	for _, old := range before {
 		for _, value := range after {
 			changes = append(changes, c.between(old, value))
@@ -35,7 +35,8 @@ func mannWhitney(a, b []float64) float64 {
 	if len(b) < len(a) {
 		a, b = b, a
 	}
-	all := slices.Sorted(slices.Values(slices.Concat(a, b)))
+	all := slices.Concat(a, b)
+	slices.Sort(all)
 	doubled := map[float64]int{} // twice each value's mean rank, which is whole
 	for from, to := 0, 0; from < len(all); from = to {
 		for to < len(all) && all[to] == all[from] {
@@ -55,7 +56,8 @@ func mannWhitney(a, b []float64) float64 {
 	return max(min(2*atMost(observed), 2*(1-atMost(observed-1)), 1), 0)
 }
 
-// rankSumCDF returns the distribution of the sum of n of the ranks, drawn at random.
+// rankSumCDF returns the distribution of the sum of n of the ranks, drawn at
+// random. The ranks are in rising order.
 func rankSumCDF(ranks []int, n int) func(sum int) float64 {
 	const exactWork = 1e7 // beyond it, at about 40 runs a side, the normal approximation is good
 	highest := n * slices.Max(ranks)
@@ -70,14 +72,19 @@ func rankSumCDF(ranks []int, n int) func(sum int) float64 {
 		return func(sum int) float64 { return normal.CDF(float64(sum) + 0.5) }
 	}
 	ways := make([][]float64, n+1) // by the number drawn and their sum
-	for i := range ways {
-		ways[i] = make([]float64, highest+1)
+	for drawn := range ways {
+		ways[drawn] = make([]float64, drawn*slices.Max(ranks)+1)
 	}
 	ways[0][0] = 1
-	for _, rank := range ranks {
-		for drawn := n; drawn > 0; drawn-- {
-			for sum := rank; sum <= highest; sum++ {
-				ways[drawn][sum] += ways[drawn-1][sum-rank]
+	for earlier, rank := range ranks {
+		// With fewer drawn than this, the ranks that are left cannot make up n.
+		fewest := max(n-(len(ranks)-earlier-1), 1)
+		for drawn := min(earlier+1, n); drawn >= fewest; drawn-- {
+			// No earlier rank is higher than this one, so the sums end here.
+			without := ways[drawn-1][:(drawn-1)*rank+1]
+			with := ways[drawn][rank:]
+			for sum, count := range without {
+				with[sum] += count
 			}
 		}
 	}

@@ -89,9 +89,10 @@ func merge[T any, K comparable](known, more []T, keyOf func(T) K, add func(sum *
 	if len(more) == 0 {
 		return known
 	}
-	var merged []T
+	all := slices.Concat(known, more)
+	merged := all[:0] // It never overtakes the item that is being read.
 	places := map[K]int{}
-	for _, item := range slices.Concat(known, more) {
+	for _, item := range all {
 		if place, seen := places[keyOf(item)]; seen {
 			add(&merged[place], item)
 			continue

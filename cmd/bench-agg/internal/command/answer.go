@@ -110,6 +110,7 @@ func (j *job) answer(report *collect.Report, question answer.Options) (*output.R
 	}
 	question.Files = j.files
 	question.AnyPhase = true
+	question.NoTiles = o.format != output.JSON
 	question.Limits = o.limits
 	question.Criteria.Ignore = o.analysis.IgnoredLabels
 	question.Criteria.Tolerance = o.tolerance
