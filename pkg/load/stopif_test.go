@@ -27,6 +27,27 @@ func byTheSecond(letters string) func(*Worker) error {
 	}
 }
 
+// runUnder makes runs until a rule stops them, and returns their stream and how the producer ended.
+func runUnder(t *testing.T, rule, seconds string, runs int, change func(*Spec)) (string, error) {
+	var options Options
+	if err := options.addStopRules(rule); err != nil {
+		t.Fatal(err)
+	}
+	var stdout bytes.Buffer
+	producer, _ := newProducer(context.Background(), &stdout, options)
+	for run := 0; run < runs && producer.Context().Err() == nil; run++ {
+		spec := timed(time.Duration(len(seconds)) * time.Second)
+		spec.Workers = 1
+		spec.NeverRests = true
+		if change != nil {
+			change(&spec)
+		}
+		producer.Run(spec, byTheSecond(seconds))
+	}
+	err := producer.Close()
+	return stdout.String(), err
+}
+
 func TestStopIf(t *testing.T) {
 	for name, test := range map[string]struct {
 		rule, seconds string
@@ -54,23 +75,8 @@ func TestStopIf(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				var options Options
-				if err := options.addStopRules(test.rule); err != nil {
-					t.Fatal(err)
-				}
-				var stdout bytes.Buffer
-				producer, _ := newProducer(context.Background(), &stdout, options)
 				start := time.Now()
-				for run := 0; run < max(test.runs, 1) && producer.Context().Err() == nil; run++ {
-					spec := timed(time.Duration(len(test.seconds)) * time.Second)
-					spec.Workers = 1
-					spec.NeverRests = true
-					if test.change != nil {
-						test.change(&spec)
-					}
-					producer.Run(spec, byTheSecond(test.seconds))
-				}
-				err := producer.Close()
+				written, err := runUnder(t, test.rule, test.seconds, max(test.runs, 1), test.change)
 				if test.wantAt == 0 {
 					if err != nil {
 						t.Fatal(err)
@@ -83,7 +89,7 @@ func TestStopIf(t *testing.T) {
 				if at := int(time.Since(start).Seconds()); at != test.wantAt {
 					t.Errorf("stopped after %d s, want %d", at, test.wantAt)
 				}
-				if events := strings.Count(stdout.String(), `"kind":"stopped"`); events != 1 {
+				if events := strings.Count(written, `"kind":"stopped"`); events != 1 {
 					t.Errorf("the stream has %d events of the stop", events)
 				}
 			})

@@ -235,7 +235,12 @@ func (o *options) resolve(files []string) error {
 
 	// A time of day may be meant to pick runs. One that is too short for --from must not escape the gate.
 	a.KeepOutside = len(o.limits) > 0 && a.From.IsRelative()
+	return o.checkCombinations(files)
+}
 
+// checkCombinations refuses options that do not go together.
+func (o *options) checkCombinations(files []string) error {
+	a := &o.analysis
 	compares := o.answers()
 	sliced := !a.WholeRuns() || a.Merge || len(a.ByLabels) > 0 || a.Cut.By != input.Split{} || a.Cut.AlignClock
 	listing := o.histogram || a.Slowest > 0
