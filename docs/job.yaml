@@ -1,4 +1,4 @@
-# Four shards of bench-run as an indexed Job; cluster.md says how to use it.
+# Four shards of bench-run as an indexed Job; guides/use-several-hosts.md says how to use it.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -16,7 +16,7 @@ import (
 // Cron mails whatever a job prints, so the script must print on bad nights only.
 func TestTheNightlyRecipe(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "nightly.md"))
+	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "guides", "guard-a-nightly-build.md"))
 	pgtest.Must(t, err)
 	script := regexp.MustCompile(`(?s)<<'EOF'\n(.*?)\nEOF\n`).FindSubmatch(page)
 	if script == nil {

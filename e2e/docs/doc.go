@@ -20,6 +20,7 @@
 //	<!-- slow -->                  runs only under the build tag slow
 //	<!-- slow, unscaled -->        the same, and at the size that is written
 //	<!-- status: 3 -->             must end with this exit status
+//	<!-- preview -->               is not run, but uses only words of those that are
 //	<!-- not run: needs srun -->   calls one of the programs in unavailable
 //
 // # Prose

@@ -29,6 +29,8 @@ var unavailable = map[string]string{
 // namesServer matches a way to reach a server that the test did not start.
 var namesServer = regexp.MustCompile(`postgres(ql)?://|\b(host|hostaddr|service|PGHOST)=|\s(-h|--host) `)
 
+func (e example) isRun() bool { return e.needs == "" && !e.preview }
+
 func (e example) mentions(word string) bool {
 	return regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(word) + `($|[^\w-])`).MatchString(e.setup + e.script)
 }
@@ -42,6 +44,24 @@ func TestExamplesThatAreNotRunHaveAReason(t *testing.T) {
 				t.Errorf("%s: %q is no reason to leave an example out; these are: %v", example.place, example.needs, unavailable)
 			case !example.mentions(example.needs):
 				t.Errorf("%s is said to need %s, but does not use it", example.place, example.needs)
+			}
+		}
+	}
+}
+
+func TestPreviewsShowWhatTheirPagesRun(t *testing.T) {
+	for _, page := range pages(t) {
+		var run []string
+		for _, example := range page.examples(t) {
+			if example.isRun() {
+				run = append(run, strings.Fields(example.script)...)
+			}
+		}
+		for _, example := range page.examples(t) {
+			for _, word := range strings.Fields(example.script) {
+				if example.preview && word != "|" && !slices.Contains(run, word) {
+					t.Errorf("%s: no example that runs has %q", example.place, word)
+				}
 			}
 		}
 	}
@@ -65,7 +85,7 @@ func runPages(t *testing.T, choose func([]example) []example) {
 
 	total := 0
 	for _, page := range pages(t) {
-		examples := choose(slices.DeleteFunc(page.examples(t), func(e example) bool { return e.needs != "" }))
+		examples := choose(slices.DeleteFunc(page.examples(t), func(e example) bool { return !e.isRun() }))
 		if len(examples) == 0 {
 			continue
 		}

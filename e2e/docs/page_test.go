@@ -94,6 +94,7 @@ type example struct {
 	status   int
 	slow     bool
 	unscaled bool
+	preview  bool   // of the examples further down its page
 	needs    string // the program for want of which it is not run
 }
 
@@ -131,6 +132,8 @@ func (e *example) apply(comment string) (err error) {
 	case "slow, unscaled":
 		e.slow = true
 		e.unscaled = true
+	case "preview":
+		e.preview = true
 	case "status":
 		e.status, err = strconv.Atoi(value)
 	case "not run":

@@ -42,9 +42,10 @@ var props = []prop{
 		d.path = append([]string{server.BinDir}, d.path...)
 	}},
 	{[]string{"$PRIMARY", "$REPLICA", "$CLUSTER"}, (*desk).startCluster},
-	// A log of the shop, which began on a database as its schema.sql leaves it.
+	// The start of the shop's log, which began on a database as schema.sql leaves it.
 	{[]string{"postgresql.log.gz"}, func(d *desk) {
-		pgtest.Must(d.t, os.Symlink(filepath.Join(demoDir(), "postgresql.log.gz"), filepath.Join(d.dir, "postgresql.log.gz")))
+		const cut = `gzip -dc "$1" | awk '$2 < "08:47:40"' | gzip > postgresql.log.gz`
+		harness.Shell(d.t, cut, filepath.Join(demoDir(), "postgresql.log.gz")).Dir(d.dir).MustRun()
 	}},
 	// The folder of the shop's files, for setups.
 	{[]string{"$DEMO"}, func(d *desk) { d.set("DEMO", demoDir()) }},

@@ -34,7 +34,7 @@ var rewrites = []struct {
 	with    string
 }{
 	// Runs by the clock cost a second each, so they get two rounds.
-	{regexp.MustCompile(`((?:-T|--secs|--replay) (?:.|\\\n)*--repeat) \d+`), "$1 2"},
+	{regexp.MustCompile(`((?:-T|--secs|--replay) (?:.|\\\n)*--repeat) (?:\d+|auto)`), "$1 2"},
 	// A replay would last as long as its log.
 	{regexp.MustCompile(`(bench-run --replay \S+)`), "$1 -T 1"},
 	// Any machine meets this objective at some rate, and a short trial can show it.

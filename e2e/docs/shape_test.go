@@ -17,12 +17,14 @@ var (
 	// incidental matches the lines that come and go with the measurements.
 	incidental = regexp.MustCompile(`^(# )?(\.\.\. |note:|warning:|disturbed|event |trial \d|bench-\w+: (warning|hint):)`)
 	// causes matches the list of what got slower or faster, which only a clear verdict has.
-	causes = regexp.MustCompile(`(?m)^# what got .*\n(#( +(added|[-+]\d|\.\.\.)).*\n)*`)
+	causes = regexp.MustCompile(`(?m)^# what got .*\n(#( +(added |change |[-+]\d|\.\.\.)).*\n)*`)
 
-	runID    = regexp.MustCompile(`^# run \w+`)
-	number   = regexp.MustCompile(`(^|[\s=(])[-+<>]?\d[^\s)]*( (ns|µs|ms|s|B|[kKMG]i?B)\b)?`)
-	noNumber = regexp.MustCompile(`^(~|-|[-+]?(inf|∞)%?)$`)
-	verdict  = regexp.MustCompile(`\b(better|worse|same|inconclusive):.*`)
+	runID     = regexp.MustCompile(`^# run \w+`)
+	setting   = regexp.MustCompile(`^# differs: setting .*`)
+	number    = regexp.MustCompile(`(^|[\s=(])[-+<>]?\d[^\s)]*( (ns|µs|ms|s|B|[kKMG]i?B)\b)?`)
+	noNumber  = regexp.MustCompile(`^(~|-|[-+]?(inf|∞)%?)$`)
+	objective = regexp.MustCompile(`\bp[\d.]+<\S+`)
+	verdict   = regexp.MustCompile(`\b(better|worse|same|inconclusive):.*`)
 )
 
 // shapeOf returns what an output has in common with that of any other run of
@@ -43,6 +45,8 @@ func shapeOf(output string) string {
 func shapeOfLine(line string) string {
 	inTable := strings.Contains(strings.TrimSpace(line), "  ")
 	line = runID.ReplaceAllString(line, "# run ID")
+	line = setting.ReplaceAllString(line, "# differs: setting")
+	line = objective.ReplaceAllString(line, "OBJECTIVE")
 	line = verdict.ReplaceAllString(line, "VERDICT")
 	words := strings.Fields(number.ReplaceAllString(line, "${1}N"))
 	if !inTable {

@@ -78,10 +78,11 @@ func TestInstalledToolsRunFromCron(t *testing.T) {
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	report := filepath.Join(t.TempDir(), "demo.html")
-	result := makeTarget(t, "demo", "REPORT="+report).WantStdout("bench-agg -i 1")
+	result := makeTarget(t, "demo", "REPORT="+report).
+		WantStdout("# verdict ", "orders_customer became Seq Scan", "target=old: Capacity: ", "target=new: Capacity: ")
 	if !strings.HasSuffix(result.Stdout, report+"\n") {
 		t.Errorf("the demo does not end by naming its report\n%v", result)
 	}
-	wantInFile(t, report, "tpcb-like")
-	wantInFile(t, report, "badger")
+	wantInFile(t, report, "select-orders")
+	wantInFile(t, report, "became Seq Scan")
 }

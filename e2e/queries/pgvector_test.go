@@ -14,18 +14,13 @@ import (
 	"github.com/benchpipe/benchpipe/e2e/internal/pgtest"
 )
 
-// recipe returns the commands in a section of docs/recipes.md.
-func recipe(t *testing.T, heading string) string {
+// recipe returns the commands of the guide to pgvector.
+func recipe(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "recipes.md"))
+	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "guides", "trade-speed-for-recall.md"))
 	pgtest.Must(t, err)
-	_, section, found := strings.Cut(string(page), "\n## "+heading+"\n")
-	if !found {
-		t.Fatalf("the recipes have no section %q", heading)
-	}
-	section, _, _ = strings.Cut(section, "\n## ")
 	var commands string
-	for _, block := range strings.Split(section, "```shell\n")[1:] {
+	for _, block := range strings.Split(string(page), "```sh\n")[1:] {
 		code, _, _ := strings.Cut(block, "```")
 		commands += code
 	}
@@ -42,7 +37,7 @@ func TestThePgvectorRecipeTradesThroughputForRecall(t *testing.T) {
 	}
 	folder := t.TempDir()
 	path := strings.Join([]string{harness.BinDir(), binDir, os.Getenv("PATH")}, string(filepath.ListSeparator))
-	harness.Shell(t, recipe(t, "Trade speed for recall")).Dir(folder).Env(db.Env()...).Env("PATH=" + path).Run().
+	harness.Shell(t, recipe(t)).Dir(folder).Env(db.Env()...).Env("PATH=" + path).Run().
 		WantStatus(0).WantStdout("recall")
 
 	stream, err := os.ReadFile(filepath.Join(folder, "recall.log"))
