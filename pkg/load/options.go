@@ -51,7 +51,7 @@ func (o *Options) Groups() []cli.Group {
 			{Long: "stream", Arg: "txn|window|none", Set: cli.Parsed(&o.Detail, cli.OneOf(DetailTransactions, DetailWindows, DetailNone)),
 				Help: "write a line per transaction, a summary per second, or no stream (default: txn; none on a terminal)"},
 			{Long: "label", Arg: "KEY=VALUE", Set: o.addLabel, Help: "label the runs in the stream (repeatable)"},
-			{Long: "note", Arg: "TEXT", Set: o.setNote, Help: "record text, such as a commit, that does not tell configurations apart"},
+			{Long: "note", Arg: "TEXT", Set: o.setNote, Help: "record a note, such as a commit; unlike a label, it does not separate runs"},
 			{Long: "warmup", Arg: "DURATION", Set: cli.Parsed(&o.Warmup, cli.ParseDuration),
 				Help: "first run this long without counting it, as in 30 or 2m"},
 			{Long: "shape", Arg: "STAGES", Set: cli.Parsed(&o.Shape, parseShape),
@@ -63,7 +63,7 @@ func (o *Options) Groups() []cli.Group {
 		}},
 		{Title: "Options for several load hosts", Options: []cli.Option{
 			{Long: "shard", Arg: "I/N|auto", Set: o.setShard,
-				Help: "be process I, from 0, of N that make one run; auto takes I, N and the run's name from Slurm or an indexed Kubernetes Job"},
+				Help: "run as shard I, from 0, of N; auto takes I, N and the run's name from Slurm or an indexed Kubernetes Job"},
 			{Long: "run-id", Arg: "ID", Set: cli.Parsed(&o.RunID, parseRunID), Help: "name the run (default: a random name)"},
 			{Long: "start-at", Arg: "TIME", Set: cli.Parsed(&o.StartAt, parseTime),
 				Help: "start at this time, in RFC 3339 or Unix seconds"},

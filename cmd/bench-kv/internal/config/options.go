@@ -79,17 +79,17 @@ func (c *Config) gridOptions() cli.Group {
 		{Long: "rate", Short: 'R', Arg: "LIST", Set: cli.Parsed(&c.Rates, distinct(parseRate)),
 			Help: "offer this many units a second, however fast they finish (default: one after another)"},
 		{Long: "repeat", Arg: "NUM|auto", Set: c.Auto.SetRepeat(&c.Repeat),
-			Help: "measure each point this many times, or until there is a verdict, and report the median (default: 1)"},
+			Help: "measure each configuration this many times, or until there is a verdict, and report the median (default: 1)"},
 		load.InterleaveOption(&c.Interleave),
 		{Long: "vary", Arg: "ENGINE.KEY=LIST", Set: c.addVariation,
 			Help: "measure an engine with each value of one of its options (repeatable)"},
 		{Long: "background", Arg: "WORKLOAD:THREADS[@RATE]", Set: cli.Parsed(&c.Background, parseBackground),
-			Help: "meanwhile run a second workload on the same store, and report it apart"},
+			Help: "run a second workload on the same store at the same time, and report it separately"},
 		{Long: "ops", Arg: "NUM", Set: cli.Parsed(&c.Ops, cli.IntIn(1, maxCount)),
 			Help: "run this many units, shared among the threads (default: 200000)"},
 		{Long: "secs", Short: 'T', Arg: "DURATION", Set: cli.Parsed(&c.Duration, cli.ParsePositiveDuration),
 			Help: "run for this long instead, as in 30 or 2m"},
-		{Long: "pin", Set: func(string) error { return nil }, Help: "accepted for keybench's sake, with a warning; use taskset"},
+		{Long: "pin", Set: func(string) error { return nil }, Help: "no effect; accepted for compatibility with keybench; use taskset"},
 	}}
 }
 
