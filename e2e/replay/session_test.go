@@ -166,12 +166,17 @@ func TestWritingToAForeignTableIsRefused(t *testing.T) {
 		create foreign table away (n int) server far;
 		create view window_on as select * from away;
 		create table parted (n int) partition by list (n); create foreign table part partition of parted default server far;
+		create table tree (n int) partition by list (n); create table branch partition of tree default partition by list (n);
+		create foreign table leaf partition of branch default server far;
+		create table recent (n int); create foreign table archived () inherits (recent) server far;
 		create function send() returns void language plpgsql as 'begin insert into away values (1); end'`)
 	for sql, table := range map[string]string{
 		"insert into away values (1)":   "public.away",
 		"delete from remote.near":       "remote.near",
 		"update window_on set n = 1":    "public.away",
 		"insert into parted values (1)": "public.part",
+		"insert into branch values (1)": "public.leaf",
+		"delete from recent":            "public.archived",
 		"select send()":                 "public.away",
 		"truncate away":                 "public.away",
 	} {
@@ -182,7 +187,37 @@ func TestWritingToAForeignTableIsRefused(t *testing.T) {
 	wantRows(t, db, "select count(*) from near", "0")
 
 	var log serverLog
-	log.run(1, "insert into near values (1)")
+	log.run(1, "insert into near values (1)", "insert into recent values (1)")
+	replayFaithfully(t, db, log.capture(t))
+}
+
+// The bodies are never run, so the extensions that they call need not exist.
+func TestSettingOffAFunctionThatReachesOutsideIsRefused(t *testing.T) {
+	t.Parallel()
+	db := newDB(t, `create table mirrored (n int); create table plain (n int, copy int, dblink_count int);
+		create function mirror() returns trigger language plpgsql as $$ begin perform dblink_exec('peer', 'select 1'); return new; end $$;
+		create trigger mirror after insert on mirrored for each row execute function mirror();
+		create function schedule() returns int language plpgsql as $$ begin return cron.schedule('1 * * * *', 'select 1'); end $$;
+		create function wrap() returns int language sql as 'select schedule()';
+		create view wrapped as select wrap();
+		create function export() returns void language plpgsql as $$ begin execute format('copy plain to %L', 'plain.csv'); end $$;
+		create function harmless() returns void language sql as $$
+			update plain set copy = dblink_count where 'dblink(' similar to 'x' -- dblink_exec(
+		$$`)
+	for sql, message := range map[string]string{
+		"insert into mirrored values (1)":      "mirror, which uses dblink_exec",
+		"select wrap()":                        "schedule, which uses cron.schedule",
+		"select * from wrapped":                "schedule, which uses cron.schedule",
+		"do $$ begin perform export(); end $$": "export, which uses COPY",
+	} {
+		var log serverLog
+		log.run(1, "insert into plain values (1)", sql)
+		replayCommand(t, db, log.capture(t), "--in-place").Run().WantStatus(1).WantStderr("the function " + message)
+	}
+	wantRows(t, db, "select count(*) from plain", "0")
+
+	var log serverLog
+	log.run(1, "insert into plain values (1)", "select harmless()", "select * from mirrored")
 	replayFaithfully(t, db, log.capture(t))
 }
 

@@ -3,6 +3,8 @@ package statement
 import (
 	"slices"
 	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/trace"
 )
 
 // classify finds out what a statement does, and returns the tokens to replay.
@@ -135,7 +137,7 @@ func (s *Statement) inspectCall(function string, q sql, arguments int) {
 		s.LeftOut = SessionState
 	case startsWith("dblink"): // which would reach the server that the original reached
 		s.LeftOut = Opaque
-	case isOutsideFunction(function):
+	case trace.IsOutsideFunction(function):
 		s.LeftOut = Maintenance
 	case oneOf(function, " nextval setval pg_notify "):
 		s.Writes = true

@@ -3,6 +3,8 @@ package statement
 import (
 	"slices"
 	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/trace"
 )
 
 // The reasons for which not even a trace holds a statement.
@@ -14,22 +16,7 @@ const (
 	Encoding     Reason = "changes the client's encoding"
 )
 
-// outsideFunctions begin the names of functions that act on the whole server, on
-// its files or processes, or on other servers.
-var outsideFunctions = []string{
-	"pg_terminate_", "pg_cancel_", "pg_log_backend_", "pg_reload_", "pg_rotate_", "pg_switch_", "pg_promote", "pg_backup_", "pg_start_backup", "pg_stop_backup",
-	"pg_create_", "pg_drop_", "pg_copy_", "pg_sync_replication_", "pg_replication_", "pg_logical_", "pg_wal_replay_", "pg_stat_reset", "pg_stat_statements_reset",
-	"pg_file_", "pg_read_", "pg_ls_", "pg_stat_file", "lo_export", "lo_import", "pg_background_",
-	"dblink", "http_get", "http_post", "http_put", "http_patch", "http_delete",
-}
-
-func isOutsideFunction(name string) bool {
-	return slices.ContainsFunc(outsideFunctions, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-}
-
 const (
-	// outsideSchemas belong to extensions that schedule jobs or call other services.
-	outsideSchemas = " cron aws_lambda aws_s3 "
 	// sharedObjects belong to the whole server, or lead to other servers.
 	sharedObjects = " system role user group database tablespace subscription server foreign owned parameter "
 	// sharedCatalogs describe the whole server.
@@ -85,7 +72,7 @@ func (q sql) barredName(i int) Reason {
 	// The server also takes (argument).function for a call.
 	mayBeCalled := isCalled || q.at(i-1).text == "." && !q.is(i-2, " pg_catalog ") || q.is(i-1, " extension exists = ")
 	switch {
-	case mayBeCalled && isOutsideFunction(name), q.at(i+1).text == "." && q.isCall(i) && oneOf(name, outsideSchemas):
+	case mayBeCalled && trace.IsOutsideFunction(name), q.at(i+1).text == "." && q.isCall(i) && trace.IsOutsideSchema(name):
 		return Outside
 	case q.is(i, " into update delete truncate ") && oneOf(q.tableAt(i+1), sharedCatalogs):
 		return Outside

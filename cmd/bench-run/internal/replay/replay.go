@@ -41,7 +41,8 @@ func New(env *cli.Env, o *options.Options) *Work {
 	return &Work{env: env, options: o, header: &o.Replay.Header, varied: variedSettings(o)}
 }
 
-// Check refuses a database in which the trace would write to a foreign table.
+// Check refuses a database in which the trace would write to a foreign table,
+// or set off a function that reaches outside.
 func (w *Work) Check(ctx context.Context, _ *experiment.Database, conn *pgconn.PgConn) error {
 	_, err := w.readCatalog(ctx, conn)
 	return err
@@ -52,19 +53,42 @@ func (w *Work) readCatalog(ctx context.Context, conn *pgconn.PgConn) (*order.Cat
 	if err != nil {
 		return nil, err
 	}
+	if err := w.refuseForeignWrite(ctx, catalog); err != nil {
+		return nil, err
+	}
+	return catalog, w.refuseOutsideCall(ctx, catalog)
+}
+
+func (w *Work) refuseForeignWrite(ctx context.Context, catalog *order.Catalog) error {
 	reader, err := trace.OpenFolder(w.options.Replay.Folder)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer reader.Close()
 	table, err := catalog.ForeignWrite(ctx, reader)
-	if table != "" {
-		return nil, &cli.Error{
-			Err:  fmt.Errorf("the log writes to the foreign table %s, so a replay would change data outside this database", table),
-			Hint: "Replace it with an ordinary table, as with --before-each, or capture the log with --read-only.",
-		}
+	if table == "" {
+		return err
 	}
-	return catalog, err
+	return &cli.Error{
+		Err:  fmt.Errorf("the log writes to the foreign table %s, so a replay would change data outside this database", table),
+		Hint: "Replace it with an ordinary table, as with --before-each, or capture the log with --read-only.",
+	}
+}
+
+func (w *Work) refuseOutsideCall(ctx context.Context, catalog *order.Catalog) error {
+	reader, err := trace.OpenFolder(w.options.Replay.Folder)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	call, err := catalog.OutsideCall(ctx, reader)
+	if call == nil {
+		return err
+	}
+	return &cli.Error{
+		Err:  fmt.Errorf("the log sets off the function %s, which uses %s, so a replay would reach outside this database", call.Routine, call.Action),
+		Hint: "Replace that function in the copy, as with --before-each.",
+	}
 }
 
 // Open reads the database's keys and sequences. Its clients serve one run.

@@ -82,8 +82,10 @@ type child struct {
 type foreignTable struct {
 	Schema  string
 	Name    string
-	Root    string
 	Visible bool // in the search path
+	// Ancestors are the tables that it is a partition of or inherits from, at any level.
+	Ancestors   []string
+	IsPartition bool
 }
 
 // catalogSQL reads the whole catalog in one round trip, as JSON.
@@ -136,8 +138,11 @@ select json_build_object(
   'tables', (select json_agg(jsonb_build_object('name', r.relname, 'root', r.root,
       'definition', case when r.relkind = 'v' then pg_get_viewdef(r.oid) end) || coalesce(f.lists, '{}'))
     from relations r left join (select relid, jsonb_object_agg(kind, list) as lists from facts group by 1) f on f.relid = r.oid),
-  'foreign', (select json_agg(json_build_object('schema', nspname, 'name', relname, 'root', root, 'visible', pg_table_is_visible(oid)))
-    from relations where relkind = 'f'),
+  'foreign', (select json_agg(json_build_object('schema', nspname, 'name', relname, 'visible', pg_table_is_visible(f.oid),
+      'isPartition', pg_partition_root(f.oid) is not null,
+      'ancestors', (with recursive line (oid) as (select f.oid union select inhparent from pg_inherits join line on inhrelid = line.oid)
+        select json_agg(a.relname) from line join pg_class a on a.oid = line.oid where a.oid <> f.oid)))
+    from relations f where relkind = 'f'),
   'routines', (select json_agg(json_build_object('name', f.proname,
       'source', case when f.prosrc = '' then pg_get_functiondef(f.oid) else f.prosrc end))
     from pg_proc f join schemas s on s.oid = f.pronamespace join pg_language l on l.oid = f.prolang

@@ -52,7 +52,8 @@ func (c *Catalog) foreignTarget(query *trace.Event, access trace.Access, anySche
 	i := slices.IndexFunc(c.foreign, func(f foreignTable) bool {
 		switch {
 		case f.Name != access.Table:
-			return f.Root == access.Table // A row may be routed to this partition.
+			// A write to a parent reaches its children, but only partitions get its inserts.
+			return slices.Contains(f.Ancestors, access.Table) && (f.IsPartition || access.Mode != trace.Insert)
 		case access.Schema != "":
 			return f.Schema == access.Schema
 		default:

@@ -113,6 +113,7 @@ func (s *search) behind(use tableUse) {
 			s.add(name, use.mode)
 		}
 	}
+	s.inRoutinesOf(t.Definition, false)
 	if !changesRows(use.mode) {
 		return
 	}
@@ -128,6 +129,15 @@ func (s *search) behind(use tableUse) {
 
 func changesRows(mode trace.Mode) bool {
 	return mode == trace.Insert || mode == trace.Update || mode == trace.Delete
+}
+
+// inRoutinesOf follows the routines that SQL names.
+func (s *search) inRoutinesOf(sql string, inStrings bool) {
+	for name := range words(sql, inStrings) {
+		if s.catalog.routines[name] != nil {
+			s.inRoutine(name)
+		}
+	}
 }
 
 func (s *search) inRoutine(name string) {
