@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
+	"github.com/benchpipe/benchpipe/e2e/internal/pgtest"
 )
 
 const duplicate = `duplicate key value violates unique constraint "orders_ref_key"`
@@ -59,6 +60,33 @@ func TestACopyFromTheWrongMomentIsInvalid(t *testing.T) {
 	search := replayCommand(t, after, folder, "--find-rate", "p50<1s").Run().WantStatus(3).WantStderr("a copy from the wrong moment")
 	if trials := len(totalsOf(t, search)); trials != 1 {
 		t.Errorf("the search made %d trials", trials)
+	}
+}
+
+// A real log has a few statements that no copy can run, such as a monitor's.
+func TestARareShapeThatFailsEverywhereSpoilsNothing(t *testing.T) {
+	t.Parallel()
+	lacking := newDB(t, "")
+	var log serverLog
+	for range 3 {
+		log.run(1, "select * from monitored")
+		for range 110 {
+			log.run(1, "select 1")
+		}
+	}
+	folder := log.capture(t, "--read-only")
+	compareWith := func(other *pgtest.DB) harness.Result {
+		run := replayCommand(t, lacking, folder, "--in-place", "--speed", "max", "--target", "a="+lacking.URL(), "--target", "b="+other.URL()).MustRun()
+		return harness.Command(t, "bench-agg", "--compare", "target").Stdin(run.Stdout).MustRun()
+	}
+	if alike := compareWith(lacking); strings.Contains(alike.Stdout, "verdict invalid") {
+		t.Errorf("under 1%% failed, on both sides: %s", alike)
+	}
+	compareWith(newDB(t, "create table monitored ()")).WantStdout("verdict invalid", "failed all 3 times with target=a")
+
+	search := replayCommand(t, lacking, folder, "--in-place", "--speed", "512", "--find-rate", "p50<1h").Run()
+	if strings.Contains(search.Stderr, "no rate cures") || len(totalsOf(t, search)) < 2 {
+		t.Errorf("the search gave up: %s", search)
 	}
 }
 

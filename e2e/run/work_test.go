@@ -214,6 +214,7 @@ func TestAnEmptyTableFailsTheNightlyGate(t *testing.T) {
 		return harness.Command(t, "bench-agg", append(more, "--trend", "-q", "--max-regression=failed=1%")...).Stdin(nights).Run()
 	}
 	gate().WantStatus(3).WantStderr("invalid: table t has 0 rows")
+	harness.Command(t, "bench-agg", "--trend").Stdin(nights).MustRun().WantStdout("# answer: The newest result, against run ", "is invalid: table t has 0 rows")
 	gate("--different-work").WantStatus(0)
 	gate("--accept", onlyRecording(t, first).ID).WantStatus(0)
 }

@@ -87,6 +87,13 @@ func TestOneChangedValueIsFoundAndStaysOutOfTheStream(t *testing.T) {
 			t.Errorf("with %v, %d answers differ", view, len(got.Answers.Different))
 		}
 	}
+	for _, format := range []string{"table", "json"} {
+		summary := harness.Command(t, "bench-agg", "--format", format).Stdin(c.Stdout).MustRun().Stdout
+		report := harness.Command(t, "bench-plot", "--format", "html").Stdin(summary).MustRun().Stdout
+		if !strings.Contains(report, "invalid: command 1 of") {
+			t.Errorf("a report of bench-agg's %s has lost the verdict", format)
+		}
+	}
 }
 
 func TestAnUnstableAnswerLeavesTheVerdict(t *testing.T) {

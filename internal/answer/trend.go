@@ -203,7 +203,7 @@ func (b *builder) trendFindings() []Finding {
 			steady = append(steady, t.steadyFinding())
 		}
 	}
-	return firstFew(slices.Concat(departures, steps, steady), mostFindings, "change")
+	return firstFew(slices.Concat(b.invalidTrendFindings(), departures, steps, steady), mostFindings, "change")
 }
 
 func (t *Trend) departureFinding() Finding {

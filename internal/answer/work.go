@@ -2,6 +2,7 @@ package answer
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/benchpipe/benchpipe/internal/study"
 	"github.com/benchpipe/benchpipe/internal/table"
@@ -54,6 +55,27 @@ func (c *Comparison) workTable() Table {
 		side("old", func(d difference) float64 { return d.Old }),
 		side("new", func(d difference) float64 { return d.New }),
 	).withMeasure(measure).withNote("Work that differs, " + measure + ".")
+}
+
+// invalidTrendFindings name the histories whose newest runs did not do the work
+// of those before them, whatever their levels show.
+func (b *builder) invalidTrendFindings() []Finding {
+	var histories []*result.History
+	for _, t := range b.Trends {
+		histories = append(histories, t.History)
+	}
+	current := result.Current(histories)
+	var findings []Finding
+	for _, t := range b.Trends {
+		if !slices.Contains(current, t.History) {
+			continue
+		}
+		if c := t.NewestAgainstValid(b.options.Criteria); c != nil {
+			text := fmt.Sprintf("The newest result, against run %s, is invalid: %s.", result.Quote(c.Old.Runs[0].ID), c.Reason)
+			findings = append(findings, Finding{Kind: KindTrend, Subject: t.Name, Text: text, Tone: Bad})
+		}
+	}
+	return findings
 }
 
 // ruleOnNewestWork fails a trend's gate if the newest runs did not do the work of

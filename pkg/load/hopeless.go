@@ -29,7 +29,8 @@ func (s *search) noteWork(trial *Result) {
 		tries.OK += trial.Names[i].OK()
 		tries.Failed += min(trial.Names[i].Counts[stream.Error], mostErrors)
 		s.tries[name] = tries
-		if s.hopeless == "" && tries.OK == 0 && tries.Failed >= fewestErrors {
+		isTolerated := s.isReplay() && float64(trial.Names[i].Total()) <= toleratedInReplay*float64(trial.Total.Total())
+		if s.hopeless == "" && !isTolerated && tries.OK == 0 && tries.Failed >= fewestErrors {
 			s.hopeless = fmt.Sprintf("script %s failed all %d times, which no rate cures%s", name, tries.Failed, trial.errorOf(name))
 		}
 	}

@@ -1,6 +1,10 @@
 package load
 
-import "math"
+import (
+	"math"
+
+	"github.com/benchpipe/benchpipe/pkg/result"
+)
 
 // The limits of a search for a replay's speed. A slower replay would take too
 // long, and at a higher speed a log is only one burst.
@@ -10,7 +14,7 @@ const (
 
 	// toleratedInReplay is the share of a replay's transactions that may fail. A
 	// few do at any speed, where the log does not show their order.
-	toleratedInReplay = 0.01
+	toleratedInReplay = result.ToleratedInReplay
 )
 
 // FindSpeed is [Producer.FindRate] for the replay of a log that had loggedRate

@@ -17,6 +17,9 @@ const Invalid Verdict = "invalid"
 const (
 	FlawAlwaysFailed = "always_failed"  // the subject, a script, never succeeded
 	FlawWork         = "different_work" // the subject is that of a WorkDifference
+	// FlawReported is what bench-agg's table says of a comparison. The table lacks
+	// the work, so its reader cannot find the flaw again.
+	FlawReported = "reported"
 )
 
 // A flawFinder returns the flaws of one kind that a comparison has.
@@ -110,7 +113,8 @@ func (c *Comparison) declaredFlaws() []stream.Flaw {
 		for _, flaw := range workOf(side.Counted()).Flaws {
 			if key := [2]string{flaw.Kind, flaw.Subject}; !seen[key] && c.matters(flaw) {
 				seen[key] = true
-				if flaw.Kind != stream.FlawSetting || !strings.EqualFold(c.Label, flaw.Subject) { // or it names the side already
+				namesSide := flaw.Kind == FlawReported || flaw.Kind == stream.FlawSetting && strings.EqualFold(c.Label, flaw.Subject)
+				if !namesSide {
 					flaw.Reason = "with " + c.SideName(side) + ", " + flaw.Reason
 				}
 				flaws = append(flaws, flaw)
@@ -147,6 +151,9 @@ func (c *Comparison) failingScripts() []stream.Flaw {
 		case !c.concerns(script.Name):
 			continue
 		case alwaysFailed(before, after) && alwaysFailed(after, before):
+			if c.isRareInReplay(script) {
+				continue
+			}
 			where = "on both sides"
 		case alwaysFailed(before, after):
 			where = "with " + c.SideName(c.Old)
@@ -161,6 +168,21 @@ func (c *Comparison) failingScripts() []stream.Flaw {
 		flaws = append(flaws, stream.Flaw{Kind: FlawAlwaysFailed, Subject: script.Name, Reason: reason})
 	}
 	return flaws
+}
+
+// ToleratedInReplay is the share of a replay's transactions that may fail without
+// spoiling its figures. A real log has some that no copy can repeat, such as a
+// monitor's queries.
+const ToleratedInReplay = 0.01
+
+// isRareInReplay reports whether a shape has too few of a replay's transactions to
+// matter. If it fails on both sides, the replay's fidelity accounts for it.
+func (c *Comparison) isRareInReplay(shape stream.Tries) bool {
+	var transactions int64
+	for _, tries := range workOf(slices.Concat(c.Old.Counted(), c.New.Counted())).Tries {
+		transactions += tries.OK + tries.Failed
+	}
+	return c.IsWhole() && c.New.Runs[0].IsReplay() && float64(shape.Failed) <= ToleratedInReplay*float64(transactions)
 }
 
 func triesOf(side *Configuration) map[string]stream.Tries {

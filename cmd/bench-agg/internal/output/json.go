@@ -270,7 +270,7 @@ func details(s *collect.Subject) object {
 		members = append(members, member{"put_off_work", true})
 	}
 	if verification := s.Details.Verification; verification != nil {
-		members = append(members, member{"indexes", indexMembers(verification)})
+		members = append(members, member{"indexes", indexMembers(verification)}, member{"verification", verification})
 	}
 	if s.Design != nil {
 		members = append(members, member{"design", s.Design})

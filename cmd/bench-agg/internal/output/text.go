@@ -129,8 +129,21 @@ func (t *textWriter) Totals(results *Results) error {
 	for _, c := range results.Report.Repeats {
 		t.repeats(c)
 	}
+	t.invalidComparisons(results.Answer.Comparisons)
 	t.end(results, results.Answer.EachWarning)
 	return nil
+}
+
+// invalidComparisons names a run of each side whose comparison is invalid. The rows
+// lack the work, so bench-plot would otherwise judge their speed.
+func (t *textWriter) invalidComparisons(comparisons []*answer.Comparison) {
+	named := map[string]bool{}
+	for _, c := range comparisons {
+		if runs := c.New.Counted(); c.Verdict == result.Invalid && len(runs) > 0 && !named[runs[0].ID] {
+			named[runs[0].ID] = true
+			t.prose("invalid %s: %s", result.Quote(runs[0].ID), c.Reason)
+		}
+	}
 }
 
 func (t *textWriter) repeats(c *result.Configuration) {

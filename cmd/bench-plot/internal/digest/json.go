@@ -56,7 +56,8 @@ type jsonRow struct {
 	Tries  []stream.Tries `json:"tries"`
 	Flaws  []stream.Flaw  `json:"flaws"`
 
-	PutOffWork bool `json:"put_off_work"`
+	PutOffWork   bool                 `json:"put_off_work"`
+	Verification *stream.Verification `json:"verification"`
 }
 
 type jsonOutage struct {
@@ -123,6 +124,7 @@ func (j *jsonRow) addFacts(whole *result.Run) {
 	details.Tries = j.Tries
 	details.Flaws = j.Flaws
 	details.PutOffWork = j.PutOffWork
+	details.Verification = j.Verification
 	for code, count := range j.Errors {
 		details.Errors[code] = stream.Errors{Count: count, Example: j.Examples[code]}
 	}

@@ -87,6 +87,8 @@ func (t *table) read(s *summary, line string) error {
 		return t.readEvent(s, words[1:])
 	case "outage:":
 		return t.readOutage(s, text)
+	case "invalid":
+		readInvalid(s, words[1:])
 	case "warning:":
 		addTo(&s.warnings)
 	case "incomplete:":
@@ -97,6 +99,19 @@ func (t *table) read(s *summary, line string) error {
 		return readFact(s.whole(&t.run), words, text)
 	}
 	return nil
+}
+
+// readInvalid takes in the words of "RUN: reason", which follow that run's rows.
+func readInvalid(s *summary, words []string) {
+	if len(words) < 2 {
+		return
+	}
+	id := unquote(strings.TrimSuffix(words[0], ":"))
+	for _, run := range s.runs {
+		if run.ID == id {
+			s.whole(&run.Run.Run).Details.Flaws = []stream.Flaw{{Kind: result.FlawReported, Subject: id, Reason: strings.Join(words[1:], " ")}}
+		}
+	}
 }
 
 // readFact takes in a comment on a run as a whole, and passes over any other.
