@@ -99,4 +99,7 @@ func TestStepsAndStatementsAreRecordedWithoutPasswords(t *testing.T) {
 	if strings.Contains(result.Stdout, "hunter2") {
 		t.Errorf("the password is in the stream:\n%s", result.Stdout)
 	}
+	if strings.Contains(result.Stderr, "hunter2") {
+		t.Errorf("the password is in the summary:\n%s", result.Stderr)
+	}
 }

@@ -75,7 +75,7 @@ func (s *summary) writeCommandPercentiles(prefix string, script *client.Script) 
 		for _, cell := range latencyCells(s.figures(&s.Steps[script.FirstStep+i])) {
 			fmt.Fprintf(s, " %10s", cell)
 		}
-		s.line(" %s", script.Commands[i].Label)
+		s.line(" %s", s.commandLabel(script, i))
 	}
 }
 

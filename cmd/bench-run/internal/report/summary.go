@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/redact"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
 	"github.com/benchpipe/benchpipe/pkg/load"
 	"github.com/benchpipe/benchpipe/pkg/stats"
@@ -28,10 +29,12 @@ type Measurement struct {
 type Extras struct {
 	percentiles bool
 	incidents   bool
+	// masking hides the passwords in commands, which pgbench shows.
+	masking bool
 }
 
 // AllExtras returns every one.
-func AllExtras() Extras { return Extras{percentiles: true, incidents: true} }
+func AllExtras() Extras { return Extras{percentiles: true, incidents: true, masking: true} }
 
 // Summary returns the report of a single run.
 func Summary(o *options.Options, extras Extras, workload *client.Workload, dataset server.Dataset, m *Measurement) string {
@@ -194,6 +197,13 @@ func (s *summary) writeCommands(prefix string, script *client.Script) {
 		if retrying {
 			fmt.Fprintf(s, "%10d ", step.Retries)
 		}
-		s.line("%s", script.Commands[i].Label)
+		s.line("%s", s.commandLabel(script, i))
 	}
+}
+
+func (s *summary) commandLabel(script *client.Script, i int) string {
+	if s.extras.masking {
+		return redact.Label(&script.Commands[i])
+	}
+	return script.Commands[i].Label
 }
