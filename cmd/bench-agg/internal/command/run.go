@@ -92,13 +92,19 @@ func (j *job) writer(out *bufio.Writer) output.Writer {
 		return j.layout
 	}
 	o := j.options
+	width := 0
+	if o.path == "" {
+		width = cli.TerminalWidth(j.env.Stdout)
+	}
 	j.layout = output.New(o.format, out, output.Options{
-		Windows:     j.writesWindows(),
-		By:          o.analysis.Cut.By,
-		ByLabels:    o.analysis.ByLabels,
-		Percentiles: o.shownPercentiles(),
-		Histogram:   o.histogram,
-		Metrics:     j.columns,
+		Windows:        j.writesWindows(),
+		By:             o.analysis.Cut.By,
+		ByLabels:       o.analysis.ByLabels,
+		Percentiles:    o.shownPercentiles(),
+		OwnPercentiles: o.ownPercentiles,
+		TerminalWidth:  width,
+		Histogram:      o.histogram,
+		Metrics:        j.columns,
 	})
 	return j.layout
 }

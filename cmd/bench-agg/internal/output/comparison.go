@@ -64,7 +64,7 @@ func (t *textWriter) Comparisons(results *Results) error {
 		}
 		t.verifications(c)
 	}
-	t.comment("%s", intervalLegend)
+	t.prose("%s", intervalLegend)
 	t.end(results, results.Answer.Warnings)
 	return nil
 }

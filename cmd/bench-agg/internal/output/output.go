@@ -40,8 +40,12 @@ type Options struct {
 	By          input.Split
 	ByLabels    []string
 	Percentiles []stats.Figure
-	Histogram   bool
-	Metrics     *readings.Columns // the probe readings that windows have
+	// OwnPercentiles means that the user has chosen them.
+	OwnPercentiles bool
+	// TerminalWidth is 0 unless the output goes to a terminal.
+	TerminalWidth int
+	Histogram     bool
+	Metrics       *readings.Columns // the probe readings that windows have
 }
 
 // Results are all that is known once the input has ended.

@@ -19,25 +19,26 @@ import (
 )
 
 const (
-	// commentWidth makes a line of 100 characters with its "# ", like the default columns.
-	commentWidth = 98
-	timeWidth    = 5
-	metricWidth  = 10
-	nameWidth    = 14 // Rows are written live, so the longest name is not known.
+	// widestComment makes a line of 100 characters with its "# ", like the default columns.
+	widestComment = 98
+	timeWidth     = 5
+	metricWidth   = 10
+	nameWidth     = 14 // Rows are written live, so the longest name is not known.
 )
 
 // A textWriter writes the format "table": one row a line, and everything else behind "#".
 type textWriter struct {
-	out     *bufio.Writer
-	options Options
-	figures []figure.Figure
-	parts   []string // of a row's key, which follow its figures
-	columns []table.Column
-	subject *collect.Subject // that the last heading named
+	out          *bufio.Writer
+	options      Options
+	figures      []figure.Figure
+	parts        []string // of a row's key, which follow its figures
+	columns      []table.Column
+	commentWidth int
+	subject      *collect.Subject // that the last heading named
 }
 
 func newTextWriter(out *bufio.Writer, options Options) *textWriter {
-	t := &textWriter{out: out, options: options}
+	t := &textWriter{out: out, options: options, commentWidth: widestComment}
 	t.figures = slices.Concat(
 		figuresNamed(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS, figure.OpsPerSec),
 		options.latencies(figure.Min, figure.Mean))
@@ -58,6 +59,9 @@ func newTextWriter(out *bufio.Writer, options Options) *textWriter {
 			t.parts = append(t.parts, part)
 			t.columns = append(t.columns, table.Column{Title: part, Kind: table.Text, Width: nameWidth})
 		}
+	}
+	if options.TerminalWidth > 0 {
+		t.narrow(options.TerminalWidth)
 	}
 	return t
 }
@@ -97,14 +101,14 @@ func (t *textWriter) comment(format string, args ...any) {
 
 // prose writes a comment that is meant for people alone, and so can be wrapped.
 func (t *textWriter) prose(format string, args ...any) {
-	for _, text := range table.Wrap(table.OneLine(fmt.Sprintf(format, args...)), commentWidth) {
+	for _, text := range table.Wrap(table.OneLine(fmt.Sprintf(format, args...)), t.commentWidth) {
 		t.line(commentMark, text)
 	}
 }
 
 // commentTable writes a whole table behind "#".
 func (t *textWriter) commentTable(rows *table.Table) {
-	for _, text := range rows.Lines(commentWidth) {
+	for _, text := range rows.Lines(t.commentWidth) {
 		t.line(commentMark, text)
 	}
 }
