@@ -43,7 +43,9 @@ ROOMY   := GOGC=400
 # where it could find nothing: two tools have one thread, and e2e runs built tools.
 UNRACED  = $(filter cmd/bench-plot cmd/bench-capture,$(MODULES))
 RACED    = $(patsubst %,./%/...,$(filter-out $(UNRACED) e2e,$(MODULES)))
-RACE     = -race -tags '$(ENGINES)' $(RACED)
+# These packages start no goroutine either, and their tests are long simulations.
+SIMULATED = $(filter $(addsuffix /%,$(MODULES)),pkg/result internal/plan internal/autorepeat)
+RACE     = -race -tags '$(ENGINES)' $(filter-out $(addprefix %/,$(SIMULATED)),$(shell go list -e -tags '$(ENGINES)' $(RACED)))
 E2E      = $(filter e2e,$(MODULES))
 POSTGRES = go run ./e2e/cmd/with-postgres
 CONDA    = micromamba create --quiet --yes --override-channels --channel conda-forge
@@ -74,7 +76,7 @@ demo: build
 test: test-needs
 	$(if $(E2E),@$(MAKE) --no-print-directory -j2 test-e2e test-compile)
 	$(if $(RACED),go test -vet=off $(RACE))
-	$(if $(UNRACED),go test -vet=off $(UNRACED:%=./%/...))
+	$(if $(UNRACED)$(SIMULATED),go test -vet=off $(UNRACED:%=./%/...) $(SIMULATED:%=./%))
 
 # Go's test cache cannot see that the tools which e2e runs have changed. The
 # tests run make themselves, and must not inherit this one's options.

@@ -56,8 +56,12 @@ func decisiveSettings(run *Run, ignore []string) map[string]string {
 func optionalFamilies() []string { return []string{"script_hash.", "server.", versionPrefix} }
 
 func familyOf(facts map[string]string, prefix string) map[string]string {
-	members := maps.Clone(facts)
-	maps.DeleteFunc(members, func(name, _ string) bool { return !strings.HasPrefix(name, prefix) })
+	members := map[string]string{}
+	for name, value := range facts {
+		if strings.HasPrefix(name, prefix) {
+			members[name] = value
+		}
+	}
 	return members
 }
 
