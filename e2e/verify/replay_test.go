@@ -54,6 +54,16 @@ func TestAReplayIsVerified(t *testing.T) {
 	}
 }
 
+func TestAVariedSettingHoldsAgainstTheLogInThePass(t *testing.T) {
+	t.Parallel()
+	folder := captured(t, "1 SET enable_indexscan = on", "1 SELECT n FROM numbers WHERE id = 7")
+	db := newDB(t, pgtest.Latest, "create table numbers (id int primary key, n int); insert into numbers select generate_series(1, 2000); analyze numbers")
+	run := harness.Command(t, "bench-run", "--replay", folder, "--speed", "max", "--verify", "--vary", "enable_indexscan=on,off").Env(db.Env()...).MustRun()
+	if c := compare(t, run.Stdout, "--compare", "enable_indexscan"); len(c.Plans) != 1 {
+		t.Errorf("want one changed plan: %s", run.Stderr)
+	}
+}
+
 func TestACapturedMixSaysWhatItLacks(t *testing.T) {
 	t.Parallel()
 	const query = "1 SELECT note FROM orders WHERE id = 1"

@@ -36,7 +36,12 @@ type passedTransaction struct {
 	// isWatched means that the indexes that it scans are noted.
 	isWatched bool
 	// held are the commands that wait for the transaction's end.
-	held []verify.Command
+	held []heldCommand
+}
+
+type heldCommand struct {
+	verify.Command
+	query *trace.Event
 }
 
 // Verify sends all of the trace, without its pauses.
@@ -96,7 +101,7 @@ func (t *tracePass) follow(ctx context.Context, event *trace.Event) error {
 	txn.queries++
 	// What the log did not commit must not be committed now, as it was tried again.
 	if endsAbortedBlock := event.Ends && event.Begins == nil && txn.Outcome == trace.Aborted; !endsAbortedBlock {
-		txn.held = append(txn.held, t.command(txn, event))
+		txn.held = append(txn.held, heldCommand{Command: t.command(txn, event), query: event})
 	}
 	if !event.Ends && !t.pass.Commits() {
 		return nil
@@ -123,7 +128,10 @@ func (t *tracePass) send(ctx context.Context, txn *passedTransaction, event *tra
 	}
 	for _, command := range txn.held {
 		// After an error the application goes on as it did in the log, as with ROLLBACK TO.
-		if _, _, err := session.Run(ctx, command); err != nil {
+		if _, _, err := session.Run(ctx, command.Command); err != nil {
+			return err
+		}
+		if err := t.keepVariedSettings(ctx, session, command.query); err != nil {
 			return err
 		}
 	}
@@ -135,6 +143,20 @@ func (t *tracePass) send(ctx context.Context, txn *passedTransaction, event *tra
 		return err
 	}
 	return session.CreditScans(ctx, t.header.Shapes[txn.Shape])
+}
+
+// keepVariedSettings undoes a query's change of a varied setting, as the measured
+// runs do. Otherwise all sides would show the plans of the log's value.
+func (t *tracePass) keepVariedSettings(ctx context.Context, session *verify.Session, query *trace.Event) error {
+	for _, name := range t.varied {
+		if !sets(query, name) {
+			continue
+		}
+		if err := session.Reset(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // session returns the connection for a logged session, which it opens if need be.

@@ -161,6 +161,14 @@ func (s *Session) End(ctx context.Context) error {
 	return nil
 }
 
+// Reset gives a setting the value with which the session connected.
+func (s *Session) Reset(ctx context.Context, setting string) error {
+	if s.conn.TxStatus() == failedBlock {
+		return nil // The rollback will undo the change.
+	}
+	return exec(ctx, s.conn, `RESET "`+setting+`"`)
+}
+
 // Run runs a command, and returns a row for each of its statements, without
 // values unless it Captures. ok is false if the server refused one of them. An
 // error means that the pass cannot go on.
