@@ -202,6 +202,7 @@ func (t *textWriter) total(total *collect.Total) {
 	if len(total.Settings) > 0 {
 		t.comment("settings %s", result.Describe(total.Settings, input.Key{}))
 	}
+	t.design(s)
 	for _, code := range slices.Sorted(maps.Keys(s.Details.Errors)) {
 		t.prose("%s", describeErrors(code, s.Details.Errors[code]))
 	}
@@ -220,6 +221,30 @@ func (t *textWriter) total(total *collect.Total) {
 		}
 	}
 	t.slowest(total)
+}
+
+// design writes what limits the verdicts on a run, so that a report made from
+// the table is no surer than one made from the stream.
+func (t *textWriter) design(s *collect.Subject) {
+	facts := map[string]string{}
+	if design := s.Design; design != nil {
+		facts["repeat"] = design.Repeat
+		facts["compare"] = design.Compare
+		facts["base"] = design.Base
+		if design.Tolerance != 0 {
+			facts["tolerance_percent"] = strconv.FormatFloat(design.Tolerance, 'f', -1, 64)
+		}
+		if design.DifferentWork {
+			facts["different_work"] = "true"
+		}
+	}
+	if s.Details.PutOffWork {
+		facts["put_off_work"] = "true"
+	}
+	maps.DeleteFunc(facts, func(_, value string) bool { return value == "" })
+	if len(facts) > 0 {
+		t.comment("design %s", result.Describe(facts, input.Key{}))
+	}
 }
 
 func describeErrors(code string, errors stream.Errors) string {

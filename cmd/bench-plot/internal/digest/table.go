@@ -120,6 +120,8 @@ func readFact(run *result.Run, words []string, text string) error {
 	switch {
 	case words[0] == "settings":
 		run.Settings = pairs(words[1:])
+	case words[0] == "design":
+		return readDesign(run, pairs(words[1:]))
 	case words[0] == "outcome:":
 		run.Outcome = stream.Outcome(text)
 	case words[0] == "noted" && len(words) == 2:
@@ -144,6 +146,23 @@ func readFact(run *result.Run, words []string, text string) error {
 		}
 	}
 	return nil
+}
+
+// readDesign takes in what limits the verdicts on a run.
+func readDesign(run *result.Run, facts map[string]string) error {
+	run.Details.PutOffWork = facts["put_off_work"] == "true"
+	if facts["repeat"] == "" {
+		return nil
+	}
+	tolerance, err := parseNumber("tolerance", cmp.Or(facts["tolerance_percent"], "0"))
+	run.Design = &stream.Design{
+		Repeat:        facts["repeat"],
+		Compare:       facts["compare"],
+		Base:          facts["base"],
+		Tolerance:     tolerance,
+		DifferentWork: facts["different_work"] == "true",
+	}
+	return err
 }
 
 // readErrors takes in the words of `23505: 12, such as "duplicate key"`.
