@@ -28,16 +28,16 @@ psql -q -c 'drop index orders_region_customer' -c 'create index orders_customer 
 psql -q -c 'create database shop_new template shop_old'
 show "psql -c 'drop index orders_customer' shop_new"
 
-say "Turn the server's log into a workload. Its first moments will do for this tour."
+say "Turn the server's log into a workload."
 cp "$shop/postgresql.log.gz" .
-show "bench-capture postgresql.log.gz --to '2026-12-31 08:47:40' -o shop"
+show 'bench-capture postgresql.log.gz -o shop'
 
-say 'Replay it on both databases, in turns, and check the answers and plans.'
-replay='bench-run --replay ./shop --target old=shop_old --target new=shop_new'
+say 'Replay its first second on both databases, in turns, and check the answers and plans.'
+replay='bench-run --replay ./shop --target old=shop_old --target new=shop_new -T 1'
 show "$replay --verify --repeat 4 > replay.log"
 
 say 'Replay it faster and faster, to find the headroom of each.'
-show "$replay --find-rate 'p50<100ms' > headroom.log"
+show "$replay --find-rate 'p50<50ms' > headroom.log"
 
 say 'The answer: the verdict, the changed plan and the headroom.'
 show 'bench-agg --compare target replay.log'
