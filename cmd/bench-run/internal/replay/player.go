@@ -159,7 +159,12 @@ func (p *player) lastEnd() time.Duration {
 
 // isBacklog reports whether a transaction was still waiting when the replay should have been over.
 func (p *player) isBacklog(due, started time.Duration) bool {
-	const tolerance = 50 * time.Millisecond
+	tolerance := 50 * time.Millisecond
+	if p.options.Load.Objective != nil {
+		// At a high speed a short log is over within that time. Its trial would
+		// then pass at a rate that the server never reached.
+		tolerance = min(tolerance, p.due(p.header.Duration)/20)
+	}
 	end := min(p.due(p.header.Duration), p.lastStart()-tolerance)
 	return p.isPaced() && due <= end && started >= end+tolerance
 }
