@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,15 +32,6 @@ func pages(t *testing.T) []page {
 		}
 	}
 	return all
-}
-
-// awaitsRewriting reports whether the page is spared the limit on sentences,
-// and has its shell blocks left out.
-func (p page) awaitsRewriting(t *testing.T) bool {
-	t.Helper()
-	list, err := os.ReadFile("testdata/awaiting-rewriting.txt")
-	pgtest.Must(t, err)
-	return slices.Contains(strings.Fields(string(list)), p.name)
 }
 
 // A block is a fenced block of a page.
@@ -103,8 +93,7 @@ func (p page) examples(t *testing.T) []example {
 	var found []example
 	blocks, _ := p.split()
 	for i, block := range blocks {
-		isExample := block.language == "sh" || block.language == "shell" && !p.awaitsRewriting(t)
-		if !isExample {
+		if block.language != "sh" && block.language != "shell" {
 			continue
 		}
 		next := example{place: fmt.Sprintf("%s:%d", p.name, block.firstLine), script: block.text}

@@ -34,9 +34,6 @@ func sentences(prose []string) []string {
 
 func TestSentencesAreShort(t *testing.T) {
 	for _, page := range pages(t) {
-		if page.awaitsRewriting(t) {
-			continue
-		}
 		_, prose := page.split()
 		for _, sentence := range sentences(prose) {
 			if words := len(strings.Fields(sentence)); words >= tooManyWords {
