@@ -56,11 +56,14 @@ func (c Change) FormatBound() string {
 func (c Change) IsShare() bool { return figure.Of(c.Figure).Share }
 
 // between returns the change from one value to another, in percent or in points.
-func (c Change) between(before, after float64) float64 {
+func (c Change) between(before, after float64) float64 { return c.measure()(before, after) }
+
+// measure returns between as a function, for callers with many values.
+func (c Change) measure() func(before, after float64) float64 {
 	if c.IsShare() {
-		return after - before
+		return func(before, after float64) float64 { return after - before }
 	}
-	return 100 * (after/before - 1)
+	return func(before, after float64) float64 { return 100 * (after/before - 1) }
 }
 
 // scale puts a value where a change is a shift, and noise is about symmetric.

@@ -3,6 +3,7 @@ package result
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/aclements/go-moremath/mathx"
 	morestats "github.com/aclements/go-moremath/stats"
@@ -13,15 +14,9 @@ import (
 func (c *Change) rankInterval(before, after []float64, level float64) interval {
 	// The interval that belongs to this test is Hodges and Lehmann's: the changes
 	// between all pairs of runs, less as many at each end as the test would allow.
-	changes := make([]float64, 0, len(before)*len(after))
-	for _, old := range before {
-		for _, value := range after {
-			changes = append(changes, c.between(old, value))
-		}
-	}
-	slices.Sort(changes)
+	changes := newPairwise(before, after, c.measure())
 	drop := criticalU(len(before), len(after), level)
-	found := interval{low: changes[drop], high: changes[len(changes)-1-drop], p: mannWhitney(before, after)}
+	found := interval{low: changes.at(drop), high: changes.at(changes.count() - 1 - drop), p: mannWhitney(before, after)}
 	if correlated, isCorrelated := c.correlatedInterval(before, after, level); isCorrelated {
 		return found.joined(correlated)
 	}
@@ -103,11 +98,7 @@ func criticalU(m, n int, level float64) int {
 		ranks[i] = i + 1
 	}
 	atMost := rankSumCDF(ranks, fewer)
-	u := 0
-	for atMost(fewer*(fewer+1)/2+u+1) <= level/2+1e-12 {
-		u++
-	}
-	return u
+	return sort.Search(m*n, func(u int) bool { return atMost(fewer*(fewer+1)/2+u+1) > level/2+1e-12 })
 }
 
 // decidable reports whether the test would find a change if every run of one
