@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -188,6 +189,18 @@ func TestACycleWithTheServersLocksIsReleased(t *testing.T) {
 			}
 			wantRows(t, db, "select n from stock where id <= 2 order by id", "21\n21")
 		})
+	}
+}
+
+// The slower side asks more often who blocks whom, which must not become a cause.
+func TestTheReplaysOwnQueriesAreNotProbed(t *testing.T) {
+	t.Parallel()
+	server := pgtest.New(t, pgtest.Options{Version: pgtest.Latest, Settings: map[string]string{"shared_preload_libraries": "pg_stat_statements"}})
+	db := server.NewDB(t)
+	db.Exec("create extension pg_stat_statements;" + shopSchema)
+	run := replayCommand(t, db, cycle().capture(t), "--in-place", "--speed", "max", "--probe", "statements").MustRun().WantStdout(`"query":"update stock`)
+	if totalsOf(t, run)[0].Releases == 0 || strings.Contains(run.Stdout, "pg_blocking_pids") {
+		t.Errorf("want a release, and no trace of the query that found it: %s", run)
 	}
 }
 

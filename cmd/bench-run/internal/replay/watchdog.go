@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sched"
+	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
 	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 )
 
@@ -251,7 +252,7 @@ func (w *watchdog) ask(sql string) (rows [][][]byte) {
 			}
 			w.conn = conn
 		}
-		if results, err := w.conn.Exec(ctx, sql).ReadAll(); err == nil {
+		if results, err := w.conn.Exec(ctx, server.Marked(sql)).ReadAll(); err == nil {
 			rows = results[0].Rows
 		}
 	})

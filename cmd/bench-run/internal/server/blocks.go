@@ -18,13 +18,13 @@ type Nudge func(ctx context.Context, sql string) error
 // or before PostgreSQL 15 until its next query.
 func publishCounts(ctx context.Context, version int, nudge Nudge) error {
 	if version >= 15 {
-		return nudge(ctx, marked(`select pg_stat_force_next_flush()`))
+		return nudge(ctx, Marked(`select pg_stat_force_next_flush()`))
 	}
 	// An older session reports to the collector at most every 500 ms, and readers
 	// accept a report of the collector's that is as old.
 	const interval = 550 * time.Millisecond
 	load.Pause(ctx, interval)
-	err := nudge(ctx, marked(`select pg_stat_get_snapshot_timestamp()`))
+	err := nudge(ctx, Marked(`select pg_stat_get_snapshot_timestamp()`))
 	load.Pause(ctx, interval)
 	return err
 }
@@ -41,7 +41,7 @@ type blockCount struct{ fetched, read int64 }
 type blockCounts map[string]blockCount
 
 func readBlockCounts(ctx context.Context, conn *pgconn.PgConn) (blockCounts, error) {
-	rows, err := query(ctx, conn, marked(blocksSQL))
+	rows, err := query(ctx, conn, Marked(blocksSQL))
 	if err != nil {
 		return nil, err
 	}

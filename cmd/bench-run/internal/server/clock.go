@@ -19,7 +19,7 @@ func CompareClock(ctx context.Context, conn *pgconn.PgConn) (*stream.Clock, erro
 	for range tries {
 		var micros int64
 		sent := time.Now()
-		if err := integers(ctx, conn, marked("select (extract(epoch from clock_timestamp()) * 1000000)::bigint"), &micros); err != nil {
+		if err := integers(ctx, conn, Marked("select (extract(epoch from clock_timestamp()) * 1000000)::bigint"), &micros); err != nil {
 			return nil, fmt.Errorf("could not read the server's clock: %w", err)
 		}
 		half := time.Since(sent) / 2

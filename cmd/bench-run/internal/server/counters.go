@@ -29,7 +29,7 @@ type statementsView struct {
 
 // extensionSchema returns the quoted name of an extension's schema, or "" if it is not installed.
 func extensionSchema(ctx context.Context, conn *pgconn.PgConn, extension string) (string, error) {
-	rows, err := query(ctx, conn, marked(`select extnamespace::regnamespace from pg_extension where extname = '`+extension+`'`))
+	rows, err := query(ctx, conn, Marked(`select extnamespace::regnamespace from pg_extension where extname = '`+extension+`'`))
 	if err != nil || len(rows) == 0 {
 		return "", err
 	}
@@ -46,7 +46,7 @@ func findStatementsView(ctx context.Context, conn *pgconn.PgConn) (*statementsVi
 		return nil, errors.New("add pg_stat_statements to shared_preload_libraries, and run CREATE EXTENSION pg_stat_statements in the database")
 	}
 	name := schema + ".pg_stat_statements"
-	rows, err := query(ctx, conn, marked(`select current_setting('pg_stat_statements.track'), string_to_array(extversion, '.')::int[] >= '{1,9}',
+	rows, err := query(ctx, conn, Marked(`select current_setting('pg_stat_statements.track'), string_to_array(extversion, '.')::int[] >= '{1,9}',
 		(select max(wal_bytes) from `+name+`(false)) from pg_extension where extname = 'pg_stat_statements'`))
 	if err != nil || len(rows) != 1 {
 		return nil, cmp.Or(err, errors.New("unexpected answer"))
@@ -77,7 +77,7 @@ func (v *statementsView) read(ctx context.Context, conn *pgconn.PgConn) (*snapsh
 	}
 	v.reveal(ctx, conn, now.counters)
 	if v.isRecent {
-		rows, err := query(ctx, conn, marked(`select concat_ws(' ', dealloc, extract(epoch from stats_reset)) from `+v.name+`_info`))
+		rows, err := query(ctx, conn, Marked(`select concat_ws(' ', dealloc, extract(epoch from stats_reset)) from `+v.name+`_info`))
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +93,7 @@ func (v *statementsView) countersSQL(condition string) string {
 		// The time of a function's statements is in that of its caller already.
 		condition += " and toplevel"
 	}
-	return marked(`select concat_ws(' ', userid, queryid), case when queryid is null then '` + hiddenStatements + `' else min(query) end,
+	return Marked(`select concat_ws(' ', userid, queryid), case when queryid is null then '` + hiddenStatements + `' else min(query) end,
 		concat_ws(' ', sum(calls), sum(total_plan_time + total_exec_time), sum(rows),
 		sum(shared_blks_hit + local_blks_hit), sum(shared_blks_read + local_blks_read + temp_blks_read), sum(wal_bytes))
 		from ` + v.name + ` where dbid = (select oid from pg_database where datname = current_database())
@@ -108,7 +108,7 @@ func (v *statementsView) reveal(ctx context.Context, conn *pgconn.PgConn, all co
 			continue // It has a query id.
 		}
 		// The role lasts for these two statements. Without membership the second finds nothing.
-		assume := marked(`select set_config('role', rolname, true) from pg_roles where oid = ` + role + ` and pg_has_role(oid, 'member'); `)
+		assume := Marked(`select set_config('role', rolname, true) from pg_roles where oid = ` + role + ` and pg_has_role(oid, 'member'); `)
 		revealed := counters{}
 		if revealed.add(ctx, conn, assume+v.countersSQL("queryid is not null and userid = "+role)) == nil && len(revealed) > 0 {
 			delete(all, role)

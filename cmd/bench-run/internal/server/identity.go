@@ -14,6 +14,6 @@ type Identity struct{ serverStartMicros, database int64 }
 func Identify(ctx context.Context, conn *pgconn.PgConn) (id Identity, err error) {
 	const sql = `select (extract(epoch from pg_postmaster_start_time()) * 1000000)::bigint, oid
 		from pg_database where datname = current_database()`
-	err = integers(ctx, conn, marked(sql), &id.serverStartMicros, &id.database)
+	err = integers(ctx, conn, Marked(sql), &id.serverStartMicros, &id.database)
 	return id, err
 }

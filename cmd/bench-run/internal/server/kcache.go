@@ -16,7 +16,7 @@ func kcacheSQL(ctx context.Context, conn *pgconn.PgConn) string {
 	if kcache == "" || statements == "" {
 		return ""
 	}
-	sql := marked(`select userid || ' ' || queryid, sum(plan_user_time + plan_system_time + exec_user_time + exec_system_time)
+	sql := Marked(`select userid || ' ' || queryid, sum(plan_user_time + plan_system_time + exec_user_time + exec_system_time)
 		from ` + kcache + `.pg_stat_kcache() k where top and dbid = (select oid from pg_database where datname = current_database())
 		and not exists (select from ` + statements + `.pg_stat_statements s where s.queryid = k.queryid and strpos(query, '` + ownMark + `') > 0)
 		and current_setting('pg_stat_kcache.track') <> 'none' group by userid, queryid`)

@@ -174,7 +174,7 @@ func (m *meeting) look(ctx context.Context) (err error) {
 
 // holdSession keeps a pooler from giving the connection's session to another client.
 func holdSession(ctx context.Context, conn *pgconn.PgConn) error {
-	_, err := query(ctx, conn, marked("start transaction isolation level read committed, read only"))
+	_, err := query(ctx, conn, Marked("start transaction isolation level read committed, read only"))
 	return err
 }
 
@@ -190,7 +190,7 @@ func (m *meeting) decide() note {
 }
 
 func (m *meeting) post(ctx context.Context, n note) error {
-	_, err := query(ctx, m.conn, marked("select set_config('application_name', '"+m.topic+n.String()+"', true) is null"))
+	_, err := query(ctx, m.conn, Marked("select set_config('application_name', '"+m.topic+n.String()+"', true) is null"))
 	return err
 }
 
@@ -209,8 +209,8 @@ func (m *meeting) read(ctx context.Context) error {
 // readNotes returns the notes that are up, by shard.
 func readNotes(ctx context.Context, conn *pgconn.PgConn, topic string) (map[int]note, error) {
 	// Without clearing its snapshot, the transaction would see the same again.
-	rows, err := query(ctx, conn, marked("select application_name, datname from pg_stat_activity where application_name like '"+topic+"%';")+
-		marked("select pg_stat_clear_snapshot()"))
+	rows, err := query(ctx, conn, Marked("select application_name, datname from pg_stat_activity where application_name like '"+topic+"%';")+
+		Marked("select pg_stat_clear_snapshot()"))
 	if err != nil {
 		return nil, err
 	}

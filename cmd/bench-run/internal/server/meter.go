@@ -56,7 +56,7 @@ func (m *Meter) connect(ctx context.Context) error {
 		return err
 	}
 	var backendID int64
-	if err := integers(ctx, conn, marked(`select pg_backend_pid(), 0`), &backendID, new(int64)); err != nil {
+	if err := integers(ctx, conn, Marked(`select pg_backend_pid(), 0`), &backendID, new(int64)); err != nil {
 		hangUp(conn)
 		return err
 	}
@@ -148,7 +148,7 @@ func (m *Metering) readRest(ctx context.Context, into *usage) {
 	ctx, cancel := context.WithTimeout(ctx, readingLimit)
 	defer cancel()
 	meter := m.meter
-	if rows, _ := query(ctx, meter.conn, marked(walSQL)); len(rows) == 1 {
+	if rows, _ := query(ctx, meter.conn, Marked(walSQL)); len(rows) == 1 {
 		if position, err := strconv.ParseFloat(rows[0][0], 64); err == nil {
 			into.walBytes = &position
 		}

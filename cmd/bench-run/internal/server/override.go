@@ -43,7 +43,7 @@ func FindOverrides(ask Query, settings map[string]string) []Override {
 }
 
 func findOverride(ask Query, name, wanted string) (override Override, found bool) {
-	rows, err := ask(marked(fmt.Sprintf("select pg_catalog.current_setting(%s, true)", suite.Literal(name))))
+	rows, err := ask(Marked(fmt.Sprintf("select pg_catalog.current_setting(%s, true)", suite.Literal(name))))
 	if err != nil || len(rows) != 1 || len(rows[0]) != 1 || rows[0][0] == wanted {
 		return Override{}, false
 	}
@@ -51,7 +51,7 @@ func findOverride(ask Query, name, wanted string) (override Override, found bool
 
 	// The server knows how it spells a value, such as 1024kB, so it is set once
 	// more, for this statement alone.
-	rows, err = ask(marked(fmt.Sprintf("select pg_catalog.set_config(%s, %s, true)", suite.Literal(name), suite.Literal(wanted))))
+	rows, err = ask(Marked(fmt.Sprintf("select pg_catalog.set_config(%s, %s, true)", suite.Literal(name), suite.Literal(wanted))))
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		override.Refused = slices.Contains([]string{pgerrcode.InvalidParameterValue, pgerrcode.InvalidName, pgerrcode.UndefinedObject}, refusal.Code)
 		return override, override.Refused

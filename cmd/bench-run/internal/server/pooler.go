@@ -125,7 +125,7 @@ type backend struct {
 
 func identifySession(ctx context.Context, conn *pgconn.PgConn) (backend, error) {
 	const sql = "select pg_catalog.pg_backend_pid(), extract(epoch from pg_catalog.pg_postmaster_start_time())"
-	rows, err := query(ctx, conn, marked(sql))
+	rows, err := query(ctx, conn, Marked(sql))
 	if err != nil {
 		return backend{}, err
 	}

@@ -48,7 +48,7 @@ func NewProbe(ctx context.Context, config *pgconnect.Config, warn func(warning.W
 	p := &Probe{warn: warn, config: config, conn: conn, failed: map[string]bool{}}
 	p.Settings = p.readTexts(ctx, reading{"settings", settingsSQL})
 	p.Defaults = p.readTexts(ctx, reading{"settings", defaultsSQL})
-	if rows, _ := query(ctx, conn, marked(privilegeSQL)); len(rows) == 1 && slices.Contains(rows[0], "f") {
+	if rows, _ := query(ctx, conn, Marked(privilegeSQL)); len(rows) == 1 && slices.Contains(rows[0], "f") {
 		warn(warning.New(warning.ProbeLimited, "other sessions",
 			"the server probe cannot see autovacuum workers, the lag of standbys or other users' waits: grant pg_monitor to %s", config.User))
 	}
@@ -134,7 +134,7 @@ func (p *Probe) read(ctx context.Context, r reading) [][]string {
 	if p.failed[r.topic] {
 		return nil
 	}
-	rows, err := query(ctx, p.conn, marked(r.sql))
+	rows, err := query(ctx, p.conn, Marked(r.sql))
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && isPermanent(refusal) {
 		p.failed[r.topic] = true
 		p.warn(warning.New(warning.ProbeLimited, r.topic, "the server probe goes without %s: %s", r.topic, refusal.Message))

@@ -127,7 +127,7 @@ func (p *Profiler) sampleOnce(ctx context.Context) {
 	defer cancel()
 	p.reconnect(ctx)
 	asked := time.Now()
-	rows, err := query(ctx, p.conn, marked(waitsSQL))
+	rows, err := query(ctx, p.conn, Marked(waitsSQL))
 	if err != nil {
 		return
 	}

@@ -100,11 +100,11 @@ func TestTheProbeWarnsOnceAndZeroesAWaitThatIsOver(t *testing.T) {
 	waiting := true
 	config, err := pgconnect.Target{Database: wiretest.Listen(t, func(sql string) wiretest.Reply {
 		switch {
-		case sql == marked(settingsSQL):
+		case sql == Marked(settingsSQL):
 			return row("fsync,off")
 		case strings.Contains(sql, "pg_stat_database"):
 			return wiretest.Reply{Code: "42501"}
-		case sql == marked(waitsSQL) && waiting:
+		case sql == Marked(waitsSQL) && waiting:
 			waiting = false
 			return row("Lock/tuple,3")
 		}

@@ -16,9 +16,9 @@ const (
 	ownMark = "/* bench-run probe */"
 )
 
-// marked puts the mark behind a query's first word. pg_stat_statements may drop
-// a comment that comes before it.
-func marked(sql string) string { return strings.Replace(sql, " ", " "+ownMark+" ", 1) }
+// Marked keeps a query of our own out of what the probes report. It puts the mark
+// behind the first word, because pg_stat_statements may drop a comment that comes before it.
+func Marked(sql string) string { return strings.Replace(sql, " ", " "+ownMark+" ", 1) }
 
 // placeholder stands for a value until the parameters are numbered. No query holds it.
 const placeholder = "\x00"

@@ -88,7 +88,7 @@ func TakeCensus(ctx context.Context, conn *pgconn.PgConn, preamble string, comma
 // It waits neither for a lock nor for a long scan.
 func (t censusTaker) ask(ctx context.Context, sql string, columns int) [][]string {
 	const limits = "set local statement_timeout = '2s'; set local lock_timeout = '100ms'; set local jit = off;"
-	results, err := t.conn.Exec(ctx, "begin read only;"+t.preamble+limits+marked(sql)).ReadAll()
+	results, err := t.conn.Exec(ctx, "begin read only;"+t.preamble+limits+Marked(sql)).ReadAll()
 	_ = t.conn.Exec(ctx, "rollback").Close() // A broken connection shows in the next query.
 	if err != nil || len(results) == 0 {
 		return nil

@@ -16,6 +16,6 @@ func CountWriters(ctx context.Context, config *pgconnect.Config) (count int64, e
 	defer conn.Close(ctx)
 	// A standby's count follows its primary's, and none of its own sessions can write.
 	const sql = `select case when pg_is_in_recovery() then 0 else txid_snapshot_xmax(txid_current_snapshot()) end`
-	err = integers(ctx, conn, marked(sql), &count)
+	err = integers(ctx, conn, Marked(sql), &count)
 	return count, err
 }
