@@ -55,11 +55,12 @@ func (o *Options) openSuite(symbols *expr.Symbols) error {
 		return errors.New("--suite brings its own scripts, so it cannot be used with -b, -f, -N or -S")
 	}
 	s, err := suite.Open(o.suiteChoice)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if s.Mix.Scripts == nil && s.Run.Captured {
+	case s.Mix.Scripts == nil && s.Run.Captured:
 		return fmt.Errorf("suite %s has no scripts, since its log had nothing that a mix can run; use --replay", s.Name)
-	} else if s.Mix.Scripts == nil {
+	case s.Mix.Scripts == nil:
 		return fmt.Errorf("suite %s has nothing to run: %s has no [mix]", s.Name, s.Path(suite.ManifestFile))
 	}
 	o.Suite = &ChosenSuite{Suite: s, Hash: s.Hash(), Defaulted: map[string]bool{}}
