@@ -124,6 +124,7 @@ func wantRow(t *testing.T, what string, got row, of repeatsRow, skipped ...strin
 		"ops/s": "ops_per_sec", "ops_per_s": "ops_per_sec", "count": "ok", "successful": "ok", "unit p99": "p99", "p999": "p99.9",
 		"write amp": "write_amp", "read amp": "read_amp", "space amp": "space_amp", "read from disk": "disk_read_bytes",
 		"cache hits": "cache_hit_percent", "peak memory": "peak_memory_bytes", "load, ops/s": "load_ops_per_sec",
+		"sustained": "sustained_tps", "sustained tps": "sustained_tps", "CPU/txn": "cpu_ms_per_txn",
 	}
 	want := of.figures()
 	for _, title := range slices.Sorted(maps.Keys(got)) {

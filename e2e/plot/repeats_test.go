@@ -37,8 +37,8 @@ func TestRepeatsMeanTheSameInEveryFormOfInput(t *testing.T) {
 			2, map[string]string{"Throughput": "4", "Latency, max": "1 ms"}, "repeat 3 (interrupted)",
 		},
 		"an edited script": {
-			repeat(1, "a", "complete", 1) + repeat(2, "b", "complete", 1, 1, 1),
-			0, map[string]string{"tps": "1 to 3"}, "they differ in script_hash.t",
+			repeat(1, "a", "complete", 1, 1, 1, 1) + repeat(2, "b", "complete", 1, 1, 1, 1, 1),
+			0, map[string]string{"tps": "4 to 5"}, "they differ in script_hash.t",
 		},
 	} {
 		inputs := map[string]string{"log": test.log}

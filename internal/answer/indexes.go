@@ -64,7 +64,7 @@ func IndexFinding(subject string, verification *stream.Verification) (finding Fi
 		leftOut := figure.Percent.Format(*share) + " of the log's statements were left out"
 		finding.Detail = leftOut + "."
 		if len(unused) > 0 {
-			finding.Detail = "Traffic that the work lacks may need them: " + leftOut + "."
+			finding.Detail = "Other traffic may need them, and " + leftOut + "."
 		}
 	}
 	finding.Tables = []Table{Tabulate("Indexes", all,
