@@ -94,5 +94,8 @@ func (c *clients) checkVariables() error {
 	for _, text := range script.Unset(workload.AllScripts(), c.setup.Mode, &workload.Symbols, c.setup.Rows, given) {
 		c.work.advice.Warn(warning.Warning{Text: text})
 	}
+	for _, text := range script.ClashingPicks(workload.AllScripts(), c.setup.Mode, c.setup.Rows) {
+		c.work.advice.Warn(warning.Warning{Text: text})
+	}
 	return nil
 }
