@@ -26,11 +26,25 @@ func (b *builder) compare() error {
 		if _, err := result.LabelValues(b.judged, options.Compared, options.Base); err != nil {
 			return err
 		}
-		b.Unmatched = b.compareLabel(options.Compared)
+		if !b.comparesSearches() {
+			b.Unmatched = b.compareLabel(options.Compared)
+		}
 	case options.Trend != TrendAlways || options.WithRuns:
 		b.compareUnasked()
 	}
 	return nil
+}
+
+// comparesSearches reports whether the sides that were asked for are capacity
+// searches. Their trials pair up only by chance, and many overload the system
+// on purpose, so a verdict on such a pair would mislead.
+func (b *builder) comparesSearches() bool {
+	if b.options.Compared == "" || b.options.Compared == study.TrialLabel {
+		return false
+	}
+	isNoTrial := func(run *result.Run) bool { return run.Labels[study.TrialLabel] == "" }
+	hasVerdict := func(run *result.Run) bool { return run.Trial() != nil }
+	return !slices.ContainsFunc(b.judged, isNoTrial) && slices.ContainsFunc(b.judged, hasVerdict)
 }
 
 func (b *builder) comparisonCriteria() result.Criteria {

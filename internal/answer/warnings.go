@@ -138,6 +138,10 @@ func (b *builder) comparisonWarnings() []warning.Warning {
 			warnings = append(warnings, warning.New(warning.Unlabelled, label, "runs that are left out because they have no label %q: %d", label, unlabelled))
 		}
 	}
+	if b.comparesSearches() {
+		warnings = append(warnings, warning.New(warning.SearchesOnly, "",
+			"the trials of capacity searches get no verdict; for one, run the sides at one rate or speed with --repeat"))
+	}
 	if slices.ContainsFunc(b.Comparisons, func(c *Comparison) bool { return c.OneAfterTheOther }) {
 		warnings = append(warnings, warning.New(warning.NoTurns, "",
 			"the sides did not take turns, so drift in the machine may look like a change; one bench-run with --target or --vary alternates them"))

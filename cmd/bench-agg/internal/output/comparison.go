@@ -64,7 +64,9 @@ func (t *textWriter) Comparisons(results *Results) error {
 		}
 		t.verifications(c)
 	}
-	t.prose("%s", intervalLegend)
+	if len(results.Answer.Comparisons) > 0 {
+		t.prose("%s", intervalLegend)
+	}
 	t.end(results, results.Answer.Warnings)
 	return nil
 }

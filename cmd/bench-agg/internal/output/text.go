@@ -134,7 +134,14 @@ func (t *textWriter) Totals(results *Results) error {
 		t.repeats(c)
 	}
 	t.invalidComparisons(results.Answer.Comparisons)
-	t.end(results, results.Answer.EachWarning)
+	// bench-plot reads each run's warnings from the table, so none is left out.
+	// Those that repeat for many runs go first, or they would bury the answer.
+	warnings := results.Answer.EachWarning
+	if len(warnings) > len(results.Answer.Warnings) {
+		t.warnings(warnings)
+		warnings = nil
+	}
+	t.end(results, warnings)
 	return nil
 }
 
@@ -168,14 +175,18 @@ func (t *textWriter) repeats(c *result.Configuration) {
 	}
 }
 
+func (t *textWriter) warnings(warnings []warning.Warning) {
+	for _, w := range warnings {
+		t.prose("warning: %s", w)
+	}
+}
+
 // end writes the answer last, where a terminal leaves it in view.
 func (t *textWriter) end(results *Results, warnings []warning.Warning) {
 	for _, finding := range results.Answer.Findings {
 		t.prose("answer: %s", finding)
 	}
-	for _, w := range warnings {
-		t.prose("warning: %s", w)
-	}
+	t.warnings(warnings)
 	for _, problem := range results.Report.Incomplete {
 		t.prose("incomplete: %s", problem)
 	}
