@@ -75,6 +75,13 @@ func TestAMissingExtensionIsSaidOnce(t *testing.T) {
 	if strings.Count(outcome.Stderr, "CREATE EXTENSION pg_stat_statements") != 1 {
 		t.Error(outcome)
 	}
+	outcome.WantStderr("shared_preload_libraries")
+}
+
+func TestAPreloadedLibraryIsNotAskedFor(t *testing.T) {
+	t.Parallel()
+	server := pgtest.New(t, pgtest.Options{Version: pgtest.Latest, Settings: map[string]string{"shared_preload_libraries": "pg_stat_statements"}})
+	scripted(t, server.NewDB(t), "select 1;", "-t 1 --probe statements").MustRun().WantStderr("no statements: run CREATE EXTENSION")
 }
 
 func TestShardsShareAShape(t *testing.T) {

@@ -96,13 +96,13 @@ func DescribeAnswers(answers *result.Answers) string {
 	}
 	var rest []string
 	if count := len(answers.Unstable); count > 0 {
-		rest = append(rest, fmt.Sprint(count, " unstable"))
+		rest = append(rest, study.Plural(count, "unstable statement")+", whose results change from run to run")
 	}
 	if count := len(answers.NotCounted); count > 0 {
-		rest = append(rest, fmt.Sprint(count, " not counted"))
+		rest = append(rest, study.Plural(count, "statement")+" not counted")
 	}
 	if len(rest) > 0 {
-		text += " Besides: " + strings.Join(rest, ", ") + "."
+		text += " Values left unchecked: " + strings.Join(rest, "; ") + "."
 	}
 	return text
 }

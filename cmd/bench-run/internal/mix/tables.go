@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
@@ -54,6 +55,9 @@ func (c *clients) prepareTables(ctx context.Context, conn *pgconn.PgConn) error 
 		if err := c.work.vacuum.run(ctx, conn, o.VacuumAll); err != nil {
 			return err
 		}
+		if c.work.vacuum.lacksTables {
+			c.work.advice.Warn(warning.Warning{Text: "the vacuum is for pgbench's tables, which this database lacks; -n leaves it out"})
+		}
 	}
 	if o.Check {
 		ledger, err := server.NewLedger(ctx, conn, c.work.symbols())
@@ -72,6 +76,8 @@ type vacuum struct {
 	env       *cli.Env
 	failures  *warning.Printer
 	announced bool
+	// lacksTables is set once a table turned out not to exist.
+	lacksTables bool
 }
 
 func newVacuum(env *cli.Env) *vacuum {
@@ -106,6 +112,9 @@ func (v *vacuum) execute(ctx context.Context, conn *pgconn.PgConn, heading strin
 		text := err.Error()
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 			text = pgconnect.FormatError(refusal, sql)
+			if refusal.Code == pgerrcode.UndefinedTable {
+				v.lacksTables = true
+			}
 		}
 		v.failures.Warn(warning.Warning{Kind: warning.VacuumFailed, Subject: sql, Text: text})
 	}

@@ -35,6 +35,9 @@ func TestVacuumGoesOnAfterAnErrorAndTellsItOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	if !v.lacksTables {
+		t.Error("the missing table went unnoticed")
+	}
 	for _, want := range []string{"starting vacuum...", "42P01", "42501"} {
 		if got := strings.Count(stderr.String(), want); got != 1 {
 			t.Errorf("%q is there %d times in:\n%s", want, got, &stderr)

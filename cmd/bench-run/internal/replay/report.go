@@ -50,6 +50,9 @@ func (p *player) report(result *load.Result) string {
 func (p *player) describeOrder() string {
 	t := &p.tally
 	text := fmt.Sprintf("waiting for order took %s, or %s a transaction", formatDuration(t.orderWait), formatDuration(t.orderWait/time.Duration(t.transactions)))
+	if t.orderWait == 0 {
+		text = "no waiting for order"
+	}
 	if t.releases > 0 {
 		text += fmt.Sprintf("; %d of the waits were given up because of locks", t.releases)
 	}

@@ -36,6 +36,17 @@ func extensionSchema(ctx context.Context, conn *pgconn.PgConn, extension string)
 	return rows[0][0], nil
 }
 
+// explainMissingStatements returns the steps that remain to install pg_stat_statements.
+func explainMissingStatements(ctx context.Context, conn *pgconn.PgConn) error {
+	const create = "run CREATE EXTENSION pg_stat_statements in the database, or in its original if it is a copy"
+	// Any user can see this setting, which exists only if the library was preloaded.
+	rows, err := query(ctx, conn, Marked(`select 1 from pg_settings where name = 'pg_stat_statements.max'`))
+	if err == nil && len(rows) > 0 {
+		return errors.New(create)
+	}
+	return errors.New("add pg_stat_statements to shared_preload_libraries, restart the server, and " + create)
+}
+
 // findStatementsView returns the view, or why it cannot be read.
 func findStatementsView(ctx context.Context, conn *pgconn.PgConn) (*statementsView, error) {
 	schema, err := extensionSchema(ctx, conn, "pg_stat_statements")
@@ -43,7 +54,7 @@ func findStatementsView(ctx context.Context, conn *pgconn.PgConn) (*statementsVi
 		return nil, err
 	}
 	if schema == "" {
-		return nil, errors.New("add pg_stat_statements to shared_preload_libraries, and run CREATE EXTENSION pg_stat_statements in the database")
+		return nil, explainMissingStatements(ctx, conn)
 	}
 	name := schema + ".pg_stat_statements"
 	rows, err := query(ctx, conn, Marked(`select current_setting('pg_stat_statements.track'), string_to_array(extversion, '.')::int[] >= '{1,9}',
