@@ -141,7 +141,7 @@ func TestAScriptThatAlwaysFails(t *testing.T) {
 	log := onTargets(t, db, broken, "insert into t default values;", "-t 40 --continue-on-error --random-seed 1 -f "+good)
 	wantInvalid(t, log, "target", "script.sql failed all")
 
-	log = scripted(t, db, "select pg_sleep(0.02);", "-t 4 --continue-on-error --vary statement_timeout=0,10ms").MustRun().Stdout
+	log = scripted(t, db, "select pg_sleep(0.4);", "-t 4 --continue-on-error --vary statement_timeout=0,250ms").MustRun().Stdout
 	if judged := judgeWork(t, log, "statement_timeout"); judged.Verdict == result.Invalid {
 		t.Errorf("timeouts: got %+v", judged)
 	}
