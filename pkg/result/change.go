@@ -107,12 +107,20 @@ func (c Change) String() string {
 	return fmt.Sprintf("%s %s (%s to %s)", c.Figure, c.Format(c.Percent), c.Format(c.Low), c.Format(c.High))
 }
 
-// Format writes a percentage of the change, such as Low, with its sign.
+// Format writes a percentage of the change, such as Low, with its sign. That of
+// a significant change keeps its first digit, where it would be rounded to 0.
 func (c Change) Format(percent float64) string {
+	unit := "%"
+	decimals := 1
 	if c.IsShare() {
-		return fmt.Sprintf("%+.2fpt", percent)
+		unit = "pt"
+		decimals = 2
 	}
-	return fmt.Sprintf("%+.1f%%", percent)
+	roundsToZero := math.Abs(percent) < 0.5*math.Pow10(-decimals)
+	if c.Significant && roundsToZero && percent != 0 {
+		return fmt.Sprintf("%+.1g%s", percent, unit)
+	}
+	return fmt.Sprintf("%+.*f%s", decimals, percent, unit)
 }
 
 // valuesOf returns the value to compare from each run, or nil if one lacks it.
