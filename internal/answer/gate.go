@@ -9,7 +9,10 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
-const gateOption = "--max-regression"
+const (
+	gateOption   = "--max-regression"
+	putOffAdvice = "the runs wrote in short turns, which can hide a slowdown, so run without --interleave"
+)
 
 // rulings words what each limit makes of the trends or else of the comparisons.
 func (b *builder) rulings() []result.Ruling {
@@ -67,7 +70,7 @@ func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
 		case result.Uncertain:
 			advice := "make more repeats"
 			if c.PutOffWork {
-				advice = "the runs wrote in short turns, which can hide a slowdown, so run without --interleave"
+				advice = putOffAdvice
 			}
 			record(ruling, judgement, c, c.describeChange(change)+"; "+advice)
 		default:
@@ -125,9 +128,32 @@ func (b *builder) ruleOnTrends(ruling *result.Ruling, limit result.Limit) {
 		} else if regression := h.Regression(limit); regression != nil {
 			judgement = result.Failed
 			finding = fmt.Sprintf("%s, and has not recovered in %d results", describeMovement(regression.Change), regression.Results) + howToAccept(regression.First)
+		} else if doubt := doubtAboutNewest(h, limit.Figure); doubt != "" && judgement != result.Unjudged {
+			judgement = result.Uncertain
+			finding += "; " + doubt
 		}
 		record(ruling, judgement, h, finding)
 	}
+}
+
+// doubtAboutNewest says why a history's newest result may be worse in a figure
+// than it looks, so that no limit can pass. Otherwise it returns "".
+func doubtAboutNewest(h *result.History, name string) string {
+	entry := figure.Of(name)
+	isTime := name == figure.Geomean || entry.Source == figure.Transactions && entry.Unit == figure.Milliseconds
+	for _, run := range h.Newest().Runs {
+		timedOut := run.AnyQueryTimedOut()
+		if h.Part.Name != "" {
+			timedOut = run.Queries[h.Part.Name].TimedOut > 0
+		}
+		switch {
+		case timedOut && isTime:
+			return "a query timed out, so the true time is greater"
+		case run.Details.PutOffWork && !entry.Share:
+			return putOffAdvice
+		}
+	}
+	return ""
 }
 
 func howToAccept(first *result.Run) string {

@@ -67,3 +67,29 @@ func TestOldNightsKeepTheirWarningsToThemselves(t *testing.T) {
 	want(t, s.answer(t, Options{Warnings: given}).Warnings, "[run r5: it is hot]")
 	want(t, len(s.answer(t, Options{Warnings: given, WithRuns: true}).Warnings), "2")
 }
+
+func TestATrendGateDoesNotPassAResultThatMayBeWorseThanItLooks(t *testing.T) {
+	wrote := func(run *result.Run) { run.Details.PutOffWork = true }
+	timedOut := func(run *result.Run) { run.Queries = map[string]result.QueryTime{"q": {TimedOut: 1, Millis: 5}} }
+	for _, test := range []struct {
+		figure       string
+		newest       float64
+		change       func(*result.Run)
+		failures     int
+		inconclusive int
+	}{
+		{figure.TPS, 100, func(*result.Run) {}, 0, 0},
+		{figure.TPS, 100, wrote, 0, 1},
+		{figure.TPS, 50, wrote, 1, 0},
+		{figure.Failed, 100, wrote, 0, 0},
+		{figure.Mean, 100, timedOut, 0, 1},
+		{figure.Mean, 50, timedOut, 1, 0},
+	} {
+		s := nights(100, 101, 99, 100, 101, 99, test.newest)
+		test.change(s.runs[6])
+		ruling := s.answer(t, Options{Trend: TrendAlways, Limits: []result.Limit{{Figure: test.figure, Percent: 10}}}).Rulings[0]
+		if len(ruling.Failures) != test.failures || len(ruling.Inconclusive) != test.inconclusive || len(ruling.Obstacles) > 0 {
+			t.Errorf("%s at %v tps: %+v", test.figure, test.newest, ruling)
+		}
+	}
+}
