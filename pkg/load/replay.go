@@ -52,6 +52,8 @@ func (s *search) ceiling() float64 {
 func (s *search) asSpeeds(c Capacity, failing evidence) Capacity {
 	c.Speed = c.Rate
 	c.FailingSpeed = c.Failing
+	c.PassedAboveSpeed = c.PassedAbove
+	c.PassedAbove = RateAtSpeed(s.loggedRate, c.PassedAboveSpeed)
 	c.Rate = RateAtSpeed(s.loggedRate, c.Speed)
 	c.Failing = RateAtSpeed(s.loggedRate, c.FailingSpeed)
 	// If no speed failed, the log is too small to load the server.

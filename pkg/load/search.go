@@ -53,10 +53,15 @@ type Capacity struct {
 	SteadySeconds float64
 	// IdleWrites name the commands that hardly ever changed a row in some trial.
 	IdleWrites []string
+	// PassedAbove is the highest rate above Failing that passed a trial, and so
+	// contradicts the answer; 0 if none did.
+	PassedAbove float64
 
 	// Speed and FailingSpeed are a replay's Rate and Failing, as multiples of the log's.
 	Speed        float64
 	FailingSpeed float64
+	// PassedAboveSpeed is the same for PassedAbove.
+	PassedAboveSpeed float64
 	// SessionBound means that the log's own sessions or their order were the limit,
 	// so the server's capacity may be higher.
 	SessionBound bool
@@ -270,6 +275,7 @@ func (s *search) answer() Capacity {
 	passing, failing := s.bracket()
 	c := Capacity{Objective: s.objective, Failing: failing.rate, Reason: failing.reason, GeneratorBound: failing.saturated, Unfinished: !s.settled}
 	c.Obstacle = s.obstacle
+	c.PassedAbove = s.highestPassAbove(failing)
 	if passing.passes > 1 && passing.isSteady {
 		c.Rate = passing.rate
 		c.SteadySeconds = passing.steadySeconds
@@ -281,6 +287,17 @@ func (s *search) answer() Capacity {
 		return s.asSpeeds(c, failing)
 	}
 	return c
+}
+
+// highestPassAbove returns the highest rate that passed a trial although a lower
+// one failed for good, or 0. A short pass that a steady trial has overruled does not count.
+func (s *search) highestPassAbove(failing evidence) float64 {
+	for _, e := range slices.Backward(s.tried) {
+		if failing.rate > 0 && e.rate > failing.rate && e.passes > 0 {
+			return e.rate
+		}
+	}
+	return 0
 }
 
 // roundRate keeps three significant digits, which makes for readable labels.
@@ -299,6 +316,8 @@ func (c Capacity) record() *stream.Capacity {
 	record.IdleWrites = c.IdleWrites
 	record.Speed = c.Speed
 	record.FailingSpeed = c.FailingSpeed
+	record.PassedAbove = c.PassedAbove
+	record.PassedAboveSpeed = c.PassedAboveSpeed
 	record.SessionBound = c.SessionBound
 	record.Obstacle = c.Obstacle
 	record.SteadySeconds = c.SteadySeconds

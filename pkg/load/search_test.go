@@ -111,3 +111,25 @@ func TestSearchSaysWhyThereIsNoAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchTellsOfAPassThatContradictsItsAnswer(t *testing.T) {
+	// The system loses half its capacity after two trials.
+	fast := queue(1000, 1)
+	slow := queue(500, 1)
+	got := find(t, "p99<1m", 400, func(trial Trial) *Result {
+		if trial.Number <= 2 {
+			return fast(trial)
+		}
+		return slow(trial)
+	})
+	if got.Rate == 0 || got.Failing >= 800 || !strings.Contains(got.String(), "; yet 800 tps passed a trial, so the trials disagree") {
+		t.Errorf("got %s", got)
+	}
+	replay := (&search{loggedRate: 10}).asSpeeds(Capacity{Rate: 8, Failing: 8.4, PassedAbove: 16}, evidence{})
+	if replay.PassedAbove != 160 || !strings.Contains(replay.String(), "; yet 16 times passed a trial") {
+		t.Errorf("got %s, with a rate of %v above", replay, replay.PassedAbove)
+	}
+	if steady := find(t, "p99<1m", 400, queue(1000, 1)); steady.PassedAbove != 0 {
+		t.Errorf("a system that does not change got %s", steady)
+	}
+}

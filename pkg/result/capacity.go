@@ -86,6 +86,9 @@ var capacityMessage = regexp.MustCompile(`^capacity: (?:the search for (.+?) (di
 // A replay's sentence has this in place of a plain rate.
 var headroomPhrase = regexp.MustCompile(`([\d.]+) times the logged traffic, ([\d.,]+) transactions a second,`)
 
+// The sentence has this if the trials disagree.
+var passedAbovePhrase = regexp.MustCompile(`; yet ([\d.]+) (\S+) passed a trial`)
+
 // headroomFromMessage reads a replay's sentence, given the match of headroomPhrase.
 func headroomFromMessage(message string, m []string) *stream.Capacity {
 	c := capacityFromMessage(strings.Replace(message, m[0], strings.ReplaceAll(m[2], ",", "")+" tps", 1))
@@ -96,6 +99,7 @@ func headroomFromMessage(message string, m []string) *stream.Capacity {
 	if c.Speed > 0 {
 		c.FailingSpeed = c.Failing
 		c.Failing *= c.Rate / c.Speed
+		c.PassedAbove = c.PassedAboveSpeed * c.Rate / c.Speed
 	}
 	c.SessionBound = strings.Contains(message, "their order were the limit")
 	return c
@@ -115,9 +119,18 @@ func capacityFromMessage(message string) *stream.Capacity {
 	if _, names, found := strings.Cut(message, "so real work would give less: "); found {
 		idleWrites = strings.Split(names, ", ")
 	}
-	return &stream.Capacity{
+	c := &stream.Capacity{
 		IdleWrites: idleWrites,
 		Objective:  strings.Split(m[1]+m[3]+m[6], ", "), Rate: rate, Failing: failing, Reason: m[4] + m[8],
 		Unfinished: m[2] != "", GeneratorBound: strings.Contains(message, "the generator was the limit"),
 	}
+	if above := passedAbovePhrase.FindStringSubmatch(message); above != nil {
+		passed, _ := strconv.ParseFloat(above[1], 64) // The pattern has only digits.
+		if above[2] == "times" {
+			c.PassedAboveSpeed = passed
+		} else {
+			c.PassedAbove = passed
+		}
+	}
+	return c
 }

@@ -34,6 +34,12 @@ func (c Capacity) String() string {
 	} else if c.Failing > 0 {
 		answer += fmt.Sprintf("; %s does not (%s)", tps(c.Failing), c.Reason)
 	}
+	const contradiction = "; yet %s passed a trial, so the trials disagree and the capacity is uncertain"
+	if c.PassedAboveSpeed > 0 {
+		answer += fmt.Sprintf(contradiction, fmt.Sprintf("%g times", c.PassedAboveSpeed))
+	} else if c.PassedAbove > 0 {
+		answer += fmt.Sprintf(contradiction, tps(c.PassedAbove))
+	}
 	if c.SessionBound {
 		answer += "; the log's own sessions or their order were the limit, and not the server, so this is a lower bound"
 	}

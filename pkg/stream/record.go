@@ -224,6 +224,10 @@ type Capacity struct {
 	// Speed and FailingSpeed are a replay's Rate and Failing, as multiples of the log's.
 	Speed        float64 `json:"speed,omitempty"`
 	FailingSpeed float64 `json:"failing_speed,omitempty"`
+	// PassedAbove is the highest rate above Failing that passed a trial, and so
+	// contradicts the answer. A replay also has it as a multiple of the log's rate.
+	PassedAbove      float64 `json:"passed_above,omitempty"`
+	PassedAboveSpeed float64 `json:"passed_above_speed,omitempty"`
 	// SessionBound means that the log's own sessions or their order were the limit,
 	// so Speed is a lower bound.
 	SessionBound bool `json:"session_bound,omitempty"`
