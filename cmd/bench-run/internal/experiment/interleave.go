@@ -94,16 +94,24 @@ func (w writeWatch) found(ctx context.Context, run *Run, result *load.Result) bo
 		return true
 	}
 	before, isKnown := w[run]
-	after, err := server.CountWriters(ctx, run.setup.database.ForSetup)
-	if !isKnown || err != nil {
+	if !isKnown {
 		return false // A server that only speaks the protocol is judged by the text alone.
+	}
+	after, err := server.CountWriters(ctx, run.setup.database.ForSetup)
+	return mayHaveWritten(result, after-before, err)
+}
+
+// mayHaveWritten judges a run by the transaction ids that its server gave out
+// meanwhile. countErr says why those could not be counted at its end.
+func mayHaveWritten(result *load.Result, writers int64, countErr error) bool {
+	if countErr != nil {
+		return result.Outcome == stream.Complete // An interruption fails the count too, and is no sign of writes.
 	}
 	// Setting up a run takes a few transaction ids, and so does autovacuum.
 	const (
 		fewest     = 10
 		leastShare = 0.001
 	)
-	writers := after - before
 	transactions := result.Total.Total()
 	return writers >= min(fewest, max(transactions, 1)) && float64(writers) >= leastShare*float64(transactions)
 }
