@@ -2,8 +2,6 @@
 package agg
 
 import (
-	"encoding/json"
-	"strings"
 	"testing"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
@@ -23,12 +21,7 @@ type row struct {
 
 func decode[T any](t *testing.T, result harness.Result) []T {
 	t.Helper()
-	var all []T
-	for line := range strings.Lines(result.Stdout) {
-		var object T
-		pgtest.Must(t, json.Unmarshal([]byte(line), &object))
-		all = append(all, object)
-	}
+	all := harness.JSONLines[T](t, result.Stdout)
 	if len(all) == 0 {
 		t.Fatalf("no output\n%v", result)
 	}

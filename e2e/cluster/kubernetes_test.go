@@ -31,9 +31,9 @@ type controlPlane struct {
 }
 
 func startControlPlane(t *testing.T) *controlPlane {
-	dir, port := t.TempDir(), freePort(t)
+	dir, port := t.TempDir(), pgtest.MustFreePort(t)
 	c := &controlPlane{t, harness.WriteFile(t, "kubeconfig", fmt.Sprintf(kubeconfig, port, dir)), dir}
-	clients, peers := fmt.Sprint("http://127.0.0.1:", freePort(t)), fmt.Sprint("http://127.0.0.1:", freePort(t))
+	clients, peers := fmt.Sprint("http://127.0.0.1:", pgtest.MustFreePort(t)), fmt.Sprint("http://127.0.0.1:", pgtest.MustFreePort(t))
 	daemon(t, "etcd", harness.Command(t, "etcd", "--data-dir=etcd", "--unsafe-no-fsync", "--listen-client-urls="+clients, "--advertise-client-urls="+clients,
 		"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers).Dir(dir))
 	harness.Command(t, "openssl", "genrsa", "-out", "accounts.key", "2048").Dir(dir).MustRun()

@@ -3,7 +3,6 @@
 package cluster
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -64,13 +63,6 @@ func eventually(t *testing.T, want string, command func() *harness.Cmd) {
 	}
 }
 
-func freePort(t *testing.T) int {
-	t.Helper()
-	port, err := pgtest.FreePort()
-	pgtest.Must(t, err)
-	return port
-}
-
 // loaded returns a database with pgbench's tables, on a server that wants a password.
 func loaded(t *testing.T) *pgtest.DB {
 	t.Helper()
@@ -86,15 +78,10 @@ type total struct {
 }
 
 // totals merges logs, which must be complete.
-func totals(t *testing.T, logs ...string) (all []total) {
+func totals(t *testing.T, logs ...string) []total {
 	t.Helper()
-	for line := range strings.Lines(harness.Command(t, "bench-agg", append(logs, "--format=json")...).MustRun().Stdout) {
-		var row total
-		if pgtest.Must(t, json.Unmarshal([]byte(line), &row)); row.Type == "total" {
-			all = append(all, row)
-		}
-	}
-	return all
+	output := harness.Command(t, "bench-agg", append(logs, "--format=json")...).MustRun().Stdout
+	return harness.JSONRows[total](t, output, "total")
 }
 
 // wantServersCount requires so many runs, which add up to the rows of a table.

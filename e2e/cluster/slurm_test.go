@@ -40,7 +40,7 @@ PartitionName=load Nodes=localhost Default=YES
 func startSlurm(t *testing.T) string {
 	me, err := user.Current()
 	pgtest.Must(t, err)
-	conf := "SLURM_CONF=" + harness.WriteFile(t, "slurm.conf", fmt.Sprintf(slurmConf, me.Username, t.TempDir(), freePort(t), freePort(t)))
+	conf := "SLURM_CONF=" + harness.WriteFile(t, "slurm.conf", fmt.Sprintf(slurmConf, me.Username, t.TempDir(), pgtest.MustFreePort(t), pgtest.MustFreePort(t)))
 	for _, name := range []string{"slurmctld", "slurmd"} {
 		daemon(t, name, harness.Command(t, harness.Require(t, name, name), "-D").Env(conf))
 	}

@@ -1,7 +1,6 @@
 package kv
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -19,17 +18,7 @@ type interleavedTotal struct {
 func interleavedTotals(t *testing.T, log string) (totals []interleavedTotal, output string) {
 	t.Helper()
 	output = harness.Command(t, "bench-agg", "--format=json").Stdin(log).MustRun().Stdout
-	for line := range strings.Lines(output) {
-		if !strings.HasPrefix(line, `{"type":"total"`) {
-			continue
-		}
-		var total interleavedTotal
-		if err := json.Unmarshal([]byte(line), &total); err != nil {
-			t.Fatal(err)
-		}
-		totals = append(totals, total)
-	}
-	return totals, output
+	return harness.JSONRows[interleavedTotal](t, output, "total"), output
 }
 
 func TestInterleavedRatesCountOnlyOwnTurns(t *testing.T) {

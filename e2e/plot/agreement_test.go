@@ -2,7 +2,6 @@ package plot
 
 import (
 	"cmp"
-	"encoding/json"
 	"html"
 	"maps"
 	"math"
@@ -78,17 +77,10 @@ type repeatsRow struct {
 	Files            []repeatsRow
 }
 
-func repeatsOf(t *testing.T, args ...string) (rows []repeatsRow) {
+func repeatsOf(t *testing.T, args ...string) []repeatsRow {
 	t.Helper()
-	for line := range strings.Lines(harness.Command(t, "bench-agg", append(args, "--format=json")...).MustRun().Stdout) {
-		var r repeatsRow
-		if err := json.Unmarshal([]byte(line), &r); err != nil {
-			t.Fatal(err)
-		} else if r.Type == "repeats" {
-			rows = append(rows, r)
-		}
-	}
-	return rows
+	output := harness.Command(t, "bench-agg", append(args, "--format=json")...).MustRun().Stdout
+	return harness.JSONRows[repeatsRow](t, output, "repeats")
 }
 
 // figures returns those of the one row that stands for the repeats, and as

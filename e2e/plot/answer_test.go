@@ -1,7 +1,6 @@
 package plot
 
 import (
-	"encoding/json"
 	"fmt"
 	"html"
 	"regexp"
@@ -116,19 +115,6 @@ type jsonLine struct {
 	Answer    *answer
 }
 
-func jsonLines(t *testing.T, text string) []jsonLine {
-	t.Helper()
-	var lines []jsonLine
-	for line := range strings.Lines(text) {
-		var parsed jsonLine
-		if err := json.Unmarshal([]byte(line), &parsed); err != nil {
-			t.Fatal(err)
-		}
-		lines = append(lines, parsed)
-	}
-	return lines
-}
-
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // wordsOfTable, and its like for the other formats, leave out markup and line breaks.
@@ -229,7 +215,7 @@ func TestEveryFormatGivesTheSameAnswer(t *testing.T) {
 			agg := func(args ...string) string {
 				return harness.Command(t, "bench-agg", slices.Concat(args, c.slice, []string{c.path})...).MustRun().Stdout
 			}
-			lines := jsonLines(t, agg(append(c.question, "--format=json")...))
+			lines := harness.JSONLines[jsonLine](t, agg(append(c.question, "--format=json")...))
 			want := lines[0].Answer
 			if want == nil || want.Headline == "" || !strings.Contains(want.Headline, c.says[0]) {
 				t.Fatalf("got the answer %+v, want a headline with %q", want, c.says[0])
@@ -249,7 +235,7 @@ func TestEveryFormatGivesTheSameAnswer(t *testing.T) {
 					t.Errorf("the report's %q is %q, and the JSON's %q", tile.Label, got, tile.Value)
 				}
 			}
-			wantTotals(t, jsonLines(t, agg("--format=json")), agg(), agg("--format=markdown"))
+			wantTotals(t, harness.JSONLines[jsonLine](t, agg("--format=json")), agg(), agg("--format=markdown"))
 			if repeats := repeatsOf(t, c.path); len(repeats) > 0 {
 				wantRows(t, "the report's results", slices.Concat(page.tables("Results")...), repeats, "configuration", "on disk")
 			}

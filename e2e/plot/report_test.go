@@ -119,15 +119,8 @@ type total struct {
 
 func totalsOf(t *testing.T, input string, files ...string) []total {
 	t.Helper()
-	var totals []total
-	for line := range strings.Lines(harness.Command(t, "bench-agg", append(files, "--format=json", "--phase=run")...).Stdin(input).MustRun().Stdout) {
-		var parsed total
-		if err := json.Unmarshal([]byte(line), &parsed); err != nil {
-			t.Fatal(err)
-		}
-		totals = append(totals, parsed)
-	}
-	return totals
+	output := harness.Command(t, "bench-agg", append(files, "--format=json", "--phase=run")...).Stdin(input).MustRun().Stdout
+	return harness.JSONLines[total](t, output)
 }
 
 func (r report) wantHeadlines(t *testing.T, what string, want total) {

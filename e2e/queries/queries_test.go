@@ -2,7 +2,6 @@
 package queries
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -60,15 +59,8 @@ type line struct {
 
 func linesOf(t *testing.T, kind, stream string, args ...string) []line {
 	t.Helper()
-	var lines []line
-	for text := range strings.Lines(benchAgg(t, stream, append(args, "--format=json")...).WantStatus(0).Stdout) {
-		var l line
-		pgtest.Must(t, json.Unmarshal([]byte(text), &l))
-		if l.Type == kind {
-			lines = append(lines, l)
-		}
-	}
-	return lines
+	output := benchAgg(t, stream, append(args, "--format=json")...).WantStatus(0).Stdout
+	return harness.JSONRows[line](t, output, kind)
 }
 
 func TestEachQueryRunsOnceInEveryPassAndInOrder(t *testing.T) {

@@ -2,7 +2,6 @@
 package replay
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -87,16 +86,7 @@ type total struct {
 func totalsOf(t *testing.T, run harness.Result, args ...string) []total {
 	t.Helper()
 	read := harness.Command(t, "bench-agg", append([]string{"--format", "json"}, args...)...).Stdin(run.Stdout).Run()
-	var totals []total
-	for line := range strings.Lines(read.Stdout) {
-		var kind struct{ Type string }
-		pgtest.Must(t, json.Unmarshal([]byte(line), &kind))
-		if kind.Type == "total" {
-			var one total
-			pgtest.Must(t, json.Unmarshal([]byte(line), &one))
-			totals = append(totals, one)
-		}
-	}
+	totals := harness.JSONRows[total](t, read.Stdout, "total")
 	if len(totals) == 0 {
 		t.Fatalf("no totals: %s\n%s", read, run)
 	}

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"encoding/json"
 	"math"
 	"path/filepath"
 	"strings"
@@ -19,19 +18,6 @@ type ownRow struct {
 	OK        int64
 	Failed    int64
 	Secs, TPS float64
-}
-
-func ownRows(t *testing.T, output, kind string) []ownRow {
-	t.Helper()
-	var rows []ownRow
-	for line := range strings.Lines(output) {
-		var row ownRow
-		pgtest.Must(t, json.Unmarshal([]byte(line), &row))
-		if row.Type == kind {
-			rows = append(rows, row)
-		}
-	}
-	return rows
 }
 
 func aggregated(t *testing.T, log string, args ...string) string {
@@ -60,7 +46,7 @@ func TestInterleavedTransactionsNeverOverlap(t *testing.T) {
 				t.Errorf("%s: the sides changed only %d times", line, changes)
 			}
 			var counted int64
-			for _, row := range ownRows(t, aggregated(t, log), "total") {
+			for _, row := range harness.JSONRows[ownRow](t, aggregated(t, log), "total") {
 				counted += row.OK
 				if row.Failed > 0 || math.Abs(row.Secs-1) > 0.4 {
 					t.Errorf("%s: a run of 1 s has %+v", line, row)
@@ -86,8 +72,8 @@ func TestReadersGiveInterleavedRunsTheirOwnRates(t *testing.T) {
 	harness.Command(t, "bench-agg", "--format=stream", "-o", "archive.zst", "log").Dir(dir).MustRun()
 
 	for source, output := range map[string]string{"pipe": live, "file": read("-i1", "log"), "archive": read("-i1", "archive.zst")} {
-		totals := ownRows(t, output, "total")
-		windows := ownRows(t, output, "window")
+		totals := harness.JSONRows[ownRow](t, output, "total")
+		windows := harness.JSONRows[ownRow](t, output, "window")
 		if len(totals) != 2 || len(windows) < 4 {
 			t.Fatalf("%s:\n%s", source, output)
 		}
@@ -99,7 +85,7 @@ func TestReadersGiveInterleavedRunsTheirOwnRates(t *testing.T) {
 			}
 		}
 	}
-	if pooled := ownRows(t, read("--merge", "log"), "total")[0]; pooled.TPS < 340 || pooled.TPS > 460 {
+	if pooled := harness.JSONRows[ownRow](t, read("--merge", "log"), "total")[0]; pooled.TPS < 340 || pooled.TPS > 460 {
 		t.Errorf("runs that took turns must pool to their mean rate, 400: %+v", pooled)
 	}
 	harness.Command(t, "bench-plot", "log", "-o", filepath.Join(dir, "report.html")).Dir(dir).MustRun()

@@ -1,11 +1,9 @@
 package run
 
 import (
-	"encoding/json"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -54,14 +52,8 @@ func TestAnEditedScriptOrOtherOptionsAreNoRepeat(t *testing.T) {
 	} {
 		output := harness.Command(t, "bench-agg", "--format", "json").Stdin(original + test.log).MustRun().Stdout
 		var repeats []int
-		for line := range strings.Lines(output) {
-			var row struct {
-				Type string
-				Runs int
-			}
-			if pgtest.Must(t, json.Unmarshal([]byte(line), &row)); row.Type == "repeats" {
-				repeats = append(repeats, row.Runs)
-			}
+		for _, row := range harness.JSONRows[struct{ Runs int }](t, output, "repeats") {
+			repeats = append(repeats, row.Runs)
 		}
 		if !slices.Equal(repeats, test.want) {
 			t.Errorf("%s: configurations of %v runs, want %v:\n%s", name, repeats, test.want, output)

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -130,9 +129,7 @@ func total(t *testing.T, output string) aggregate {
 	t.Helper()
 	var totals []aggregate
 	var inWindows int64
-	for line := range strings.Lines(output) {
-		var row aggregate
-		pgtest.Must(t, json.Unmarshal([]byte(line), &row))
+	for _, row := range harness.JSONLines[aggregate](t, output) {
 		if row.Type == "window" {
 			inWindows += row.OK
 		} else {

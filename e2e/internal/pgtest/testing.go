@@ -46,6 +46,14 @@ func Shared(t testing.TB, v Version) *Server {
 	return s
 }
 
+// MustFreePort is [FreePort] for a test, which it fails on an error.
+func MustFreePort(t testing.TB) int {
+	t.Helper()
+	port, err := FreePort()
+	Must(t, err)
+	return port
+}
+
 // Program returns the path of one of a version's programs, such as pgbench or psql.
 func Program(t testing.TB, v Version, name string) string {
 	t.Helper()
