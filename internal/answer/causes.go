@@ -97,9 +97,11 @@ func (c *Comparison) causes() (heading string, causes []result.Cause) {
 		isSlower = c.Leading().Worsening() > 0
 	}
 	slower, faster := c.Causes()
-	heading, causes = "what got faster", faster
+	heading = "what got faster"
+	causes = faster
 	if isSlower {
-		heading, causes = "what got slower", slower
+		heading = "what got slower"
+		causes = slower
 	}
 	if c.Verdict == result.Inconclusive {
 		heading += ", if this is not noise"

@@ -182,7 +182,8 @@ func (c *collector) count(m *member, entry *input.Entry) error {
 	if err := c.options.filter(entry); err != nil {
 		return err
 	}
-	isStep, isEnd := false, false
+	isStep := false
+	isEnd := false
 	switch record := entry.Record.(type) {
 	case *stream.Event:
 		m.addEvent(record)

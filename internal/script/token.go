@@ -46,6 +46,16 @@ func Token(sql string) (kind TokenKind, length int) {
 	return Symbol, 1
 }
 
+// CatalogName returns what the catalog calls an identifier: the text inside its
+// double quotes, or else the word in lower case.
+func CatalogName(identifier string) string {
+	quoted, isQuoted := strings.CutPrefix(identifier, `"`)
+	if !isQuoted {
+		return expr.Lower(identifier)
+	}
+	return strings.ReplaceAll(strings.TrimSuffix(quoted, `"`), `""`, `"`)
+}
+
 // IsNumeralByte reports whether c can stand among the digits of a number in SQL, as in 1_000.
 func IsNumeralByte(c byte) bool { return expr.IsDigit(c) || c == '_' }
 

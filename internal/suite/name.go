@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/internal/script"
 )
 
 // maxIdentifier is where the server would cut a name, and so take it for another.
@@ -44,19 +44,12 @@ func parseName(text string) (Name, error) {
 	if parts == nil {
 		return Name{}, fmt.Errorf(`want a table's name as SQL writes it, such as orders, shop.orders or "Order Lines", not %.60q`, text)
 	}
-	return Name{unquote(parts[1]), unquote(parts[2])}, nil
+	return Name{script.CatalogName(parts[1]), script.CatalogName(parts[2])}, nil
 }
 
 func parseColumn(text string) (string, error) {
 	if !columnName.MatchString(text) {
 		return "", errors.New(`want a column's name as SQL writes it, such as id or "Order Date"`)
 	}
-	return unquote(text), nil
-}
-
-func unquote(identifier string) string {
-	if strings.HasPrefix(identifier, `"`) {
-		return strings.ReplaceAll(identifier[1:len(identifier)-1], `""`, `"`)
-	}
-	return expr.Lower(identifier)
+	return script.CatalogName(text), nil
 }

@@ -143,6 +143,15 @@ func Lookup(name string) (Figure, bool) {
 	return lookUpMetric(name)
 }
 
+// Named returns the figure for each name. Like [Of], it panics for an unknown one.
+func Named(names ...string) []Figure {
+	figures := make([]Figure, len(names))
+	for i, name := range names {
+		figures[i] = Of(name)
+	}
+	return figures
+}
+
 // Of returns the figure that has a name, which must be a constant or have been
 // checked. It panics for any other, since going on would give a wrong number.
 func Of(name string) Figure {

@@ -17,23 +17,16 @@ type Limit struct {
 	Percent float64
 }
 
-// ParseLimit reads a limit such as "p99=10%".
-func ParseLimit(text string) (Limit, error) { return parseLimit(text, figure.ParseComparable) }
-
-// ParseRunLimit is ParseLimit for a figure that may also be a metric. See
-// [figure.Qualify] for what the caller must then check.
+// ParseRunLimit reads a limit such as "p99=10%". Its figure may also be a metric.
+// See [figure.Qualify] for what the caller must then check.
 func ParseRunLimit(text string) (Limit, error) {
-	return parseLimit(text, func(name string) (figure.Figure, error) { return figure.ParseComparable(figure.Qualify(name)) })
-}
-
-func parseLimit(text string, parseFigure func(string) (figure.Figure, error)) (Limit, error) {
 	name, share, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(text, " ", "")), "=")
 	number, isPercentage := strings.CutSuffix(share, "%")
 	percent, err := strconv.ParseFloat(number, 64)
 	if !isPercentage || err != nil || !(percent >= 0) || math.IsInf(percent, 0) {
 		return Limit{}, errors.New("want figures with percentages, such as p99=10%,tps=5%")
 	}
-	entry, err := parseFigure(name)
+	entry, err := figure.ParseComparable(figure.Qualify(name))
 	if err != nil {
 		return Limit{}, err
 	}

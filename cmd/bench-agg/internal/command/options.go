@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,15 +38,17 @@ type options struct {
 	metrics        []readings.Metric
 	listen         string // an address, or empty
 
-	asserts, windowAsserts []stats.Condition
-	baseline               []string
-	compared, base         string // the label of --compare, and its first value
-	trend                  bool
-	limits                 []result.Limit
-	tolerance              float64
-	strict                 bool
-	differentWork          bool
-	accepted               []string // the ids of runs
+	asserts       []stats.Condition
+	windowAsserts []stats.Condition
+	baseline      []string
+	compared      string // the label of --compare
+	base          string // the value of that label with which the others are compared
+	trend         bool
+	limits        []result.Limit
+	tolerance     float64
+	strict        bool
+	differentWork bool
+	accepted      []string // the ids of runs
 }
 
 func newOptions() *options {
@@ -223,7 +224,8 @@ func (o *options) resolve(files []string) error {
 	}
 	o.format = cmp.Or(o.format, formatOf(o.path))
 	a.Cut.By.Step = a.Cut.By.Step || a.BySteps()
-	if o.ownPercentiles = a.Percentiles != nil; !o.ownPercentiles {
+	o.ownPercentiles = a.Percentiles != nil
+	if !o.ownPercentiles {
 		a.Percentiles = collect.DefaultPercentiles()
 	}
 	a.Percentiles = inOrder(a.Percentiles)
@@ -236,55 +238,6 @@ func (o *options) resolve(files []string) error {
 	// A time of day may be meant to pick runs. One that is too short for --from must not escape the gate.
 	a.KeepOutside = len(o.limits) > 0 && a.From.IsRelative()
 	return o.checkCombinations(files)
-}
-
-// checkCombinations refuses options that do not go together.
-func (o *options) checkCombinations(files []string) error {
-	a := &o.analysis
-	compares := o.answers()
-	sliced := !a.WholeRuns() || a.Merge || len(a.ByLabels) > 0 || a.Cut.By != input.Split{} || a.Cut.AlignClock
-	listing := o.histogram || a.Slowest > 0
-	for _, rule := range []struct {
-		broken  bool
-		message string
-	}{
-		{a.Cut.Interval == 0 && len(o.windowAsserts) > 0, "--assert-window needs -i, the length of the windows"},
-		{a.Cut.Interval == 0 && a.Cut.AlignClock, "--align needs -i, the length of the windows"},
-		{a.Cut.Interval == 0 && len(o.metrics) > 0, "--metric needs -i, the length of the windows"},
-		{len(o.metrics) > 0 && (!o.hasRowsForWindows() || o.format == output.HLog), "--metric needs a format with a row for each window: table, json or, without a comparison, csv or tsv"},
-		{a.To.NotAfter(a.From), "--to must be later than --from"},
-		{!compares && len(o.limits) > 0, "--max-regression needs --baseline, --compare or --trend"},
-		{!compares && o.tolerance > 0, "--tolerance needs --baseline, --compare or --trend"},
-		{len(o.accepted) > 0 && !o.trend, "--accept needs --trend"},
-		{!compares && o.differentWork, "--different-work needs --baseline, --compare or --trend"},
-		{o.strict && len(o.limits) == 0, "--strict needs --max-regression"},
-		{len(o.baseline) > 0 && o.compared != "" || o.trend && (len(o.baseline) > 0 || o.compared != ""), "give only one of --baseline, --compare and --trend"},
-		{o.trend && (a.Merge || len(a.ByLabels) > 0), "--trend needs each run on its own: name the labels that may differ with --ignore-label"},
-		{o.format == output.JUnit && !o.hasGates(), "--format junit has a case for each gate, so it needs --assert, --assert-window or --max-regression"},
-		{compares && slices.Contains([]output.Format{output.Stream, output.HLog, output.Prometheus}, o.format), "a comparison or trend can be written only as table, json, csv, tsv, markdown or junit"},
-		{compares && listing, "--histogram and --slowest do not go with --baseline, --compare or --trend"},
-		{listing && o.format != output.Table && o.format != output.JSON, "--histogram and --slowest need --format table or json"},
-		{sliced && o.format == output.Stream, "--format stream keeps runs whole: it takes only -i, --phase, and --where on labels"},
-		{slices.Contains(o.baseline, "-") && (len(files) == 0 || slices.Contains(files, "-")), "the baseline and the new runs cannot both come from standard input"},
-	} {
-		if rule.broken {
-			return errors.New(rule.message)
-		}
-	}
-	return nil
-}
-
-// checkExtension refuses a name that promises what the file would not hold.
-func (o *options) checkExtension() error {
-	switch extension := strings.ToLower(filepath.Ext(o.path)); extension {
-	case ".html", ".htm", ".svg", ".png", ".pdf":
-		return errors.New("bench-agg writes no pages or pictures: give the same files and this -o to bench-plot")
-	case ".xlsx", ".xls", ".ods":
-		return fmt.Errorf("bench-agg writes no %s files: write a .csv, which spreadsheets open", extension)
-	case ".xz", ".bz2", ".lz4", ".zip":
-		return fmt.Errorf("bench-agg writes no %s files: it compresses as .zst or .gz", extension)
-	}
-	return nil
 }
 
 func formatOf(path string) output.Format {

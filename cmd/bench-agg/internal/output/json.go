@@ -70,8 +70,8 @@ func newJSONWriter(out *bufio.Writer, options Options) *jsonWriter {
 		out:        out,
 		options:    options,
 		latencies:  options.latencies(figure.Min, figure.Mean, figure.Stddev),
-		lags:       figuresNamed(figure.LagMean, figure.LagMax),
-		occasional: append(figuresNamed(figure.Hits, figure.Misses, figure.Offered), figure.From(figure.Suite, figure.Replay, figure.Queries)...),
+		lags:       figure.Named(figure.LagMean, figure.LagMax),
+		occasional: append(figure.Named(figure.Hits, figure.Misses, figure.Offered), figure.From(figure.Suite, figure.Replay, figure.Queries)...),
 	}
 	for _, section := range figure.Sections() {
 		w.sections = append(w.sections, figure.From(section))

@@ -79,7 +79,7 @@ func (m *markdownWriter) Totals(results *Results) error {
 }
 
 func (m *markdownWriter) totalsTable(report *collect.Report) *table.Table {
-	usual := append(figuresNamed(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS), m.options.latencies(figure.Mean)...)
+	usual := append(figure.Named(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS), m.options.latencies(figure.Mean)...)
 	rows := table.New(table.Texts("run", "labels"), table.Numbers(columnsOf(usual)...))
 	rare := append(figure.OfWholeRuns(), result.MetricsOf(report.Runs())...)
 	for _, entry := range rare {

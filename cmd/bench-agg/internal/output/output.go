@@ -99,18 +99,9 @@ func (r *Results) rulings() []result.Ruling {
 	return all
 }
 
-// figuresNamed returns the catalogue's entries for names.
-func figuresNamed(names ...string) []figure.Figure {
-	entries := make([]figure.Figure, len(names))
-	for i, name := range names {
-		entries[i] = figure.Of(name)
-	}
-	return entries
-}
-
 // latencies returns some figures, then the percentiles to show, and the maximum.
 func (o Options) latencies(first ...string) []figure.Figure {
-	entries := figuresNamed(first...)
+	entries := figure.Named(first...)
 	for _, percentile := range o.Percentiles {
 		entries = append(entries, percentile.Figure)
 	}

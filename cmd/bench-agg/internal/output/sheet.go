@@ -30,10 +30,10 @@ func newSheetWriter(out *bufio.Writer, options Options, format Format) *sheetWri
 		options: options,
 		format:  format,
 		usual: slices.Concat(
-			figuresNamed(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.Retries, figure.TPS, figure.OpsPerSec),
+			figure.Named(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.Retries, figure.TPS, figure.OpsPerSec),
 			options.latencies(figure.Min, figure.Mean, figure.Stddev),
-			figuresNamed(figure.LagMean, figure.LagMax, figure.Hits, figure.Misses)),
-		rare: append(figuresNamed(figure.Offered), figure.OfWholeRuns()...),
+			figure.Named(figure.LagMean, figure.LagMax, figure.Hits, figure.Misses)),
+		rare: append(figure.Named(figure.Offered), figure.OfWholeRuns()...),
 	}
 }
 

@@ -40,10 +40,10 @@ type textWriter struct {
 func newTextWriter(out *bufio.Writer, options Options) *textWriter {
 	t := &textWriter{out: out, options: options, commentWidth: widestComment}
 	t.figures = slices.Concat(
-		figuresNamed(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS, figure.OpsPerSec),
+		figure.Named(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS, figure.OpsPerSec),
 		options.latencies(figure.Min, figure.Mean))
 	if options.By.Step {
-		t.figures = append(t.figures, figuresNamed(figure.Hits, figure.Misses)...)
+		t.figures = append(t.figures, figure.Named(figure.Hits, figure.Misses)...)
 	}
 	t.columns = []table.Column{{Title: "time", Width: timeWidth}}
 	for _, entry := range t.figures {
@@ -268,7 +268,7 @@ func (t *textWriter) details(row collect.Row) {
 	if !t.options.By.Client {
 		words = t.failures(row.Summary, row.Subject)
 	}
-	for _, entry := range figuresNamed(figure.Retries, figure.LagMean, figure.LagMax) {
+	for _, entry := range figure.Named(figure.Retries, figure.LagMean, figure.LagMax) {
 		if value := row.Figures[entry.Name]; value > 0 {
 			words = append(words, entry.Column()+"="+entry.Unit.Cell(value))
 		}

@@ -1,6 +1,10 @@
 package statement
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/benchpipe/benchpipe/internal/suite"
+)
 
 // A ContextChange is how a statement changes what its session's names mean, or
 // with whose rights they run, beyond its transaction.
@@ -68,7 +72,7 @@ func quoteName(name string) string {
 	if variableName.MatchString(name) && name == strings.ToLower(name) {
 		return name
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return suite.Quote(name)
 }
 
 func (c *ContextChange) set(setting string, value Value) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/benchpipe/benchpipe/internal/suite"
 )
 
 // A Value is a literal or a parameter, or a list of them. Millions are kept, so
@@ -153,7 +155,7 @@ func (v Value) Literal() string {
 
 // Identifier writes a name so that a script sends it unchanged.
 func Identifier(name string) string {
-	return identifier(`"` + strings.ReplaceAll(name, `"`, `""`) + `"`)
+	return identifier(suite.Quote(name))
 }
 
 // identifier does the same for a name that is in its quotes.

@@ -103,7 +103,8 @@ func (o *options) chooseData() error {
 
 // checkSuite refuses options that the suite could not honour.
 func (o *options) checkSuite(chosen *suite.Suite) error {
-	s, data := o.settings, o.settings.Data
+	s := o.settings
+	data := s.Data
 	switch {
 	case data.Tables == nil:
 		return fmt.Errorf("suite %s has nothing to load: %s has no [table]", chosen.Name, chosen.Path(suite.ManifestFile))
@@ -120,7 +121,12 @@ func (o *options) checkSuite(chosen *suite.Suite) error {
 	for _, statement := range data.Schema {
 		t := statement.Table
 		created[t] = true
-		if t != nil && t.Columns == "" && (s.Unlogged || s.Fillfactor != t.ImpliedFillfactor || s.Tablespace != "" || s.Partitions > 0 && t.PartitionBy != "") {
+		if t == nil {
+			continue
+		}
+		isPartitioned := s.Partitions > 0 && t.PartitionBy != ""
+		needsRewriting := s.Unlogged || s.Fillfactor != t.ImpliedFillfactor || s.Tablespace != "" || isPartitioned
+		if needsRewriting && t.Columns == "" {
 			return fmt.Errorf("%s: --unlogged-tables, --fillfactor, --tablespace and --partitions need a plain CREATE TABLE NAME (COLUMNS)", statement.Origin)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/dataset"
 	"github.com/benchpipe/benchpipe/cmd/bench-init/internal/plan"
 	"github.com/benchpipe/benchpipe/internal/suite"
+	"github.com/benchpipe/benchpipe/pkg/pgconnect"
 )
 
 // Both queries take a list of numbered names, and resolve them through the
@@ -30,7 +31,7 @@ order by c.oid`
 
 // inspect finds out as much of the layout as the action's plan depends on.
 func (l *Loader) inspect(ctx context.Context, conn *pgconn.PgConn, action plan.Action) (plan.Layout, error) {
-	layout := plan.Layout{ServerVersion: majorVersion(conn), Ours: l.created, Tables: map[*dataset.Table]plan.Relation{}}
+	layout := plan.Layout{ServerVersion: pgconnect.MajorVersion(conn), Ours: l.created, Tables: map[*dataset.Table]plan.Relation{}}
 	var err error
 	switch {
 	case action == plan.GenerateClient || action == plan.GenerateServer || action == plan.ForeignKeys:
@@ -62,12 +63,4 @@ func (l *Loader) ask(ctx context.Context, conn *pgconn.PgConn, format string, us
 		use(tables[row[0]], row[1:])
 	}
 	return err
-}
-
-// majorVersion reads texts such as "18.6 (Debian)" and "19beta1". It returns 0,
-// which gets the most cautious plan, for anything else.
-func majorVersion(conn *pgconn.PgConn) int {
-	version := conn.ParameterStatus("server_version")
-	major, _ := strconv.Atoi(strings.TrimSuffix(version, strings.TrimLeft(version, "0123456789")))
-	return major
 }

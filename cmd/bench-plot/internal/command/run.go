@@ -70,7 +70,8 @@ func (p *plotter) plot(files []string) error {
 // readInput reads the runs and metrics that the options choose. If they choose
 // none, the error says what there is.
 func (p *plotter) readInput(files []string) (*digest.Set, error) {
-	seenLabels, seenMetrics := map[string]bool{}, map[string]bool{}
+	seenLabels := map[string]bool{}
+	seenMetrics := map[string]bool{}
 	p.read.KeepRun = func(labels map[string]string) bool {
 		for label, value := range labels {
 			seenLabels[label+"="+value] = true

@@ -47,11 +47,11 @@ func (m *Measurement) Throughput() figure.Figure { return m.Figure(figure.TPS) }
 func (m *Measurement) PercentilesOrMean() []figure.Figure {
 	switch {
 	case len(m.Percentiles) > 0:
-		return figuresOf(m.Percentiles...)
+		return figure.Named(m.Percentiles...)
 	case m.Total()[figure.OK] > 0:
-		return figuresOf(figure.Mean)
+		return figure.Named(figure.Mean)
 	default:
-		return figuresOf(figure.P50, figure.P99)
+		return figure.Named(figure.P50, figure.P99)
 	}
 }
 
@@ -76,7 +76,7 @@ func (m *Measurement) TailLatency() figure.Figure {
 // charts and tables, such as a suite's own. Each gets a panel and a column, so
 // that a new entry is shown without any code here.
 func (m *Measurement) FurtherFigures() []figure.Figure {
-	placed := figuresOf(
+	placed := figure.Named(
 		figure.OK, figure.Failed, figure.Skipped, figure.Retries, figure.TPS, figure.OpsPerSec,
 		figure.Min, figure.Mean, figure.Stddev, figure.Max, figure.LagMean, figure.LagMax,
 	)
@@ -116,14 +116,6 @@ func Value(figures result.Figures, f figure.Figure) float64 {
 	return math.NaN()
 }
 
-func figuresOf(names ...string) []figure.Figure {
-	figures := make([]figure.Figure, len(names))
-	for i, name := range names {
-		figures[i] = figure.Of(name)
-	}
-	return figures
-}
-
 // A Limit is a condition of a capacity search that bounds a latency from above.
 type Limit struct {
 	Latency figure.Figure
@@ -149,7 +141,7 @@ func (g Group) Limits(latencies []figure.Figure) []Limit {
 
 // JudgedLatency returns the latency that a search bounds, or else the tail latency.
 func (g Group) JudgedLatency() figure.Figure {
-	candidates := append(g.First().PercentilesOrMean(), figuresOf(figure.Mean, figure.Max)...)
+	candidates := append(g.First().PercentilesOrMean(), figure.Named(figure.Mean, figure.Max)...)
 	if limits := g.Limits(candidates); limits != nil {
 		return limits[0].Latency
 	}

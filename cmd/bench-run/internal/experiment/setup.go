@@ -155,8 +155,10 @@ func (e *Experiment) greet(db *Database, conn *pgconn.PgConn) {
 	target.greeted = true
 	target.greetedVersion = version
 
-	host, port := db.plain.Host, db.plain.Port
-	switch number, _, _ := strings.Cut(version, " "); {
+	host := db.plain.Host
+	port := db.plain.Port
+	number, _, _ := strings.Cut(version, " ")
+	switch {
 	case target.name != "":
 		e.producer.Print(fmt.Sprintf("%sdatabase %s at %s port %d, server %s\n", target.prefix(), db.Name(), host, port, version))
 	case number == e.persona.Version:

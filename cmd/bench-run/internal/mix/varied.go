@@ -129,9 +129,10 @@ func (c *clients) checkScripts() error {
 // reading between transactions can find.
 func setsLocally(s *client.Script, setting string) bool {
 	for _, command := range s.Commands {
-		for rest := command.Text; command.Kind == script.SQL && rest != ""; {
-			var statement string
-			statement, rest = sqlscan.CutStatement(rest, false)
+		if command.Kind != script.SQL {
+			continue
+		}
+		for statement := range sqlscan.Statements(command.Text) {
 			if name, isLocal := sqlscan.Assignment(statement); isLocal && name == setting {
 				return true
 			}

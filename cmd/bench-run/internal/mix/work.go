@@ -98,9 +98,7 @@ func visibilityPreamble(sessionInit *script.Script, variables *expr.Env) string 
 		if command.Kind != script.SQL {
 			continue
 		}
-		for rest := textToScan(command, variables); rest != ""; {
-			var statement string
-			statement, rest = sqlscan.CutStatement(rest, false)
+		for statement := range sqlscan.Statements(textToScan(command, variables)) {
 			setting, _ := sqlscan.Assignment(statement)
 			if slices.Contains([]string{"search_path", "schema", "role"}, setting) || sqlscan.Has(statement, "set_config") {
 				preamble.WriteString(statement + "\n;") // It may end in a comment.

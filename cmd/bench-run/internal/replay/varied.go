@@ -38,9 +38,7 @@ func sets(query *trace.Event, name string) bool {
 	if !strings.Contains(strings.ToLower(query.SQL), name) && !slices.ContainsFunc(query.Values, isName) {
 		return false
 	}
-	for rest := query.SQL; rest != ""; {
-		var statement string
-		statement, rest = sqlscan.CutStatement(rest, false)
+	for statement := range sqlscan.Statements(query.SQL) {
 		if assigned, _ := sqlscan.Assignment(statement); assigned == name || sqlscan.Has(statement, "set_config") {
 			return true
 		}

@@ -133,7 +133,7 @@ func (m *Metering) Probe() load.Probe {
 // publish reports whether the clients' sessions have published their counts.
 // Through a pooler, the nudge need not reach the sessions that did the work.
 func (m *Metering) publish(ctx context.Context) bool {
-	return m.nudge != nil && !m.meter.isPooled && publishCounts(ctx, majorVersion(m.meter.conn), m.nudge) == nil
+	return m.nudge != nil && !m.meter.isPooled && publishCounts(ctx, pgconnect.MajorVersion(m.meter.conn), m.nudge) == nil
 }
 
 func (m *Metering) readBlocks(ctx context.Context, into *usage, isCurrent bool) {

@@ -48,9 +48,7 @@ func needsOwnSession(command *script.Command) bool {
 	if command.Kind != script.SQL {
 		return false
 	}
-	for rest := command.Text; rest != ""; {
-		var statement string
-		statement, rest = sqlscan.CutStatement(rest, false)
+	for statement := range sqlscan.Statements(command.Text) {
 		if changesSession(statement, command.Capture != script.Discard) {
 			return true
 		}

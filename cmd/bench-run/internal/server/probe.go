@@ -103,7 +103,7 @@ func (p *Probe) readMetrics(ctx context.Context, run *load.Run, withSessions boo
 			}
 		}
 	}
-	for _, r := range readings(majorVersion(p.conn)) {
+	for _, r := range readings(pgconnect.MajorVersion(p.conn)) {
 		add("", r)
 	}
 	if withSessions {
@@ -155,10 +155,4 @@ func (p *Probe) readTexts(ctx context.Context, r reading) map[string]string {
 // of an unsupported feature.
 func isPermanent(refusal *pgconn.PgError) bool {
 	return strings.HasPrefix(refusal.Code, "42") || strings.HasPrefix(refusal.Code, "0A")
-}
-
-func majorVersion(conn *pgconn.PgConn) int {
-	var major int
-	_, _ = fmt.Sscanf(conn.ParameterStatus("server_version"), "%d", &major) // unknown counts as old
-	return major
 }

@@ -3,6 +3,7 @@
 package sqlscan
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/internal/expr"
@@ -26,6 +27,20 @@ func CutStatement(sql string, backslashEscapes bool) (statement, rest string) {
 		end += length
 	}
 	return sql, ""
+}
+
+// Statements yields each statement of SQL text with its semicolon. It assumes
+// that standard_conforming_strings is on.
+func Statements(sql string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := sql; rest != ""; {
+			var statement string
+			statement, rest = CutStatement(rest, false)
+			if !yield(statement) {
+				return
+			}
+		}
+	}
 }
 
 // CutToken returns the first token that is neither space nor a comment, and

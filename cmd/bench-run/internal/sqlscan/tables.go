@@ -3,7 +3,6 @@ package sqlscan
 import (
 	"strings"
 
-	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/internal/script"
 )
 
@@ -45,8 +44,8 @@ type usesScanner struct {
 // FindUses scans any number of statements.
 func FindUses(sql string) Uses {
 	var s usesScanner
-	for sql != "" {
-		s.rest, sql = CutStatement(sql, false)
+	for statement := range Statements(sql) {
+		s.rest = statement
 		s.previous = ""
 		s.expected = role{}
 		s.lists = []role{{}}
@@ -115,13 +114,13 @@ func (s *usesScanner) take(token string) {
 }
 
 func (s *usesScanner) takeName(first string, expected role) {
-	name := Name{Name: fold(first)}
+	name := Name{Name: script.CatalogName(first)}
 	for s.peek() == "." {
 		s.next()
 		if !isName(s.peek()) {
 			return
 		}
-		name = Name{Schema: name.Name, Name: fold(s.next())}
+		name = Name{Schema: name.Name, Name: script.CatalogName(s.next())}
 	}
 	name.Numbered = strings.HasPrefix(s.rest, ":") && !strings.HasPrefix(s.rest, "::")
 	isInserted := expected.resizes && !expected.reads // A list of columns may follow.
@@ -145,14 +144,6 @@ func isName(token string) bool {
 	return kind == script.Word || token[0] == '"'
 }
 
-// fold returns what the catalog calls an identifier.
-func fold(token string) string {
-	if token[0] != '"' {
-		return expr.Lower(token)
-	}
-	return strings.ReplaceAll(strings.TrimSuffix(token[1:], `"`), `""`, `"`)
-}
-
 // Assignment returns the setting that a SET statement changes, in lower case,
 // and whether that lasts only for the transaction. It returns "" for any other statement.
 func Assignment(statement string) (setting string, isLocal bool) {
@@ -166,7 +157,7 @@ func Assignment(statement string) (setting string, isLocal bool) {
 		token, rest = CutToken(rest)
 	}
 	for isName(token) {
-		setting += strings.ToLower(fold(token))
+		setting += strings.ToLower(script.CatalogName(token))
 		if token, rest = CutToken(rest); token != "." {
 			break
 		}

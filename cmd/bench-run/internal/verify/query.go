@@ -12,6 +12,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sqlscan"
 	"github.com/benchpipe/benchpipe/internal/script"
+	"github.com/benchpipe/benchpipe/internal/suite"
 )
 
 // These are the states of a session that the server reports.
@@ -46,11 +47,11 @@ func (r request) literal(i int) string {
 	if r.values[i] == nil {
 		return "NULL"
 	}
-	text := strings.ReplaceAll(string(r.values[i]), "'", "''")
+	text := string(r.values[i])
 	if strings.Contains(text, `\`) {
-		return "E'" + strings.ReplaceAll(text, `\`, `\\`) + "'"
+		return suite.Literal(text)
 	}
-	return "'" + text + "'"
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }
 
 // withValues returns the statement as it can be typed into psql.
