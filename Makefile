@@ -17,7 +17,7 @@ MODULES ?= pkg internal $(addprefix cmd/,$(TOOLS)) e2e
 ENGINES ?=
 SLOW    ?= $(MODULES) cluster
 BIN     ?= $(CURDIR)/bin
-PGO     ?= cmd/$@/cpu.pgo
+PGO     ?= $(or $(wildcard cmd/$@/cpu.pgo),off)
 REPORT  ?= $(BIN)/demo.html
 PREFIX  ?= /usr/local
 VERSION ?= $(shell packaging/version.sh)
@@ -149,7 +149,7 @@ bench: build
 	go run ./e2e/cmd/bench -bin '$(BIN)' $(BENCH)
 
 profiles:
-	$(POSTGRES) e2e/profile.sh $(TOOLS)
+	$(POSTGRES) e2e/profile.sh $(patsubst cmd/%/cpu.pgo,%,$(wildcard cmd/*/cpu.pgo))
 
 install: build
 	packaging/install.sh '$(BIN)' '$(BIN)' '$(DESTDIR)$(PREFIX)' $(TOOLS)

@@ -20,24 +20,16 @@ bench-init -q --suite tpcc-like -s 2 -j 2
 
 # Beside a real server the client is mostly idle, so the null server gives most samples.
 for mode in simple prepared; do
-	./null-postgres bench-run -n -f "$scripts/select.sql" -M $mode -c 16 -T 8 -l --log-prefix $mode >$mode.log
+	./null-postgres bench-run -n -f "$scripts/select.sql" -M $mode -c 16 -T 8 -l --log-prefix $mode >/dev/null
 	./null-postgres bench-run -n -f "$scripts/pipeline.sql" -M prepared -c 8 -T 1 >/dev/null
-	bench-run --suite tpcc-like -M $mode -c 4 -T 5 --probe all >tpcc-$mode.log
+	bench-run --suite tpcc-like -M $mode -c 4 -T 5 --probe all >/dev/null
 	bench-run --suite sysbench -D tables=2 -D table_size=500000 -M $mode -c 4 -T 5 >/dev/null
 done
 
 for workload in unit read write; do
 	bench-kv --backend null --secs 4 --stream window "$scripts/$workload.lua" >/dev/null
 done
-bench-kv --backend skiplist,pebble,pebble2,badger,bbolt --data-dir . --secs 2 mixed >kv.log
-
-for _ in {1..20}; do
-	for log in simple.log simple.[0-9]* kv.log; do bench-agg -i 1 "$log" >/dev/null; done
-done
-bench-agg tpcc-simple.log -o folded.log.zst
-for _ in {1..5}; do
-	for log in prepared.log kv.log folded.log.zst; do bench-plot "$log" -o report.html; done
-done
+bench-kv --backend skiplist,pebble,pebble2,badger,bbolt --data-dir . --secs 2 mixed >/dev/null
 
 for i in {1..300000}; do
 	printf '2030-01-01 00:00:00.000 UTC [7] LOG:  duration: 0.1 ms  statement: %s;\n' \
