@@ -16,7 +16,7 @@ import (
 )
 
 // commandTimeout is reached only by a hang.
-const commandTimeout = 10 * time.Minute
+const commandTimeout = 30 * time.Minute
 
 // A result is what a command line printed and what it cost, children included.
 type result struct {
