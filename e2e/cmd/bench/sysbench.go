@@ -27,7 +27,7 @@ func sysbenchRows(stretch int) []row {
 
 func sysbenchLoadPair(l *lab) (pair, error) {
 	env, err := l.realServer("disable")
-	const drop = "bench-init" + ourSysbench + "-I d"
+	const drop = "bench-init" + ourSysbench + "-I d --replace" // The peer leaves tables without our mark.
 	return pair{loader(l, env, drop, "bench-init"+ourSysbench+"-q -n -j 4"), loader(l, env, drop, sysbench+"--threads=4 prepare")}, err
 }
 
@@ -43,7 +43,7 @@ func sysbenchRunPair(l *lab, seconds int) (pair, error) {
 	}
 	// Without autovacuum, each side would inherit the dead rows of the one before.
 	fresh := func() error {
-		_, err := l.run("bench-init"+ourSysbench+"-q -j 4; psql -c checkpoint", env...)
+		_, err := l.run("bench-init"+ourSysbench+"-q -j 4 --replace; psql -c checkpoint", env...)
 		return err
 	}
 	ours := func() (reading, error) {
