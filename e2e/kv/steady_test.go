@@ -99,7 +99,7 @@ func TestTheManualsQuestionsGetVerdicts(t *testing.T) {
 	t.Parallel()
 	harness.Tool(t, "bench-kv")
 	harness.Tool(t, "bench-agg")
-	blocks := regexp.MustCompile("(?s)```shell\n(bench-kv .*?)```").FindAllStringSubmatch(read(t, harness.Root(), "docs", "engines.md"), -1)
+	blocks := regexp.MustCompile("(?s)```shell\n(bench-kv .*?)```").FindAllStringSubmatch(read(t, harness.Root(), "docs", "guides", "choose-an-engine.md"), -1)
 	wantEqual(t, "commands", len(blocks), 2)
 	smaller := strings.NewReplacer(
 		"--items auto", "--items 500",
