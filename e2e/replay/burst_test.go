@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 )
@@ -16,4 +18,22 @@ func TestAShortTrialMustKeepUpWithItsSpeed(t *testing.T) {
 	}
 	search := replayCommand(t, newDB(t, ""), log.capture(t, "--read-only"), "--in-place", "--speed", "100", "--find-rate", "p50<1h").Run()
 	search.WantStderr("trial 1: speed 100 fails: a backlog")
+}
+
+// The log has too few transactions for a backlog, so every speed passes. But it needs 8 ms, so
+// it never goes 50 times as fast as its 300 ms, nor does over 500 transactions a second.
+func TestASearchClaimsOnlyWhatItReached(t *testing.T) {
+	t.Parallel()
+	var log serverLog
+	for range 4 {
+		log.wait(97 * time.Millisecond)
+		log.run(1, "select pg_sleep(0.002)")
+	}
+	search := replayCommand(t, newDB(t, ""), log.capture(t, "--read-only"), "--in-place", "--speed", "1024", "--find-rate", "p50<1h").MustRun()
+	search.WantStderr("too small for any speed to fail")
+	_, answer, _ := strings.Cut(search.Stderr, "capacity: ")
+	var speed, rate float64
+	if _, err := fmt.Sscanf(answer, "%g times the logged traffic, %g", &speed, &rate); err != nil || speed >= 50 || rate > 500 {
+		t.Errorf("%v: %s", err, search)
+	}
 }

@@ -124,6 +124,9 @@ func TestHeadroomThatTheSessionsLimit(t *testing.T) {
 	}
 	run := replayCommand(t, newDB(t, ""), log.capture(t, "--read-only"), "--in-place", "--speed", "4", "--find-rate", "p50<100ms").MustRun()
 	run.WantStderr("times the logged traffic", "transactions a second", "lower bound").WantStdout(`"session_bound":true`, `"speed":"4"`)
+	if lines := strings.Count(run.Stderr, "fidelity"); lines != 1 {
+		t.Errorf("%d lines give the fidelity: %s", lines, run)
+	}
 	harness.Command(t, "bench-agg").Stdin(run.Stdout).MustRun().WantStdout("times the logged traffic", "lower bound")
 }
 

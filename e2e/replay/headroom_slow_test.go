@@ -26,3 +26,19 @@ func TestHeadroomThatTheServerLimits(t *testing.T) {
 		t.Errorf("the server was the limit: %s", run)
 	}
 }
+
+// One session's scans take as long at any speed, and keep the server at work all the time.
+func TestHeadroomOfAServerThatIsBusyScanning(t *testing.T) {
+	t.Parallel()
+	db := newDB(t, "create table wide as select generate_series(1, 300000) as n")
+	var log serverLog
+	for range 12 {
+		log.wait(97 * time.Millisecond)
+		log.run(1, "select count(*) from wide where n % 7 = 0")
+	}
+	run := replayCommand(t, db, log.capture(t, "--read-only"), "--in-place", "--speed", "4", "--find-rate", "p50<1h").MustRun()
+	run.WantStdout(`"failing_speed":`)
+	if strings.Contains(run.Stderr, "lower bound") {
+		t.Errorf("the server was never idle: %s", run)
+	}
+}

@@ -103,8 +103,10 @@ type Result struct {
 	Fatal bool
 	// Saturated is set by Spec.Finish if the generator limited the result.
 	Saturated bool
-	// SessionBound is set by Spec.Finish if a replay's own sessions or their order did.
-	SessionBound bool
+	// SessionLimit and ReachedSpeed are set by Spec.Finish in a search for a replay's
+	// speed. ReachedSpeed is the log's time that was replayed, divided by Elapsed.
+	SessionLimit SessionLimit
+	ReachedSpeed float64
 	// Verdict is that of a capacity search on its trial. It is empty if it has none.
 	Verdict Verdict
 	// Warnings say why the figures may be suspect. They are in the stream as

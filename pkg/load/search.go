@@ -38,7 +38,7 @@ const (
 // A Capacity is the answer of a search: it lies between Rate and Failing.
 type Capacity struct {
 	Objective []stats.Condition
-	Rate      float64 // the highest that passed twice; 0 if none did
+	Rate      float64 // the highest that passed twice, or what a replay reached of it; 0 if none did
 	Failing   float64 // the lowest above Rate that failed twice; 0 if none did
 	Reason    string  // why Failing failed
 	// GeneratorBound means that the generator was saturated at Failing, so the
@@ -56,15 +56,18 @@ type Capacity struct {
 	// PassedAbove is the highest rate above Failing that passed a trial, and so
 	// contradicts the answer; 0 if none did.
 	PassedAbove float64
+	// FailedBelow is the lowest rate, up to the one that passed twice, that failed
+	// a trial. It contradicts the answer too, and is 0 if none did.
+	FailedBelow float64
 
 	// Speed and FailingSpeed are a replay's Rate and Failing, as multiples of the log's.
 	Speed        float64
 	FailingSpeed float64
-	// PassedAboveSpeed is the same for PassedAbove.
+	// PassedAboveSpeed and FailedBelowSpeed are the same for PassedAbove and FailedBelow.
 	PassedAboveSpeed float64
-	// SessionBound means that the log's own sessions or their order were the limit,
-	// so the server's capacity may be higher.
-	SessionBound bool
+	FailedBelowSpeed float64
+	// SessionLimit is the part that the log's sessions had in every failure at Failing.
+	SessionLimit SessionLimit
 }
 
 // FindRate searches for the highest rate at which a run meets
@@ -128,7 +131,12 @@ type evidence struct {
 	saturated     bool    // the generator was, in that trial
 	isSteady      bool    // one of the passes was long enough to show that the rate lasts
 	steadySeconds float64 // as in Capacity
-	sessionBound  bool    // as in that trial's Result
+	everFailed    bool    // even if later passes have reset fails
+
+	// These are of a replay. Each is the least that any trial has shown.
+	sessionLimit SessionLimit // among the failures
+	reachedRate  float64      // among the passes
+	reachedSpeed float64
 }
 
 func newSearch(objective []stats.Condition, start float64) *search {
@@ -202,7 +210,8 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 		result.Verdict = Fail
 		s.noteSteadiness(e, result, false)
 		e.fails, e.reason, e.saturated = e.fails+1, verdict.Findings, result.Saturated
-		e.sessionBound = result.SessionBound
+		e.noteReplayFailure(result)
+		e.everFailed = true
 		if s.onlySteady { // A rate that fails so long a trial even once is too near the edge to last.
 			e.fails = max(e.fails, 2)
 		}
@@ -226,6 +235,7 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 		verdict.Findings += ", short of the steady state"
 	}
 	result.Verdict = Pass
+	e.noteReplayPass(result)
 	e.passes++
 	s.streak++
 	return opening + "passes: ", s.nextRate()
@@ -278,13 +288,14 @@ func (s *search) answer() Capacity {
 	c.PassedAbove = s.highestPassAbove(failing)
 	if passing.passes > 1 && passing.isSteady {
 		c.Rate = passing.rate
+		c.FailedBelow = s.lowestFailureUpTo(passing)
 		c.SteadySeconds = passing.steadySeconds
 		c.IdleWrites = s.idleWrites
 	} else if s.settled && s.first == 0 {
 		c.Reason = "no transaction succeeded"
 	}
 	if s.isReplay() {
-		return s.asSpeeds(c, failing)
+		return s.asSpeeds(c, passing, failing)
 	}
 	return c
 }
@@ -294,6 +305,17 @@ func (s *search) answer() Capacity {
 func (s *search) highestPassAbove(failing evidence) float64 {
 	for _, e := range slices.Backward(s.tried) {
 		if failing.rate > 0 && e.rate > failing.rate && e.passes > 0 {
+			return e.rate
+		}
+	}
+	return 0
+}
+
+// lowestFailureUpTo returns the lowest rate that failed a trial although it is no
+// higher than the passing one, or 0.
+func (s *search) lowestFailureUpTo(passing evidence) float64 {
+	for _, e := range s.tried {
+		if e.rate <= passing.rate && e.everFailed {
 			return e.rate
 		}
 	}
@@ -318,7 +340,10 @@ func (c Capacity) record() *stream.Capacity {
 	record.FailingSpeed = c.FailingSpeed
 	record.PassedAbove = c.PassedAbove
 	record.PassedAboveSpeed = c.PassedAboveSpeed
-	record.SessionBound = c.SessionBound
+	record.FailedBelow = c.FailedBelow
+	record.FailedBelowSpeed = c.FailedBelowSpeed
+	record.SessionWaits = c.SessionLimit == SessionsWaited
+	record.SessionBound = c.SessionLimit == SessionsAlone
 	record.Obstacle = c.Obstacle
 	record.SteadySeconds = c.SteadySeconds
 	for _, condition := range c.Objective {

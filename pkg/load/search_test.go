@@ -122,14 +122,85 @@ func TestSearchTellsOfAPassThatContradictsItsAnswer(t *testing.T) {
 		}
 		return slow(trial)
 	})
-	if got.Rate == 0 || got.Failing >= 800 || !strings.Contains(got.String(), "; yet 800 tps passed a trial, so the trials disagree") {
+	if got.Rate == 0 || got.Failing >= 800 || !strings.Contains(got.String(), "800 tps passed a trial, so the trials disagree") || strings.Contains(got.String(), "confirmed") {
 		t.Errorf("got %s", got)
 	}
-	replay := (&search{loggedRate: 10}).asSpeeds(Capacity{Rate: 8, Failing: 8.4, PassedAbove: 16}, evidence{})
+	replay := (&search{loggedRate: 10}).asSpeeds(Capacity{Rate: 8, Failing: 8.4, PassedAbove: 16}, evidence{rate: 8, reachedRate: 80, reachedSpeed: 8}, evidence{})
 	if replay.PassedAbove != 160 || !strings.Contains(replay.String(), "; yet 16 times passed a trial") {
 		t.Errorf("got %s, with a rate of %v above", replay, replay.PassedAbove)
 	}
 	if steady := find(t, "p99<1m", 400, queue(1000, 1)); steady.PassedAbove != 0 {
 		t.Errorf("a system that does not change got %s", steady)
+	}
+}
+
+func TestAFailureBelowTheAnswerLeavesItUnconfirmed(t *testing.T) {
+	// The first trial, at 400 tps, is disturbed.
+	for disturbed, want := range map[int]string{0: "confirmed by a second trial", 1: "in two trials"} {
+		got := find(t, "p99<1m", 400, func(trial Trial) *Result {
+			result := &Result{Outcome: stream.Complete, Elapsed: time.Second}
+			for range 1000 {
+				result.Total.Add(&stream.Transaction{Latency: time.Millisecond})
+			}
+			if trial.Rate > 1000 || trial.Number == disturbed {
+				result.Backlog = 1000
+			}
+			return result
+		})
+		namesFailure := strings.Contains(got.String(), "; yet 400 tps failed a trial, so the trials disagree")
+		if !strings.Contains(got.String(), want) || namesFailure != (disturbed > 0) {
+			t.Errorf("with trial %d disturbed: %s", disturbed, got)
+		}
+	}
+}
+
+// findSpeed searches a log of 100 transactions in one second. Speeds up to the
+// highest pass, although their trials end 10 ms late.
+func findSpeed(t *testing.T, highest float64, limitOf func(Trial) SessionLimit) Capacity {
+	t.Helper()
+	condition, err := stats.ParseCondition("p50<1m")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newSearch([]stats.Condition{condition}, 20)
+	s.loggedRate = 100
+	for !s.over {
+		seconds := 1/s.trial.Rate + 0.01
+		result := &Result{Outcome: stream.Complete, Elapsed: time.Duration(seconds * 1e9), ReachedSpeed: 1 / seconds, SessionLimit: limitOf(s.trial)}
+		for range 100 {
+			result.Total.Add(&stream.Transaction{Latency: time.Millisecond})
+		}
+		if s.trial.Rate > highest {
+			result.Backlog = 100
+		}
+		s.advance(result)
+	}
+	return s.answer()
+}
+
+func TestAReplaysAnswerIsWhatItsTrialsReached(t *testing.T) {
+	noLimit := func(Trial) SessionLimit { return SessionsNotToBlame }
+	if got := findSpeed(t, 20, noLimit); got.Speed != 16.6 || got.Rate != 1660 {
+		t.Errorf("100 transactions took 60 ms, but: %s", got)
+	}
+	got := findSpeed(t, math.Inf(1), noLimit)
+	if got.Speed > 100 || !strings.HasSuffix(got.String(), "; the log is too small for any speed to fail, so this is a lower bound") {
+		t.Errorf("no trial was over in 10 ms, but: %s", got)
+	}
+	for rate, want := range map[float64]float64{999.7: 999, 1000: 1000, 1009: 1000, 0.25: 0.25, 3.4999: 3.49, 0: 0} {
+		if got := roundDown(rate); got != want {
+			t.Errorf("%v is rounded down to %v", rate, got)
+		}
+	}
+}
+
+func TestEveryFailureMustClearTheServer(t *testing.T) {
+	always := findSpeed(t, 20, func(Trial) SessionLimit { return SessionsAlone })
+	if !strings.Contains(always.String(), "not the server, so this is a lower bound") {
+		t.Errorf("got %s", always)
+	}
+	sometimes := findSpeed(t, 20, func(trial Trial) SessionLimit { return SessionsWaited + SessionLimit(trial.Number%2) })
+	if !strings.HasSuffix(sometimes.String(), "it is not known whether the server has room for more") {
+		t.Errorf("got %s", sometimes)
 	}
 }

@@ -80,14 +80,14 @@ func (r *Run) Capacity() *stream.Capacity {
 }
 
 // Older streams, and bench-agg's table, have the answer only as this sentence.
-var capacityMessage = regexp.MustCompile(`^capacity: (?:the search for (.+?) (did not finish)|no rate meets ([^:;]+)(?:: ([^;]+))?|([\d.]+) \S+ meets (.+?), confirmed[^;]*)` +
+var capacityMessage = regexp.MustCompile(`^capacity: (?:the search for (.+?) (did not finish)|no rate meets ([^:;]+)(?:: ([^;]+))?|([\d.]+) \S+ meets (.+?), (?:confirmed|in two trials)[^;]*)` +
 	`(?:; ([\d.]+) \S+ does not \((.*)\))?`)
 
 // A replay's sentence has this in place of a plain rate.
 var headroomPhrase = regexp.MustCompile(`([\d.]+) times the logged traffic, ([\d.,]+) transactions a second,`)
 
 // The sentence has this if the trials disagree.
-var passedAbovePhrase = regexp.MustCompile(`; yet ([\d.]+) (\S+) passed a trial`)
+var contradictionPhrase = regexp.MustCompile(`([\d.]+) (\S+) (passed|failed) a trial`)
 
 // headroomFromMessage reads a replay's sentence, given the match of headroomPhrase.
 func headroomFromMessage(message string, m []string) *stream.Capacity {
@@ -100,7 +100,9 @@ func headroomFromMessage(message string, m []string) *stream.Capacity {
 		c.FailingSpeed = c.Failing
 		c.Failing *= c.Rate / c.Speed
 		c.PassedAbove = c.PassedAboveSpeed * c.Rate / c.Speed
+		c.FailedBelow = c.FailedBelowSpeed * c.Rate / c.Speed
 	}
+	c.SessionWaits = strings.Contains(message, "transactions waited for the log's own sessions")
 	c.SessionBound = strings.Contains(message, "their order were the limit")
 	return c
 }
@@ -124,12 +126,19 @@ func capacityFromMessage(message string) *stream.Capacity {
 		Objective:  strings.Split(m[1]+m[3]+m[6], ", "), Rate: rate, Failing: failing, Reason: m[4] + m[8],
 		Unfinished: m[2] != "", GeneratorBound: strings.Contains(message, "the generator was the limit"),
 	}
-	if above := passedAbovePhrase.FindStringSubmatch(message); above != nil {
-		passed, _ := strconv.ParseFloat(above[1], 64) // The pattern has only digits.
-		if above[2] == "times" {
-			c.PassedAboveSpeed = passed
-		} else {
-			c.PassedAbove = passed
+	for _, trial := range contradictionPhrase.FindAllStringSubmatch(message, -1) {
+		load, _ := strconv.ParseFloat(trial[1], 64) // The pattern has only digits.
+		isSpeed := trial[2] == "times"
+		passed := trial[3] == "passed"
+		switch {
+		case passed && isSpeed:
+			c.PassedAboveSpeed = load
+		case passed:
+			c.PassedAbove = load
+		case isSpeed:
+			c.FailedBelowSpeed = load
+		default:
+			c.FailedBelow = load
 		}
 	}
 	return c

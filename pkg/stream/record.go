@@ -228,8 +228,14 @@ type Capacity struct {
 	// contradicts the answer. A replay also has it as a multiple of the log's rate.
 	PassedAbove      float64 `json:"passed_above,omitempty"`
 	PassedAboveSpeed float64 `json:"passed_above_speed,omitempty"`
-	// SessionBound means that the log's own sessions or their order were the limit,
-	// so Speed is a lower bound.
+	// FailedBelow is the lowest rate, up to the one that passed twice, that failed a
+	// trial. It contradicts the answer too.
+	FailedBelow      float64 `json:"failed_below,omitempty"`
+	FailedBelowSpeed float64 `json:"failed_below_speed,omitempty"`
+	// SessionWaits means that Failing failed by waiting for the log's own sessions or
+	// their order, and that nothing shows whether the server had room for more.
+	SessionWaits bool `json:"session_waits,omitempty"`
+	// SessionBound means that the server was idle during such waits, so Speed is a lower bound.
 	SessionBound bool `json:"session_bound,omitempty"`
 	// Unfinished means that a trial was cut short or that too many were needed.
 	Unfinished bool `json:"unfinished,omitempty"`

@@ -64,6 +64,11 @@ func (p *player) Connect(ctx context.Context, demand experiment.Demand) (experim
 			return nil, fmt.Errorf("could not open connection %d of the %d that the replay needs: %w", l.index+1, len(p.lanes), err)
 		}
 	}
+	if p.options.Load.Objective != nil {
+		if p.tally.lookout, err = newLookout(ctx, p.database.ForSetup, p.plannedLength()); err != nil {
+			return nil, err
+		}
+	}
 	if p.feeder, err = newFeeder(p); err != nil {
 		return nil, err
 	}
@@ -84,6 +89,9 @@ func (p *player) Close() error {
 	}
 	if p.watchdog != nil {
 		p.watchdog.close()
+	}
+	if p.tally.lookout != nil {
+		p.tally.lookout.close()
 	}
 	return nil
 }
@@ -113,6 +121,9 @@ func (p *player) Spec() load.Spec {
 // Drive runs all the sessions.
 func (p *player) Drive(worker *load.Worker) error {
 	p.worker = worker
+	if p.tally.lookout != nil {
+		p.tally.lookout.start(worker)
+	}
 	bodies := []func(sched.Task){p.feeder.run, p.watchdog.run}
 	for _, l := range p.lanes {
 		bodies = append(bodies, l.run)

@@ -15,10 +15,14 @@ import (
 )
 
 // report returns what is printed of a run. One of several gets a line, since a table has the rest.
+// A search has that line for its first trial, and for any that was not faithful.
 func (p *player) report(result *load.Result) string {
 	t := &p.tally
 	if t.transactions == 0 {
 		return "the replay finished no transaction\n"
+	}
+	if p.options.Load.Objective != nil && !isFirstTrial(result) && t.fidelity() >= leastFidelity {
+		return ""
 	}
 	unmatched, writes := t.unmatchedWrites()
 	if p.options.Sweeping() {

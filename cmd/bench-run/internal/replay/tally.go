@@ -42,6 +42,8 @@ type tally struct {
 	answering    time.Duration
 	// served has the transactions as if they had waited only for the server's answers.
 	served stats.Summary
+	// lookout is nil unless the run is a trial of a search.
+	lookout *lookout
 
 	// overridden are the varied settings that the log sets too.
 	overridden map[string]bool
@@ -94,7 +96,13 @@ func (t *tally) countTransaction(txn *transaction) {
 	t.orderWait += txn.orderWait
 	t.answering += txn.answering
 	t.served.Add(&stream.Transaction{Status: txn.record.Status, Latency: txn.answering, Ops: txn.record.Ops})
+	if t.lookout != nil {
+		t.lookout.noteLate(txn.record.Due, txn.record.End-txn.answering)
+	}
 }
+
+// meanAnswer returns the mean time that the server took for a query.
+func (t *tally) meanAnswer() time.Duration { return t.answering / time.Duration(t.queries) }
 
 // countRows notes a query that the server completed.
 func (t *tally) countRows(txn *transaction, query *trace.Event, result session.Result) {
