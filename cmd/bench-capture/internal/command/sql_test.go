@@ -105,6 +105,20 @@ func TestASampleKeepsHotKeysHot(t *testing.T) {
 	}
 }
 
+func TestAScriptIsNamedForItsTable(t *testing.T) {
+	for _, sql := range []string{
+		"select id, now() from loans",
+		"select now() from loans",
+		"select distinct id from loans",
+		"select extract(epoch from now() - due) from loans",
+		"select substring(l.title from 2), trim(both 'x' from note) from loans l",
+		"select due is distinct from returned from loans",
+		"select count(*) from (select now() from loans) s",
+	} {
+		capture(t, queries(sql)).says(0, "scripts/select-loans.sql")
+	}
+}
+
 func TestShapesBeyondTheLimitAreAccountedFor(t *testing.T) {
 	log := []string{"select 1", "select 1"}
 	for i := range 200 {

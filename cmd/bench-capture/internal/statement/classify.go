@@ -92,7 +92,7 @@ func (s *Statement) inspect(q sql) {
 			s.Writes = true
 		case t.lower == "into" && !q.is(i-1, " insert merge "):
 			s.LeftOut = DDL
-		case t.lower == "from" && read == "" && !q.is(i-2, " ( distinct "): // as in extract(year from at)
+		case t.lower == "from" && read == "" && !q.is(i-1, " distinct ") && !q.isAmongArguments(i):
 			read = q.tableAt(i + 1)
 			s.CallsFunction = q.isCall(i + 1)
 		case strings.Contains(t.lower, "passw") && (inserts || q.is(i+1, " = ")):
@@ -111,6 +111,25 @@ func (s *Statement) inspect(q sql) {
 		s.CallsFunction = true
 	}
 	s.Subject = strings.Replace(q[0].lower, "with", "select", 1) + " " + read
+}
+
+// isAmongArguments reports whether the FROM at i separates a function's
+// arguments, as in extract(year from at), and so does not belong to a query.
+func (q sql) isAmongArguments(i int) bool {
+	depth := 0
+	for i--; i >= 0; i-- {
+		switch {
+		case q[i].text == ")":
+			depth++
+		case q[i].text == "(" && depth == 0:
+			return true
+		case q[i].text == "(":
+			depth--
+		case depth == 0 && q.is(i, " select update delete "):
+			return false
+		}
+	}
+	return false
 }
 
 // isCall reports whether a function's name, with or without a schema, and its bracket begin at i.
