@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,13 @@ func TestAnotherPhysicalOrderIsNoDifference(t *testing.T) {
 		{"select id from (select * from items order by kind) s", "equal"},
 		{"select now()", "unstable"},
 		{"select id, random() from items", "unstable"},
+		{"select now(), id, name from items order by id limit 5", "unstable"},
+		{"select gen_random_uuid() as drawn, id from items order by drawn", "unstable"},
+		{"select id, row_number() over (order by gen_random_uuid()) from items", "unstable"},
+		{"select now(), name from items limit 5", "not counted: limit"},
+		{"select clock_timestamp(), id from items order by kind limit 5", "not counted: ties"},
+		{"select now(), string_agg(name, ',') from items", "not counted: aggregate_order"},
+		{"select now(), kind, sum(weight), sum(light) from items group by kind", "not counted: rounding"},
 		{"select id from items order by kind", "not counted: ties"},
 		{"select id from items order by kind limit 5", "not counted: ties"},
 		{"select distinct on (kind) kind, id from items order by kind", "not counted: ties"},
@@ -102,6 +110,30 @@ func TestAnUnstableAnswerLeavesTheVerdict(t *testing.T) {
 	if c.Verdict == "invalid" {
 		t.Errorf("the verdict is invalid: %s", c.Reason)
 	}
+}
+
+func TestStableColumnsAreComparedBesideUnstableOnes(t *testing.T) {
+	t.Parallel()
+	old := newDB(t, pgtest.Latest, items)
+	current := newDB(t, pgtest.Latest, items+`order by g desc;
+		update items set price = 0, weight = weight + 0.0001 where id = 150;
+		update items set name = 'item ' || (3 - id) where id <= 2`)
+	c := wantOutcomes(t, old, current, []query{
+		{"select id, now() as seen, kind, random() + 1 from items", "unstable"},
+		{"select id, now(), price from items", "different: rows"},
+		{"select id, random(), price from items", "different: rows"},
+		{"select gen_random_uuid(), price from items", "different: rows"},
+		{"select now(), id, name from items", "different: rows"},
+		{"select now(), price from items where id = 150 limit 1", "different: rows"},
+		{"select now(), sum(weight) from items", "different: rows"},
+		{"select now(), id from items order by price", "different: order"},
+		{"update items set kind = 0 where id = 150 returning clock_timestamp(), price", "different: rows"},
+		{"select now(), price * (random() < 2)::int from items", "not counted: random"},
+	})
+	if got := c.Answers.Unstable[0].UnstableColumns; !slices.Equal(got, []string{"seen", "4"}) {
+		t.Errorf("the columns that were left out are %q", got)
+	}
+	c.WantStderr("differs in column price", "differs in column name", "left out as unstable: column now", "the unstable columns of 1 statement (seen, 4)")
 }
 
 func TestAllSidesGetTheFirstSidesValues(t *testing.T) {

@@ -35,6 +35,7 @@ type comparison struct {
 type entry struct {
 	Name, Cause, Reason string
 	Command             int
+	UnstableColumns     []string `json:"unstable_columns"`
 }
 
 type indexes struct {

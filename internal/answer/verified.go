@@ -78,7 +78,8 @@ func DescribeAnswers(answers *result.Answers) string {
 	if answers == nil {
 		return "Answers were not compared, since the sides come from different runs of bench-run."
 	}
-	compared := answers.Equal + len(answers.Different)
+	partlyEqual := answers.PartlyEqual()
+	compared := answers.Equal + len(partlyEqual) + len(answers.Different)
 	var text string
 	switch {
 	case len(answers.Different) > 0:
@@ -95,7 +96,16 @@ func DescribeAnswers(answers *result.Answers) string {
 		text += fmt.Sprintf(" The equal ones include %d that always failed on both sides.", count)
 	}
 	var rest []string
-	if count := len(answers.Unstable); count > 0 {
+	if len(partlyEqual) > 0 {
+		var columns []string
+		for _, entry := range partlyEqual {
+			columns = append(columns, entry.UnstableColumns...)
+		}
+		names := study.Distinct(columns, result.Quote)
+		rest = append(rest, fmt.Sprintf("the unstable columns of %s (%s)",
+			study.Plural(len(partlyEqual), "statement"), nameFirst(names, ", ", func(name string) string { return name })))
+	}
+	if count := len(answers.Unstable) - len(partlyEqual); count > 0 {
 		rest = append(rest, study.Plural(count, "unstable statement")+", whose results change from run to run")
 	}
 	if count := len(answers.NotCounted); count > 0 {
@@ -134,7 +144,7 @@ func (c *Comparison) answersFinding(subject string, verified *result.Verified) F
 		if first := answers.Different[0]; first.Text != "" {
 			finding.Detail = "The first is " + table.Shorten(first.Text, longestName/2) + ". " + finding.Detail
 		}
-	case answers.Equal > len(answers.FailedAlike):
+	case answers.Equal+len(answers.PartlyEqual()) > len(answers.FailedAlike):
 		finding.Tone = Good
 	}
 	if unlisted := verified.New.Unlisted; unlisted > 0 {

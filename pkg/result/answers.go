@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -85,6 +86,31 @@ type AnswerEntry struct {
 	Text   string               `json:"text"`
 	Cause  stream.MismatchCause `json:"cause,omitempty"`
 	Reason string               `json:"reason"` // for people
+	// UnstableColumns were left out, and the statement's other columns compared.
+	UnstableColumns []string `json:"unstable_columns,omitempty"`
+}
+
+// PartlyEqual returns those unstable statements whose stable columns are equal.
+func (a *Answers) PartlyEqual() []AnswerEntry {
+	var entries []AnswerEntry
+	for _, entry := range a.Unstable {
+		if len(entry.UnstableColumns) > 0 {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// DescribeColumns names columns of a result within a sentence.
+func DescribeColumns(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = Quote(name)
+	}
+	if len(names) == 1 {
+		return "column " + quoted[0]
+	}
+	return "columns " + strings.Join(quoted, ", ")
 }
 
 // DescribeStatement names a statement within a sentence.
@@ -104,16 +130,23 @@ func (v *Verified) Answers() *Answers {
 	}
 	answers := &Answers{Different: []AnswerEntry{}, Unstable: []AnswerEntry{}, NotCounted: []AnswerEntry{}, FailedAlike: []AnswerEntry{}}
 	for _, pair := range v.pairs() {
-		entry := AnswerEntry{StatementID: pair.new.StatementID, Text: pair.text()}
+		entry := AnswerEntry{StatementID: pair.new.StatementID, Text: pair.text(), UnstableColumns: pair.new.UnstableColumns}
 		mismatch, found := v.mismatch(pair)
 		if found {
 			entry.Cause = mismatch.Cause
 			entry.Reason = describeMismatch(mismatch, min(pair.old.Calls, pair.new.Calls))
 		}
+		isPartial := len(entry.UnstableColumns) > 0
+		if found && isPartial {
+			entry.Reason += ", apart from the unstable " + DescribeColumns(entry.UnstableColumns)
+		}
 		switch {
 		case mismatch.Cause.Counts():
 			answers.Different = append(answers.Different, entry)
-		case pair.new.Unstable:
+		case isPartial && !found:
+			entry.Reason = "equal, apart from the unstable " + DescribeColumns(entry.UnstableColumns)
+			answers.Unstable = append(answers.Unstable, entry)
+		case pair.new.Unstable && !isPartial:
 			entry.Cause = ""
 			entry.Reason = "its answer changes by itself"
 			answers.Unstable = append(answers.Unstable, entry)

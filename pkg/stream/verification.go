@@ -35,6 +35,8 @@ type VerifiedStatement struct {
 	SQLState string `json:"sqlstate,omitempty"`
 	// Unstable means that two passes over the first side gave different answers.
 	Unstable bool `json:"unstable,omitempty"`
+	// UnstableColumns names the columns that did, if the others were compared without them.
+	UnstableColumns []string `json:"unstable_columns,omitempty"`
 	// Mismatches has an entry for each earlier side whose answers are not known to be equal.
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
 

@@ -27,7 +27,10 @@ func Verifications(names []string, sides []*stream.Verification) string {
 	statements := slices.DeleteFunc(slices.Clone(only.Statements), func(s stream.VerifiedStatement) bool { return s.Calls == 0 })
 	fmt.Fprintf(&text, "verify: there is only one side, so no answers are compared; %d of %d statements ran\n", len(statements), len(only.Statements))
 	for _, s := range statements {
-		if s.Unstable {
+		switch {
+		case len(s.UnstableColumns) > 0:
+			fmt.Fprintf(&text, "  unstable: %s, in %s\n", result.DescribeStatement(s.StatementID), result.DescribeColumns(s.UnstableColumns))
+		case s.Unstable:
 			fmt.Fprintf(&text, "  unstable: %s\n", result.DescribeStatement(s.StatementID))
 		}
 	}

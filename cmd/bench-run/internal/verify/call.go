@@ -134,6 +134,9 @@ func (s *Session) execute(ctx context.Context, id stream.StatementID, r request,
 		err = digest.read(r.send(ctx, s.conn, r.sql), s.pass.ignored, c.captured)
 		c.answer = digest.answer
 		columnTypes = digest.types
+		if record := s.pass.find(id); len(digest.names) > len(record.columns) {
+			record.columns = digest.names
+		}
 		if err == nil && sqlscan.Is(r.firstWord(), "set", "reset", "discard") {
 			err = exec(ctx, s.conn, s.settings) // Without its limits, the pass could wait for ever.
 		}
@@ -176,9 +179,10 @@ func (d *digester) read(result *pgconn.ResultReader, ignored map[tableColumn]boo
 			columnType = ignoredType
 		}
 		d.types = append(d.types, columnType)
-		if last != nil {
-			last.Columns = append(last.Columns, field.Name)
-		}
+		d.names = append(d.names, field.Name)
+	}
+	if last != nil {
+		last.Columns = slices.Clone(d.names)
 	}
 	for result.NextRow() {
 		d.add(result.Values())

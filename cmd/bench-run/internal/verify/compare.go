@@ -82,7 +82,11 @@ func judge(a, b *call) (cause stream.MismatchCause, isProven bool) {
 }
 
 // A drift says what changed in a statement's answers between the two passes over the first side.
-type drift struct{ sqlState, rowCount, rows bool }
+type drift struct {
+	sqlState, rowCount, rows bool
+	// mask is set if only some columns changed, so that the others can be compared.
+	mask *mask
+}
 
 func (d drift) any() bool { return d != drift{} }
 
@@ -94,11 +98,22 @@ func (d drift) explains(cause stream.MismatchCause) bool {
 	case stream.CauseRowCount:
 		return d.sqlState || d.rowCount
 	}
-	return d.any()
+	return d.any() && d.mask == nil
+}
+
+// judge is like the function judge, but leaves out the columns that change by themselves.
+func (d drift) judge(a, b *call) stream.MismatchCause {
+	if d.mask != nil {
+		a = d.mask.apply(a)
+		b = d.mask.apply(b)
+	}
+	cause, _ := judge(a, b)
+	return cause
 }
 
 func (v *Verifier) drift(id stream.StatementID) drift {
 	var found drift
+	var repetitions []repetition
 	repeated := v.repeat.find(id)
 	for _, first := range v.sides[0].find(id).calls {
 		second := repeated.byPlace[first.place]
@@ -110,6 +125,12 @@ func (v *Verifier) drift(id stream.StatementID) drift {
 			found.rowCount = found.rowCount || first.answer.rows != second.answer.rows
 			found.rows = true
 		}
+		if first.answer.sqlState == "" && second.answer.sqlState == "" && first.answer.rows == second.answer.rows {
+			repetitions = append(repetitions, repetition{first, second})
+		}
+	}
+	if found.rows && !found.sqlState && !found.rowCount {
+		found.mask = newMask(repetitions)
 	}
 	return found
 }
@@ -134,7 +155,7 @@ func (v *Verifier) compare(id stream.StatementID, earlier, later int) finding {
 			continue
 		}
 		anyCompared = true
-		cause, _ := judge(theirs, ours)
+		cause := drift.judge(theirs, ours)
 		switch {
 		case cause == "" || cause.Counts() && drift.explains(cause):
 			continue

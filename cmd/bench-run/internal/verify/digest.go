@@ -27,6 +27,9 @@ type answer struct {
 	// anagram ignores the order of the bytes within each value.
 	anagram uint64
 
+	columns []columnDigest // nil without rows
+	key     int            // see keyColumn
+
 	evidence *evidence // nil if the pass had no room
 }
 
@@ -34,14 +37,17 @@ type answer struct {
 type fingerprint struct{ ordered, unordered uint64 }
 
 func (f *fingerprint) add(row uint64) {
-	f.ordered = maphash.Comparable(hashSeed, [2]uint64{f.ordered, row})
+	f.ordered = hashPair(f.ordered, row)
 	f.unordered += row
 }
 
 // magnitudes are weighted sums of the logarithms of a result's floating-point
 // numbers, so that equal relative errors weigh alike. The rest of a number's row
 // picks its sum and its weight, which a number that moves to another row changes.
-type magnitudes [16]struct{ sum, lostDigits, tolerance float64 }
+type magnitudes [16]logSum
+
+// A logSum is one such sum, with how far rounding may move it.
+type logSum struct{ sum, lostDigits, tolerance float64 }
 
 const (
 	// These are how far, relatively, a sum may move with the order of its terms.
@@ -59,15 +65,18 @@ type float struct {
 }
 
 func (m *magnitudes) add(row uint64, number float) {
-	hash := maphash.Comparable(hashSeed, [2]uint64{row, uint64(number.column)})
+	hash := hashPair(row, uint64(number.column))
 	weight := 1 + float64(hash>>40)/(1<<24)
-	bucket := &m[hash%uint64(len(m))]
+	m[hash%uint64(len(m))].add(weight, number)
+}
+
+func (s *logSum) add(weight float64, number float) {
 	// This is Kahan's summation, without which our own sum would depend on the rows' order.
-	term := weight*math.Log(math.Abs(number.value)) - bucket.lostDigits
-	sum := bucket.sum + term
-	bucket.lostDigits = sum - bucket.sum - term
-	bucket.sum = sum
-	bucket.tolerance += weight * number.tolerance
+	term := weight*math.Log(math.Abs(number.value)) - s.lostDigits
+	sum := s.sum + term
+	s.lostDigits = sum - s.sum - term
+	s.sum = sum
+	s.tolerance += weight * number.tolerance
 }
 
 // near reports whether two results' numbers are equal but for their last digits.
@@ -87,6 +96,7 @@ func (m *magnitudes) near(other *magnitudes) bool {
 type digester struct {
 	answer
 	types   []uint32 // of the columns
+	names   []string // likewise
 	gathers bool     // the anagram is needed
 
 	// These are reused from row to row.
@@ -99,13 +109,25 @@ func (d *digester) add(row [][]byte) {
 	d.exactRow = d.exactRow[:0]
 	d.roundedRow = d.roundedRow[:0]
 	d.floats = d.floats[:0]
+	if d.columns == nil {
+		d.columns = make([]columnDigest, len(row))
+		d.key = keyColumn(d.types)
+	}
+	var key uint64
+	if len(row) > 0 { // A table may have no columns.
+		key = hashValue(canonical(row[d.key], d.types[d.key]))
+	}
 	var anagram uint64
 	for column, text := range row {
 		text = canonical(text, d.types[column])
+		roundedText := d.round(column, text)
 		d.exactRow = appendValue(d.exactRow, text)
-		d.roundedRow = appendValue(d.roundedRow, d.round(column, text))
+		d.roundedRow = appendValue(d.roundedRow, roundedText)
+		d.columns[column].add(hashValue(text), hashValue(roundedText), key)
 		if d.gathers {
-			anagram = maphash.Comparable(hashSeed, [2]uint64{anagram, byteSum(text)})
+			shuffled := byteSum(text)
+			anagram = hashPair(anagram, shuffled)
+			d.columns[column].anagram += uint32(hashPair(0, shuffled))
 		}
 	}
 	exact := maphash.Bytes(hashSeed, d.exactRow)
@@ -115,6 +137,7 @@ func (d *digester) add(row [][]byte) {
 	d.anagram += anagram
 	for _, number := range d.floats {
 		d.magnitudes.add(rounded, number)
+		d.columns[number.column].addSize(number)
 	}
 	if d.evidence != nil {
 		d.evidence.add(exact, row)

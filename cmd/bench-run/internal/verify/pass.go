@@ -57,7 +57,8 @@ type Pass struct {
 
 // A statement is what a pass has seen of one.
 type statement struct {
-	text      string // without values
+	text      string   // without values
+	columns   []string // the names of those that it returns
 	isControl bool
 	calls     []*call
 	byPlace   map[place]*call

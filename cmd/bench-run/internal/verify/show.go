@@ -42,11 +42,25 @@ func (v *Verifier) showDifference(text *strings.Builder, id stream.StatementID, 
 	if found.theirs.sql != "" {
 		fmt.Fprintf(text, "    %s;\n", printable(strings.TrimSuffix(found.theirs.sql, ";"), "\n\t"))
 	}
-	showAnswer(text, v.sides[0].side.Name, &found.theirs.answer, &found.ours.answer)
+	theirs := found.theirs.answer
+	ours := found.ours.answer
+	if mask := v.drift(id).mask; mask != nil {
+		record := v.sides[0].find(id)
+		if differing := mask.differingColumns(&theirs, &ours); found.Cause == stream.CauseRows && len(differing) > 0 {
+			fmt.Fprintf(text, "  differs in %s\n", result.DescribeColumns(record.nameColumns(differing)))
+		}
+		fmt.Fprintf(text, "  left out as unstable: %s\n", result.DescribeColumns(record.nameColumns(mask.hiddenColumns())))
+		// Every row differs in those columns, so a few rows of many would show nothing.
+		if max(theirs.rows, ours.rows) > mostShownRows {
+			theirs.evidence = nil
+			ours.evidence = nil
+		}
+	}
+	showAnswer(text, v.sides[0].side.Name, &theirs, &ours)
 	if v.sides[side].side.OwnValues && found.ours.sql != "" && found.ours.sql != found.theirs.sql {
 		fmt.Fprintf(text, "    %s;\n", printable(strings.TrimSuffix(found.ours.sql, ";"), "\n\t"))
 	}
-	showAnswer(text, v.sides[side].side.Name, &found.ours.answer, &found.theirs.answer)
+	showAnswer(text, v.sides[side].side.Name, &ours, &theirs)
 }
 
 // showAnswer shows what an answer has that the other lacks.

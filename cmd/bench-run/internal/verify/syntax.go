@@ -75,7 +75,14 @@ type traits struct {
 	drawsRandom   bool
 	readsCatalog  bool // or something else that no two servers share
 	asksIdentity  bool // as current_user does, which an application's query may do too
+	// variesByRow means that it calls a function, such as clock_timestamp, that gives each row a new value.
+	variesByRow bool
+	// randomColumns has the result's column for each random draw, or noColumn.
+	randomColumns []int
 }
+
+// noColumn stands for a place outside the select list, or one that a * makes unknown.
+const noColumn = -1
 
 // A scope is the whole statement, or what stands between two parentheses.
 type scope struct {
@@ -107,6 +114,7 @@ var (
 	rankers         = []string{"row_number", "ntile", "lag", "lead", "first_value", "last_value", "nth_value", "any_value", "mode"}
 	summers         = []string{"sum", "avg", "stddev", "stddev_pop", "stddev_samp", "variance", "var_pop", "var_samp", "corr", "covar_pop", "covar_samp"}
 	randomFunctions = []string{"random", "random_normal", "array_shuffle", "array_sample"}
+	perRowFunctions = []string{"clock_timestamp", "timeofday", "nextval", "gen_random_uuid", "uuidv4", "uuidv7", "uuid_generate_v1", "uuid_generate_v4"}
 	// Unlike other functions whose names begin with "pg_", these say nothing about the server.
 	innocentPrefixes = []string{"pg_sleep", "pg_advisory", "pg_try_advisory", "pg_notify", "pg_typeof", "pg_input_", "pg_size_pretty"}
 	systemWords      = []string{"information_schema", "ctid", "xmin", "xmax", "tableoid", "current_database", "current_catalog",
@@ -126,7 +134,7 @@ func parse(sql string) *syntax {
 	for token, rest := sqlscan.CutToken(sql); token != ""; token, rest = sqlscan.CutToken(rest) {
 		word := strings.ToLower(token)
 		next, _ := sqlscan.CutToken(rest)
-		s.noteWord(previous, word, strings.ToLower(next))
+		s.noteWord(previous, word, strings.ToLower(next), open[0].column())
 		switch {
 		case word == "(" || word == "[":
 			open = append(open, scope{})
@@ -159,8 +167,8 @@ func parse(sql string) *syntax {
 	return s
 }
 
-// noteWord notes what a word means wherever it stands.
-func (s *syntax) noteWord(previous, word, next string) {
+// noteWord notes what a word means wherever it stands. column is the result's column that it is part of.
+func (s *syntax) noteWord(previous, word, next string, column int) {
 	isCall := next == "("
 	startsWith := func(prefix string) bool { return strings.HasPrefix(word, prefix) }
 	switch {
@@ -178,6 +186,9 @@ func (s *syntax) noteWord(previous, word, next string) {
 		s.sums = true
 	case isCall && slices.Contains(randomFunctions, word), word == "tablesample":
 		s.drawsRandom = true
+		s.randomColumns = append(s.randomColumns, column)
+	case isCall && slices.Contains(perRowFunctions, word):
+		s.variesByRow = true
 	case startsWith("pg_") && word != "pg_catalog" && !slices.ContainsFunc(innocentPrefixes, startsWith), slices.Contains(systemWords, word),
 		isCall && word == "version":
 		s.readsCatalog = true
@@ -215,6 +226,14 @@ func (sc *scope) follow(previous, word, next string, end int) {
 			sc.orderEnd = cmp.Or(sc.orderEnd, end)
 		}
 	}
+}
+
+// column returns the number, from 0, of the column that is being read, or noColumn.
+func (sc *scope) column() int {
+	if !sc.inSelectList || sc.hasStar {
+		return noColumn
+	}
+	return sc.columns - 1
 }
 
 func (sc *scope) choice() stream.MismatchCause {

@@ -7,8 +7,9 @@
 //
 // To follow a statement, read pass.go, session.go and call.go, which run it;
 // sandbox.go, which undoes it; digest.go and explain.go, which sum up its answer and plan;
-// and compare.go, which sets those against another side's. Rows and values stay
-// in this process and on standard error. The stream gets only conclusions.
+// and compare.go, which sets those against another side's, without the columns that
+// columns.go finds unstable. Rows and values stay in this process and on standard
+// error. The stream gets only conclusions.
 package verify
 
 import (
@@ -108,6 +109,9 @@ func (v *Verifier) conclude(id stream.StatementID, side int) stream.VerifiedStat
 		Unstable:     drift.any(),
 		Plans:        ours.plans,
 		UnstablePlan: !samePlans(v.sides[0].find(id).plans, v.repeat.find(id).plans),
+	}
+	if drift.mask != nil {
+		concluded.UnstableColumns = v.sides[0].find(id).nameColumns(drift.mask.hiddenColumns())
 	}
 	for earlier := range side {
 		if found := v.compare(id, earlier, side); found.Cause != "" {
