@@ -6,6 +6,7 @@ require golang.org/x/text v0.44.0 // indirect
 
 require (
 	github.com/benchpipe/benchpipe/pkg v0.0.0
+	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875
 	github.com/klauspost/compress v1.20.5
 )
 

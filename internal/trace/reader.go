@@ -2,7 +2,6 @@ package trace
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +10,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/zstd"
 )
+
+// inNanoseconds is how a trace stores times. Decoding is a replay's largest cost
+// outside the kernel, and this library needs under half the time of encoding/json.
+var inNanoseconds = jsonv1.FormatDurationAsNano(true)
 
 // A Reader gives a trace's events in order of their start. It checks that they
 // fit together, so that a replay can rely on what the types' comments promise.
@@ -98,7 +103,7 @@ func (r *Reader) readLine(into any) error {
 	case !hasLine:
 		return io.EOF
 	}
-	return json.Unmarshal(r.lines.Bytes(), into)
+	return json.Unmarshal(r.lines.Bytes(), into, inNanoseconds)
 }
 
 func (r *Reader) damaged(cause error) error {

@@ -46,12 +46,19 @@ type Header struct {
 	// Shapes names the transactions. Transaction.Shape is an index into it. The
 	// file may repeat a name, but a Reader gives each once.
 	Shapes []string `json:"shapes,omitempty"`
-	// Written lists the tables that any statement is seen to write, as Access.Table does.
-	Written []string `json:"written,omitempty"`
+	// Searched lists the tables whose rows any statement is seen to read, lock,
+	// update or delete, in the order of their first use.
+	Searched []Table `json:"searched,omitempty"`
 	// LeftOut lists what the log has and the trace lacks, the most frequent first.
 	LeftOut []Omission `json:"left_out,omitempty"`
 
 	Totals
+}
+
+// A Table is named as in an [Access].
+type Table struct {
+	Name   string `json:"table"`
+	Schema string `json:"schema,omitempty"`
 }
 
 // Totals are counted by the Writer.

@@ -40,9 +40,10 @@ func TestVersion1(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantHeader := Header{
-		Version: 1, Began: time.Date(2030, 1, 31, 9, 0, 0, 0, time.UTC), Databases: []string{"shop"}, Shapes: []string{"update-stock"}, Written: []string{"stock"},
-		LeftOut: []Omission{{Reason: "its rows are not in the log", Command: "COPY", Tables: []string{"stock"}, Statements: 1}},
-		Totals:  Totals{Duration: 3000, Events: 5, Sessions: 1, PeakSessions: 1, Transactions: 1, Statements: 3},
+		Version: 1, Began: time.Date(2030, 1, 31, 9, 0, 0, 0, time.UTC), Databases: []string{"shop"}, Shapes: []string{"update-stock"},
+		Searched: []Table{{Name: "stock", Schema: "public"}},
+		LeftOut:  []Omission{{Reason: "its rows are not in the log", Command: "COPY", Tables: []string{"stock"}, Statements: 1}},
+		Totals:   Totals{Duration: 3000, Events: 5, Sessions: 1, PeakSessions: 1, Transactions: 1, Statements: 3},
 	}
 	if !reflect.DeepEqual(header, wantHeader) || header.LeftOutPercent() != 25 {
 		t.Errorf("the header is %+v", header)

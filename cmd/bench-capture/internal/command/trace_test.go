@@ -81,7 +81,7 @@ func TestTheTraceHasValuesProtocolsTimesAndNames(t *testing.T) {
 	if values := all[2].Values; len(values) != 2 || *values[0] != "it's,\n$2 = \\" || values[1] != nil {
 		t.Errorf("the values are %v", values)
 	}
-	if header.Duration != 16*time.Second || header.Began.Format(time.TimeOnly) != "09:00:00" || !slices.Equal(header.Written, []string{"t"}) {
+	if header.Duration != 16*time.Second || header.Began.Format(time.TimeOnly) != "09:00:00" || !slices.Equal(header.Searched, []trace.Table{{Name: "t"}}) {
 		t.Errorf("the header is %+v", header)
 	}
 	if info, err := os.Stat(filepath.Join(o.dir, trace.File)); err != nil || info.Mode() != 0o600 {
@@ -133,7 +133,7 @@ func TestAReadOnlyTrace(t *testing.T) {
 		"begin", "set work_mem = 100", "delete from t", "commit", "prepare p as insert into t values ($1)", "execute p(1)", "do $$ begin end $$",
 		"declare c cursor for select set_config('transaction_read_only', 'off', true)", "select 1")
 	o := capture(t, log, "--read-only").hasTrace("BEGIN READ ONLY; select f(); commit", "set work_mem = 100", "prepare p as insert into t values ($1)", "select 1")
-	if header, _ := o.traced(); !header.ReadOnly || header.Written != nil {
+	if header, _ := o.traced(); !header.ReadOnly || header.Searched != nil {
 		t.Errorf("the header is %+v", header)
 	}
 }
@@ -172,12 +172,12 @@ func TestAHugeTransactionIsLeftOutWhole(t *testing.T) {
 }
 
 func TestTheTraceIsOfOneDatabase(t *testing.T) {
-	log := entries("1 me@postgres LOG:  statement: drop table t", "2 me@shop LOG:  statement: select 1", "2 me@shop LOG:  statement: select 2")
+	log := entries("1 me@postgres LOG:  statement: delete from t", "2 me@shop LOG:  statement: select 1", "2 me@shop LOG:  statement: select 2")
 	header, all := capture(t, log).hasTrace("select 1", "select 2").says(0, "ran in another database").traced()
-	if all[0].Start != 0 || header.Duration != time.Second || header.Sessions != 1 || header.Written != nil {
+	if all[0].Start != 0 || header.Duration != time.Second || header.Sessions != 1 || header.Searched != nil {
 		t.Errorf("the header is %+v", header)
 	}
-	capture(t, log, "--database=postgres").hasTrace("drop table t")
+	capture(t, log, "--database=postgres").hasTrace("delete from t")
 }
 
 func TestWholeSecondsAreSpread(t *testing.T) {

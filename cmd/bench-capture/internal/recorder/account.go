@@ -19,8 +19,11 @@ type account struct {
 	database  string
 	logged    int64
 	omissions map[omissionKind]*trace.Omission
-	written   map[string]bool // tables
 	earliest  time.Duration
+
+	// searched has the first tables whose rows were searched, in order.
+	searched   []trace.Table
+	isSearched map[trace.Table]bool
 }
 
 type omissionKind struct {
@@ -36,7 +39,7 @@ func (r *Recorder) accountOf(database string) *account {
 }
 
 func newAccount(database string) *account {
-	return &account{database: database, omissions: map[omissionKind]*trace.Omission{}, written: map[string]bool{}, earliest: math.MaxInt64}
+	return &account{database: database, omissions: map[omissionKind]*trace.Omission{}, isSearched: map[trace.Table]bool{}, earliest: math.MaxInt64}
 }
 
 // omit counts a query that is left out, for a reason of its own or else for its transaction's.
@@ -81,13 +84,22 @@ func (a *account) addOmission(more trace.Omission) {
 
 func (a *account) noteStart(at time.Duration) { a.earliest = min(a.earliest, at) }
 
-func (a *account) noteWrites(accesses []trace.Access) {
+func (a *account) noteSearches(accesses []trace.Access) {
 	for _, access := range accesses {
 		switch access.Mode {
-		case trace.Insert, trace.Update, trace.Delete, trace.Whole:
-			a.written[access.Table] = true
+		case trace.Read, trace.Lock, trace.Update, trace.Delete:
+			a.addSearched(trace.Table{Name: access.Table, Schema: access.Schema})
 		default:
 		}
+	}
+}
+
+func (a *account) addSearched(table trace.Table) {
+	// An application may give each of its temporary tables a new name.
+	const mostTables = 1000
+	if table.Name != "" && !a.isSearched[table] && len(a.searched) < mostTables {
+		a.isSearched[table] = true
+		a.searched = append(a.searched, table)
 	}
 }
 
@@ -115,7 +127,9 @@ func (r *Recorder) Finish(scripts []*shape.Shape) (trace.Header, error) {
 		for _, omission := range a.omissions {
 			sum.addOmission(*omission)
 		}
-		maps.Copy(sum.written, a.written)
+		for _, table := range a.searched {
+			sum.addSearched(table)
+		}
 		sum.noteStart(a.earliest)
 	}
 	for _, omission := range sum.omissions {
@@ -124,8 +138,7 @@ func (r *Recorder) Finish(scripts []*shape.Shape) (trace.Header, error) {
 	slices.SortFunc(header.LeftOut, func(a, b trace.Omission) int {
 		return cmp.Or(cmp.Compare(b.Statements, a.Statements), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Command, b.Command))
 	})
-	delete(sum.written, "")
-	header.Written = slices.Sorted(maps.Keys(sum.written))
+	header.Searched = sum.searched
 	header.Totals = r.writer.Totals()
 	if header.Events == 0 {
 		header.Absent = "every statement was left out"

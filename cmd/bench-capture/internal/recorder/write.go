@@ -52,7 +52,7 @@ func (r *Recorder) writeTransaction(s *sessionState, queries []*session.Query, s
 		events[i].Start = start
 		events[i].End = s.end
 		events[i].Position = s.position
-		s.account.noteWrites(events[i].Accesses)
+		s.account.noteSearches(events[i].Accesses)
 	}
 	events[0].Begins = &trace.Transaction{Shape: shape, Queries: len(events), Outcome: outcome, End: s.end, EndPosition: s.position}
 	events[len(events)-1].Ends = true

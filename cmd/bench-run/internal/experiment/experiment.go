@@ -13,12 +13,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/dbcopy"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/server"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -45,6 +47,8 @@ type Experiment struct {
 	work     Work
 	targets  []*Target
 
+	// hostFacts describes this machine. It is nil if no stream is written.
+	hostFacts func() map[string]string
 	// background is nil without --background.
 	background *background
 	// fingerprint is nil without shards.
@@ -89,6 +93,11 @@ func New(env *cli.Env, persona Persona, o *options.Options, producer *load.Produ
 		return nil, persona.SetupError(err)
 	}
 	e := &Experiment{env: env, persona: persona, options: o, producer: producer, work: work, targets: targets}
+	if producer.Streaming() {
+		// Naming the distribution can mean running a script, so that is done while the first run is set up.
+		e.hostFacts = sync.OnceValue(probe.HostFacts)
+		go e.hostFacts()
+	}
 	if o.Load.Shard.Count > 0 {
 		e.fingerprint = fingerprint(o, work)
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/benchpipe/benchpipe/internal/plan"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
-	"github.com/benchpipe/benchpipe/pkg/probe"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
@@ -168,7 +167,7 @@ func (r *Run) completeSpec(spec load.Spec, demand Demand, labels map[string]stri
 		settings := r.settings(demand)
 		maps.Copy(settings, spec.Settings)
 		spec.Settings = settings
-		spec.Host = probe.HostFacts()
+		spec.Host = r.experiment.hostFacts()
 		spec.Versions = map[string]string{"server": r.setup.serverVersion}
 	}
 	return spec

@@ -56,6 +56,10 @@ func newPlayer(w *Work, db *experiment.Database, catalog *order.Catalog) *player
 func (p *player) Connect(ctx context.Context, demand experiment.Demand) (experiment.Load, error) {
 	p.limit = demand.Duration
 	var err error
+	// The feeder comes first, so that it reads while the sessions connect.
+	if p.feeder, err = newFeeder(p); err != nil {
+		return nil, err
+	}
 	if p.watchdog, err = newWatchdog(ctx, p); err != nil {
 		return nil, err
 	}
@@ -68,9 +72,6 @@ func (p *player) Connect(ctx context.Context, demand experiment.Demand) (experim
 		if p.tally.lookout, err = newLookout(ctx, p.database.ForSetup, p.plannedLength()); err != nil {
 			return nil, err
 		}
-	}
-	if p.feeder, err = newFeeder(p); err != nil {
-		return nil, err
 	}
 	return p, p.feeder.fill()
 }

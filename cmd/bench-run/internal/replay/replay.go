@@ -16,7 +16,6 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/experiment"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/options"
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/replay/order"
-	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sqlscan"
 	"github.com/benchpipe/benchpipe/internal/trace"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/load"
@@ -28,9 +27,6 @@ type Work struct {
 	options *options.Options
 	header  *trace.Header
 	varied  []string // the settings that the log must not override
-
-	// reads are the tables that the trace reads. It is nil until they are needed.
-	reads *sqlscan.Uses
 
 	// search is the current one, under --find-rate.
 	search search
@@ -98,9 +94,7 @@ func (w *Work) Open(ctx context.Context, db *experiment.Database, conn *pgconn.P
 		return nil, err
 	}
 	p := newPlayer(w, db, catalog)
-	if p.tables, err = w.countTables(ctx, conn); err != nil {
-		return nil, err
-	}
+	p.tables = w.countTables(ctx, conn)
 	return p, nil
 }
 
