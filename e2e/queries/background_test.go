@@ -1,6 +1,8 @@
 package queries
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/benchpipe/benchpipe/e2e/internal/harness"
@@ -57,4 +59,23 @@ func TestARunEndsWhenItsBackgroundAborts(t *testing.T) {
 	broken := harness.WriteFile(t, "broken.sql", "select 1 / 0")
 	run := benchRun(t, newDB(t, ""), "-nf", orders, "-T", "30", "--background", broken+":1").WantStatus(2).WantStderr("division by zero", "in the background")
 	benchAgg(t, run.Stdout).WantStatus(2)
+}
+
+func TestARunIsWarnedOfAFailingBackground(t *testing.T) {
+	t.Parallel()
+	db := newDB(t, "create sequence calls")
+	orders := harness.WriteFile(t, "orders.sql", "select pg_sleep(0.5)")
+	oneOfMany := map[string]string{"a.sql": "select 1 / 0"}
+	for i := range 30 {
+		oneOfMany[fmt.Sprintf("b%d.sql", i)] = "select 1"
+	}
+	for background, want := range map[string]string{
+		harness.WriteFile(t, "mostly.sql", "select 1 / (nextval('calls') % 4 = 1)::int"): "transactions failed, so the server did not have the load",
+		folderOf(t, oneOfMany): "of the background always failed",
+	} {
+		run := benchRun(t, db, "-nf", orders, "-t", "1", "--continue-on-error", "--background", background+":1").WantStatus(0).WantStderr(want)
+		if totals := benchAgg(t, run.Stdout, "--format=json").Stdout; !strings.Contains(totals, want) {
+			t.Errorf("the main run lacks the warning: %s", totals)
+		}
+	}
 }

@@ -180,18 +180,48 @@ func (b *backgroundLoad) stop(main *load.Run, measured *load.Result) {
 	if b.spec.Phase == stream.PhaseBackground {
 		b.table.Add(b.result, b.findings.Failures)
 	}
-	const subject = string(stream.PhaseBackground)
-	switch total := &b.result.Total; {
-	case b.failure() != nil:
+	if b.failure() != nil {
 		measured.Outcome = stream.Aborted
 		main.Event(stream.EventClientAborted, "a client of the background aborted", 0)
+		return
+	}
+	for _, w := range b.warnings() {
+		main.Warn(w)
+	}
+}
+
+// toleratedFailures is the share of a background's transactions that may fail
+// without a warning. A few conflicts are part of a real load.
+const toleratedFailures = 0.05
+
+// warnings say why a background that has ended was not the load that was asked for.
+func (b *backgroundLoad) warnings() []warning.Warning {
+	const (
+		subject     = string(stream.PhaseBackground)
+		consequence = ", so the server did not have the load that was asked for"
+	)
+	var warnings []warning.Warning
+	switch total := &b.result.Total; {
 	case total.OK() == 0 && total.Failed() > 0:
-		main.Warn(warning.New(warning.NothingSucceeded, subject, "every transaction of the background failed, so the server had less load than was asked for"))
-	case b.result.MissedRate():
-		main.Warn(warning.New(warning.BackgroundBehind, subject,
+		warnings = append(warnings, warning.New(warning.NothingSucceeded, subject, "every transaction of the background failed"+consequence))
+	case float64(total.Failed()) > toleratedFailures*float64(total.Total()):
+		warnings = append(warnings, warning.New(warning.BackgroundFailed, subject,
+			"%d of the background's %d transactions failed"+consequence, total.Failed(), total.Total()))
+	default:
+		// A rare script may be the heavy one.
+		for i, name := range b.spec.Names {
+			if script := &b.result.Names[i]; script.OK() == 0 && script.Failed() > 0 {
+				warnings = append(warnings, warning.New(warning.BackgroundFailed, name,
+					"script %s of the background always failed"+consequence, result.Quote(name)))
+			}
+		}
+	}
+	if b.result.MissedRate() {
+		warnings = append(warnings, warning.New(warning.BackgroundBehind, subject,
 			"the background did not keep up its rate of %s transactions a second, so the server had less load than was asked for; "+
 				"lower that rate, or give it more clients", b.RateText()))
 	}
+	return warnings
 }
 
 // failure returns the error with which a background that has ended ends the experiment, or nil.
