@@ -60,7 +60,7 @@ func IndexFinding(subject string, verification *stream.Verification) (finding Fi
 		finding.Text = fmt.Sprintf("Indexes of its tables that the work does not use: %s.", names)
 		finding.Detail = "Other traffic may need them."
 	}
-	if share := verification.LeftOutPercent; share != nil {
+	if share := verification.LeftOutPercent; share != nil && *share > 0 {
 		leftOut := figure.Percent.Format(*share) + " of the log's statements were left out"
 		finding.Detail = leftOut + "."
 		if len(unused) > 0 {

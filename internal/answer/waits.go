@@ -50,7 +50,7 @@ func WaitsNamed(names result.WaitNames, runs ...*result.Run) []Wait {
 	return waits
 }
 
-func (w Wait) String() string { return fmt.Sprintf("%s (%.0f%%)", w.Event, w.Percent) }
+func (w Wait) String() string { return fmt.Sprintf("%s (%s)", w.Event, figure.Share(w.Percent, 0)) }
 
 // configurationWaits are those of one configuration, which has at least one.
 type configurationWaits struct {
@@ -111,7 +111,7 @@ func describeMainWait(alike []configurationWaits) string {
 	for _, c := range alike {
 		percents = append(percents, c.waits[0].Percent)
 	}
-	ends := slices.Compact([]string{fmt.Sprintf("%.0f%%", slices.Min(percents)), fmt.Sprintf("%.0f%%", slices.Max(percents))})
+	ends := slices.Compact([]string{figure.Share(slices.Min(percents), 0), figure.Share(slices.Max(percents), 0)})
 	return fmt.Sprintf("%s (%s)", alike[0].waits[0].Event, strings.Join(ends, " to "))
 }
 

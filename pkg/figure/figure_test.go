@@ -63,3 +63,20 @@ func TestUnits(t *testing.T) {
 		t.Errorf("NaN is written %q", got)
 	}
 }
+
+func TestAPartIsNeverRoundedToNoneOrAll(t *testing.T) {
+	for want, got := range map[string]string{
+		"0.0%":    Share(0, 1),
+		"<0.1%":   Share(0.04, 1),
+		"<1%":     Share(0.4, 0),
+		"12.3%":   Share(12.34, 1),
+		">99.9%":  Share(99.96, 1),
+		"100%":    Share(100, 0),
+		"0.00400": Percent.Cell(0.004),
+		"0.004%":  Percent.Format(0.004),
+	} {
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

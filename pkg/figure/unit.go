@@ -79,7 +79,7 @@ func (u Unit) Format(value float64) string {
 func (u Unit) Cell(value float64) string {
 	fixed := func(decimals int) string { return strconv.FormatFloat(value, 'f', decimals, 64) }
 	switch {
-	case u == Milliseconds, (u == PerSecond || u == Number) && 0 < value && value < 10:
+	case u == Milliseconds, (u == PerSecond || u == Number) && 0 < value && value < 10, u == Percent && 0 < value && value < 0.01:
 		return fixed(cellDecimals(value))
 	case u == PerSecond && value < 1e5, u == Number:
 		return fixed(1)
@@ -129,6 +129,21 @@ func Plain(value float64) string {
 		value = math.Round(value*1e6) / 1e6
 	}
 	return strconv.FormatFloat(value, 'f', -1, 64)
+}
+
+// Share writes a percentage to so many decimals. It never rounds a part to none
+// or to all, but writes "<0.1%" or ">99.9%".
+func Share(percent float64, decimals int) string {
+	fixed := func(value float64) string { return strconv.FormatFloat(value, 'f', decimals, 64) + "%" }
+	step := math.Pow10(-decimals)
+	switch text := fixed(percent); {
+	case percent > 0 && text == fixed(0):
+		return "<" + fixed(step)
+	case percent < 100-1e-9 && text == fixed(100):
+		return ">" + fixed(100-step)
+	default:
+		return text
+	}
 }
 
 // Brief writes a number in as few characters as it can, as in "12.5k".

@@ -28,7 +28,7 @@ func (s *summary) writeScriptRows() {
 	for i := range s.Names {
 		of := &s.Names[i]
 		figures := s.figures(of)
-		cells := []string{result.Quote(s.Name(i)), fmt.Sprintf("%.1f%%", percent(of.Total(), s.Total.Total())), fmt.Sprintf("%.1f", figures[figure.TPS])}
+		cells := []string{result.Quote(s.Name(i)), figure.Share(percent(of.Total(), s.Total.Total()), 1), fmt.Sprintf("%.1f", figures[figure.TPS])}
 		for _, name := range counts {
 			cells = append(cells, figure.Plain(figures[name]))
 		}
