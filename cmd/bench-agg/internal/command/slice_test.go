@@ -46,6 +46,36 @@ func TestStepsAddNothingToTransactions(t *testing.T) {
 	agg(t, text, asJSON, "--where=step=get").wantOK("total", 1)
 }
 
+func TestStepsLineUpAndHaveHitsOnlyIfTheyLookUp(t *testing.T) {
+	withStep := func(hits int64) string {
+		step := stats.Summary{Hits: hits}
+		step.Add(&stream.Transaction{Latency: 123 * time.Nanosecond})
+		window := step.Window()
+		window.Run = "r"
+		window.StartMicros = epoch + second
+		window.DurationMicros = second
+		window.Name = "a"
+		window.Step = "get"
+		return strings.Replace(steady("r", 2, 4, time.Millisecond).String(), "#end", string(window.AppendLine(nil))+"#end", 1)
+	}
+	for _, args := range [][]string{{"--by=step"}, {"--by=step", "-i1"}} {
+		for hits := range int64(2) {
+			shown := agg(t, withStep(hits), args...).exits(0).prints("0.000123")
+			if strings.Contains(shown.stdout, "misses") != (hits > 0) {
+				shown.fail("the step has %d hits", hits)
+			}
+			var stepColumn int
+			for line := range strings.Lines(shown.stdout) {
+				if strings.HasSuffix(line, "  step\n") {
+					stepColumn = strings.LastIndex(line, " ")
+				} else if (line[0] == ' ' || strings.HasPrefix(line, "# total")) && strings.LastIndex(line, " ") != stepColumn {
+					shown.fail("%q is not in line with the titles", line)
+				}
+			}
+		}
+	}
+}
+
 func TestOnlyPhaseRunCounts(t *testing.T) {
 	warmup := steady("w", 1, 7, time.Second)
 	warmup.Phase = stream.PhaseWarmup

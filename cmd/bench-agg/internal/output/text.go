@@ -33,58 +33,23 @@ type textWriter struct {
 	figures      []figure.Figure
 	parts        []string // of a row's key, which follow its figures
 	columns      []table.Column
+	widestCells  map[string]int // by figure, of those that outgrew their column
+	hasLookups   bool           // some row had hits and misses
 	commentWidth int
 	subject      *collect.Subject // that the last heading named
 }
 
 func newTextWriter(out *bufio.Writer, options Options) *textWriter {
-	t := &textWriter{out: out, options: options, commentWidth: widestComment}
-	t.figures = slices.Concat(
-		figure.Named(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS, figure.OpsPerSec),
-		options.latencies(figure.Min, figure.Mean))
-	if options.By.Step {
-		t.figures = append(t.figures, figure.Named(figure.Hits, figure.Misses)...)
-	}
-	t.columns = []table.Column{{Title: "time", Width: timeWidth}}
-	for _, entry := range t.figures {
-		t.columns = append(t.columns, liveColumn(entry))
-	}
-	for _, title := range options.Metrics.Titles() {
-		t.columns = append(t.columns, table.Column{Title: result.Quote(title), Width: max(len(result.Quote(title)), metricWidth)})
-	}
+	t := &textWriter{out: out, options: options, widestCells: map[string]int{}, commentWidth: widestComment}
 	by := options.By
 	isSplitBy := map[string]bool{"name": by.Name, "step": by.Step, "client": by.Client, "status": by.Status}
 	for part := range (input.Key{}).All() {
 		if isSplitBy[part] {
 			t.parts = append(t.parts, part)
-			t.columns = append(t.columns, table.Column{Title: part, Kind: table.Text, Width: nameWidth})
 		}
 	}
-	if options.TerminalWidth > 0 {
-		t.narrow(options.TerminalWidth)
-	}
+	t.layOut()
 	return t
-}
-
-// liveColumn is as wide as a figure's usual values. The default columns add up to 100.
-func liveColumn(entry figure.Figure) table.Column {
-	column := table.Column{Title: entry.Column()}
-	switch {
-	case entry.Unit == figure.PerSecond:
-		column.Title = entry.Title
-		column.Width = 7
-	case entry.Name == figure.Hits || entry.Name == figure.Misses:
-		column.Width = 7
-	case entry.Name == figure.Mean || entry.Name == figure.OK:
-		column.Width = 6
-	case entry.Unit == figure.Milliseconds:
-		column.Width = max(len(column.Title), 6)
-	case entry.Unit == figure.Seconds:
-		column.Width = 5
-	default: // Failures and skips are mostly 0, and their titles may borrow a blank.
-		column.Width = len(column.Title) - 1
-	}
-	return column
 }
 
 // The marks that begin a line.
@@ -114,6 +79,9 @@ func (t *textWriter) commentTable(rows *table.Table) {
 }
 
 func (t *textWriter) Window(window *collect.Window) error {
+	if t.makeRoom(window.Rows) && t.subject == window.Subject {
+		t.titles()
+	}
 	t.heading(window.Subject)
 	metrics := t.options.Metrics.Take(window)
 	for _, row := range window.Rows {
@@ -127,6 +95,13 @@ func (t *textWriter) Window(window *collect.Window) error {
 }
 
 func (t *textWriter) Totals(results *Results) error {
+	var rows []collect.Row
+	for _, total := range results.Report.Totals {
+		rows = append(rows, total.Rows...)
+	}
+	if t.makeRoom(rows) && t.subject == rows[0].Subject {
+		t.titles()
+	}
 	for _, total := range results.Report.Totals {
 		t.total(total)
 	}
@@ -335,6 +310,10 @@ func (t *textWriter) heading(s *collect.Subject) {
 	if len(s.Labels) > 0 {
 		t.comment("labels %s", result.Describe(s.Labels, input.Key{}))
 	}
+	t.titles()
+}
+
+func (t *textWriter) titles() {
 	t.line(commentMark, table.LiveLine(t.columns, table.Titles(t.columns)))
 }
 
