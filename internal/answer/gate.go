@@ -71,6 +71,8 @@ func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
 			advice := "make more repeats"
 			if c.PutOffWork {
 				advice = putOffAdvice
+			} else if change.AtLeast || c.TimeoutsHide(limit.Figure) {
+				advice = "allow a longer timeout"
 			}
 			record(ruling, judgement, c, c.describeChange(change)+"; "+advice)
 		default:
@@ -88,6 +90,8 @@ func (c *Comparison) describeChange(change result.Change) string {
 	}
 	if change.AtLeast {
 		interval = "or more, since a query timed out"
+	} else if c.TimeoutsHide(change.Figure) {
+		interval = "or more, since transactions timed out"
 	}
 	if c.Method != result.Paired {
 		return describeMovement(change) + " " + interval
@@ -149,6 +153,8 @@ func doubtAboutNewest(h *result.History, name string) string {
 		switch {
 		case timedOut && isTime:
 			return "a query timed out, so the true time is greater"
+		case run.TimeoutsHide(h.Part, name):
+			return "transactions timed out, so the true time is greater"
 		case run.Details.PutOffWork && !entry.Share:
 			return putOffAdvice
 		}

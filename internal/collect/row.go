@@ -16,7 +16,7 @@ type Row struct {
 	StartMicros int64
 	Duration    time.Duration
 	// Summary is read-only. Of a sampled log it holds just the sample. It is nil
-	// in a finished total under FiguresOnly.
+	// in a finished total under FiguresOnly, unless it has timeouts.
 	Summary *stats.Summary
 	Figures result.Figures
 }

@@ -24,6 +24,9 @@ type Subject struct {
 	Counted bool
 	// Whole means that no part of its runs was cut away, so their Details apply.
 	Whole bool
+	// ServerTimeouts counts the transactions that the server cancelled in all of
+	// its runs, also in what was cut away. It is 0 until the subject is summed up.
+	ServerTimeouts int64
 	// Percentiles are those that its rows have.
 	Percentiles []stats.Figure
 	// Interval is the length of a whole window, from the first window on.

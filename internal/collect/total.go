@@ -49,6 +49,7 @@ func (c *collector) sumUp(s *Subject) error {
 	total := c.newTotal(s, groups)
 	s.total = total
 	s.Parts = map[input.Key]result.Figures{}
+	s.Timeouts = map[input.Key]int64{}
 	for _, row := range total.Rows {
 		if s.isUnsplit && row.Key == (input.Key{}) {
 			s.addRunFigures(row, groups)
@@ -57,6 +58,7 @@ func (c *collector) sumUp(s *Subject) error {
 			row.Figures.AddMetrics(s.Details.Metrics)
 		}
 		s.Parts[row.Key] = row.Figures
+		s.Timeouts[row.Key] = row.Summary.Timeouts(s.ServerTimeouts)
 	}
 	s.addQueries(groups)
 	if c.needsSteps(s) {
@@ -109,6 +111,7 @@ func (s *Subject) takeFacts(hasAllTransactions bool) {
 	s.Host = facts.Host
 	s.Outcome = facts.Outcome
 	s.EndMicros = facts.EndMicros
+	s.ServerTimeouts = details.ServerTimeouts()
 	s.Details = details.OfWork()
 	if s.Whole {
 		s.Details = details
@@ -203,7 +206,10 @@ func (c *collector) release(total *Total) {
 	}
 	if c.options.FiguresOnly {
 		for i := range total.Rows {
-			total.Rows[i].Summary = nil
+			// A gate needs the histogram to count timeouts into a percentile.
+			if row := &total.Rows[i]; s.Timeouts[row.Key] == 0 {
+				row.Summary = nil
+			}
 		}
 	}
 }

@@ -135,7 +135,7 @@ func (g *guardedRun) judgeSpan(span *stats.Summary, elapsed, length time.Duratio
 		if rule.needsWholeRun() {
 			continue
 		}
-		holds, finding := rule.Condition.Check(span, length)
+		holds, finding := rule.Condition.CheckWithTimeouts(span, length, 0)
 		if !rule.Condition.HasData(span, length) && g.isStalled(elapsed) && rule.Condition.HoldsBeyond(g.silence) {
 			holds = true
 			finding = fmt.Sprintf("no transaction has ended for %s", g.silence)

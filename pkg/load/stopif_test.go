@@ -21,6 +21,8 @@ func byTheSecond(letters string) func(*Worker) error {
 			now := w.Now()
 			if latency := map[byte]time.Duration{'.': 10 * time.Millisecond, 'S': 100 * time.Millisecond}[letters[now/time.Second]]; latency > 0 {
 				w.Record(&Transaction{Due: now - latency, Start: now - latency, End: now})
+			} else if letters[now/time.Second] == 'T' {
+				w.Record(&Transaction{Status: stream.Timeout, Due: now, Start: now, End: now})
 			}
 		}
 		return nil
@@ -60,6 +62,7 @@ func TestStopIf(t *testing.T) {
 		"a good second resets":   {rule: "p99>50ms for 3s", seconds: "SS.SS.SSS..", wantAt: 9},
 		"never long enough":      {rule: "p99>50ms for 3", seconds: "SS.SS.SS"},
 		"a stall is slow":        {rule: "p99>50ms for 2s", seconds: "..____..", wantAt: 4, wantReason: "no transaction has ended for 2s"},
+		"so is a timeout":        {rule: "p99>5s", seconds: "..T..", wantAt: 3, wantReason: "timed out"},
 		"a short stall is not":   {rule: "p99>5s", seconds: "..___.."},
 		"a stall has no lag":     {rule: "lag_max>1ms", seconds: "..___.."},
 		"thinking is no stall":   {rule: "p99>50ms", seconds: "..___..", change: func(s *Spec) { s.NeverRests = false }},

@@ -31,7 +31,7 @@ func assess(objective []stats.Condition, trial *Result, tolerated float64) (pass
 	limited := map[string]bool{}
 	for _, condition := range objective {
 		limited[condition.Figure()] = true
-		if holds, finding := condition.Check(&trial.Total, trial.Elapsed); holds {
+		if holds, finding := condition.CheckWithTimeouts(&trial.Total, trial.Elapsed, trial.Details.ServerTimeouts()); holds {
 			met = append(met, finding)
 		} else {
 			faults = append(faults, finding)

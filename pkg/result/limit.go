@@ -67,6 +67,7 @@ type Ruling struct {
 func (c *Comparison) Judge(limit Limit, all []Limit) Judgement {
 	change := c.Change(limit.Figure)
 	significant := change.Significant
+	isAtLeast := change.AtLeast || c.TimeoutsHide(limit.Figure)
 	switch {
 	case limit.Figure == c.leadingFigure(): // The gate and the verdict must agree on it.
 		significant = significant && c.Verdict == Worse
@@ -88,9 +89,9 @@ func (c *Comparison) Judge(limit Limit, all []Limit) Judgement {
 		return Unjudged
 	case significant && limit.exceededBy(change.Worsening()):
 		return Failed
-	case change.AtLeast && c.Verdict == Worse: // A query that timed out may take any time.
+	case isAtLeast && c.Verdict == Worse: // What timed out may take any time.
 		return Failed
-	case change.AtLeast, c.PutOffWork && !change.IsShare():
+	case isAtLeast, c.PutOffWork && !change.IsShare():
 		return Uncertain
 	case limit.exceededBy(max(change.worsening(change.Low), change.worsening(change.High))):
 		return Uncertain

@@ -42,6 +42,8 @@ type Run struct {
 	Notes []string
 	// Details are those of its #end lines. The storage figures belong in its total too.
 	Details stream.Details
+	// Timeouts has for each part how many of its transactions timed out, at most.
+	Timeouts map[input.Key]int64
 	// Queries has the time of each query, by name, if the run is of a query set.
 	Queries map[string]QueryTime
 	// Tally is needed only for the scripts and steps among a comparison's Causes.

@@ -86,6 +86,7 @@ func (c Condition) Figure() string { return c.figure.Name }
 
 // Check judges the transactions that ended within elapsed. It also says what
 // it found, as in "p99 is 23.4ms". Without data to judge, a condition fails.
+// Its latencies are those of the successes; a gate wants [Condition.CheckWithTimeouts].
 func (c Condition) Check(s *Summary, elapsed time.Duration) (holds bool, finding string) {
 	value, known := c.figure.Read(s, elapsed)
 	if c.share {

@@ -9,7 +9,7 @@ import (
 // HasData reports whether the transactions that ended within elapsed yield the condition's figure.
 func (c Condition) HasData(s *Summary, elapsed time.Duration) bool {
 	_, known := c.figure.Read(s, elapsed)
-	return known && (!c.share || s.Total() > 0)
+	return known && (!c.share || s.Total() > 0) || c.CountsTimeouts(s, 0)
 }
 
 // HoldsBeyond reports whether the condition is sure to hold for transactions

@@ -167,7 +167,11 @@ func (h *Histogram) Percentile(p float64) time.Duration {
 	if !h.HasPercentiles() {
 		return 0
 	}
-	rank := nearestRank(p, h.count)
+	return h.atRank(nearestRank(p, h.count))
+}
+
+// atRank returns the value that has a place, from 1, among all in ascending order.
+func (h *Histogram) atRank(rank int64) time.Duration {
 	if rank == h.count {
 		return h.max
 	}

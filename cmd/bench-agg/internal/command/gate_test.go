@@ -1,6 +1,7 @@
 package command
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +23,44 @@ func TestAssert(t *testing.T) {
 	r.outcome = stream.Aborted
 	agg(t, r.String(), "-q", "--assert", "tps>1").exits(2, "was aborted")
 	agg(t, r.String(), "-q", "--assert", "tps>1000").exits(3, "was aborted")
+}
+
+func TestATimeoutIsSlowerThanAnyLimit(t *testing.T) {
+	// Of 100 transactions, 90 take 1 ms, 5 take 50 ms and 5 time out.
+	r := steady("r", 1, 100, time.Millisecond)
+	for i := range 5 {
+		r.transactions[i].Status = stream.Timeout
+		r.transactions[5+i].Latency = 50 * time.Millisecond
+	}
+	byServer := strings.ReplaceAll(r.String(), "\ttimeout", "\terror")
+	byServer = strings.Replace(byServer, `"status":`, `"errors":{"57014":{"count":5}},"status":`, 1)
+	for _, text := range []string{r.String(), byServer} {
+		for _, view := range []string{"--format=json", "-i1", "--trend", "--to=0.9999"} {
+			for _, condition := range []string{"p99<1h", "max<1h", "mean<1h", "stddev<1h"} {
+				agg(t, text, view, "--assert", condition).exits(3, "beyond any limit, since 5 of 100 timed out")
+			}
+			agg(t, text, view, "--assert=p92<10ms").exits(3, "counting 5 of 100 that timed out as the slowest")
+			agg(t, text, view, "--assert=p95<60ms,p90<2ms,min<2ms,lag_max<1s").exits(0)
+		}
+	}
+	agg(t, r.String(), "-i1", "--assert-window=p99<1h").exits(3, "5 of 100 timed out")
+	agg(t, r.String(), "--where=status=ok", "--assert=max<1h").exits(0)
+	agg(t, strings.ReplaceAll(byServer, "57014", "23505"), "--assert=max<1h").exits(0)
+}
+
+func TestTimeoutsDoNotPassForAnEqualLatency(t *testing.T) {
+	var before, after strings.Builder
+	for i := range int64(6) {
+		r := steady(fmt.Sprint("r", i), 1, 100, time.Millisecond).at(2 * i)
+		before.WriteString(r.String())
+		r.transactions[0].Status = stream.Timeout
+		r.transactions[1].Status = stream.Timeout
+		after.WriteString(r.String())
+	}
+	old := write(t, t.TempDir(), "old", before.String())
+	agg(t, after.String(), "--baseline", old, "--strict", "--max-regression=p99=10%").exits(3, "or more, since transactions timed out")
+	agg(t, after.String(), "--baseline", old, "--strict", "--max-regression=p50=10%").exits(0)
+	agg(t, after.String(), "--trend", "--strict", "--max-regression=p99=10%").exits(3, "transactions timed out")
 }
 
 func TestAGateWithoutDataFails(t *testing.T) {

@@ -122,8 +122,9 @@ func check(condition stats.Condition, row collect.Row) (finding string, holds bo
 	if !row.Subject.Records(figure.Of(condition.Figure()).Field) {
 		return "the log does not record " + condition.Figure(), false
 	}
-	if condition.Figure() == figure.Geomean && row.Subject.AnyQueryTimedOut() {
-		return "a query timed out, so nobody knows how large the geomean is", false
+	if byServer := row.Subject.ServerTimeouts; row.Summary != nil && condition.CountsTimeouts(row.Summary, byServer) {
+		holds, finding = condition.CheckWithTimeouts(row.Summary, row.Duration, byServer)
+		return finding, holds
 	}
 	holds, finding = row.Figures.Check(condition)
 	return finding, holds
