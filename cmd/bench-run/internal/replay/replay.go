@@ -38,7 +38,7 @@ func New(env *cli.Env, o *options.Options) *Work {
 }
 
 // Check refuses a database in which the trace would write to a foreign table,
-// or set off a function that reaches outside.
+// or set off code that reaches outside.
 func (w *Work) Check(ctx context.Context, _ *experiment.Database, conn *pgconn.PgConn) error {
 	_, err := w.readCatalog(ctx, conn)
 	return err
@@ -49,41 +49,32 @@ func (w *Work) readCatalog(ctx context.Context, conn *pgconn.PgConn) (*order.Cat
 	if err != nil {
 		return nil, err
 	}
-	if err := w.refuseForeignWrite(ctx, catalog); err != nil {
+	guard, err := order.ReadGuard(ctx, conn, catalog)
+	if err != nil {
 		return nil, err
 	}
-	return catalog, w.refuseOutsideCall(ctx, catalog)
+	return catalog, w.refuseEscape(ctx, guard)
 }
 
-func (w *Work) refuseForeignWrite(ctx context.Context, catalog *order.Catalog) error {
+func (w *Work) refuseEscape(ctx context.Context, guard *order.Guard) error {
 	reader, err := trace.OpenFolder(w.options.Replay.Folder)
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
-	table, err := catalog.ForeignWrite(ctx, reader)
-	if table == "" {
+	switch escape, err := guard.Find(ctx, reader); {
+	case escape == nil:
 		return err
-	}
-	return &cli.Error{
-		Err:  fmt.Errorf("the log writes to the foreign table %s, so a replay would change data outside this database", table),
-		Hint: "Replace it with an ordinary table, as with --before-each, or capture the log with --read-only.",
-	}
-}
-
-func (w *Work) refuseOutsideCall(ctx context.Context, catalog *order.Catalog) error {
-	reader, err := trace.OpenFolder(w.options.Replay.Folder)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	call, err := catalog.OutsideCall(ctx, reader)
-	if call == nil {
-		return err
-	}
-	return &cli.Error{
-		Err:  fmt.Errorf("the log sets off the function %s, which uses %s, so a replay would reach outside this database", call.Routine, call.Action),
-		Hint: "Replace that function in the copy, as with --before-each.",
+	case escape.ForeignTable != "":
+		return &cli.Error{
+			Err:  fmt.Errorf("the log writes to the foreign table %s, so a replay would change data outside this database", escape.ForeignTable),
+			Hint: "Replace it with an ordinary table, as with --before-each, or capture the log with --read-only.",
+		}
+	default:
+		return &cli.Error{
+			Err:  fmt.Errorf("the log may set off the %s, which uses %s, so a replay would reach outside this database", escape.Code, escape.Action),
+			Hint: "Replace or drop it in the copy, as with --before-each.",
+		}
 	}
 }
 

@@ -168,16 +168,22 @@ type catalogRows struct {
 
 // ReadCatalog reads the schema and the sequences as they are now.
 func ReadCatalog(ctx context.Context, conn *pgconn.PgConn) (*Catalog, error) {
-	// The planner's estimates for the catalogs would have it compile this query for seconds.
-	results, err := conn.Exec(ctx, "set local jit = off; set local statement_timeout = 0;"+catalogSQL).ReadAll()
 	var rows catalogRows
-	if err == nil {
-		err = json.Unmarshal(results[len(results)-1].Rows[0][0], &rows)
-	}
-	if err != nil {
+	if err := queryJSON(ctx, conn, catalogSQL, &rows); err != nil {
 		return nil, fmt.Errorf("could not read the database's tables and keys: %w", err)
 	}
 	return newCatalog(rows), nil
+}
+
+// queryJSON decodes the one value that a query of the system catalogs returns.
+func queryJSON(ctx context.Context, conn *pgconn.PgConn, sql string, into any) error {
+	// The planner's estimates for the catalogs would have it compile the query for seconds.
+	const settings = "set local jit = off; set local statement_timeout = 0;"
+	results, err := conn.Exec(ctx, settings+sql).ReadAll()
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(results[len(results)-1].Rows[0][0], into)
 }
 
 func newCatalog(rows catalogRows) *Catalog {

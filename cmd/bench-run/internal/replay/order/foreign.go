@@ -1,52 +1,43 @@
 package order
 
 import (
-	"context"
-	"errors"
-	"io"
 	"slices"
 
 	"github.com/benchpipe/benchpipe/internal/trace"
 )
 
-// ForeignWrite returns the name of a foreign table that a trace would write to,
-// or "". It reads the trace only if the database has such tables.
-func (c *Catalog) ForeignWrite(ctx context.Context, reader *trace.Reader) (string, error) {
-	if len(c.foreign) == 0 || reader.Header.ReadOnly {
-		return "", nil
+// foreignWrite returns the name of a foreign table that a query would write to,
+// or "". The query must have been followed.
+func (g *Guard) foreignWrite(query *trace.Event) string {
+	catalog := g.search.catalog
+	if len(query.Accesses) == 0 && hasWord(query.SQL, true, "search_path", "schema") {
+		g.pathWasSet = true
 	}
-	expander := newExpander(c)
-	pathWasSet := false
-	for ctx.Err() == nil {
-		query, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return "", nil
+	for _, access := range query.Accesses {
+		if truncates(query, access) {
+			access.Mode = trace.Delete
 		}
-		if err != nil {
-			return "", err
-		}
-		if len(query.Accesses) == 0 && hasWord(query.SQL, true, "search_path", "schema") {
-			pathWasSet = true
-		}
-		for _, access := range query.Accesses {
-			if name := c.foreignTarget(query, access, pathWasSet); name != "" {
-				return name, nil
-			}
-		}
-		for _, access := range expander.hidden(query) {
-			if name := c.foreignTarget(query, access, true); name != "" {
-				return name, nil
-			}
+		if name := catalog.foreignTarget(access, g.pathWasSet); name != "" {
+			return name
 		}
 	}
-	return "", context.Cause(ctx)
+	for _, access := range g.search.found[g.checked:] {
+		if name := catalog.foreignTarget(access, true); name != "" {
+			return name
+		}
+	}
+	g.checked = len(g.search.found)
+	return ""
+}
+
+func truncates(query *trace.Event, access trace.Access) bool {
+	return access.Mode == trace.Whole && hasWord(query.SQL, false, "truncate")
 }
 
 // foreignTarget returns the foreign table that an access may write to, or "".
 // anySchema says that a name without a schema may lie outside the search path.
-func (c *Catalog) foreignTarget(query *trace.Event, access trace.Access, anySchema bool) string {
-	truncates := access.Mode == trace.Whole && hasWord(query.SQL, false, "truncate")
-	if !changesRows(access.Mode) && !truncates {
+func (c *Catalog) foreignTarget(access trace.Access, anySchema bool) string {
+	if !changesRows(access.Mode) {
 		return ""
 	}
 	i := slices.IndexFunc(c.foreign, func(f foreignTable) bool {

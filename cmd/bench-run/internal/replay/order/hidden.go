@@ -87,6 +87,8 @@ type search struct {
 	found        []trace.Access
 	seenUses     map[tableUse]bool
 	seenRoutines map[string]bool
+	// alsoBehind is nil, or follows more of what a use sets off. DDL is a use of anyTable as a whole.
+	alsoBehind func(tableUse)
 }
 
 func newSearch(catalog *Catalog) *search {
@@ -104,6 +106,9 @@ func (s *search) add(table string, mode trace.Mode) {
 
 // behind adds what one use of a table sets off.
 func (s *search) behind(use tableUse) {
+	if s.alsoBehind != nil {
+		s.alsoBehind(use)
+	}
 	t := s.catalog.tables[use.table]
 	if t == nil || use.mode == trace.Sequence || use.mode == trace.Advisory {
 		return
@@ -150,18 +155,29 @@ func (s *search) inRoutine(name string) {
 	}
 }
 
-// inSource adds the tables that a routine's source names. The latest verb says
-// what is done to the next table.
+// inSource adds the tables that a routine's source names.
 func (s *search) inSource(source string) {
 	// Only dynamic SQL has its statements in strings. A DO block has them in one.
 	isDynamic := slices.Contains(slices.Collect(words(source, true)), "execute")
 	if isDynamic {
 		s.add(anyTable, trace.Update)
 	}
+	s.inWords(source, isDynamic || firstWord(source) == "do")
+}
+
+// inWords adds the tables that SQL names. The latest verb says what is done to the next table.
+func (s *search) inWords(sql string, inStrings bool) {
 	var previous string
 	var latestTable string
 	mode := trace.Read
-	for word := range words(source, isDynamic || firstWord(source) == "do") {
+	for word := range words(sql, inStrings) {
+		// A routine may have the name of a table.
+		if s.catalog.routines[word] != nil {
+			s.inRoutine(word)
+		}
+		if s.alsoBehind != nil && isDDL(word) {
+			s.alsoBehind(tableUse{table: anyTable, mode: trace.Whole})
+		}
 		switch {
 		case word == "update" && previous == "do" && latestTable != "":
 			s.add(latestTable, trace.Update)
@@ -173,6 +189,8 @@ func (s *search) inSource(source string) {
 			mode = trace.Update
 		case word == "delete", word == "truncate":
 			mode = trace.Delete
+		case word == "materialized" && previous == "refresh":
+			mode = trace.Whole
 		case word == ";":
 			mode = trace.Read
 		case s.catalog.tables[word] != nil:
@@ -181,8 +199,6 @@ func (s *search) inSource(source string) {
 				latestTable = word
 			}
 			mode = trace.Read
-		case s.catalog.routines[word] != nil:
-			s.inRoutine(word)
 		}
 		previous = word
 	}

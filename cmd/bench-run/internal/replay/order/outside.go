@@ -1,62 +1,12 @@
 package order
 
 import (
-	"context"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/internal/trace"
 )
-
-// An OutsideCall is a routine of the database that acts outside it.
-type OutsideCall struct {
-	Routine string
-	Action  string // such as dblink_exec
-}
-
-// OutsideCall returns one that a trace would set off, directly or through views,
-// triggers and other routines, or nil. bench-capture sees only the log's own text,
-// and so cannot leave these out. It reads the trace only if the database has any.
-func (c *Catalog) OutsideCall(ctx context.Context, reader *trace.Reader) (*OutsideCall, error) {
-	actions := map[string]string{}
-	for routine, sources := range c.routines {
-		for _, source := range sources {
-			if action := outsideAction(source); action != "" {
-				actions[routine] = action
-			}
-		}
-	}
-	if len(actions) == 0 {
-		return nil, nil
-	}
-	// One search serves the whole trace, since each routine needs only one visit.
-	s := newSearch(c)
-	for ctx.Err() == nil {
-		query, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, access := range query.Accesses {
-			s.add(access.Table, access.Mode)
-		}
-		if query.Opaque {
-			s.inRoutinesOf(query.SQL, firstWord(query.SQL) == "do")
-		}
-	}
-	var first *OutsideCall
-	for routine, action := range actions {
-		if s.seenRoutines[routine] && (first == nil || routine < first.Routine) {
-			first = &OutsideCall{Routine: routine, Action: action}
-		}
-	}
-	return first, context.Cause(ctx)
-}
 
 // outsideAction returns the first thing in a routine's source that reaches outside
 // the database, or "". Strings count only in a routine that runs dynamic SQL.
