@@ -24,6 +24,7 @@ type Follower struct {
 	consumers    []Consumer
 	sessions     map[string]*state
 	clock        pglog.Clock
+	splitter     statement.Splitter
 	order        orderCheck
 	limits       parameterLimits
 	sampling     samplingCheck
@@ -278,7 +279,7 @@ func (f *Follower) deliver(s *state, next pglog.Time) error {
 	f.pendingBytes -= q.Bytes()
 	q.Next = next
 	q.Strings = cmp.Or(s.strings.current, f.serverStrings)
-	q.split(q.Strings, s.spacingUnsure)
+	q.split(&f.splitter, q.Strings, s.spacingUnsure)
 	s.strings.follow(q)
 	for _, consumer := range f.consumers {
 		if err := consumer.Query(&s.Session, q); err != nil {

@@ -12,14 +12,14 @@ import (
 )
 
 // split finds the query's statements, and any flaw of its text.
-func (q *Query) split(syntax statement.StringSyntax, spacingUnsure bool) {
+func (q *Query) split(splitter *statement.Splitter, syntax statement.StringSyntax, spacingUnsure bool) {
 	switch {
 	case q.Protocol == pglog.FastPath:
 		q.Flaw = FastPath
 	case q.Bytes() > MaxQueryBytes:
 		q.Flaw = TooLarge
 	default:
-		q.Statements = statement.Split(q.SQL, q.Parameters, syntax)
+		q.Statements = splitter.Split(q.SQL, q.Parameters, syntax)
 		q.Flaw = cmp.Or(q.Flaw, q.textFlaw(syntax, spacingUnsure))
 	}
 	if q.Flaw != "" && len(q.Statements) == 0 {

@@ -100,7 +100,7 @@ func (s *Statement) findType(q sql, i int) {
 	case q.at(i+1).text == "::":
 	case q.isJDBCPlaceholder(i):
 		oid = voidType
-	case q.is(i-1, " + - ") && t.value != Null && t.value != Text("") && interval.MatchString(t.value.String()):
+	case q.isAddedInterval(i):
 		oid = intervalType
 	case q.needsTextCast(i) && !q.usesElsewhere(i):
 		oid = textType
@@ -112,6 +112,12 @@ func (s *Statement) findType(q sql, i int) {
 		s.Types = map[int]uint32{}
 	}
 	s.Types[t.parameter] = oid
+}
+
+// isAddedInterval reports whether the token at i is a parameter that is added or subtracted, and reads as an interval.
+func (q sql) isAddedInterval(i int) bool {
+	t := &q[i]
+	return t.bound && q.is(i-1, " + - ") && t.value != Null && t.value != Text("") && interval.MatchString(t.value.String())
 }
 
 // usesElsewhere reports whether the parameter at i stands in another place too, which may give it a type.

@@ -95,12 +95,14 @@ func (q sql) isValue(s span) bool {
 	return end == s.to && q.at(s.from).kind == constant
 }
 
+// longestKeyValue is the size of the longest Value that a key may have.
+const longestKeyValue = 64
+
 // plainValues returns the values of some items. It returns nil unless all are short and none is NULL.
 func (q sql) plainValues(items []span) []string {
-	const longest = 64
 	values := make([]string, len(items))
 	for i, item := range items {
-		if !q.isValue(item) || q[item.from].value == Null || len(q[item.from].value) > longest {
+		if !q.isValue(item) || q[item.from].value == Null || len(q[item.from].value) > longestKeyValue {
 			return nil
 		}
 		values[i] = q[item.from].value.String()
@@ -182,12 +184,17 @@ func (q sql) findAssigned(m *mention, from, to int) {
 			value := []span{{item.from + 2, item.to}}
 			key.Values = q.plainValues(value)
 			q.place(value, Place{Use: Assigned, Table: m.Table, Column: key.Column})
-			if end := item.to; q.at(end-3).unquoted() == key.Column && q.is(end-2, " + ") && q[end-1].kind == constant && q[end-1].value.String() == "1" {
+			if end := item.to; q.at(end-3).unquoted() == key.Column && q.isAddedOne(end-1) {
 				m.raised = append(m.raised, key.Column)
 			}
 		}
 		m.Set = append(m.Set, key)
 	}
+}
+
+// isAddedOne reports whether the token at i is the 1 of "+ 1".
+func (q sql) isAddedOne(i int) bool {
+	return q.at(i-1).text == "+" && q[i].kind == constant && q[i].value.String() == "1"
 }
 
 // findMatched reads a condition for the parts that every row must meet.
@@ -239,7 +246,11 @@ func (q sql) arrayValues(s span) []string {
 	if !q.isValue(s) {
 		return nil
 	}
-	items, opens := strings.CutPrefix(q[s.from].value.String(), "{")
+	return arrayItems(q[s.from].value)
+}
+
+func arrayItems(array Value) []string {
+	items, opens := strings.CutPrefix(array.String(), "{")
 	items, closes := strings.CutSuffix(items, "}")
 	if !opens || !closes || items == "" || strings.ContainsAny(items, "{}\"\\ \t\r\n") {
 		return nil

@@ -5,7 +5,6 @@ package statement
 import (
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A Kind is what a statement does to its session.
@@ -90,70 +89,6 @@ type Statement struct {
 	Text   []string // around the slots
 	Slots  []Slot
 	Values []Value // for each slot
-}
-
-// lexers are used again for their tokens' memory, which would be most of the garbage.
-var lexers = sync.Pool{New: func() any { return new(lexer) }}
-
-// blockBounds has the statements of the queries with which clients usually begin
-// and end their transactions. Those make up much of a log, and are taken apart once.
-var blockBounds = splitBlockBounds()
-
-func splitBlockBounds() map[string][]*Statement {
-	bounds := map[string][]*Statement{}
-	for _, command := range []string{"BEGIN", "COMMIT", "END", "ROLLBACK", "begin", "commit", "end", "rollback"} {
-		for _, query := range []string{command, command + ";"} {
-			bounds[query] = split(query, nil, StandardStrings)
-		}
-	}
-	return bounds
-}
-
-// Split returns the statements of a query. Other queries may share them, so
-// callers copy one before they change it.
-func Split(query string, parameters []Value, syntax StringSyntax) []*Statement {
-	if len(query) <= len("ROLLBACK;") && blockBounds[query] != nil {
-		return blockBounds[query]
-	}
-	return split(query, parameters, syntax)
-}
-
-func split(query string, parameters []Value, syntax StringSyntax) []*Statement {
-	const mostReusedTokens = 1024
-	l := lexers.Get().(*lexer)
-	*l = lexer{rest: query, parameters: parameters, syntax: syntax, tokens: l.tokens}
-	var all []*Statement
-	for l.rest != "" {
-		tokens, fault := l.statement()
-		if len(tokens) == 0 {
-			continue
-		}
-		s := &Statement{LeftOut: fault}
-		q := sql(tokens)
-		if fault == NoParameters && q.is(0, " prepare create ") {
-			fault = "" // These are the parameters of what it defines.
-		}
-		inScript := q
-		if fault == "" {
-			inScript = s.classify(q)
-		}
-		s.findEffect(q, fault, l.rest, syntax)
-		if fault == "" {
-			s.Context = q.contextChange()
-		}
-		if s.LeftOut == "" {
-			s.Result = q.result(s.Accesses)
-			s.extract(inScript, l.hints)
-		}
-		all = append(all, s)
-		if q.hasAtomicBody() {
-			break // the rest is a function's body
-		}
-	}
-	if cap(l.tokens) <= mostReusedTokens {
-		lexers.Put(l)
-	}
-	return all
 }
 
 // CommonSavepoint stands for the name of every savepoint. Frameworks number
