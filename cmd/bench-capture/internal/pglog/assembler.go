@@ -12,6 +12,9 @@ import (
 // same time, so an entry stays open until this many more have begun.
 const maxOpenEntries = 8192
 
+// maxFieldDistance is how many entries may begin between an entry and its DETAIL or the like.
+const maxFieldDistance = 1000
+
 // maxSources bounds the memory for a log of many short sessions.
 const maxSources = 100_000
 
@@ -26,6 +29,10 @@ type assembler struct {
 
 	unwrap       wrapper
 	knowsWrapper bool // of the current file
+
+	// These are used again for each line and each entry, which spares their allocation.
+	line     line
+	finished Entry
 
 	open      []*draft // oldest first
 	openBytes int
@@ -75,7 +82,8 @@ func (a *assembler) addFileLine(text []byte, place Place, whole bool) error {
 	if !a.knowsWrapper {
 		a.findWrapper(text)
 	}
-	l := &line{text: text, place: place}
+	a.line = line{text: text, place: place}
+	l := &a.line
 	if !a.unwrap(l) {
 		// It is the carrier's own remark, or the rest of a line that was wrapped.
 		if err := a.continueEntry(a.latest, l); err != nil {
@@ -121,7 +129,11 @@ func (a *assembler) add(l *line) error {
 	if err := a.place(l); err != nil {
 		return l.place.wrap(err)
 	}
-	for len(a.open) > maxOpenEntries || len(a.open) > 1 && a.openBytes > maxEntryBytes {
+	mostOpen := maxOpenEntries
+	if len(a.sources) == 1 {
+		mostOpen = maxFieldDistance // Only a field can go back to an earlier entry.
+	}
+	for len(a.open) > mostOpen || len(a.open) > 1 && a.openBytes > maxEntryBytes {
 		if err := a.deliverOldest(); err != nil {
 			return err
 		}
@@ -233,9 +245,8 @@ func (a *assembler) newSource(name string) *source {
 
 // addField adds a DETAIL or the like to the latest entry of its session.
 func (a *assembler) addField(from *source, head *Entry, l *line, prefixLength int) error {
-	const farthest = 1000
 	var entry *draft
-	for _, candidate := range slices.Backward(a.open[max(len(a.open)-farthest, 0):]) {
+	for _, candidate := range slices.Backward(a.open[max(len(a.open)-maxFieldDistance, 0):]) {
 		if candidate.Session == head.Session {
 			entry = candidate
 			break
@@ -367,12 +378,13 @@ func (a *assembler) deliverOldest() error {
 	a.open[0] = nil
 	a.open = a.open[1:]
 	a.openBytes -= oldest.bytes
-	entry := oldest.Entry
+	a.finished = oldest.Entry
+	entry := &a.finished
 	entry.Message = withoutCRLF(oldest.message.String())
 	entry.Detail = withoutCRLF(oldest.detail.String())
 	entry.Statement = withoutCRLF(oldest.statement.String())
 	*oldest = draft{delivered: true} // Its source may keep it for long.
-	return a.deliver(&entry)
+	return a.deliver(entry)
 }
 
 // withoutCRLF undoes a file's CRLF line ends. Unless the last line has one too,

@@ -30,8 +30,9 @@ type Reader struct {
 	files     int
 }
 
-// NewReader returns a Reader that calls visit with each entry. The prefix is
-// that of a log in stderr form. If it is nil, the well-known ones are tried.
+// NewReader returns a Reader that calls visit with each entry, which is valid only
+// during the call. The prefix is that of a log in stderr form. If it is nil, the
+// well-known ones are tried.
 func NewReader(prefix *Prefix, visit func(*Entry) error) *Reader {
 	r := new(Reader)
 	r.spreader.deliver = func(entry *Entry) error { return entry.Place.wrap(visit(entry)) }
