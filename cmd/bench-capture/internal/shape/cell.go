@@ -96,7 +96,7 @@ func (c *cell) valuesFor(p *pass) []statement.Value {
 			turns = c.Values[own.starts[i]:own.starts[i+1]]
 		}
 		for _, list := range turns {
-			for _, value := range list.Items() {
+			for value := range list.All() {
 				if values[i] != "" && values[i] != value {
 					return nil
 				}

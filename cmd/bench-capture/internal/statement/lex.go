@@ -66,9 +66,12 @@ func (l *lexer) statement() ([]token, Reason) {
 		if l.rest == "" {
 			break
 		}
-		t, length := l.token(script.Token(l.rest))
-		l.rest = l.rest[length:]
+		// A token is large, so it is made where it stays.
+		l.tokens = append(l.tokens, token{})
+		t := &l.tokens[len(l.tokens)-1]
+		l.rest = l.rest[l.read(t):]
 		if t.text == ";" && depth == 0 {
+			l.tokens = l.tokens[:len(l.tokens)-1]
 			break
 		}
 		switch t.text {
@@ -85,7 +88,7 @@ func (l *lexer) statement() ([]token, Reason) {
 		if t.kind != word {
 			t.lower = t.text
 		}
-		l.add(&t)
+		l.joinLast()
 	}
 	if depth != 0 {
 		l.fault = Unreadable
@@ -139,58 +142,82 @@ func (l *lexer) hintIn(comment string) string {
 	return comment + " "
 }
 
-// add joins a number to its sign, and a string to the one that it continues.
-func (l *lexer) add(t *token) {
-	n := len(l.tokens)
-	switch {
-	case t.kind != constant || t.bound || n == 0:
-	case t.value.isNumber() && n > 1 && l.tokens[n-1].text == "-" && l.tokens[n-2].opensExpression() && !strings.HasPrefix(l.rest, "::"):
-		t.value, t.space, l.tokens = Number("-"+t.value.String()), l.tokens[n-1].space, l.tokens[:n-1]
-	case l.tokens[n-1].kind == verbatim:
-		l.fault = Unreadable // a bit string that goes on in the next line
-	case l.tokens[n-1].kind == constant && !t.value.isNumber() && !l.tokens[n-1].bound:
-		l.tokens[n-1].value += Value(t.value.String())
+// joinLast joins a number to its sign, and a string to the one that it continues.
+func (l *lexer) joinLast() {
+	last := len(l.tokens) - 1
+	t := &l.tokens[last]
+	if t.kind != constant || t.bound || last == 0 {
 		return
 	}
-	l.tokens = append(l.tokens, *t)
+	before := &l.tokens[last-1]
+	switch {
+	case t.value.isNumber() && last > 1 && before.text == "-" && l.tokens[last-2].opensExpression() && !strings.HasPrefix(l.rest, "::"):
+		*before = token{kind: constant, value: Number("-" + t.value.String()), space: before.space}
+		l.tokens = l.tokens[:last]
+	case before.kind == verbatim:
+		l.fault = Unreadable // a bit string that goes on in the next line
+	case before.kind == constant && !t.value.isNumber() && !before.bound:
+		before.value += Value(t.value.String())
+		l.tokens = l.tokens[:last]
+	}
 }
 
-func (l *lexer) token(kind script.TokenKind, length int) (token, int) {
+// read sets an empty token to the one that comes next, and returns its length.
+func (l *lexer) read(t *token) int {
+	kind, length := script.Token(l.rest)
 	text := l.rest[:length]
 	switch {
 	case kind == script.Word:
-		return l.word(text)
+		return l.readWord(t, text)
 	case kind == script.Quoted:
-		return l.quoted(text)
+		return l.readQuoted(t, text)
 	case kind == script.Number && text[0] == '$':
-		number, err := strconv.Atoi(text[1:])
-		if err != nil || number < 1 || number > len(l.parameters) {
-			l.fault = cmp.Or(l.fault, NoParameters)
-			return token{kind: constant, value: Null, bound: true, parameter: min(max(number, 1), math.MaxUint16)}, length
-		}
-		return token{kind: constant, value: l.parameters[number-1], bound: true, parameter: number}, length
+		return l.readParameter(t, text)
 	case kind == script.Number || text == "." && len(l.rest) > 1 && expr.IsDigit(l.rest[1]):
-		if text == "." {
-			_, length = script.Token(l.rest[1:])
-			length++
-		}
-		if last := l.rest[length-1]; (last == 'e' || last == 'E') && !strings.HasPrefix(expr.Lower(text), "0x") && len(l.rest) > length+1 && (l.rest[length] == '+' || l.rest[length] == '-') {
-			length = expr.Span(l.rest, length+1, script.IsNumeralByte)
-		}
-		if last := l.rest[length-1]; last == '-' || last == '+' || strings.Contains(l.rest[:length], "$") {
-			l.fault = Unreadable
-		}
-		return token{kind: constant, value: Number(l.rest[:length])}, length
+		return l.readNumber(t, text)
 	case strings.HasPrefix(l.rest, "::") || strings.HasPrefix(l.rest, ":="):
-		return token{text: l.rest[:2]}, 2
+		length = len("::")
 	case isOperatorByte(text[0]):
+		t.kind = operator
 		length = operatorLength(l.rest)
-		return token{kind: operator, text: l.rest[:length]}, length
 	}
-	return token{text: text}, length
+	t.text = l.rest[:length]
+	return length
 }
 
-func (l *lexer) word(text string) (token, int) {
+func (l *lexer) readParameter(t *token, text string) int {
+	t.kind = constant
+	t.bound = true
+	number, err := strconv.Atoi(text[1:])
+	if err != nil || number < 1 || number > len(l.parameters) {
+		l.fault = cmp.Or(l.fault, NoParameters)
+		t.value = Null
+		t.parameter = min(max(number, 1), math.MaxUint16)
+		return len(text)
+	}
+	t.value = l.parameters[number-1]
+	t.parameter = number
+	return len(text)
+}
+
+func (l *lexer) readNumber(t *token, text string) int {
+	length := len(text)
+	if text == "." {
+		_, length = script.Token(l.rest[1:])
+		length++
+	}
+	if last := l.rest[length-1]; (last == 'e' || last == 'E') && !strings.HasPrefix(expr.Lower(text), "0x") && len(l.rest) > length+1 && (l.rest[length] == '+' || l.rest[length] == '-') {
+		length = expr.Span(l.rest, length+1, script.IsNumeralByte)
+	}
+	if last := l.rest[length-1]; last == '-' || last == '+' || strings.Contains(l.rest[:length], "$") {
+		l.fault = Unreadable
+	}
+	t.kind = constant
+	t.value = Number(l.rest[:length])
+	return length
+}
+
+func (l *lexer) readWord(t *token, text string) int {
 	after := l.rest[len(text):]
 	lower := expr.Lower(text)
 	switch {
@@ -199,14 +226,19 @@ func (l *lexer) word(text string) (token, int) {
 		if length == 0 || strings.Trim(expr.Lower(bits), "0123456789abcdef") != "" {
 			l.fault = Unreadable
 		}
-		return token{kind: verbatim, text: l.rest[:1+length]}, 1 + length
+		t.kind = verbatim
+		t.text = l.rest[:1+length]
+		return 1 + length
 	case lower == "u" && (strings.HasPrefix(after, "&'") || strings.HasPrefix(after, `&"`)):
 		l.fault = Unreadable
 	}
-	return token{kind: word, text: text, lower: lower}, len(text)
+	t.kind = word
+	t.text = text
+	t.lower = lower
+	return len(text)
 }
 
-func (l *lexer) quoted(text string) (token, int) {
+func (l *lexer) readQuoted(t *token, text string) int {
 	var value string
 	var closed bool
 	length := len(text)
@@ -219,7 +251,9 @@ func (l *lexer) quoted(text string) (token, int) {
 		if strings.Count(l.rest[:length], `"`)%2 != 0 {
 			l.fault = Unreadable
 		}
-		return token{kind: name, text: identifier(l.rest[:length])}, length
+		t.kind = name
+		t.text = identifier(l.rest[:length])
+		return length
 	case '\'':
 		value, length, closed = l.plainString()
 	case '$':
@@ -231,7 +265,9 @@ func (l *lexer) quoted(text string) (token, int) {
 	if !closed {
 		l.fault = Unreadable
 	}
-	return token{kind: constant, value: Text(value)}, length
+	t.kind = constant
+	t.value = Text(value)
+	return length
 }
 
 // plainString reads the '...' that comes next. One that is not closed runs to the end.
@@ -318,10 +354,14 @@ func (t *token) unquoted() string {
 }
 
 func (t *token) holdsZeroByte() bool {
-	if t.kind == constant {
+	switch t.kind {
+	case word, operator:
+		return false
+	case constant:
 		return strings.IndexByte(string(t.value), 0) >= 0
+	default:
+		return strings.IndexByte(t.text, 0) >= 0
 	}
-	return strings.IndexByte(t.text, 0) >= 0
 }
 
 func (t *token) isName() bool { return t.kind == word || t.kind == name }

@@ -152,7 +152,7 @@ var interval = regexp.MustCompile(`^([+-]?\d+ (years?|mons?|days?)( |$))*([+-]?\
 // every reports whether there are values other than NULL, and each of them passes.
 func every(lists []Value, passes func(Value) bool) (some bool) {
 	for _, list := range lists {
-		for _, v := range list.Items() {
+		for v := range list.All() {
 			if v != Null && !passes(v) {
 				return false
 			}
@@ -178,7 +178,7 @@ func wideCast(observed []Value) string {
 func numberType(values []Value) string {
 	widest := "int"
 	for _, list := range values {
-		for _, v := range list.Items() {
+		for v := range list.All() {
 			n, err := strconv.ParseInt(v.String(), 10, 64)
 			if err != nil {
 				n, err = strconv.ParseInt(v.String(), 0, 64) // as 0x1F or 1_000

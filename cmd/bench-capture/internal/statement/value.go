@@ -2,6 +2,8 @@ package statement
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -45,14 +47,21 @@ func list(items []Value) Value {
 
 func (v Value) length() int { return strings.Count(string(v), "\x00") + 1 }
 
-// Items returns the values of a list, or the only one.
-func (v Value) Items() []Value {
-	items := make([]Value, 0, v.length())
-	for item := range strings.SplitSeq(string(v), "\x00") {
-		items = append(items, Value(item))
+// All yields the values of a list, or the only one.
+func (v Value) All() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for rest, hasMore := string(v), true; hasMore; {
+			var item string
+			item, rest, hasMore = strings.Cut(rest, "\x00")
+			if !yield(Value(item)) {
+				return
+			}
+		}
 	}
-	return items
 }
+
+// Items returns what All yields.
+func (v Value) Items() []Value { return slices.AppendSeq(make([]Value, 0, v.length()), v.All()) }
 
 // Unquote reads the '...' at the start of text, where a quote is written twice.
 // The length is 0 if there is none, or it is not closed.
