@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchpipe/benchpipe/pkg/list"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
@@ -33,9 +34,7 @@ func (b *builder) disturbanceWarnings() []warning.Warning {
 		var sides []string
 		for _, c := range b.Comparisons {
 			for _, side := range d.describeSides(c) {
-				if !slices.Contains(sides, side) {
-					sides = append(sides, side)
-				}
+				sides = list.AppendNew(sides, side)
 			}
 		}
 		const mostNamed = 6

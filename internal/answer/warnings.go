@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/internal/study"
 	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/list"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/warning"
 )
@@ -105,9 +106,7 @@ func (b *builder) repeatWarnings() []warning.Warning {
 	}
 	var warnings []warning.Warning
 	add := func(w warning.Warning) {
-		if !slices.Contains(warnings, w) {
-			warnings = append(warnings, w)
-		}
+		warnings = list.AppendNew(warnings, w)
 	}
 	for _, g := range b.Study.Groups {
 		for _, c := range g.Configurations {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/benchpipe/benchpipe/pkg/cli"
+	"github.com/benchpipe/benchpipe/pkg/list"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -90,9 +91,7 @@ func (o *Options) chooseLabel(configurations []map[string]string, incidental []s
 	values := map[string][]string{}
 	for _, labels := range configurations {
 		for label, value := range labels {
-			if !slices.Contains(values[label], value) {
-				values[label] = append(values[label], value)
-			}
+			values[label] = list.AppendNew(values[label], value)
 		}
 	}
 	maps.DeleteFunc(values, func(_ string, seen []string) bool { return len(seen) < 2 })

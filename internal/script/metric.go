@@ -6,6 +6,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/internal/expr"
 	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/list"
 )
 
 func (p *parser) parseMetric(m *metaLine, c *Command) error {
@@ -28,9 +29,7 @@ func LinkMetrics(scripts []*Script) (names []string, err error) {
 			if c.Kind != Metric {
 				continue
 			}
-			if !slices.Contains(names, c.metricName) {
-				names = append(names, c.metricName)
-			}
+			names = list.AppendNew(names, c.metricName)
 			if len(names) > figure.MostMetrics {
 				return nil, s.errorIn(c.Line, fmt.Sprintf("the scripts may have at most %d metrics", figure.MostMetrics))
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/benchpipe/benchpipe/internal/expr"
+	"github.com/benchpipe/benchpipe/pkg/list"
 )
 
 // QuotingHint explains a failure of an SQL command by a variable that was
@@ -167,9 +168,7 @@ func (k *setters) learn(c *Command) {
 		k.add(c.target.text)
 	case c.Capture == Discard:
 	case !spellsOutColumns.MatchString(c.Text) || hidesColumns.MatchString(c.Text):
-		if !slices.Contains(k.prefixes, c.Prefix) {
-			k.prefixes = append(k.prefixes, c.Prefix)
-		}
+		k.prefixes = list.AppendNew(k.prefixes, c.Prefix)
 	default:
 		for _, word := range wordNotVariable.FindAllString(c.Text, -1) {
 			k.words[expr.Lower(c.Prefix+strings.TrimPrefix(word, "::"))] = true

@@ -70,3 +70,12 @@ func TestWrapKeepsALongWordWhole(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestPrintable(t *testing.T) {
+	if got, want := Printable("a\tb\x1b[31m\x00\xff 日本 <&>"), `a\tb\x1b[31m\x00`+"\uFFFD 日本 <&>"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := PrintableLines("a\n\tb\r"), "a\n\tb\\r"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -173,6 +174,26 @@ func OneLine(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// Printable writes as an escape sequence each character that would steer a
+// terminal or break an XML document. Unlike OneLine, it shows what was there.
+func Printable(text string) string { return printableBut(text, "") }
+
+// PrintableLines is Printable for a text that may keep its line breaks and tabs.
+func PrintableLines(text string) string { return printableBut(text, "\n\t") }
+
+func printableBut(text, kept string) string {
+	var escaped strings.Builder
+	for _, r := range text {
+		isUnfit := unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF
+		if isUnfit && !strings.ContainsRune(kept, r) {
+			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
 }
 
 func length(text string) int { return utf8.RuneCountInString(text) }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // A profilePair holds the profiles of one kind from both sides of a comparison.
@@ -69,10 +71,10 @@ func costOf(side []profile, name string, atMost bool) (cost Cost, millis []float
 			walBytes = append(walBytes, spent.walBytes/spent.calls)
 		}
 	}
-	cost = Cost{Millis: median(slices.Clone(millis)), AtMost: 2*bounded >= len(side)}
+	cost = Cost{Millis: stats.Median(millis), AtMost: 2*bounded >= len(side)}
 	if len(blocks) > 0 {
-		cost.Blocks = new(median(blocks))
-		cost.WALBytes = new(median(walBytes))
+		cost.Blocks = new(stats.Median(blocks))
+		cost.WALBytes = new(stats.Median(walBytes))
 	}
 	return cost, millis
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // A Change is what became of one figure.
@@ -148,17 +149,17 @@ func newChange(name string, before, after []float64) Change {
 	case min(slices.Min(before), slices.Min(after)) < 0:
 		c.Undecidable = "it is below 0, where a percentage means nothing"
 		c.FromZero = true
-		c.Old = median(before)
-		c.New = median(after)
+		c.Old = stats.Median(before)
+		c.New = stats.Median(after)
 	case slices.Min(before) == 0 && !c.IsShare():
 		c.Undecidable = "it is 0 in the baseline"
 		c.FromZero = true
-		c.Old = median(before)
-		c.New = median(after)
+		c.Old = stats.Median(before)
+		c.New = stats.Median(after)
 	default:
 		c.Measured = true
-		c.Old = median(before)
-		c.New = median(after)
+		c.Old = stats.Median(before)
+		c.New = stats.Median(after)
 		c.Percent = c.between(c.Old, c.New)
 	}
 	return c

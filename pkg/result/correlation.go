@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // A machine's luck lasts: a slow run or night tends to follow a slow one. Tests
@@ -157,12 +159,12 @@ func varianceInflation(correlation, n float64) float64 {
 // one odd run hides no more than it does in the rank test.
 func winsorized(before, after []float64) (olds, news []float64) {
 	const far = 5 // median distances, or about 3 deviations
-	oldMedian := median(before)
-	newMedian := median(after)
+	oldMedian := stats.Median(before)
+	newMedian := stats.Median(after)
 	distances := slices.Concat(
 		mapped(before, func(value float64) float64 { return math.Abs(value - oldMedian) }),
 		mapped(after, func(value float64) float64 { return math.Abs(value - newMedian) }))
-	reach := far * median(distances)
+	reach := far * stats.Median(distances)
 	near := func(centre float64) func(float64) float64 {
 		return func(value float64) float64 { return min(max(value, centre-reach), centre+reach) }
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // throughput returns the successes a second of the whole run, however it was split.
@@ -30,7 +31,7 @@ func (c *Configuration) idleRuns() []*Run {
 	for _, run := range runs {
 		rates = append(rates, run.throughput())
 	}
-	least := nextToNothing * median(rates)
+	least := nextToNothing * stats.Median(rates)
 	return slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return run.throughput() > least })
 }
 

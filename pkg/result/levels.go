@@ -3,6 +3,8 @@ package result
 import (
 	"math"
 	"slices"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // shortestLevel is how many points it takes to tell a new level from outliers.
@@ -22,7 +24,7 @@ func noiseOf(values []float64, least float64) float64 {
 	for i := range steps {
 		steps[i] = math.Abs(values[i+1] - values[i])
 	}
-	rough := max(median(steps)/medianStep, least)
+	rough := max(stats.Median(steps)/medianStep, least)
 	squares := 0.0
 	for _, step := range steps {
 		squares += math.Pow(min(step, clipAt*rough), 2)
@@ -42,7 +44,7 @@ func withoutOutliers(values []float64, noise float64) []float64 {
 	for i, value := range values {
 		reach := max(min(longestRow, i, len(values)-1-i), shortestLevel-1)
 		from := max(min(i-reach, len(values)-2*reach-1), 0)
-		if local := median(values[from:min(from+2*reach+1, len(values))]); math.Abs(value-local) > far*noise {
+		if local := stats.Median(values[from:min(from+2*reach+1, len(values))]); math.Abs(value-local) > far*noise {
 			cleaned[i] = local
 		}
 	}
@@ -91,8 +93,8 @@ func placeStarts(values []float64, starts []int, noise float64) []int {
 	loss := func(value, level float64) float64 { return math.Pow(min(math.Abs(value-level), far*noise), 2) }
 	bounds := append(slices.Clone(starts), len(values))
 	for i := 1; i < len(starts); i++ {
-		before := median(values[bounds[i-1]:bounds[i]])
-		after := median(values[bounds[i]:bounds[i+1]])
+		before := stats.Median(values[bounds[i-1]:bounds[i]])
+		after := stats.Median(values[bounds[i]:bounds[i+1]])
 		first := bounds[i-1] + shortestLevel
 		last := bounds[i+1] - shortestLevel
 		bounds[i] = first

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // FewestEarlier is how many results it takes to know a history's spread.
@@ -51,7 +53,7 @@ func (h *History) departure(name string, index int) Departure {
 	}
 
 	from := max(before.Levels[len(before.Levels)-1].From, accepted)
-	level := median(before.Values[from:])
+	level := stats.Median(before.Values[from:])
 	d.Earlier = len(before.Values) - from
 	_, noise := before.cleaned()
 	freedom := 0.8 * float64(len(before.Values)-1)

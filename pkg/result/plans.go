@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchpipe/benchpipe/pkg/list"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -242,9 +243,7 @@ func listSteps(steps []string) string {
 	const mostSteps = 3
 	var distinct []string
 	for _, step := range steps {
-		if !slices.Contains(distinct, step) {
-			distinct = append(distinct, step)
-		}
+		distinct = list.AppendNew(distinct, step)
 	}
 	if len(distinct) > mostSteps {
 		distinct = append(distinct[:mostSteps], "more")

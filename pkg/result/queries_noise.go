@@ -4,6 +4,8 @@ import (
 	"math"
 
 	morestats "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // AssumedQueryNoise is the least standard deviation of one query's time between
@@ -25,7 +27,7 @@ func assumedQueryNoise(before, after querySide) float64 {
 			return 0
 		}
 		callsInRun := float64(side.calls()) / float64(len(side.millis))
-		hiccup := math.Log1p(hiccupMillis / median(side.millis) / math.Sqrt(callsInRun))
+		hiccup := math.Log1p(hiccupMillis / stats.Median(side.millis) / math.Sqrt(callsInRun))
 		variance += (leastNoise*leastNoise + hiccup*hiccup) / 2
 	}
 	return math.Sqrt(variance)

@@ -1,6 +1,10 @@
 package result
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
+)
 
 // misplacement is the number of points by which a level's start may be off.
 const misplacement = 2
@@ -79,7 +83,7 @@ func (h *History) Regression(limit Limit) *Regression {
 // The current level begins at an index.
 func (h *History) youngRegression(t *Trend, limit Limit, from int) *Regression {
 	const mostYoung = 10 // results; so many that are all worse have long been a level
-	level := median(t.Values[from:])
+	level := stats.Median(t.Values[from:])
 	last := len(t.Values) - 1
 	first := last + 1
 	for first > max(from, last-mostYoung) && limit.exceededBy(t.change(level, t.Values[first-1]).Worsening()) {
@@ -87,7 +91,7 @@ func (h *History) youngRegression(t *Trend, limit Limit, from int) *Regression {
 	}
 	for i := first; i < last; i++ {
 		if d := h.departure(t.Figure, slices.Index(h.Points, t.Points[i])); d.Judge(limit) == Failed {
-			return &Regression{Change: t.change(d.Old, median(t.Values[i:])), First: d.First, Results: len(t.Values) - i, IsYoung: true}
+			return &Regression{Change: t.change(d.Old, stats.Median(t.Values[i:])), First: d.First, Results: len(t.Values) - i, IsYoung: true}
 		}
 	}
 	return nil

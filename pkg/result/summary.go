@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // A Summary describes each figure of one part over the repeats that have it.
@@ -26,17 +27,11 @@ func (c *Configuration) Summarize(part input.Key) Summary {
 	}
 	s := Summary{Runs: len(all), Median: Figures{}, Min: Figures{}, Max: Figures{}}
 	for name, sample := range values {
-		s.Median[name] = median(sample)
+		s.Median[name] = stats.Median(sample)
 		s.Min[name] = slices.Min(sample)
 		s.Max[name] = slices.Max(sample)
 	}
 	return s
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 // Row returns the figures for one row that stands for all the repeats. They are

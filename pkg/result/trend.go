@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/stats"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -150,7 +151,7 @@ func (h *History) trend(name string, points []*Configuration) Trend {
 		// A metric may be negative, and then has no change in percent.
 		if values := valuesOf(name, point.figures(h.Part)); len(values) > 0 && slices.Min(values) >= 0 {
 			t.Points = append(t.Points, point)
-			t.Values = append(t.Values, median(values))
+			t.Values = append(t.Values, stats.Median(values))
 		}
 	}
 	if t.Values == nil {
@@ -165,13 +166,13 @@ func (h *History) trend(name string, points []*Configuration) Trend {
 		to := ends[i]
 		// A level that is hardly different goes on with the one before it.
 		if last := len(t.Levels) - 1; last >= 0 {
-			step := t.change(t.Levels[last].Median, median(t.Values[from:to]))
+			step := t.change(t.Levels[last].Median, stats.Median(t.Values[from:to]))
 			if math.Abs(step.Percent) <= h.Negligible(name) {
 				from = t.Levels[last].From
 				t.Levels = t.Levels[:last]
 			}
 		}
-		t.Levels = append(t.Levels, Level{From: from, To: to, Median: median(t.Values[from:to])})
+		t.Levels = append(t.Levels, Level{From: from, To: to, Median: stats.Median(t.Values[from:to])})
 	}
 	return t
 }

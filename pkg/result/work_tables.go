@@ -3,6 +3,8 @@ package result
 import (
 	"cmp"
 	"slices"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // A tableCount is the rows that one run found in a table.
@@ -46,7 +48,7 @@ func (c *Comparison) tableDifferences() (differences []WorkDifference, ownTables
 			continue // A missing estimate is no difference.
 		}
 		both := slices.Concat(olds[table.Name], news[table.Name])
-		d := WorkDifference{Measure: TableRows, Name: table.Name, Old: median(before), New: median(after)}
+		d := WorkDifference{Measure: TableRows, Name: table.Name, Old: stats.Median(before), New: stats.Median(after)}
 		isOwn := table.Resized && (max(d.Old, d.New) < smallTable || c.sharesDatabase() && onlyGrew(both))
 		ownTables[table.Name] = isOwn
 

@@ -70,31 +70,49 @@ func (w Warning) String() string {
 	return w.Run + ": " + w.Text
 }
 
+// A Group is one thing that the warnings of several runs say.
+type Group struct {
+	First Warning
+	Runs  []string // that have it, each once and in order
+}
+
+// Groups puts the runs' warnings that have one key together, in order of first
+// appearance. A warning about the input as a whole is a group without runs.
+func Groups(all []Warning) []Group {
+	type keyInRun struct {
+		key Key
+		run string
+	}
+	var groups []Group
+	places := map[Key]int{}
+	seen := map[keyInRun]bool{}
+	for _, w := range all {
+		if w.Run == "" {
+			groups = append(groups, Group{First: w})
+			continue
+		}
+		key := w.Key()
+		place, isKnown := places[key]
+		if !isKnown {
+			place = len(groups)
+			places[key] = place
+			groups = append(groups, Group{First: w})
+		}
+		if !seen[keyInRun{key, w.Run}] {
+			seen[keyInRun{key, w.Run}] = true
+			groups[place].Runs = append(groups[place].Runs, w.Run)
+		}
+	}
+	return groups
+}
+
 // Gather says once what several runs share. Of the runs' warnings with one key
 // it keeps the first, which then says how many other runs have it.
 func Gather(all []Warning) []Warning {
-	runsByKey := map[Key]map[string]bool{}
-	for _, w := range all {
-		if w.Run == "" {
-			continue
-		}
-		if runsByKey[w.Key()] == nil {
-			runsByKey[w.Key()] = map[string]bool{}
-		}
-		runsByKey[w.Key()][w.Run] = true
-	}
 	var gathered []Warning
-	for _, w := range all {
-		if w.Run == "" {
-			gathered = append(gathered, w)
-			continue
-		}
-		runs, isFirst := runsByKey[w.Key()]
-		if !isFirst {
-			continue
-		}
-		delete(runsByKey, w.Key())
-		switch others := len(runs) - 1; {
+	for _, group := range Groups(all) {
+		w := group.First
+		switch others := len(group.Runs) - 1; {
 		case others == 1:
 			w.Run += " and 1 other run"
 		case others > 1:

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/benchpipe/benchpipe/pkg/stats"
 )
 
 // A bound says what a target limits, and from which side.
@@ -63,8 +65,8 @@ func tableLines(r row, rounds []round) string {
 	for _, t := range r.targets {
 		ours, peer, judged, result := "", "", "", "**failed**"
 		if len(rounds) > 0 {
-			ours = figure(median(sorted(rounds, func(r round) float64 { return r.ours[t.quantity] })))
-			peer = figure(median(sorted(rounds, func(r round) float64 { return r.peer[t.quantity] })))
+			ours = figure(stats.Median(sorted(rounds, func(r round) float64 { return r.ours[t.quantity] })))
+			peer = figure(stats.Median(sorted(rounds, func(r round) float64 { return r.peer[t.quantity] })))
 			judged, result = verdict(t, sorted(rounds, t.judged))
 		}
 		fmt.Fprintf(&lines, "| %s | %s | %s | %s | %s | %s | %s | %s |\n", r.work, r.peer, t.quantity, ours, peer, judged, t, result)
@@ -73,7 +75,7 @@ func tableLines(r row, rounds []round) string {
 }
 
 func verdict(t target, values []float64) (judged, result string) {
-	judged = figure(median(values))
+	judged = figure(stats.Median(values))
 	if t.bound != under {
 		judged += "×"
 	}
@@ -84,7 +86,7 @@ func verdict(t target, values []float64) (judged, result string) {
 	if !(values[0] > 0) || math.IsInf(values[len(values)-1], 0) {
 		return judged, "**unclear**"
 	}
-	if t.met(median(values)) {
+	if t.met(stats.Median(values)) {
 		return judged, "met"
 	}
 	return judged, "**missed**"
@@ -97,10 +99,6 @@ func sorted(rounds []round, of func(round) float64) []float64 {
 	}
 	slices.Sort(values)
 	return values
-}
-
-func median(sorted []float64) float64 {
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 // figure writes a number with three significant digits, or all its whole ones.

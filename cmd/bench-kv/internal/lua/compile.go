@@ -21,7 +21,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/text"
 )
 
-const maxSourceSize = 16 << 20
+const maxSourceMiB = 16
 
 // A Chunk is a compiled script. Any number of states may run it at once.
 type Chunk struct {
@@ -32,9 +32,9 @@ type Chunk struct {
 
 // ReadSource reads a script, without any byte-order mark.
 func ReadSource(r io.Reader) (string, error) {
-	source, err := text.ReadAll(r, maxSourceSize>>20)
+	source, err := text.ReadAll(r, maxSourceMiB)
 	if errors.Is(err, text.ErrTooLarge) {
-		return "", fmt.Errorf("larger than %d MiB, which is the limit for a Lua file", maxSourceSize>>20)
+		return "", fmt.Errorf("larger than %d MiB, which is the limit for a Lua file", maxSourceMiB)
 	}
 	return source, err
 }

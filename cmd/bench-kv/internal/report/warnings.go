@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/grid"
@@ -28,25 +27,19 @@ func unsteady(summaries []*summary) (warnings []grid.Warning) {
 // gather gives the first warning of each kind and subject, with the
 // configurations that it concerns.
 func gather(warnings []grid.Warning) []string {
-	var firsts []warning.Warning
-	concerned := map[warning.Key][]string{}
+	var named []warning.Warning
 	for _, w := range warnings {
-		key := w.Key()
-		if concerned[key] == nil {
-			firsts = append(firsts, w.Warning)
-		}
-		if name := table.OneLine(w.Configuration.String()); !slices.Contains(concerned[key], name) {
-			concerned[key] = append(concerned[key], name)
-		}
+		w.Run = table.OneLine(w.Configuration.String())
+		named = append(named, w.Warning)
 	}
 	var texts []string
-	for _, w := range firsts {
+	for _, group := range warning.Groups(named) {
 		const mostNamed = 2
-		names := concerned[w.Key()]
+		names := group.Runs
 		if len(names) > mostNamed+1 {
 			names = append(names[:mostNamed], fmt.Sprintf("and %d more configurations", len(names)-mostNamed))
 		}
-		texts = append(texts, fmt.Sprintf("%s (%s)", w.Text, strings.Join(names, "; ")))
+		texts = append(texts, fmt.Sprintf("%s (%s)", group.First.Text, strings.Join(names, "; ")))
 	}
 	return texts
 }

@@ -8,9 +8,6 @@ package chart
 import (
 	"image/color"
 	"math"
-	"strconv"
-	"strings"
-	"unicode"
 )
 
 // A Chart is one titled picture.
@@ -123,18 +120,4 @@ func (p *Panel) HasData() bool {
 		}
 	}
 	return p.Heatmap != nil
-}
-
-// Printable returns text with every character that would control a terminal
-// or break an XML document written as an escape sequence.
-func Printable(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }

@@ -115,9 +115,3 @@ func TestFiftyStylesDiffer(t *testing.T) {
 		t.Errorf("only %d combinations of colour and dash", len(seen))
 	}
 }
-
-func TestPrintable(t *testing.T) {
-	if got, want := Printable("a\tb\x1b[31m\x00\xff 日本 <&>"), `a\tb\x1b[31m\x00`+"\uFFFD 日本 <&>"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}

@@ -6,6 +6,7 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/plotted"
 	"github.com/benchpipe/benchpipe/internal/study"
+	"github.com/benchpipe/benchpipe/pkg/list"
 )
 
 // MaximumStyle is that of the highest latency.
@@ -36,9 +37,7 @@ func Styles(s *plotted.Set, series ...study.Labels) []chart.Style {
 func enginesByColor(s *plotted.Set) []string {
 	engines := []string{"pebble", "badger", "skiplist", "rocksdb", "tidesdb", "pebble2", "bbolt"}
 	for _, engine := range s.Engines {
-		if !slices.Contains(engines, engine) {
-			engines = append(engines, engine)
-		}
+		engines = list.AppendNew(engines, engine)
 	}
 	return engines
 }

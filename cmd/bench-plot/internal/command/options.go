@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/list"
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
@@ -32,14 +32,14 @@ func (p *plotter) outputOptions() cli.Group {
 func (p *plotter) chartOptions() cli.Group {
 	return cli.Group{Title: "Chart options", Options: []cli.Option{
 		{Long: "chart", Arg: "LIST", Help: "draw only these charts, in this order",
-			Set: appendNew(&p.report.Kinds, cli.OneOf(report.Kinds()...))},
+			Set: addToList(&p.report.Kinds, cli.OneOf(report.Kinds()...))},
 		{Long: "x", Arg: "FIGURE", Help: "with --y, draw one figure or metric against another, with a point for each configuration",
 			Set: cli.Parsed(&p.report.X, parseFigure)},
 		{Long: "y", Arg: "FIGURE", Help: "the figure on the vertical axis, as in --x recall --y tps", Set: cli.Parsed(&p.report.Y, parseFigure)},
 		{Long: "where", Arg: "KEY=VALUE", Help: "draw only the runs that have this label value (repeatable)",
 			Set: p.addCondition},
 		{Long: "metric", Arg: "LIST", Help: "draw only these probe metrics, as in 'engine.*' or rss_bytes",
-			Set: appendNew((*[]string)(&p.report.Metrics), parsePattern)},
+			Set: addToList((*[]string)(&p.report.Metrics), parsePattern)},
 		{Long: "interval", Short: 'i', Arg: "DURATION", Help: "the length of a window (default: 1s, or that of the input's windows)",
 			Set: cli.Parsed(&p.read.Interval, parseInterval)},
 		{Long: "from", Arg: "TIME", Help: "skip transactions that ended before TIME, which counts from the run's start or is in RFC 3339",
@@ -60,19 +60,15 @@ func (p *plotter) verdictOptions() cli.Group {
 		{Long: "tolerance", Arg: "PERCENT", Help: "a change within this counts as none (default: 2%)", Set: cli.Parsed(&r.Criteria.Tolerance, result.ParseTolerance)},
 		{Long: "different-work", Help: "judge the speed even if the sides differ in their rows or data", Set: cli.Switch(&r.Criteria.DifferentWork)},
 		{Long: "ignore-label", Arg: "LIST", Help: "ignore these labels or settings when matching repeats",
-			Set: appendNew(&r.Criteria.Ignore, func(name string) (string, error) { return name, nil })},
+			Set: addToList(&r.Criteria.Ignore, func(name string) (string, error) { return name, nil })},
 	}}
 }
 
-// appendNew returns a Set function for a comma-separated list that may be repeated.
-func appendNew[T comparable](list *[]T, parse func(string) (T, error)) func(string) error {
+// addToList returns a Set function for a comma-separated list that may be repeated.
+func addToList[T comparable](chosen *[]T, parse func(string) (T, error)) func(string) error {
 	return func(value string) error {
 		items, err := cli.List(parse)(value)
-		for _, item := range items {
-			if !slices.Contains(*list, item) {
-				*list = append(*list, item)
-			}
-		}
+		*chosen = list.AppendNew(*chosen, items...)
 		return err
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/digest"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/report"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/timechart"
+	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/cli"
 )
 
@@ -46,14 +46,14 @@ func (p *plotter) plot(files []string) error {
 		return err
 	}
 	for _, message := range slices.Concat(set.Violations(), set.Problems) {
-		p.env.Warnf("%s", chart.Printable(message))
+		p.env.Warnf("%s", table.Printable(message))
 	}
 	r, err := report.New(set, p.report)
 	if err != nil {
 		return err
 	}
 	for _, w := range r.Answer.Warnings {
-		p.env.Warnf("%s", chart.Printable(w.String()))
+		p.env.Warnf("%s", table.Printable(w.String()))
 	}
 	if err := p.output.write(r, p.report.Kinds); err != nil && !cli.IsClosedPipe(err) {
 		return err
@@ -107,5 +107,5 @@ func noMatch(message string, seen map[string]bool) error {
 	if len(seen) > 0 {
 		list = strings.Join(slices.Sorted(maps.Keys(seen)), ", ")
 	}
-	return &cli.Error{Err: errors.New(message), Hint: "The input has " + chart.Printable(list) + "."}
+	return &cli.Error{Err: errors.New(message), Hint: "The input has " + table.Printable(list) + "."}
 }

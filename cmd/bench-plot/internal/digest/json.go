@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/list"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -91,10 +92,10 @@ func readJSON(s *summary, line string) error {
 	s.ended = isTotal
 	// Each total repeats all the warnings and problems of the input.
 	if !slices.Equal(s.warnings, j.Warnings) {
-		s.warnings = appendNew(s.warnings, j.Warnings...)
+		s.warnings = list.AppendNew(s.warnings, j.Warnings...)
 	}
 	if !slices.Equal(s.problems, j.Incomplete) {
-		s.problems = appendNew(s.problems, j.Incomplete...)
+		s.problems = list.AppendNew(s.problems, j.Incomplete...)
 	}
 	j.addFacts(s.whole(&run))
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/cli"
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/input"
+	"github.com/benchpipe/benchpipe/pkg/list"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 	"github.com/benchpipe/benchpipe/pkg/warning"
@@ -93,7 +94,7 @@ func (s *Set) addSummary(file *input.File, read lineReader, options Options) err
 		run.Warnings = slices.DeleteFunc(slices.Clone(warnings), func(w warning.Warning) bool { return w.Run != "run "+run.ID })
 		s.Runs = append(s.Runs, run)
 		for _, event := range run.EventsOf(stream.EventCheckFailed) {
-			s.violations = appendNew(s.violations, "run "+run.ID+" failed its consistency check: "+event.Message)
+			s.violations = list.AppendNew(s.violations, "run "+run.ID+" failed its consistency check: "+event.Message)
 		}
 	}
 	s.Warnings = append(s.Warnings, warnings...)
@@ -217,16 +218,6 @@ func (s *summary) add(r *row) error {
 		s.windows[run] = append(s.windows[run], r)
 	}
 	return nil
-}
-
-// appendNew adds those messages that are not in the list yet.
-func appendNew(list []string, messages ...string) []string {
-	for _, message := range messages {
-		if !slices.Contains(list, message) {
-			list = append(list, message)
-		}
-	}
-	return list
 }
 
 // finish gives a run its windows, and what was said of it as a whole.

@@ -1,9 +1,9 @@
 package page
 
 import (
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/lists"
 	"github.com/benchpipe/benchpipe/internal/answer"
+	"github.com/benchpipe/benchpipe/internal/table"
 )
 
 const (
@@ -51,9 +51,9 @@ func fold(lines []string, first int) foldedList {
 	var list foldedList
 	for i, line := range lines {
 		if i < first {
-			list.First = append(list.First, chart.Printable(line))
+			list.First = append(list.First, table.Printable(line))
 		} else {
-			list.Rest = append(list.Rest, chart.Printable(line))
+			list.Rest = append(list.Rest, table.Printable(line))
 		}
 	}
 	return list

@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/render"
+	"github.com/benchpipe/benchpipe/internal/table"
 )
 
 // A model is a chart as the script needs it, to draw a part of it anew and to
@@ -128,7 +129,7 @@ func newModel(c *chart.Chart, fine bool, columns int) *model {
 		m.Panels = append(m.Panels, m.panel(&c.Panels[i], keys, fine, columns))
 	}
 	for _, note := range c.Notes {
-		m.Notes = append(m.Notes, noteModel{keys[note.Kind], chart.Printable(note.Detail), chart.Hex(note.Color), chart.Hex(note.Shade()), note.From, note.To})
+		m.Notes = append(m.Notes, noteModel{keys[note.Kind], table.Printable(note.Detail), chart.Hex(note.Color), chart.Hex(note.Shade()), note.From, note.To})
 	}
 	return m
 }
@@ -146,7 +147,7 @@ func (m *model) panel(panel *chart.Panel, keys map[string]int, fine bool, column
 	shapes := map[chart.Shape]string{chart.Line: "line", chart.Band: "band", chart.Layer: "layer", chart.Marked: "marked", chart.Dots: "dots", chart.Bars: "bars"}
 	for i, series := range kept {
 		s := seriesModel{
-			Name: chart.Printable(series.Name), Key: keys[series.Name], Shape: shapes[series.Shape], Color: chart.Hex(series.Style.Color),
+			Name: table.Printable(series.Name), Key: keys[series.Name], Shape: shapes[series.Shape], Color: chart.Hex(series.Style.Color),
 			Symbol: series.Style.Symbol(), Ceiling: series.Ceiling, Thinned: series.Thinned || len(series.Points) < len(panel.Series[i].Points),
 			Points: m.points(series.Points, series.Shape), Names: series.PointNames,
 		}

@@ -3,8 +3,8 @@ package page
 import (
 	"slices"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/internal/answer"
+	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/result"
 )
 
@@ -36,8 +36,8 @@ func planPairs(pairs []answer.PlanPair) []planPair {
 	var laidOut []planPair
 	for _, pair := range pairs {
 		laidOut = append(laidOut, planPair{
-			Title:   chart.Printable(pair.Title),
-			Summary: chart.Printable(pair.Summary),
+			Title:   table.Printable(pair.Title),
+			Summary: table.Printable(pair.Summary),
 			Trees:   [2]planTree{treeOf(pair.BeforeName, pair.Before), treeOf(pair.AfterName, pair.After)},
 		})
 	}
@@ -45,9 +45,9 @@ func planPairs(pairs []answer.PlanPair) []planPair {
 }
 
 func treeOf(name string, nodes []result.MarkedNode) planTree {
-	tree := planTree{Name: chart.Printable(name)}
+	tree := planTree{Name: table.Printable(name)}
 	for _, node := range nodes {
-		tree.Lines = append(tree.Lines, planLine{Text: chart.Printable(node.String()), Depth: node.Depth, Changed: node.Changed})
+		tree.Lines = append(tree.Lines, planLine{Text: table.Printable(node.String()), Depth: node.Depth, Changed: node.Changed})
 	}
 	return tree
 }

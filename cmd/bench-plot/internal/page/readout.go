@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/render"
+	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/figure"
 )
 
@@ -59,7 +60,7 @@ func readouts(c *chart.Chart) []readout {
 		all[i].Epoch = panel.X.Epoch != 0
 		attachNotes(all[i].Stops, c.Notes, x)
 		for _, series := range panel.Series {
-			all[i].Series = append(all[i].Series, legend{chart.Printable(series.Name), keys[series.Name], chart.Hex(series.Style.Color)})
+			all[i].Series = append(all[i].Series, legend{table.Printable(series.Name), keys[series.Name], chart.Hex(series.Style.Color)})
 		}
 	}
 	return all
@@ -125,7 +126,7 @@ func position(scale chart.Scale, value float64) float64 {
 func rowStops(panel *chart.Panel) []stop {
 	stops := make([]stop, len(panel.Rows))
 	for row, name := range panel.Rows {
-		stops[row] = stop{At: (float64(row) + 0.5) / float64(len(stops)), Head: chart.Printable(name), Values: make([]string, len(panel.Series))}
+		stops[row] = stop{At: (float64(row) + 0.5) / float64(len(stops)), Head: table.Printable(name), Values: make([]string, len(panel.Series))}
 	}
 	for i, series := range panel.Series {
 		for _, point := range series.Points {
@@ -165,7 +166,7 @@ func attachNotes(stops []stop, notes []chart.Note, x chart.Scale) {
 		inward := min(to-from, 1e-6) / 2 // a period that ends midway between two stops reaches only the inner one
 		for i, last := nearest(from+inward), nearest(to-inward); i <= last; i++ {
 			if len(stops[i].Notes) < most {
-				stops[i].Notes = append(stops[i].Notes, chart.Printable(note.Detail))
+				stops[i].Notes = append(stops[i].Notes, table.Printable(note.Detail))
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/internal/answer"
 	"github.com/benchpipe/benchpipe/internal/table"
 )
@@ -71,7 +70,7 @@ func (t *htmlTable) shorten() {
 func cellsOf(texts []string, columns []table.Column) []cell {
 	cells := make([]cell, len(texts))
 	for i, text := range texts {
-		cells[i].Text = chart.Printable(text)
+		cells[i].Text = table.Printable(text)
 		switch {
 		case columns[i].Kind != table.Text:
 		case len(text) > longestUnwrapped:

@@ -3,7 +3,7 @@ package render
 import (
 	"math"
 
-	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/internal/table"
 )
 
 // Stack returns one picture that shows the given ones from top to bottom.
@@ -43,7 +43,7 @@ func place(pictures []*Picture, height float64) (corners []point, size point) {
 
 func arrange(title string, pictures []*Picture, height float64) *Picture {
 	corners, size := place(pictures, height)
-	whole := &Picture{title: chart.Printable(title), width: size.x, height: size.y}
+	whole := &Picture{title: table.Printable(title), width: size.x, height: size.y}
 	for i, pic := range pictures {
 		for _, l := range pic.layers {
 			whole.layers = append(whole.layers, l.moved(corners[i]))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/internal/table"
 )
 
 const (
@@ -27,7 +28,7 @@ type layout struct {
 // New lays a chart out at the given width. The height follows from the content.
 func New(c *chart.Chart, width float64) *Picture {
 	l := &layout{
-		Picture: &Picture{title: chart.Printable(c.Title), width: width, height: margin - 4},
+		Picture: &Picture{title: table.Printable(c.Title), width: width, height: margin - 4},
 		chart:   c, keys: Keys(c), listed: map[string]bool{},
 	}
 	l.paragraph(c.Title, titleType())

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/font"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/internal/table"
 )
 
 // Text is measured in Liberation Sans, which has the widths of Arial and
@@ -80,7 +81,7 @@ func (s typeStyle) measure(text string) (width float64, exact bool) {
 // fit makes text printable and, if it is wider than room, cuts out its middle:
 // names that begin alike often differ at the end.
 func (s typeStyle) fit(text string, room float64) string {
-	text = chart.Printable(text)
+	text = table.Printable(text)
 	runes := []rune(text)
 	mostThatFit := int(room / s.size * 5)
 	if len(runes) <= mostThatFit && s.width(text) <= room {
@@ -99,7 +100,7 @@ func (s typeStyle) fit(text string, room float64) string {
 func (s typeStyle) wrap(text string, room float64) []string {
 	const maxLines = 4
 	var lines []string
-	words := strings.Fields(chart.Printable(text))
+	words := strings.Fields(table.Printable(text))
 	for len(words) > 0 {
 		count := 1
 		for count < len(words) && (len(lines) == maxLines-1 || s.width(strings.Join(words[:count+1], " ")) <= room) {

@@ -1,11 +1,10 @@
 package summarychart
 
 import (
-	"slices"
-
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chartkit"
 	"github.com/benchpipe/benchpipe/pkg/figure"
+	"github.com/benchpipe/benchpipe/pkg/list"
 )
 
 // AgainstRate draws a sweep over the offered rate. It shows where latency turns
@@ -20,9 +19,7 @@ func (s *Sweep) AgainstRate() *chart.Chart {
 	latency := s.panel(judged)
 	if len(s.curves) == 1 { // so there is room for every percentile
 		drawn = s.group.First().PercentilesOrMean()
-		if !slices.Contains(drawn, judged) {
-			drawn = append(drawn, judged)
-		}
+		drawn = list.AppendNew(drawn, judged)
 		latency = s.percentilesPanel(drawn, judged)
 	}
 	c := s.newChart("Latency against offered rate", x, latency, s.achievedPanel(x.Log))

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-plot/internal/chart"
+	"github.com/benchpipe/benchpipe/internal/table"
 )
 
 const (
@@ -33,7 +34,7 @@ func (t Terminal) Write(w io.Writer, charts []*chart.Chart) error {
 	for _, c := range charts {
 		lines = append(lines, t.clip(c.Title))
 		for _, text := range append([]string{c.Subtitle}, c.Remarks...) {
-			lines = append(lines, flow(strings.Fields(chart.Printable(text)), " ", t.Columns)...)
+			lines = append(lines, flow(strings.Fields(table.Printable(text)), " ", t.Columns)...)
 		}
 		for i := range c.Panels {
 			lines = append(append(lines, ""), t.panel(&c.Panels[i], c.Notes)...)
@@ -207,7 +208,7 @@ func (t Terminal) clip(text string) string { return clip(text, t.Columns) }
 
 // clip makes text printable and cuts it to a number of columns.
 func clip(text string, columns int) string {
-	text = chart.Printable(text)
+	text = table.Printable(text)
 	if cellsOf(text) <= columns {
 		return text
 	}

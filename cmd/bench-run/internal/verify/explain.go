@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sqlscan"
+	"github.com/benchpipe/benchpipe/pkg/list"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
@@ -180,9 +181,7 @@ func (sh shaper) nodes(n *planNode, depth int, schema string) []stream.PlanNode 
 		sh.record.readsCatalog = true
 	default:
 		node.Table = sh.indexes.use(schema, n.Relation, sh.name)
-		if !slices.Contains(sh.record.tables, node.Table) {
-			sh.record.tables = append(sh.record.tables, node.Table)
-		}
+		sh.record.tables = list.AppendNew(sh.record.tables, node.Table)
 	}
 	if n.Index != "" {
 		node.Index = sh.indexes.use(schema, n.Index, sh.name)

@@ -2,10 +2,9 @@ package verify
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
 
+	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
@@ -40,7 +39,7 @@ func (v *Verifier) Differences() string {
 func (v *Verifier) showDifference(text *strings.Builder, id stream.StatementID, side int, found finding) {
 	fmt.Fprintf(text, "different answer to %s:\n", result.DescribeStatement(id))
 	if found.theirs.sql != "" {
-		fmt.Fprintf(text, "    %s;\n", printable(strings.TrimSuffix(found.theirs.sql, ";"), "\n\t"))
+		fmt.Fprintf(text, "    %s;\n", table.PrintableLines(strings.TrimSuffix(found.theirs.sql, ";")))
 	}
 	theirs := found.theirs.answer
 	ours := found.ours.answer
@@ -58,7 +57,7 @@ func (v *Verifier) showDifference(text *strings.Builder, id stream.StatementID, 
 	}
 	showAnswer(text, v.sides[0].side.Name, &theirs, &ours)
 	if v.sides[side].side.OwnValues && found.ours.sql != "" && found.ours.sql != found.theirs.sql {
-		fmt.Fprintf(text, "    %s;\n", printable(strings.TrimSuffix(found.ours.sql, ";"), "\n\t"))
+		fmt.Fprintf(text, "    %s;\n", table.PrintableLines(strings.TrimSuffix(found.ours.sql, ";")))
 	}
 	showAnswer(text, v.sides[side].side.Name, &ours, &theirs)
 }
@@ -66,7 +65,7 @@ func (v *Verifier) showDifference(text *strings.Builder, id stream.StatementID, 
 // showAnswer shows what an answer has that the other lacks.
 func showAnswer(text *strings.Builder, side string, ours, other *answer) {
 	if ours.sqlState != "" {
-		fmt.Fprintf(text, "  %s: %s\n", side, printable(strings.TrimSpace(ours.message), "\n"))
+		fmt.Fprintf(text, "  %s: %s\n", side, table.PrintableLines(strings.TrimSpace(ours.message)))
 		return
 	}
 	heading := fmt.Sprintf("%d rows", ours.rows)
@@ -88,19 +87,6 @@ func showAnswer(text *strings.Builder, side string, ours, other *answer) {
 	}
 	fmt.Fprintf(text, "  %s: %s\n", side, heading)
 	for _, row := range rows[:min(len(rows), mostShownRows)] {
-		fmt.Fprintf(text, "    %s\n", printable(row, ""))
+		fmt.Fprintf(text, "    %s\n", table.Printable(row))
 	}
-}
-
-// printable escapes the control characters of data, but for those to keep.
-func printable(text, keep string) string {
-	var escaped strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) && !strings.ContainsRune(keep, r) {
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
 }
