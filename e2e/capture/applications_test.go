@@ -123,6 +123,13 @@ func unfaithfulMixes(t *testing.T, db *pgtest.DB) {
 	failing := a.suiteOf("insert into t (id) values (1)", "select 1")
 	a.run(failing, "-t100").WantStatus(3).WantStderr("script insert-t failed all", "--replay "+failing)
 
+	// These inserts succeed until the keys are used up, or for every other value.
+	db.Exec("create table few (id serial check (id <= 2), n int); create table some_fail (id serial check (id % 2 = 0), n int)")
+	nearlyAlways := a.suiteOf("insert into few (n) values (1)", "insert into few (n) values (1)")
+	a.run(nearlyAlways, "-t50").WantStatus(3).WantStderr("script insert-few failed 48 of 50 times", "--replay "+nearlyAlways)
+	often := a.suiteOf("insert into some_fail (n) values (1)", "insert into some_fail (n) values (1)")
+	a.run(often, "-t50").WantStatus(0).WantStderr("50.0% of the mix's transactions", "--replay "+often)
+
 	const pay = "update t set state = 'paid' where state = 'new' and id = "
 	idle := a.suiteOf(pay+"1", pay+"2")
 	a.run(idle, "-t20").WantStatus(3).WantStderr("20 of the 20 updates", "--replay")

@@ -22,6 +22,7 @@ const (
 	Contention        Kind = "contention"         // The clients queue for a few rows of the subject, a table.
 	MissingIndex      Kind = "missing_index"      // The subject, a table, is scanned by every transaction.
 	SuiteAdvice       Kind = "suite"              // A suite's own warning. The subject is its number.
+	MixFails          Kind = "mix_fails"          // Many transactions of a captured mix fail. The subject is the script with the most errors.
 	ServerDown        Kind = "server_down"        // The server had not come back when the run ended.
 	ServerSilent      Kind = "server_silent"      // The server stopped answering.
 	Unprepared        Kind = "unprepared"         // The subject, a script, has too many variants to prepare.

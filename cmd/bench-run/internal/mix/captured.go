@@ -9,7 +9,9 @@ import (
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/sqlscan"
 	"github.com/benchpipe/benchpipe/internal/script"
 	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/result"
 	"github.com/benchpipe/benchpipe/pkg/stream"
+	"github.com/benchpipe/benchpipe/pkg/warning"
 )
 
 // The kinds of flaws that a captured mix can have.
@@ -18,10 +20,13 @@ const (
 	flawIdleUpdates   = "captured_updates_unmatched"
 )
 
+// hardlyEver is the share of successes below which a script or an update does not do its work.
+const hardlyEver = 0.1
+
 // checkCaptured returns an error if a captured mix did not do what the logged
 // transactions did, and notes the flaws in the run. Transactions that are drawn at
 // random can miss the state that they depend on, and are then quick for no good reason.
-func (l *scriptLoad) checkCaptured(result *load.Result) error {
+func (l *scriptLoad) checkCaptured(run *load.Run, result *load.Result) error {
 	chosen := l.work.options.Suite
 	if chosen == nil || !chosen.Run.Captured {
 		return nil
@@ -32,32 +37,61 @@ func (l *scriptLoad) checkCaptured(result *load.Result) error {
 		flaw.Reason += " (use --replay)"
 		result.Details.Flaws = append(result.Details.Flaws, flaw)
 	}
+	advice := "Replay the log in its own order with --replay " + filepath.Clean(chosen.Path(""))
 	if reasons == nil {
+		l.warnOfFailures(run, result, advice)
 		return nil
 	}
-	return errors.New("the mix does not do what the log's transactions did, so its figures mean little: " + strings.Join(reasons, "; ") +
-		". Replay the log in its own order with --replay " + filepath.Clean(chosen.Path("")))
+	return errors.New("the mix does not do what the log's transactions did, so its figures mean little: " + strings.Join(reasons, "; ") + ". " + advice)
 }
 
-// failingScripts returns a flaw for each script that never succeeded.
+// fewestErrors is how many errors it takes to judge by their share.
+const fewestErrors = 10
+
+// warnOfFailures warns if more transactions ended in an error than a replay may have.
+// Conflicts and timeouts do not count, since the load alone can cause them.
+func (l *scriptLoad) warnOfFailures(run *load.Run, measured *load.Result, advice string) {
+	failed := measured.Total.Counts[stream.Error]
+	share := float64(failed) / float64(measured.Total.Total())
+	if failed < fewestErrors || share <= result.ToleratedInReplay {
+		return
+	}
+	worst := 0
+	for i := range measured.Names {
+		if measured.Names[i].Counts[stream.Error] > measured.Names[worst].Counts[stream.Error] {
+			worst = i
+		}
+	}
+	name := l.setup.Workload.Names()[worst]
+	run.Warn(warning.New(warning.MixFails, name, "%.1f%% of the mix's transactions ended in an error, most often in %s, "+
+		"so its work is not the log's; drawn at random, they may lack the rows that they depend on. %s", 100*share, name, advice))
+}
+
+// failingScripts returns a flaw for each script that never succeeded, or hardly ever.
 func (l *scriptLoad) failingScripts(result *load.Result) []stream.Flaw {
 	const fewestFailures = 3 // Fewer can be the bad luck of a rare script.
 	var flaws []stream.Flaw
 	for i, name := range l.setup.Workload.Names() {
 		summary := &result.Names[i]
-		if failed := summary.Failed() - summary.Counts[stream.Timeout]; summary.OK() == 0 && failed >= fewestFailures {
-			flaws = append(flaws, stream.Flaw{Kind: flawFailingScript, Subject: name, Reason: fmt.Sprintf("script %s failed all %d times", name, summary.Failed())})
+		// Beside a success, only plain errors count, since overload can cause the other failures.
+		plainErrors := summary.Counts[stream.Error]
+		var reason string
+		switch {
+		case summary.OK() == 0 && summary.Failed()-summary.Counts[stream.Timeout] >= fewestFailures:
+			reason = fmt.Sprintf("script %s failed all %d times", name, summary.Failed())
+		case plainErrors >= fewestErrors && float64(summary.OK()) < hardlyEver*float64(summary.OK()+plainErrors):
+			reason = fmt.Sprintf("script %s failed %d of %d times", name, summary.Failed(), summary.OK()+summary.Failed())
+		default:
+			continue
 		}
+		flaws = append(flaws, stream.Flaw{Kind: flawFailingScript, Subject: name, Reason: reason})
 	}
 	return flaws
 }
 
 // idleUpdates returns a flaw if most updates came from commands that hardly ever matched a row.
 func (l *scriptLoad) idleUpdates() []stream.Flaw {
-	const (
-		fewestUpdates = 5
-		hardlyEver    = 0.1
-	)
+	const fewestUpdates = 5
 	var all, idle int64
 	var names []string
 	for _, s := range l.setup.Workload.Scripts {

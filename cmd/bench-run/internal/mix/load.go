@@ -86,7 +86,7 @@ func (l *scriptLoad) Finish(ctx context.Context, run *load.Run, result *load.Res
 		l.warnOfFailingQueries(run)
 	}
 	l.recordOverrides(ctx, run, result)
-	if err := l.checkCaptured(result); err != nil && findings.FailedAssertion == nil {
+	if err := l.checkCaptured(run, result); err != nil && findings.FailedAssertion == nil {
 		findings.FailedAssertion = err
 	}
 	abortedThread := m.State.Totals().AbortedThread
