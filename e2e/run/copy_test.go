@@ -24,6 +24,7 @@ func TestCopy(t *testing.T) {
 	}{
 		{"each run has its own", eachRunHasItsOwnCopy},
 		{"settings and privileges", copyHasSettingsAndPrivileges},
+		{"an owner who is no superuser", anOwnerGetsCustomSettings},
 		{"before-each", beforeEachActsOnTheCopy},
 		{"shards", shardsShareOneCopy},
 		{"interrupt", interruptRemovesTheCopy},
@@ -78,6 +79,39 @@ func copyHasSettingsAndPrivileges(t *testing.T, db, outside *pgtest.DB) {
 	want := db.Text(properties)
 	scripted(t, db, insertOnce, "--copy -t 1", "--before-each", `"$PSQL" -XAtc "$SQL"`).
 		Env("PSQL="+pgtest.Program(t, pgtest.Latest, "psql"), "SQL="+properties).MustRun().WantStderr(want, "|9MB")
+}
+
+func anOwnerGetsCustomSettings(t *testing.T, db, outside *pgtest.DB) {
+	db.Exec(fmt.Sprintf(`create role keeper login createdb password 'keeper'; create role clerk;
+		alter database %[1]s owner to keeper;
+		alter database %[1]s set work_mem = '7MB';
+		alter database %[1]s set app.key = 'it''s a=secret \';
+		alter database %[1]s set app.tenant = 'database';
+		alter role keeper in database %[1]s set app.tenant = 'both';
+		alter role keeper set app.tenant = 'role';
+		alter database %[1]s set app.region = 'database';
+		alter role keeper set app.region = 'role';
+		alter database %[1]s set app.mode = 'database';
+		alter role clerk in database %[1]s set work_mem = '9MB'`, db.Name))
+	const settings = `concat_ws('|', current_setting('work_mem'), current_setting('app.key'),
+		current_setting('app.tenant'), current_setting('app.region'), current_setting('app.mode'))`
+	const want = `7MB|it's a=secret \|both|role|option`
+	copyAsKeeper := func() harness.Result {
+		const script = "select 1 / (" + settings + " = $$" + want + "$$)::int"
+		return scripted(t, db, script, "--copy -t 1 -U keeper", "--before-each", `"$PSQL" -XAtc "$SQL"`).
+			Env("PGPASSWORD=keeper", "PGOPTIONS=-c app.mode=option", "PSQL="+pgtest.Program(t, pgtest.Latest, "psql"), "SQL=select "+settings).Run()
+	}
+	result := copyAsKeeper().WantStatus(0).WantStderr(want).WantStdout("\tok\t")
+	if strings.Contains(result.Stdout, "secret") {
+		t.Errorf("the stream has a custom setting:\n%s", result)
+	}
+
+	// An extension may define a setting that is not known until it is loaded.
+	outside.Exec("alter database " + db.Name + " set plpgsql.variable_conflict = use_column")
+	const grant = `GRANT SET ON PARAMETER "plpgsql.variable_conflict" TO keeper`
+	copyAsKeeper().WantStatus(1).WantStderr("its setting plpgsql.variable_conflict", grant)
+	outside.Exec(grant)
+	copyAsKeeper().WantStatus(0)
 }
 
 func beforeEachActsOnTheCopy(t *testing.T, db, _ *pgtest.DB) {

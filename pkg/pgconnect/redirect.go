@@ -17,6 +17,19 @@ func (c *Config) OnDatabase(name string) *Config {
 	return other
 }
 
+// WithDefault returns a copy of c whose sessions start with a setting, unless c
+// gives it already. [Config.Environ] passes it on.
+func (c *Config) WithDefault(name, value string) *Config {
+	escape := strings.NewReplacer(`\`, `\\`, " ", `\ `, "\t", "\\\t", "\n", "\\\n", "\r", "\\\r", "\f", "\\\f", "\v", "\\\v")
+	// Of two values for a setting, the server takes the later.
+	options := "-c " + escape.Replace(name+"="+value) + " " + c.RuntimeParams["options"]
+	other := c.Copy()
+	other.RuntimeParams["options"] = options
+	other.given = maps.Clone(c.given)
+	other.given["options"] = options
+	return other
+}
+
 // Environ returns this process's environment, with PG* variables that lead a
 // libpq program to the database of c. They include the password, if it is known.
 func (c *Config) Environ() []string {

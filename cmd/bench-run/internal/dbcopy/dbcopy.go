@@ -80,7 +80,7 @@ func (s *Source) Make(ctx context.Context, tag string) (*Copy, error) {
 	defer conn.Close(ctx)
 
 	name := fmt.Sprintf("%s%s_%d_%s_%s", namePrefix, processSpace(), os.Getpid(), tag, strings.ToLower(rand.Text()[:6]))
-	made := &Copy{Config: s.original.OnDatabase(name), name: name, outside: s.Outside.Pinned(conn), warn: s.warn}
+	made := &Copy{name: name, outside: s.Outside.Pinned(conn), warn: s.warn}
 	if err := s.create(ctx, conn, name); err != nil {
 		// Only the server's own refusal shows that it has made nothing.
 		if _, refused := errors.AsType[*pgconn.PgError](err); !refused {
@@ -126,6 +126,9 @@ func (s *Source) create(ctx context.Context, conn *pgconn.PgConn, name string) e
 
 // finish marks the copy, and gives it what a template does not pass on.
 func (s *Source) finish(ctx context.Context, conn *pgconn.PgConn, made *Copy) error {
+	if err := s.copySettings(ctx, conn, made.name); err != nil {
+		return err
+	}
 	host, _ := os.Hostname() // It is only for people to read.
 	mark := markPrefix + "a throwaway copy, made by process " + strconv.Itoa(os.Getpid()) + " on " + host
 	statements, err := column(ctx, conn, propertiesSQL, made.name, s.name, mark)
@@ -134,7 +137,10 @@ func (s *Source) finish(ctx context.Context, conn *pgconn.PgConn, made *Copy) er
 	}
 	// The statements of one query are one transaction.
 	if err := conn.Exec(ctx, strings.Join(statements, ";")).Close(); err != nil {
-		return fmt.Errorf("could not give the copy its settings and privileges: %w", err)
+		return fmt.Errorf("could not give the copy its privileges: %w", err)
+	}
+	if made.Config, err = s.wayInto(ctx, conn, made.name); err != nil {
+		return err
 	}
 	// A pooler may send every name to one database, which would be the original.
 	reached, err := currentDatabase(ctx, made.Config)
@@ -149,10 +155,7 @@ func (s *Source) finish(ctx context.Context, conn *pgconn.PgConn, made *Copy) er
 }
 
 // propertiesSQL yields the statements that give the copy $1 the mark $3, and the
-// connection limit, privileges and settings of the original $2.
-//
-// A list of names, such as search_path, would become a single name if it were
-// set from a literal. So it is set in the transaction, and taken from there.
+// connection limit and privileges of the original $2.
 const propertiesSQL = `with original as (select * from pg_database where datname = $2)
 	select statement from (
 		select 1, format('comment on database %I is %L', $1::text, $3::text)
@@ -166,15 +169,6 @@ const propertiesSQL = `with original as (select * from pg_database where datname
 			case grantee when 0 then 'public' else quote_ident(pg_get_userbyid(grantee)) end,
 			case when is_grantable then 'with grant option' end)
 		from original, aclexplode(datacl)
-		union all
-		select 3 + place, case when name in ('search_path', 'temp_tablespaces', 'session_preload_libraries', 'local_preload_libraries')
-			then format('select pg_catalog.set_config(%L, %L, true); alter %s set %I from current', name, value, subject, name)
-			else format('alter %s set %I to %L', subject, name, value) end
-		from original join pg_db_role_setting on setdatabase = original.oid,
-			unnest(setconfig) with ordinality as entries(entry, place),
-			lateral (select split_part(entry, '=', 1), substr(entry, strpos(entry, '=') + 1),
-				case setrole when 0 then format('database %I', $1)
-				else format('role %I in database %I', pg_get_userbyid(setrole), $1) end) as parts(name, value, subject)
 	) as statements(step, statement) order by step`
 
 // Find returns the way to the copy that another process has made with the tag.
@@ -192,7 +186,7 @@ func (s *Source) Find(ctx context.Context, tag string) (*pgconnect.Config, error
 	if len(names) == 0 {
 		return nil, fmt.Errorf("shard 0 has made no copy of database %q: all shards must be given the same database", s.name)
 	}
-	return s.original.OnDatabase(names[0]), nil
+	return s.wayInto(ctx, conn, names[0])
 }
 
 // Remove drops the copy, even after an interrupt. If it cannot, it warns.
@@ -246,7 +240,7 @@ func (s *Source) failure(err error) error {
 
 var hints = map[string]string{
 	pgerrcode.ObjectInUse:            "PostgreSQL copies only a database that nobody is connected to. Close those sessions; bench-run never ends them.",
-	pgerrcode.InsufficientPrivilege:  "The user needs CREATEDB, must own the database, and must be allowed to make its settings.",
+	pgerrcode.InsufficientPrivilege:  "The user needs CREATEDB, and must own the database.",
 	pgerrcode.ReadOnlySQLTransaction: "A standby or a read-only session cannot create a database.",
 }
 
@@ -292,6 +286,15 @@ func currentDatabase(ctx context.Context, config *pgconnect.Config) (string, err
 
 // column returns the first column of a query's rows.
 func column(ctx context.Context, conn *pgconn.PgConn, sql string, parameters ...string) ([]string, error) {
+	rows, err := query(ctx, conn, sql, parameters...)
+	var texts []string
+	for _, row := range rows {
+		texts = append(texts, string(row[0]))
+	}
+	return texts, err
+}
+
+func query(ctx context.Context, conn *pgconn.PgConn, sql string, parameters ...string) ([][][]byte, error) {
 	var values [][]byte
 	for _, parameter := range parameters {
 		values = append(values, []byte(parameter))
@@ -300,9 +303,5 @@ func column(ctx context.Context, conn *pgconn.PgConn, sql string, parameters ...
 	if answer.Err != nil {
 		return nil, causeOf(ctx, answer.Err)
 	}
-	var texts []string
-	for _, row := range answer.Rows {
-		texts = append(texts, string(row[0]))
-	}
-	return texts, nil
+	return answer.Rows, nil
 }

@@ -43,7 +43,8 @@ func (r *Run) settings(demand Demand) map[string]string {
 	if objective != nil {
 		settings["objective"] = strings.Join(objective, ", ")
 	}
-	if pgoptions := strings.TrimSpace(db.ForClients.RuntimeParams["options"]); pgoptions != "" {
+	// A copy's options may also have the database's own settings, which can be secrets.
+	if pgoptions := strings.TrimSpace(db.Target.config.RuntimeParams["options"]); pgoptions != "" {
 		settings["pgoptions"] = cli.HideSecret("pgoptions", pgoptions)
 	}
 	for name, value := range withoutSecrets(db.Settings) {
