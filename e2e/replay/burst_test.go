@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/benchpipe/benchpipe/e2e/internal/harness"
 )
 
 // At speed 100 the log is due within 4 ms, and its one session needs over 40 ms.
@@ -35,5 +37,22 @@ func TestASearchClaimsOnlyWhatItReached(t *testing.T) {
 	var speed, rate float64
 	if _, err := fmt.Sscanf(answer, "%g times the logged traffic, %g", &speed, &rate); err != nil || speed >= 50 || rate > 500 {
 		t.Errorf("%v: %s", err, search)
+	}
+}
+
+func TestAPacedReplayWarnsOfWholeSeconds(t *testing.T) {
+	t.Parallel()
+	db := newDB(t, "")
+	for _, c := range []struct {
+		time  string
+		speed string
+		warns bool
+	}{{"09:00:00", "100", true}, {"09:00:00", "max", false}, {"09:00:00.000", "100", false}} {
+		log := strings.Repeat("2030-01-31 "+c.time+" UTC [1] LOG:  statement: select 1\n", 2)
+		folder := capture(t, harness.WriteFile(t, "server.log", log))
+		run := replayCommand(t, db, folder, "--in-place", "--speed", c.speed).MustRun()
+		if strings.Contains(run.Stdout, `"kind":"whole_seconds"`) != c.warns {
+			t.Errorf("%+v: %s", c, run)
+		}
 	}
 }

@@ -36,6 +36,8 @@ type Header struct {
 	// Began is the time from which events count, on the server's clock. It is zero
 	// if the log has no times. Events are then a microsecond apart, in the log's order.
 	Began time.Time `json:"began,omitzero"`
+	// WholeSeconds means that the log's times had no fractions, so those of the events are made up.
+	WholeSeconds bool `json:"whole_seconds,omitempty"`
 	// Origin is the stored time of the first event. A Reader subtracts it from all times.
 	Origin time.Duration `json:"origin_ns,omitempty"`
 	// Logged counts the log's statements within the filters. The trace may have

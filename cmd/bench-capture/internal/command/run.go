@@ -38,7 +38,8 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 		consumers = append(consumers, tracer)
 	}
 	follower := session.NewFollower(consumers...)
-	if err := env.Filter(ctx, names, func(context.Context) error { return read(env, names, o.prefix, follower) }); err != nil {
+	reader := pglog.NewReader(o.prefix, follower.Add)
+	if err := env.Filter(ctx, names, func(context.Context) error { return read(env, names, reader, follower) }); err != nil {
 		return err
 	}
 	if err := grouper.Finish(follower.Named); err != nil {
@@ -54,6 +55,7 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 	if err != nil {
 		return err
 	}
+	header.WholeSeconds = reader.HasWholeSeconds()
 	if reason := reasonForNoTrace(o, follower, header.Databases); reason != "" {
 		header = trace.Header{Absent: reason}
 	}
@@ -102,13 +104,12 @@ func reasonForNoTrace(o *options, follower *session.Follower, databases []string
 }
 
 // read gives all entries of the files to the follower, and finishes it.
-func read(env *cli.Env, names []string, prefix *pglog.Prefix, follower *session.Follower) error {
+func read(env *cli.Env, names []string, reader *pglog.Reader, follower *session.Follower) error {
 	files, err := input.Open(names, env.Stdin)
 	if err != nil {
 		return err
 	}
 	defer input.Close(files)
-	reader := pglog.NewReader(prefix, follower.Add)
 	for _, file := range files {
 		switch err := reader.Read(file.Name, file); {
 		case errors.Is(err, pglog.ErrCutOff):

@@ -49,6 +49,9 @@ type Unplaced struct {
 // Unplaced returns the lines that could not be placed so far.
 func (r *Reader) Unplaced() Unplaced { return r.assembler.unplaced }
 
+// HasWholeSeconds reports whether any time so far lacked its fraction, and was given one.
+func (r *Reader) HasWholeSeconds() bool { return r.spreader.hasSpread }
+
 var (
 	csvStart       = regexp.MustCompile(`^\s*"?\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} [^ ,]+"?,`)
 	jsonValueStart = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{\s*\n)`)

@@ -17,6 +17,8 @@ type spreader struct {
 	bytes  int
 	// used is the part of that second that has been given out.
 	used time.Duration
+	// hasSpread is set once any time has been made up.
+	hasSpread bool
 }
 
 func (s *spreader) add(entry *Entry) error {
@@ -34,6 +36,7 @@ func (s *spreader) add(entry *Entry) error {
 	if len(entry.Time) <= len(time.DateTime) || entry.Time[len(time.DateTime)] != ' ' {
 		return s.deliver(entry)
 	}
+	s.hasSpread = true
 	s.held = append(s.held, *entry)
 	s.bytes += entryOverhead + len(entry.Message) + len(entry.Detail) + len(entry.Statement)
 	if s.bytes > mostHeldBytes {

@@ -94,6 +94,10 @@ func (p *player) warn(run *load.Run, result *load.Result) {
 		run.Warn(warning.New(warning.NotInTrace, "", "the replay lacks %d of the log's %d statements (%.3g%%); capture.txt lists them",
 			leftOut, leftOut+p.header.Statements, p.header.LeftOutPercent()))
 	}
+	if p.header.WholeSeconds && p.isPaced() {
+		run.Warn(warning.New(warning.WholeSeconds, "", "the log's times are whole seconds, so each second's statements are spaced evenly; "+
+			"bursts and pauses are not the application's, and latency may be higher or lower than with those; put %%m in log_line_prefix"))
+	}
 	if result.Saturated = p.isSaturated(result.Elapsed); result.Saturated {
 		run.Warn(warning.New(warning.Saturated, "",
 			"the load generator was saturated, so the figures show its limit and not only the server's; run it on a host of its own"))
