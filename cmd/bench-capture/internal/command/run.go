@@ -29,6 +29,8 @@ func run(ctx context.Context, env *cli.Env, o *options, names []string) error {
 	}
 	// What is kept is bounded below this, and the garbage must be too.
 	debug.SetMemoryLimit(240 << 20)
+	// Most of the heap is buffers and waiting transactions, which need not be doubled.
+	debug.SetGCPercent(50)
 	catalogue := shape.NewCatalogue(o.sample)
 	grouper := traffic.NewGrouper(o.filter, catalogue.Add)
 	tracer := recorder.New(o.filter, filepath.Dir(filepath.Clean(o.folder)))
