@@ -59,30 +59,7 @@ func levelStarts(values []float64, noise float64) []int {
 	// The noise is itself an estimate, and a poor one in a short history.
 	threshold := tQuantile(0.8*float64(n), 1-0.0002/math.Pow(float64(n), 0.75))
 	penalty := threshold * threshold * noise * noise
-	sums := make([]float64, n+1)
-	for i, value := range values {
-		sums[i+1] = sums[i] + value - values[0]
-	}
-	// For the first so many values, these are the gain of the best partition, and
-	// the start of its last level.
-	gain := make([]float64, n+1)
-	previous := make([]int, n+1)
-	for end := shortestLevel; end <= n; end++ {
-		gain[end] = sums[end] * sums[end] / float64(end)
-		for start := shortestLevel; start <= end-shortestLevel; start++ {
-			sum := sums[end] - sums[start]
-			if g := gain[start] + sum*sum/float64(end-start) - penalty; g > gain[end] {
-				gain[end] = g
-				previous[end] = start
-			}
-		}
-	}
-	var starts []int
-	for end := n; end > 0; end = previous[end] {
-		starts = append(starts, previous[end])
-	}
-	slices.Reverse(starts)
-	return starts
+	return bestPartition(values, penalty)
 }
 
 // placeStarts moves each start to where the values themselves put it. Replacing

@@ -14,7 +14,7 @@ import (
 	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
-// MaxPoints is the most points of a History. Finding levels takes their square.
+// MaxPoints is the most points of a History. The time to find levels grows faster than their number.
 const MaxPoints = 20_000
 
 // A History is one part of one configuration over time. Its settings may change.
