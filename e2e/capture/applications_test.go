@@ -124,9 +124,9 @@ func unfaithfulMixes(t *testing.T, db *pgtest.DB) {
 	a.run(failing, "-t100").WantStatus(3).WantStderr("script insert-t failed all", "--replay "+failing)
 
 	// These inserts succeed until the keys are used up, or for every other value.
-	db.Exec("create table few (id serial check (id <= 2), n int); create table some_fail (id serial check (id % 2 = 0), n int)")
+	db.Exec("create table few (id serial check (id <= 8), n int); create table some_fail (id serial check (id % 2 = 0), n int)")
 	nearlyAlways := a.suiteOf("insert into few (n) values (1)", "insert into few (n) values (1)")
-	a.run(nearlyAlways, "-t50").WantStatus(3).WantStderr("script insert-few failed 48 of 50 times", "--replay "+nearlyAlways)
+	a.run(nearlyAlways, "-t50").WantStatus(3).WantStderr("script insert-few failed 42 of 50 times", "--replay "+nearlyAlways)
 	often := a.suiteOf("insert into some_fail (n) values (1)", "insert into some_fail (n) values (1)")
 	a.run(often, "-t50").WantStatus(0).WantStderr("50.0% of the mix's transactions", "--replay "+often)
 

@@ -20,9 +20,6 @@ const (
 	flawIdleUpdates   = "captured_updates_unmatched"
 )
 
-// hardlyEver is the share of successes below which a script or an update does not do its work.
-const hardlyEver = 0.1
-
 // checkCaptured returns an error if a captured mix did not do what the logged
 // transactions did, and notes the flaws in the run. Transactions that are drawn at
 // random can miss the state that they depend on, and are then quick for no good reason.
@@ -67,9 +64,12 @@ func (l *scriptLoad) warnOfFailures(run *load.Run, measured *load.Result, advice
 		"so its work is not the log's; drawn at random, they may lack the rows that they depend on. %s", 100*share, name, advice))
 }
 
-// failingScripts returns a flaw for each script that never succeeded, or hardly ever.
+// failingScripts returns a flaw for each script that always failed, or nearly always.
 func (l *scriptLoad) failingScripts(result *load.Result) []stream.Flaw {
-	const fewestFailures = 3 // Fewer can be the bad luck of a rare script.
+	const (
+		fewestFailures       = 3 // Fewer can be the bad luck of a rare script.
+		mostErrorsPerSuccess = 3
+	)
 	var flaws []stream.Flaw
 	for i, name := range l.setup.Workload.Names() {
 		summary := &result.Names[i]
@@ -79,7 +79,7 @@ func (l *scriptLoad) failingScripts(result *load.Result) []stream.Flaw {
 		switch {
 		case summary.OK() == 0 && summary.Failed()-summary.Counts[stream.Timeout] >= fewestFailures:
 			reason = fmt.Sprintf("script %s failed all %d times", name, summary.Failed())
-		case plainErrors >= fewestErrors && float64(summary.OK()) < hardlyEver*float64(summary.OK()+plainErrors):
+		case plainErrors >= fewestErrors && plainErrors > mostErrorsPerSuccess*summary.OK():
 			reason = fmt.Sprintf("script %s failed %d of %d times", name, summary.Failed(), summary.OK()+summary.Failed())
 		default:
 			continue
@@ -91,7 +91,10 @@ func (l *scriptLoad) failingScripts(result *load.Result) []stream.Flaw {
 
 // idleUpdates returns a flaw if most updates came from commands that hardly ever matched a row.
 func (l *scriptLoad) idleUpdates() []stream.Flaw {
-	const fewestUpdates = 5
+	const (
+		fewestUpdates = 5
+		hardlyEver    = 0.1
+	)
 	var all, idle int64
 	var names []string
 	for _, s := range l.setup.Workload.Scripts {

@@ -13,7 +13,7 @@ func TestOnlyLateTimesShowAnIdleServer(t *testing.T) {
 	}
 	for _, c := range []struct {
 		name     string
-		from, to time.Duration
+		from, to int // in seconds
 		want     bool
 	}{
 		{"late while it works", 40, 60, false},
@@ -22,7 +22,7 @@ func TestOnlyLateTimesShowAnIdleServer(t *testing.T) {
 		{"late when nobody looked", 100, 130, false},
 	} {
 		l := &lookout{tick: time.Second, wasIdle: wasIdle, lateChange: map[int]int{}}
-		l.noteLate(c.from*time.Second, c.to*time.Second)
+		l.noteLate(time.Duration(c.from)*time.Second, time.Duration(c.to)*time.Second)
 		if got := l.sawIdleServer(); got != c.want {
 			t.Errorf("%s: got %t", c.name, got)
 		}
