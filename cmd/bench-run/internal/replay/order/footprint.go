@@ -13,11 +13,12 @@ type topic uint8
 const (
 	written  topic = iota // changed or locked, or read by a write
 	created               // inserted
+	added                 // inserted, but known by the keys of its parent rows
 	removed               // deleted, or changed so that a unique value is free again
 	claimed               // given a unique value
 	locked                // locked or deleted, which keeps child rows out
 	referred              // referred to by a child row
-	scanned               // searched by a write, which must not see later commits
+	scanned               // searched by a write, which must not see later commits; the keys are of parent rows
 	drawn                 // a value was drawn; the table is a sequence
 	advisory              // an advisory lock was taken or released
 	defined               // the schema was changed; the table is anyTable
@@ -56,12 +57,20 @@ type footprint struct {
 
 // await waits for the earlier events that may concern some rows.
 func (f *footprint) await(table string, about topic, rows rowSet) {
+	f.awaits = appendAwaited(f.awaits, table, about, rows)
+}
+
+// awaitAtCommit makes the end of the query's transaction wait in the same way.
+func (f *footprint) awaitAtCommit(table string, about topic, rows rowSet) {
+	f.commitAwaits = appendAwaited(f.commitAwaits, table, about, rows)
+}
+
+func appendAwaited(subjects []subject, table string, about topic, rows rowSet) []subject {
 	if rows.any {
-		f.awaits = append(f.awaits, subject{table: table, topic: about, reach: everyEvent})
-		return
+		return append(subjects, subject{table: table, topic: about, reach: everyEvent})
 	}
-	f.awaits = append(f.awaits, subject{table: table, topic: about, reach: unknownRows})
-	f.awaits = appendKeys(f.awaits, table, about, rows)
+	subjects = append(subjects, subject{table: table, topic: about, reach: unknownRows})
+	return appendKeys(subjects, table, about, rows)
 }
 
 // announce makes later steps wait for the query.
@@ -74,6 +83,14 @@ func (f *footprint) announce(table string, about topic, rows rowSet) {
 func (f *footprint) hold(table string, about topic, rows rowSet) {
 	f.announce(table, about, rows)
 	f.atCommit = appendSubjects(f.atCommit, table, about, rows)
+}
+
+// nameNewRows gives the keys of the rows that the query inserts into a table.
+// Only the steps that use one of them then wait for its commit.
+func (f *footprint) nameNewRows(table string, rows rowSet) {
+	if i := slices.Index(f.atCommit, subject{table: table, topic: created, reach: unknownRows}); i >= 0 {
+		f.atCommit = appendKeys(slices.Delete(f.atCommit, i, i+1), table, created, rows)
+	}
 }
 
 func appendSubjects(subjects []subject, table string, about topic, rows rowSet) []subject {
@@ -101,6 +118,9 @@ type surveyor struct {
 	snapshotInSession     bool
 	snapshotInTransaction bool
 
+	// isRolledBack is set if the client did that to the current transaction, so nobody uses its rows.
+	isRolledBack bool
+
 	query     *trace.Event
 	footprint *footprint
 }
@@ -109,6 +129,9 @@ type surveyor struct {
 func (s *surveyor) survey(query *trace.Event) *footprint {
 	s.query = query
 	s.footprint = nil
+	if query.Begins != nil {
+		s.isRolledBack = query.Begins.Outcome == trace.RolledBack
+	}
 	s.followIsolation()
 	accesses := s.sharedAccesses()
 	isWrite := slices.ContainsFunc(accesses, func(a trace.Access) bool { return a.Mode != trace.Read })
@@ -230,15 +253,18 @@ func (s *surveyor) addWhole(access trace.Access) {
 func (s *surveyor) addSearch(t *table, access trace.Access) {
 	f := s.footprint
 	rows := rowsOf(t.Key, access.Keys, false)
+	parents := s.catalog.searchedParents(t, access.Keys)
 	changesUnique := access.Mode == trace.Update && t.mayChangeUnique(access.Set)
 	if changesUnique {
 		rows = anyRows
+		parents = anyRows
 		f.hold(t.Name, removed, anyRows)
 		f.atCommit = appendSubjects(f.atCommit, t.Name, created, anyRows)
 	}
 	f.await(t.Name, written, rows)
 	if rows.any {
-		f.announce(t.Name, scanned, rowSet{})
+		f.await(t.Name, added, parents)
+		f.announce(t.Name, scanned, parents)
 	} else {
 		s.awaitCreation(t, rows)
 	}
@@ -246,7 +272,8 @@ func (s *surveyor) addSearch(t *table, access trace.Access) {
 		f.announce(t.Name, written, rows)
 		return
 	}
-	s.holdRows(t, rows)
+	f.hold(t.Name, written, rows)
+	f.awaitAtCommit(t.Name, scanned, anyRows)
 	if access.Mode == trace.Update {
 		s.addParents(t, access.Set, false)
 	}
@@ -258,13 +285,9 @@ func (s *surveyor) addSearch(t *table, access trace.Access) {
 		f.hold(t.Name, removed, rows)
 		for _, child := range t.children {
 			f.await(child.table, written, anyRows)
+			f.await(child.table, added, rows)
 		}
 	}
-}
-
-func (s *surveyor) holdRows(t *table, rows rowSet) {
-	s.footprint.hold(t.Name, written, rows)
-	s.footprint.commitAwaits = append(s.footprint.commitAwaits, subject{table: t.Name, topic: scanned})
 }
 
 // mayChangeUnique reports whether assigning to some columns can free or take a unique value.
@@ -289,9 +312,15 @@ func (s *surveyor) awaitCreation(t *table, rows rowSet) {
 func (s *surveyor) addInsert(t *table, access trace.Access) {
 	f := s.footprint
 	given := slices.Concat(access.Keys, access.Set)
-	f.await(t.Name, written, rowSet{})
-	s.holdRows(t, rowSet{})
-	f.atCommit = appendSubjects(f.atCommit, t.Name, created, rowsOf(t.Key, access.Keys, true))
+	// An earlier search must not find the new rows. It need not have committed: if
+	// it locked the whole table, the server makes the insert wait.
+	parents := s.catalog.insertedParents(t, given)
+	f.await(t.Name, scanned, parents)
+	f.awaitAtCommit(t.Name, scanned, parents)
+	f.hold(t.Name, added, parents)
+	if !s.isRolledBack {
+		f.atCommit = appendSubjects(f.atCommit, t.Name, created, rowsOf(t.Key, access.Keys, true))
+	}
 	for _, serial := range t.Serials {
 		if !mentions(given, serial.Column) {
 			s.addDraw(serial.Sequence)

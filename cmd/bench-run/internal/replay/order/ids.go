@@ -123,6 +123,19 @@ type counter struct {
 	isExact bool
 }
 
+// rowsOf returns the rows that the next insert makes. A prediction alone is not
+// trusted, since a function may have drawn unseen: the session must use that id.
+func (c *counter) rowsOf(d *draw) rowSet {
+	if !c.isExact || d.rows == 0 || d.rows > mostKeys || !slices.Contains(d.hints, c.next) {
+		return anyRows
+	}
+	var rows rowSet
+	for i := range d.rows {
+		rows.keys = append(rows.keys, c.next+i)
+	}
+	return rows
+}
+
 // advance notes an insert.
 func (c *counter) advance(d *draw) {
 	if id, isKnown := d.id(c.next); isKnown && !c.isExact {

@@ -50,7 +50,11 @@ type runningQuery struct {
 	mark Mark
 }
 
-const fewestToSweep = 1 << 14
+const (
+	fewestToSweep = 1 << 14
+	// mostSubjects bounds the memory of a huge transaction. Its further rows count as any.
+	mostSubjects = 1024
+)
 
 // NewLinker returns a linker for so many lanes.
 func NewLinker(lanes int) *Linker {
@@ -75,7 +79,8 @@ func (l *Linker) Link(step *Step) []Wait {
 	if f := step.footprint; f != nil {
 		for _, s := range f.awaits {
 			// Whoever came to a row since the transaction locked it is waiting for that lock.
-			if s.reach != oneKey || !lane.atCommit[s] {
+			isOwnLock := s.reach == oneKey && s.topic != added && lane.atCommit[s]
+			if !isOwnLock {
 				waits = l.appendWait(waits, l.histories[s])
 			}
 		}
@@ -83,7 +88,7 @@ func (l *Linker) Link(step *Step) []Wait {
 			waits = l.appendWait(waits, l.everything(step.Lane))
 		}
 		for _, s := range f.commitAwaits {
-			lane.commitAwaits[s] = true
+			lane.awaitAtCommit(s)
 		}
 	}
 	if step.Ends && len(lane.commitAwaits) > 0 {
@@ -171,10 +176,16 @@ func (l *Linker) addEnd(step *Step, mark Mark) {
 	}
 }
 
-// remember notes a subject for the transaction's end. In a huge transaction,
-// further rows count as any, which bounds the memory.
+// awaitAtCommit notes a subject for which the transaction's end waits.
+func (lane *linkedLane) awaitAtCommit(s subject) {
+	if s.reach == oneKey && len(lane.commitAwaits) >= mostSubjects {
+		s = subject{table: s.table, topic: s.topic, reach: everyEvent}
+	}
+	lane.commitAwaits[s] = true
+}
+
+// remember notes a subject for which the transaction's end is an event.
 func (lane *linkedLane) remember(s subject) {
-	const mostSubjects = 1024
 	if s.reach == oneKey && len(lane.atCommit) >= mostSubjects {
 		s = subject{table: s.table, topic: s.topic, reach: unknownRows}
 	}

@@ -10,6 +10,8 @@
 //     rows, and for their commits. Rows are told apart by their primary keys.
 //   - Inserts that draw from one sequence keep their order.
 //   - A child row waits for its parent.
+//   - An insert and a write that searches its table keep their order, unless they
+//     name different parent rows.
 //   - A change of the schema waits for everything, and everything waits for it.
 //   - A plain read waits for nothing else.
 //
@@ -252,21 +254,28 @@ func (p *Planner) hoist(index int) {
 	}
 }
 
-// countDraws keeps the predictions of the sequences up to date.
+// countDraws keeps the predictions of the sequences up to date, and tells the
+// step which rows it makes, where that is certain.
 func (p *Planner) countDraws(step *Step) {
 	if step.footprint == nil {
 		return
 	}
 	counted := false
+	var newRows rowSet
 	for _, s := range step.footprint.atEnd {
 		c := p.counters[s.table]
 		switch {
 		case s.topic != drawn || c == nil:
 		case !counted && step.draw != nil && step.draw.sequence == s.table:
+			newRows = c.rowsOf(step.draw)
 			c.advance(step.draw)
 			counted = true
 		default:
 			c.isExact = false
+			newRows = anyRows
 		}
+	}
+	if counted && !newRows.any {
+		step.footprint.nameNewRows(p.catalog.table(step.draw.table).Name, newRows)
 	}
 }

@@ -117,3 +117,28 @@ func parentRows(key foreignKey, parent *table, values []trace.Key, byRow bool) r
 	}
 	return rowsOf(parent.Key, renamed, byRow)
 }
+
+// searchedParents returns the parent rows among whose children a condition
+// searches, as in "DELETE FROM lines WHERE order_id = 7". Such a search cannot
+// find a row that is inserted for another parent.
+func (c *Catalog) searchedParents(t *table, condition []trace.Key) rowSet {
+	for _, key := range t.Parents {
+		if parents := parentRows(key, c.table(key.Table), condition, false); !parents.any {
+			return parents
+		}
+	}
+	return anyRows
+}
+
+// insertedParents returns the parent rows of an insert, by all its table's foreign keys.
+func (c *Catalog) insertedParents(t *table, values []trace.Key) rowSet {
+	var keys []int64
+	for _, key := range t.Parents {
+		parents := parentRows(key, c.table(key.Table), values, true)
+		if parents.any {
+			return anyRows
+		}
+		keys = append(keys, parents.keys...)
+	}
+	return rowSet{any: keys == nil, keys: keys}
+}
