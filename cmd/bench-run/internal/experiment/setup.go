@@ -97,10 +97,11 @@ func (s *setup) disconnect() error {
 // checkTargets tries every target with all its settings, so that a mistake
 // stops an experiment before its first run.
 func (e *Experiment) checkTargets(ctx context.Context, configurations []plan.Configuration[Configuration]) error {
-	if !e.options.SetsUpEachRun() {
-		return nil // The one set-up comes first anyway.
+	preparesDatabase := e.options.BeforeEach != "" || e.options.Copy
+	if !e.options.SetsUpEachRun() || len(configurations) == 1 && !preparesDatabase {
+		return nil // The first set-up comes first anyway, and finds every mistake.
 	}
-	if (e.options.BeforeEach != "" || e.options.Copy) && !e.options.Leads() {
+	if preparesDatabase && !e.options.Leads() {
 		return nil // The first shard may already be copying, or running its command.
 	}
 	checked := map[string]bool{}

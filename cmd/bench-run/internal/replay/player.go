@@ -1,8 +1,11 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-run/internal/client"
@@ -63,10 +66,8 @@ func (p *player) Connect(ctx context.Context, demand experiment.Demand) (experim
 	if p.watchdog, err = newWatchdog(ctx, p); err != nil {
 		return nil, err
 	}
-	for _, l := range p.lanes {
-		if l.conn, err = p.connect(ctx); err != nil {
-			return nil, fmt.Errorf("could not open connection %d of the %d that the replay needs: %w", l.index+1, len(p.lanes), err)
-		}
+	if err := p.connectLanes(ctx); err != nil {
+		return nil, fmt.Errorf("could not open the %d connections that the replay needs: %w", len(p.lanes), err)
 	}
 	if p.options.Load.Objective != nil {
 		if p.tally.lookout, err = newLookout(ctx, p.database.ForSetup, p.plannedLength()); err != nil {
@@ -74,6 +75,23 @@ func (p *player) Connect(ctx context.Context, demand experiment.Demand) (experim
 		}
 	}
 	return p, p.feeder.fill()
+}
+
+// connectLanes connects several lanes at a time, since each takes a few round trips.
+func (p *player) connectLanes(ctx context.Context) error {
+	const atOnce = 8
+	for lanes := range slices.Chunk(p.lanes, atOnce) {
+		errs := make([]error, len(lanes))
+		var connecting sync.WaitGroup
+		for i, l := range lanes {
+			connecting.Go(func() { l.conn, errs[i] = p.connect(ctx) })
+		}
+		connecting.Wait()
+		if err := cmp.Or(errs...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *player) connect(ctx context.Context) (*session.Conn, error) {
