@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/benchpipe/benchpipe/internal/collect"
+	"github.com/benchpipe/benchpipe/internal/study"
 	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -41,7 +42,7 @@ func (t *textWriter) makeRoom(rows []collect.Row) (changed bool) {
 	if len(t.parts) == 0 {
 		return false
 	}
-	if t.options.By.Step && !t.hasLookups && slices.ContainsFunc(rows, func(row collect.Row) bool { return row.Figures.Has(figure.Hits) }) {
+	if t.options.By.Step && !t.hasLookups && slices.ContainsFunc(rows, mayLookUp) {
 		t.hasLookups = true
 		t.layOut()
 		changed = true
@@ -59,6 +60,12 @@ func (t *textWriter) makeRoom(rows []collect.Row) (changed bool) {
 		t.layOut()
 	}
 	return changed
+}
+
+// mayLookUp reports whether a row is of a run whose steps look up keys. Any
+// key-value run is, so that its columns stay put from the load to the end.
+func mayLookUp(row collect.Row) bool {
+	return study.IsKeyValue(&row.Subject.Run) || row.Figures.Has(figure.Hits)
 }
 
 // liveColumn is as wide as a figure's usual values. The default columns add up to 100.
