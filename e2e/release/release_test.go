@@ -116,9 +116,6 @@ func TestTodaysToolsGiveEachReleasesAnswers(t *testing.T) {
 	}
 }
 
-// withoutLookups removes the two empty columns that the steps of an SQL run used to have.
-var withoutLookups = strings.NewReplacer(" hits misses step", " step", " - - ", " ")
-
 // recorded returns the release's answer.
 func (q question) recorded(t *testing.T, folder string) []string {
 	path := filepath.Join(folder, "answers", q.name+".txt")
@@ -130,11 +127,7 @@ func (q question) recorded(t *testing.T, folder string) []string {
 		err = os.WriteFile(path, text, 0o644)
 	}
 	pgtest.Must(t, err)
-	answer := strings.TrimSuffix(string(text), "\n")
-	if q.name == "run.table" {
-		answer = withoutLookups.Replace(answer)
-	}
-	return strings.Split(answer, "\n")
+	return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
 }
 
 // compare requires every fact of then to hold now, unless it was corrected. A

@@ -19,14 +19,13 @@ type Words struct {
 
 // WordsFor returns the words that fit a run.
 func WordsFor(run *result.Run) Words {
-	if IsKeyValue(run) {
+	if isKeyValue(run) {
 		return Words{Transaction: "workload unit", Rate: "wu/s", Step: "verb"}
 	}
 	return Words{Transaction: "transaction", Rate: figure.Of(figure.TPS).Title, Step: "command"}
 }
 
-// IsKeyValue reports whether a run is of a key-value engine, and not of SQL.
-func IsKeyValue(run *result.Run) bool {
+func isKeyValue(run *result.Run) bool {
 	return run.Tool == "bench-kv" || run.Tool == "" && run.Labels[EngineLabel] != ""
 }
 
@@ -37,7 +36,7 @@ func (w Words) PerSecond() string { return Capitalize(w.Transaction) + "s per se
 // The statements of an SQL script are not, because they are a fixed multiple.
 func CountsOps(run *result.Run) bool {
 	total := run.Total()
-	return IsKeyValue(run) && total[figure.OpsPerSec] > 0 && total[figure.OpsPerSec] != total[figure.TPS]
+	return isKeyValue(run) && total[figure.OpsPerSec] > 0 && total[figure.OpsPerSec] != total[figure.TPS]
 }
 
 // IsDated reports whether a run's times are readings of a clock.

@@ -46,7 +46,7 @@ func TestStepsAddNothingToTransactions(t *testing.T) {
 	agg(t, text, asJSON, "--where=step=get").wantOK("total", 1)
 }
 
-func TestStepsLineUpAndHaveHitsOnlyIfTheyLookUp(t *testing.T) {
+func TestStepsLineUp(t *testing.T) {
 	withStep := func(hits int64) string {
 		step := stats.Summary{Hits: hits}
 		step.Add(&stream.Transaction{Latency: 123 * time.Nanosecond})
@@ -61,9 +61,6 @@ func TestStepsLineUpAndHaveHitsOnlyIfTheyLookUp(t *testing.T) {
 	for _, args := range [][]string{{"--by=step"}, {"--by=step", "-i1"}} {
 		for hits := range int64(2) {
 			shown := agg(t, withStep(hits), args...).exits(0).prints("0.000123")
-			if strings.Contains(shown.stdout, "misses") != (hits > 0) {
-				shown.fail("the step has %d hits", hits)
-			}
 			var stepColumn int
 			for line := range strings.Lines(shown.stdout) {
 				if strings.HasSuffix(line, "  step\n") {

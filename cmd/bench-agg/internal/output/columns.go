@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/benchpipe/benchpipe/internal/collect"
-	"github.com/benchpipe/benchpipe/internal/study"
 	"github.com/benchpipe/benchpipe/internal/table"
 	"github.com/benchpipe/benchpipe/pkg/figure"
 	"github.com/benchpipe/benchpipe/pkg/result"
@@ -15,7 +14,7 @@ func (t *textWriter) layOut() {
 	t.figures = slices.Concat(
 		figure.Named(figure.Secs, figure.OK, figure.Failed, figure.Skipped, figure.TPS, figure.OpsPerSec),
 		t.options.latencies(figure.Min, figure.Mean))
-	if t.hasLookups {
+	if t.options.By.Step {
 		t.figures = append(t.figures, figure.Named(figure.Hits, figure.Misses)...)
 	}
 	t.columns = []table.Column{{Title: "time", Width: timeWidth}}
@@ -35,17 +34,12 @@ func (t *textWriter) layOut() {
 	}
 }
 
-// makeRoom adds and widens columns for some rows, and reports whether any changed.
+// makeRoom widens columns for some rows, and reports whether any changed.
 // Columns never shrink, so a live table soon settles. A table that is not split
 // keeps to its 100 characters, in which a wide number borrows its neighbours' blanks.
 func (t *textWriter) makeRoom(rows []collect.Row) (changed bool) {
 	if len(t.parts) == 0 {
 		return false
-	}
-	if t.options.By.Step && !t.hasLookups && slices.ContainsFunc(rows, mayLookUp) {
-		t.hasLookups = true
-		t.layOut()
-		changed = true
 	}
 	for _, row := range rows {
 		for i, cell := range cellsOf(t.figures, row.Figures) {
@@ -60,12 +54,6 @@ func (t *textWriter) makeRoom(rows []collect.Row) (changed bool) {
 		t.layOut()
 	}
 	return changed
-}
-
-// mayLookUp reports whether a row is of a run whose steps look up keys. Any
-// key-value run is, so that its columns stay put from the load to the end.
-func mayLookUp(row collect.Row) bool {
-	return study.IsKeyValue(&row.Subject.Run) || row.Figures.Has(figure.Hits)
 }
 
 // liveColumn is as wide as a figure's usual values. The default columns add up to 100.

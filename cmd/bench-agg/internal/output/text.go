@@ -34,7 +34,6 @@ type textWriter struct {
 	parts        []string // of a row's key, which follow its figures
 	columns      []table.Column
 	widestCells  map[string]int // by figure, of those that outgrew their column
-	hasLookups   bool           // some row may have hits and misses
 	commentWidth int
 	subject      *collect.Subject // that the last heading named
 }
