@@ -89,5 +89,6 @@ func (p *partitioner) admit(start int) {
 			kept = append(kept, c)
 		}
 	}
-	p.candidates = append(kept, candidateStart{start: start, low: math.Inf(-1), high: math.Inf(1)})
+	kept = append(kept, candidateStart{start: start, low: math.Inf(-1), high: math.Inf(1)})
+	p.candidates = kept
 }
