@@ -27,7 +27,7 @@ const (
 	// maxTemplateTokens keeps a long statement, which seldom comes again, from pushing out the rest.
 	maxTemplateTokens = 1024
 	// usesBeforeTemplate is how often a pattern is seen before a template is worth its making.
-	usesBeforeTemplate = 4
+	usesBeforeTemplate = 16
 )
 
 // templates remembers statements by their pattern, which is all that their analysis depends on.
