@@ -54,11 +54,11 @@ func (epoll) Adopt(socket *Socket) error {
 	}
 	original := socket.Conn
 	socket.Conn = conn
-	return original.Close()
+	return errors.Join(original.Close(), allowWaiting(conn.fd))
 }
 
-// transfer calls sendto or recvfrom. The socket does not block, so the Go
-// scheduler need not be told.
+// transfer calls sendto or recvfrom. It does not tell the Go scheduler, since the
+// call either does not wait, or waits as [epollWait] does.
 func (c *fdConn) transfer(call uintptr, p []byte, flags uintptr) (int, unix.Errno) {
 	n, _, errno := syscall.RawSyscall6(call, uintptr(c.fd), uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags, 0, 0)
 	if errno != 0 {
@@ -70,7 +70,7 @@ func (c *fdConn) transfer(call uintptr, p []byte, flags uintptr) (int, unix.Errn
 // send returns the part of p that the socket had no room for. After a failure
 // that is nothing: reading on finds what the peer said last, and then the failure.
 func (c *fdConn) send(p []byte) []byte {
-	n, errno := c.transfer(unix.SYS_SENDTO, p, unix.MSG_NOSIGNAL)
+	n, errno := c.transfer(unix.SYS_SENDTO, p, unix.MSG_NOSIGNAL|unix.MSG_DONTWAIT)
 	if errno != 0 && errno != unix.EAGAIN {
 		_ = unix.Shutdown(c.fd, unix.SHUT_RD) // so that no read waits for an answer
 		return nil
@@ -106,9 +106,9 @@ func (c *fdConn) Read(p []byte) (int, error) {
 			}
 		}
 		if c.readable {
-			c.receive()
+			c.receive(unix.MSG_DONTWAIT)
 		}
-		if c.received > 0 || c.failure != nil {
+		if c.isReadOver() {
 			return c.received, c.failure
 		}
 		if c.task.woken >= c.task.deadline {
@@ -124,16 +124,18 @@ func (c *fdConn) notice(events uint32) {
 	c.readable = c.readable || events&(unix.EPOLLIN|hangup) != 0
 	c.hungUp = c.hungUp || events&hangup != 0
 	if c.readable && c.task.waiting == forSocket {
-		c.receive()
+		c.receive(unix.MSG_DONTWAIT)
 	}
 }
 
+func (c *fdConn) isReadOver() bool { return c.received > 0 || c.failure != nil }
+
 // receive tries to finish the Read in progress.
-func (c *fdConn) receive() {
-	if c.received > 0 || c.failure != nil {
+func (c *fdConn) receive(flags uintptr) {
+	if c.isReadOver() {
 		return
 	}
-	switch n, errno := c.transfer(unix.SYS_RECVFROM, c.into, 0); {
+	switch n, errno := c.transfer(unix.SYS_RECVFROM, c.into, flags); {
 	case n > 0:
 		c.received = n
 		c.readable = n == len(c.into) || c.hungUp
@@ -142,6 +144,7 @@ func (c *fdConn) receive() {
 	case errno == unix.EAGAIN:
 		c.readable = false
 		c.hungUp = false
+	case errno == unix.EINTR: // A signal has ended a wait.
 	default:
 		c.failure = errno
 	}

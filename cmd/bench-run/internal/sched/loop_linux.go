@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -20,8 +19,8 @@ const (
 
 	// Tasks that only yield are resumed this often between looks at the sockets.
 	yieldsPerPoll = 64
-	// batchSize is how many events are served before the requests that they led to are sent.
-	batchSize = 16
+	// mostEvents is how many events are served before the requests that they led to are sent.
+	mostEvents = 1024
 )
 
 type epoll struct{}
@@ -110,20 +109,21 @@ func (l *loop) post(task *coroutine) {
 }
 
 func (l *loop) run() error {
-	events := make([]unix.EpollEvent, min(len(l.tasks)+2, 256))
+	events := make([]unix.EpollEvent, min(len(l.tasks)+2, mostEvents))
 	for {
 		l.resumeYielded()
 		if err := l.ringAlarms(); err != nil || l.live == 0 {
 			return err
 		}
+		if l.serveLoneTask() {
+			continue
+		}
 		n, err := l.poll(events)
 		if err != nil {
 			return err
 		}
-		for batch := range slices.Chunk(events[:n], batchSize) {
-			if err := l.serve(batch); err != nil {
-				return err
-			}
+		if err := l.serve(events[:n]); err != nil {
+			return err
 		}
 	}
 }
@@ -166,10 +166,7 @@ func (l *loop) serve(events []unix.EpollEvent) error {
 
 func (l *loop) poll(events []unix.EpollEvent) (int, error) {
 	before := l.clock()
-	if before-l.sliceStart > sliceLength {
-		l.sliceStart = before
-		renewTimeSlice()
-	}
+	l.keepThread(before)
 	if len(l.yielded) > 0 {
 		return epollWait(l.poller, events, 0)
 	}
@@ -182,6 +179,14 @@ func (l *loop) poll(events []unix.EpollEvent) (int, error) {
 	n, err := epollWait(l.poller, events, limit)
 	l.idle += l.clock() - before
 	return n, err
+}
+
+// keepThread renews the time slice before the Go runtime would evict the loop.
+func (l *loop) keepThread(now time.Duration) {
+	if now-l.sliceStart > sliceLength {
+		l.sliceStart = now
+		renewTimeSlice()
+	}
 }
 
 func (l *loop) resumeYielded() {

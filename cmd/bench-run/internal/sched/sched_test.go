@@ -195,3 +195,37 @@ func TestAnInterruptEndsSleepsAndReadsEvenBesideABusyTask(t *testing.T) {
 		})
 	})
 }
+
+// A lone task waits in another way, in which answers alone could keep it busy for ever.
+func TestALoneTaskIsStoppedAlthoughAnswersKeepComing(t *testing.T) {
+	onBothDrivers(t, func(t *testing.T, driver Driver) {
+		const soon = 80 * time.Millisecond
+		for cause, limits := range map[string]struct{ deadline, interrupt time.Duration }{
+			"its deadline": {deadline: soon, interrupt: time.Hour},
+			"an interrupt": {deadline: Never, interrupt: soon},
+		} {
+			socket, far := pair(t, driver)
+			go func() {
+				// The first pause is longer than one such wait.
+				for pause := 30 * time.Millisecond; ; pause = time.Millisecond {
+					time.Sleep(pause)
+					if _, err := io.WriteString(far, "."); err != nil {
+						return
+					}
+				}
+			}()
+			ctx, cancel := context.WithTimeout(t.Context(), limits.interrupt)
+			run(ctx, t, driver, func(task Task, now func() time.Duration) {
+				err := task.Attach(socket)
+				task.SetDeadline(limits.deadline)
+				for err == nil && now() < time.Minute {
+					_, err = socket.Read(make([]byte, 1024))
+				}
+				if !errors.Is(err, os.ErrDeadlineExceeded) || now() < soon/2 {
+					t.Errorf("with %s, reading ended after %v with %v", cause, now(), err)
+				}
+			})
+			cancel()
+		}
+	})
+}
