@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # usage: profile.sh TOOL...
 #
-# The work behind make profiles: a few seconds of what each tool spends its time
-# on. It needs PG* variables that lead to a throwaway server.
+# The work behind make profiles: a few seconds of what each tool that has a
+# profile spends its time on. It needs PG* variables that lead to a throwaway
+# server.
 set -euo pipefail
 root=$PWD scripts=$PWD/e2e/cmd/bench/scripts
 work=$(mktemp -d)
@@ -10,21 +11,12 @@ trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
 export BENCHPIPE_PROFILES=$work PATH=$work/bin:$PATH
 # A profile names the program's file and its sources, so neither is in the checkout.
-make build BIN="$work/bin" PGO=off TAGS=profile BUILDFLAGS=-trimpath
-go build -o "$work" ./e2e/cmd/null-postgres
+make "$@" BIN="$work/bin" PGO=off TAGS=profile BUILDFLAGS=-trimpath
 cd "$work"
 
 bench-init -q -s 30 -j 2 --partitions 4
 bench-init -q --suite sysbench -D tables=2 -D table_size=500000
 bench-init -q --suite tpcc-like -s 2 -j 2
-
-# Beside a real server the client is mostly idle, so the null server gives most samples.
-for mode in simple prepared; do
-	./null-postgres bench-run -n -f "$scripts/select.sql" -M $mode -c 16 -T 8 -l --log-prefix $mode >/dev/null
-	./null-postgres bench-run -n -f "$scripts/pipeline.sql" -M prepared -c 8 -T 1 >/dev/null
-	bench-run --suite tpcc-like -M $mode -c 4 -T 5 --probe all >/dev/null
-	bench-run --suite sysbench -D tables=2 -D table_size=500000 -M $mode -c 4 -T 5 >/dev/null
-done
 
 for workload in unit read write; do
 	bench-kv --backend null --secs 4 --stream window "$scripts/$workload.lua" >/dev/null
