@@ -318,8 +318,11 @@ func (s *surveyor) addInsert(t *table, access trace.Access) {
 	f.await(t.Name, scanned, parents)
 	f.awaitAtCommit(t.Name, scanned, parents)
 	f.hold(t.Name, added, parents)
+	// The same holds for a write that looked for one of their keys, and found nothing.
+	rows := rowsOf(t.Key, access.Keys, true)
+	f.awaits = appendKeys(f.awaits, t.Name, written, rows)
 	if !s.isRolledBack {
-		f.atCommit = appendSubjects(f.atCommit, t.Name, created, rowsOf(t.Key, access.Keys, true))
+		f.atCommit = appendSubjects(f.atCommit, t.Name, created, rows)
 	}
 	for _, serial := range t.Serials {
 		if !mentions(given, serial.Column) {

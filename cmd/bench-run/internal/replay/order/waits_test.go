@@ -95,3 +95,13 @@ func TestANewRowIsAwaitedOnlyByThoseWhoMayUseIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInsertWaitsForAnUpdateThatMissedItsRow(t *testing.T) {
+	update := logged{0, "update", trace.Access{Table: "stock", Mode: trace.Update, Keys: key("id", 7), Set: key("n", 1)}}
+	for id, want := range map[int]string{7: "update", 8: ""} {
+		insert := logged{1, "insert", trace.Access{Table: "stock", Mode: trace.Insert, Keys: key("id", id), Rows: 1}}
+		if got := waitsOfLast(t, []logged{update, insert}); got != want {
+			t.Errorf("the insert of row %d waits for %q, want %q", id, got, want)
+		}
+	}
+}
