@@ -8,25 +8,67 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// A columnDigest sums up one column of a result. Which columns change by
-// themselves is known only after the last pass, so each has a digest of its own.
-// The hashes are short because every recorded call keeps them.
-type columnDigest struct {
-	inOrder    uint32
-	inAnyOrder uint32
-	// withKey pairs each value with its row's key, so that two rows cannot swap values unseen.
-	withKey uint32
-	// These three are like an answer's rounded, anagram and magnitudes.
-	rounded uint32
-	anagram uint32
-	sizes   *logSum // nil without floating-point numbers
+// A matching is a way to tell which row a value belongs to, so that two rows
+// cannot swap values unseen. Those that tell more rows apart come later.
+type matching int
+
+const (
+	unmatched matching = iota
+	byKey              // by the first column that holds no time
+	byRow              // by all the columns that hold no time
+	matchings          // their number
+)
+
+// hashes are those of a value, or of several, in the three forms that an answer compares.
+type hashes struct{ exact, rounded, anagram uint64 }
+
+func (h hashes) pairedWith(other hashes) hashes {
+	return hashes{
+		exact:   hashPair(h.exact, other.exact),
+		rounded: hashPair(h.rounded, other.rounded),
+		anagram: hashPair(h.anagram, other.anagram),
+	}
 }
 
-// keyColumn returns the column that is likeliest to tell rows apart and to keep
-// its values. That is the first that holds no time.
-func keyColumn(types []uint32) int {
+// A columnDigest sums up one column of a result. Which columns change by
+// themselves is known only after the last pass, so each has a digest of its own,
+// for each matching. The hashes are short because every recorded call keeps them.
+type columnDigest struct {
+	inOrder uint32
+	matched [matchings]matchedDigest
+	// sizes are like an answer's magnitudes. They are nil without floating-point numbers.
+	sizes *[matchings]logSum
+}
+
+// A matchedDigest sums up a column's values in any order, each paired with what stands for its row.
+type matchedDigest struct{ exact, rounded, anagram uint32 }
+
+// keyColumns returns the columns that are likeliest to keep their values, which
+// are those that hold no time. If all do, it returns the first.
+func keyColumns(types []uint32) []int {
 	unfit := []uint32{ignoredType, pgtype.TimestamptzOID, pgtype.TimestampOID, pgtype.TimetzOID, pgtype.TimeOID, pgtype.IntervalOID}
-	return max(slices.IndexFunc(types, func(columnType uint32) bool { return !slices.Contains(unfit, columnType) }), 0)
+	var columns []int
+	for column, columnType := range types {
+		if !slices.Contains(unfit, columnType) {
+			columns = append(columns, column)
+		}
+	}
+	if columns == nil && len(types) > 0 {
+		return []int{0}
+	}
+	return columns
+}
+
+// rowKeys returns what stands for a row in each matching.
+func rowKeys(values []hashes, keyColumns []int) [matchings]hashes {
+	var keys [matchings]hashes
+	for i, column := range keyColumns {
+		if i == 0 {
+			keys[byKey] = values[column]
+		}
+		keys[byRow] = keys[byRow].pairedWith(values[column])
+	}
+	return keys
 }
 
 // hashValue returns a hash in which NULL differs from the empty string.
@@ -39,26 +81,38 @@ func hashValue(text []byte) uint64 {
 
 func hashPair(a, b uint64) uint64 { return maphash.Comparable(hashSeed, [2]uint64{a, b}) }
 
-// add takes the hashes of a value, of its rounded form and of its row's key.
-func (c *columnDigest) add(exact, rounded, key uint64) {
-	c.inOrder = uint32(hashPair(uint64(c.inOrder), exact))
-	c.inAnyOrder += uint32(exact)
-	c.withKey += uint32(hashPair(key, exact))
-	c.rounded += uint32(rounded)
+// add takes the hashes of a value and of its row.
+func (c *columnDigest) add(value hashes, keys [matchings]hashes) {
+	c.inOrder = uint32(hashPair(uint64(c.inOrder), value.exact))
+	for by, key := range keys {
+		pair := key.pairedWith(value)
+		c.matched[by].exact += uint32(pair.exact)
+		c.matched[by].rounded += uint32(pair.rounded)
+		c.matched[by].anagram += uint32(pair.anagram)
+	}
 }
 
-func (c *columnDigest) addSize(number float) {
+// addSize takes a floating-point number, whose row picks its weight.
+func (c *columnDigest) addSize(number float, keys [matchings]hashes) {
 	if c.sizes == nil {
-		c.sizes = &logSum{}
+		c.sizes = new([matchings]logSum)
 	}
-	c.sizes.add(1, number)
+	for by, key := range keys {
+		c.sizes[by].add(weightOf(key.rounded), number)
+	}
+}
+
+// differs reports whether two columns have other values, or have them in other rows.
+func (c *columnDigest) differs(other *columnDigest, by matching) bool {
+	return c.matched[by].exact != other.matched[by].exact
 }
 
 // A mask hides what changes by itself in a statement's rows, so that the rest can be compared.
 type mask struct {
 	hidden []bool // for each column
+	// matching is the finest under which the first side repeated the other columns.
+	matching matching
 	// These are set if the first side did not repeat them.
-	hidesKey      bool
 	hidesOrder    bool
 	hidesTieBreak bool
 }
@@ -77,13 +131,17 @@ func newMask(repetitions []repetition) *mask {
 		if len(first.columns) != len(second.columns) {
 			return nil
 		}
-		m.hide(first, second, func(a, b columnDigest) bool { return a.inAnyOrder != b.inAnyOrder })
+		m.hide(first, second)
 	}
-	m.hidesKey = slices.ContainsFunc(repetitions, func(r repetition) bool { return m.hides(r.first.answer.key) })
-	if !m.hidesKey {
+	if !slices.ContainsFunc(repetitions, func(r repetition) bool { return m.hides(r.first.answer.key) }) {
+		m.matching = byKey
 		for _, r := range repetitions {
-			m.hide(&r.first.answer, &r.second.answer, func(a, b columnDigest) bool { return a.withKey != b.withKey })
+			m.hide(&r.first.answer, &r.second.answer)
 		}
+	}
+	finest := &mask{hidden: m.hidden, matching: byRow}
+	if !slices.ContainsFunc(repetitions, func(r repetition) bool { return finest.differ(&r.first.answer, &r.second.answer, false) }) {
+		m.matching = byRow
 	}
 	if !slices.Contains(m.hidden, false) || !slices.Contains(m.hidden, true) {
 		return nil
@@ -100,12 +158,12 @@ func newMask(repetitions []repetition) *mask {
 }
 
 // hide hides the columns in which two answers differ.
-func (m *mask) hide(a, b *answer, differ func(a, b columnDigest) bool) {
+func (m *mask) hide(a, b *answer) {
 	for column := range a.columns {
 		if column == len(m.hidden) {
 			m.hidden = append(m.hidden, false)
 		}
-		if differ(a.columns[column], b.columns[column]) {
+		if a.columns[column].differs(&b.columns[column], m.matching) {
 			m.hidden[column] = true
 		}
 	}
@@ -144,28 +202,21 @@ func (m *mask) applyToAnswer(whole *answer) *answer {
 		if m.hides(column) {
 			continue
 		}
+		matched := digest.matched[m.matching]
 		masked.exact.ordered = hashPair(masked.exact.ordered, uint64(digest.inOrder))
-		masked.exact.unordered = hashPair(masked.exact.unordered, m.values(digest))
-		masked.rounded.unordered = hashPair(masked.rounded.unordered, uint64(digest.rounded))
-		masked.anagram = hashPair(masked.anagram, uint64(digest.anagram))
+		masked.exact.unordered = hashPair(masked.exact.unordered, uint64(matched.exact))
+		masked.rounded.unordered = hashPair(masked.rounded.unordered, uint64(matched.rounded))
+		masked.anagram = hashPair(masked.anagram, uint64(matched.anagram))
 		if digest.sizes != nil {
 			if masked.magnitudes == nil {
 				masked.magnitudes = &magnitudes{}
 			}
 			sizes := &masked.magnitudes[column%len(masked.magnitudes)]
-			sizes.sum += digest.sizes.sum
-			sizes.tolerance += digest.sizes.tolerance
+			sizes.sum += digest.sizes[m.matching].sum
+			sizes.tolerance += digest.sizes[m.matching].tolerance
 		}
 	}
 	return masked
-}
-
-// values returns the hash by which a column's values are compared, in any order.
-func (m *mask) values(digest columnDigest) uint64 {
-	if m.hidesKey {
-		return uint64(digest.inAnyOrder)
-	}
-	return uint64(digest.withKey)
 }
 
 // hiddenColumns returns the numbers of the columns that are not compared.
@@ -181,14 +232,15 @@ func (m *mask) hiddenColumns() []int {
 
 // differingColumns returns the numbers of the compared columns in which two
 // answers differ. If those include the key, it has not paired the others' values.
+// A difference that only whole rows show is in no one column.
 func (m *mask) differingColumns(a, b *answer) []int {
 	var alone, withKey []int
 	for column := range min(len(a.columns), len(b.columns)) {
 		switch {
 		case m.hides(column):
-		case a.columns[column].inAnyOrder != b.columns[column].inAnyOrder:
+		case a.columns[column].differs(&b.columns[column], unmatched):
 			alone = append(alone, column)
-		case m.values(a.columns[column]) != m.values(b.columns[column]):
+		case a.columns[column].differs(&b.columns[column], min(m.matching, byKey)):
 			withKey = append(withKey, column)
 		}
 	}

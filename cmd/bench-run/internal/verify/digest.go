@@ -28,7 +28,7 @@ type answer struct {
 	anagram uint64
 
 	columns []columnDigest // nil without rows
-	key     int            // see keyColumn
+	key     int            // the first of its keyColumns
 
 	evidence *evidence // nil if the pass had no room
 }
@@ -66,9 +66,11 @@ type float struct {
 
 func (m *magnitudes) add(row uint64, number float) {
 	hash := hashPair(row, uint64(number.column))
-	weight := 1 + float64(hash>>40)/(1<<24)
-	m[hash%uint64(len(m))].add(weight, number)
+	m[hash%uint64(len(m))].add(weightOf(hash), number)
 }
+
+// weightOf turns a hash into a number from 1 to 2.
+func weightOf(hash uint64) float64 { return 1 + float64(hash>>40)/(1<<24) }
 
 func (s *logSum) add(weight float64, number float) {
 	// This is Kahan's summation, without which our own sum would depend on the rows' order.
@@ -98,10 +100,12 @@ type digester struct {
 	types   []uint32 // of the columns
 	names   []string // likewise
 	gathers bool     // the anagram is needed
+	keys    []int    // see keyColumns
 
 	// These are reused from row to row.
 	exactRow, roundedRow []byte
 	floats               []float
+	values               []hashes
 }
 
 // add takes a row, in which nil is NULL.
@@ -109,13 +113,13 @@ func (d *digester) add(row [][]byte) {
 	d.exactRow = d.exactRow[:0]
 	d.roundedRow = d.roundedRow[:0]
 	d.floats = d.floats[:0]
+	d.values = d.values[:0]
 	if d.columns == nil {
 		d.columns = make([]columnDigest, len(row))
-		d.key = keyColumn(d.types)
-	}
-	var key uint64
-	if len(row) > 0 { // A table may have no columns.
-		key = hashValue(canonical(row[d.key], d.types[d.key]))
+		d.keys = keyColumns(d.types)
+		if len(d.keys) > 0 { // A table may have no columns.
+			d.key = d.keys[0]
+		}
 	}
 	var anagram uint64
 	for column, text := range row {
@@ -123,12 +127,16 @@ func (d *digester) add(row [][]byte) {
 		roundedText := d.round(column, text)
 		d.exactRow = appendValue(d.exactRow, text)
 		d.roundedRow = appendValue(d.roundedRow, roundedText)
-		d.columns[column].add(hashValue(text), hashValue(roundedText), key)
+		value := hashes{exact: hashValue(text), rounded: hashValue(roundedText)}
 		if d.gathers {
-			shuffled := byteSum(text)
-			anagram = hashPair(anagram, shuffled)
-			d.columns[column].anagram += uint32(hashPair(0, shuffled))
+			value.anagram = byteSum(text)
+			anagram = hashPair(anagram, value.anagram)
 		}
+		d.values = append(d.values, value)
+	}
+	keys := rowKeys(d.values, d.keys)
+	for column, value := range d.values {
+		d.columns[column].add(value, keys)
 	}
 	exact := maphash.Bytes(hashSeed, d.exactRow)
 	rounded := maphash.Bytes(hashSeed, d.roundedRow)
@@ -137,7 +145,7 @@ func (d *digester) add(row [][]byte) {
 	d.anagram += anagram
 	for _, number := range d.floats {
 		d.magnitudes.add(rounded, number)
-		d.columns[number.column].addSize(number)
+		d.columns[number.column].addSize(number, keys)
 	}
 	if d.evidence != nil {
 		d.evidence.add(exact, row)

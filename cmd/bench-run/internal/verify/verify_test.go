@@ -1,11 +1,13 @@
 package verify
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -82,6 +84,49 @@ func TestRoundingIsToldFromAChange(t *testing.T) {
 	rows[0][1], rows[1][1] = rows[1][1], rows[0][1]
 	if onlyRounded(base, digestOf(types, rows)) {
 		t.Error("two groups that swap their sums pass for rounding")
+	}
+}
+
+func TestRowsCannotSwapValuesBesideAnUnstableColumn(t *testing.T) {
+	const (
+		grouped = "select name, count(*), avg(x), unstable from t group by 1"
+		listed  = "select status, id, string_agg(x), unstable from t group by 1, 2"
+	)
+	// callOf makes a call from rows of three values, and adds the unstable one.
+	callOf := func(sql, text string, unstableType uint32, pass int) *call {
+		types := []uint32{pgtype.TextOID, pgtype.Int8OID, pgtype.TextOID, unstableType}
+		if sql == grouped {
+			types[2] = pgtype.Float8OID
+		}
+		d := &digester{types: types, gathers: sql == listed}
+		for row := range strings.FieldsSeq(text) {
+			d.add(bytes.Split(fmt.Append(nil, row, ",", pass), []byte(",")))
+		}
+		return &call{answer: d.answer, syntax: parse(sql).traits}
+	}
+	for _, test := range []struct {
+		sql, before, after string
+		unstableType       uint32
+		want               stream.MismatchCause
+	}{
+		{grouped, "a,1,5 b,2,7", "b,2,7 a,1,5", pgtype.TimestampOID, ""},
+		{grouped, "a,1,5 b,2,7", "b,2,7.0000000000001 a,1,5", pgtype.TimestampOID, stream.CauseRounding},
+		{grouped, "a,1,5 b,2,7", "b,2,7.0000000000001 a,1,5", pgtype.Int8OID, stream.CauseRounding},
+		{grouped, "a,1,5 b,2,7", "a,2,5 b,1,7", pgtype.TimestampOID, stream.CauseRows},
+		{grouped, "a,1,5 b,2,7", "a,2,5 b,1,7", pgtype.Int8OID, stream.CauseRows},
+		{grouped, "a,1,5 b,2,7", "a,1,7 b,2,5", pgtype.TimestampOID, stream.CauseRows},
+		{grouped, "a,1,5 b,2,7", "a,1,7 b,2,5", pgtype.Int8OID, stream.CauseRows},
+		{listed, "paid,1,xy paid,2,z", "paid,2,z paid,1,xy", pgtype.Int8OID, ""},
+		{listed, "paid,1,xy paid,2,z", "paid,2,z paid,1,yx", pgtype.TimestampOID, stream.CauseAggregate},
+		{listed, "paid,1,xy paid,2,z", "paid,1,z paid,2,xy", pgtype.TimestampOID, stream.CauseRows},
+	} {
+		first := callOf(test.sql, test.before, test.unstableType, 1)
+		other := callOf(test.sql, test.after, test.unstableType, 2)
+		second := callOf(test.sql, test.before, test.unstableType, 3)
+		found := drift{rows: true, mask: newMask([]repetition{{first, second}})}
+		if got := found.judge(first, other); found.mask == nil || got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
 	}
 }
 
