@@ -82,7 +82,7 @@ func percentColumn[Row any](title string, of func(Row) (change result.Change, pe
 
 func (c *Comparison) changesTable() Table {
 	type change = result.Change
-	changes := slices.DeleteFunc(slices.Clone(c.Changes), func(x change) bool { return x.Old == 0 && x.New == 0 && x.Percent == 0 })
+	changes := slices.DeleteFunc(c.Findings(), func(x change) bool { return x.Old == 0 && x.New == 0 && x.Percent == 0 })
 	bound := func(x change, percent float64) (change, float64) {
 		if x.Undecidable != "" {
 			return x, math.NaN()

@@ -86,7 +86,7 @@ func (c *Comparison) DescribeMethod() string {
 // Shown returns the changes, without the shares that are 0 on both sides.
 // For a query set, QueriesTable takes the place of its transactions' figures.
 func (c *Comparison) Shown() []result.Change {
-	return slices.DeleteFunc(slices.Clone(c.Changes), func(change result.Change) bool {
+	return slices.DeleteFunc(c.Findings(), func(change result.Change) bool {
 		if source := figure.Of(change.Figure).Source; c.Queries != nil && (source == figure.Transactions || source == figure.Queries) {
 			return true
 		}

@@ -56,8 +56,7 @@ func (c *Comparison) leadingFigure() string {
 	if c.IsWhole() && c.IsOfQuerySet() {
 		return figure.Geomean
 	}
-	run := c.New.Runs[0]
-	if _, paced := OfferedRate(&run.Run, run.StartMicros, 1); paced || run.isPacedReplay() || c.isOfMix() {
+	if c.New.Runs[0].isPaced() || c.isOfMix() {
 		return figure.Mean
 	}
 	if c.IsWhole() {
@@ -66,8 +65,27 @@ func (c *Comparison) leadingFigure() string {
 	return figure.TPS
 }
 
-// isPacedReplay reports whether the run kept to a log's times.
-func (r *Run) isPacedReplay() bool { return r.IsReplay() && r.Labels[SpeedLabel] != "max" }
+// isPaced reports whether the run kept to a set rate or to a log's times.
+func (r *Run) isPaced() bool {
+	_, hasRate := OfferedRate(&r.Run, r.StartMicros, 1)
+	return hasRate || r.IsReplay() && r.Labels[SpeedLabel] != "max"
+}
+
+// Findings returns the changes as people are to see them. Where the load fixes
+// the throughput, it has so little noise that a trifle is significant. Such a
+// change loses its interval. One beyond the tolerance stands, since a side fell behind.
+func (c *Comparison) Findings() []Change {
+	changes := slices.Clone(c.Changes)
+	if !c.Old.Runs[0].isPaced() || !c.New.Runs[0].isPaced() {
+		return changes
+	}
+	for i, change := range changes {
+		if change.Figure == figure.TPS && change.Significant && max(-change.Low, change.High) <= c.Tolerance {
+			changes[i].withdraw(fmt.Sprintf("the load fixes tps, which is within %g%%", c.Tolerance))
+		}
+	}
+	return changes
+}
 
 // isOfMix reports whether the part is a script or a step, whose throughput
 // rises and falls with that of all the others.

@@ -136,3 +136,15 @@ func TestTheRoundsSuggestedDecideBetweenEquals(t *testing.T) {
 		t.Error("want three in four decided")
 	}
 }
+
+func TestAThroughputThatTheLoadFixesIsNoFinding(t *testing.T) {
+	isFinding := func(labels string, rates ...float64) bool {
+		olds := repeats(labels+" t=a", "", 100, 100, 100, 100)
+		news := repeats(labels+" t=b", "", rates...)
+		c := CompareLabel(append(olds, news...), "t", "", Criteria{}).List[0]
+		return c.Findings()[0].Significant
+	}
+	equal(t, "a trifle under a set rate", isFinding("rate=100", 100.04, 100.05, 100.04, 100.05), false)
+	equal(t, "a trifle in a closed loop", isFinding("", 100.04, 100.05, 100.04, 100.05), true)
+	equal(t, "a side that fell behind", isFinding("rate=100", 80, 81, 80, 81), true)
+}
