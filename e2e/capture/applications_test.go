@@ -123,6 +123,14 @@ func unfaithfulMixes(t *testing.T, db *pgtest.DB) {
 	failing := a.suiteOf("insert into t (id) values (1)", "select 1")
 	a.run(failing, "-t100").WantStatus(3).WantStderr("script insert-t failed all", "--replay "+failing)
 
+	// A server's timeouts are not held against a script, even beside another's errors.
+	db.Exec("create view slow as select 1 as n from pg_sleep(5)")
+	timesOut := a.suiteOf("insert into t (id) values (1)", "select n from slow")
+	outcome := a.run(timesOut, "-t20", "--random-seed=1", "--vary=statement_timeout=50ms").WantStatus(3)
+	if !strings.Contains(outcome.Stderr, "script insert-t failed all") || strings.Contains(outcome.Stderr, "script select-slow failed") {
+		t.Errorf("want only the insert to be blamed:\n%s", outcome.Stderr)
+	}
+
 	// These inserts succeed until the keys are used up, or for every other value.
 	db.Exec("create table few (id serial check (id <= 8), n int); create table some_fail (id serial check (id % 2 = 0), n int)")
 	nearlyAlways := a.suiteOf("insert into few (n) values (1)", "insert into few (n) values (1)")

@@ -153,6 +153,13 @@ func TestAScriptThatAlwaysFails(t *testing.T) {
 	}
 }
 
+func TestTheServersTransactionTimeoutIsSlowerThanAnyLimit(t *testing.T) {
+	t.Parallel()
+	const script = "\\if :client_id = 0\nset transaction_timeout = '50ms';\nselect pg_sleep(5);\n\\endif\nselect 1;"
+	log := scripted(t, emptyDB(t), script, "-c 2 -t 2 --reconnect").MustRun().Stdout
+	harness.Command(t, "bench-agg", "--assert", "max<5s").Stdin(log).Run().WantStatus(3).WantStderr("2 of 4 timed out")
+}
+
 func TestWhatIsVariedMustHold(t *testing.T) {
 	t.Parallel()
 	db := emptyDB(t)

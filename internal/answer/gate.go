@@ -12,6 +12,8 @@ import (
 const (
 	gateOption   = "--max-regression"
 	putOffAdvice = "the runs wrote in short turns, which can hide a slowdown, so run without --interleave"
+	// timeoutsRanked explains why a percentile is not the one in the table.
+	timeoutsRanked = "counting timeouts as the slowest, "
 )
 
 // rulings words what each limit makes of the trends or else of the comparisons.
@@ -63,7 +65,11 @@ func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
 			ruling.Failures = append(ruling.Failures, fmt.Sprintf("%s failed for %s: %s", gateOption, c, c.Answer()))
 			continue
 		}
-		change := c.Change(limit.Figure)
+		change, isRanked := c.GatedChange(limit.Figure)
+		finding := c.describeChange(change)
+		if isRanked {
+			finding = timeoutsRanked + finding
+		}
 		switch judgement := c.Judge(limit, b.options.Limits); judgement {
 		case result.Unjudged:
 			record(ruling, judgement, c, change.Undecidable)
@@ -74,9 +80,9 @@ func (b *builder) ruleOnComparisons(ruling *result.Ruling, limit result.Limit) {
 			} else if change.AtLeast || c.TimeoutsHide(limit.Figure) {
 				advice = "allow a longer timeout"
 			}
-			record(ruling, judgement, c, c.describeChange(change)+"; "+advice)
+			record(ruling, judgement, c, finding+"; "+advice)
 		default:
-			record(ruling, judgement, c, c.describeChange(change))
+			record(ruling, judgement, c, finding)
 		}
 	}
 }
@@ -124,17 +130,21 @@ func (b *builder) ruleOnTrends(ruling *result.Ruling, limit result.Limit) {
 	}
 	for _, h := range result.Current(histories) {
 		b.ruleOnNewestWork(ruling, h)
-		departure := h.Departure(limit.Figure)
+		gated, isRanked := h.Gated(limit.Figure)
+		departure := gated.Departure(limit.Figure)
 		judgement := departure.Judge(limit)
 		finding := describeDeparture(departure)
 		if judgement == result.Failed {
 			finding += howToAccept(departure.First)
-		} else if regression := h.Regression(limit); regression != nil {
+		} else if regression := gated.Regression(limit); regression != nil {
 			judgement = result.Failed
 			finding = fmt.Sprintf("%s, and has not recovered in %d results", describeMovement(regression.Change), regression.Results) + howToAccept(regression.First)
 		} else if doubt := doubtAboutNewest(h, limit.Figure); doubt != "" && judgement != result.Unjudged {
 			judgement = result.Uncertain
 			finding += "; " + doubt
+		}
+		if isRanked {
+			finding = timeoutsRanked + finding
 		}
 		record(ruling, judgement, h, finding)
 	}

@@ -49,7 +49,6 @@ func (c *collector) sumUp(s *Subject) error {
 	total := c.newTotal(s, groups)
 	s.total = total
 	s.Parts = map[input.Key]result.Figures{}
-	s.Timeouts = map[input.Key]int64{}
 	for _, row := range total.Rows {
 		if s.isUnsplit && row.Key == (input.Key{}) {
 			s.addRunFigures(row, groups)
@@ -58,7 +57,7 @@ func (c *collector) sumUp(s *Subject) error {
 			row.Figures.AddMetrics(s.Details.Metrics)
 		}
 		s.Parts[row.Key] = row.Figures
-		s.Timeouts[row.Key] = row.Summary.Timeouts(s.ServerTimeouts)
+		s.AddTimeouts(row.Key, row.Summary, s.ServerTimeouts)
 	}
 	s.addQueries(groups)
 	if c.needsSteps(s) {

@@ -22,12 +22,11 @@ func (s *search) noteWork(trial *Result) {
 	if flaws := trial.Details.Flaws; len(flaws) > 0 {
 		s.hopeless = flaws[0].Reason // The speed of a flawed run says nothing.
 	}
-	mostErrors := trial.errorsOtherThanTimeouts()
 	for i := range trial.Names {
 		name := trial.spec.Names[i]
 		tries := s.tries[name]
 		tries.OK += trial.Names[i].OK()
-		tries.Failed += min(trial.Names[i].Counts[stream.Error], mostErrors)
+		tries.Failed += trial.PlainErrors(i)
 		s.tries[name] = tries
 		isTolerated := s.isReplay() && float64(trial.Names[i].Total()) <= toleratedInReplay*float64(trial.Total.Total())
 		if s.hopeless == "" && !isTolerated && tries.OK == 0 && tries.Failed >= fewestErrors {

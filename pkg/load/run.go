@@ -95,6 +95,9 @@ type Result struct {
 	Backlog int64   // transactions that were due but never started
 	// Details may be set by Spec.Finish, for the #end line.
 	Details stream.Details
+	// ServerTimeouts may be set by Spec.Finish. It counts the failures whose SQLSTATE
+	// may be that of a timeout, by their index in Names.
+	ServerTimeouts map[int]int64
 	// MoreFollow is what the #end line says. Spec.Finish may change it, if it
 	// takes this run's result to know.
 	MoreFollow bool

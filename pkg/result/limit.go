@@ -65,7 +65,7 @@ type Ruling struct {
 // The limit fails for a change that is both significant and beyond it. It is
 // uncertain if the change's interval reaches beyond it.
 func (c *Comparison) Judge(limit Limit, all []Limit) Judgement {
-	change := c.Change(limit.Figure)
+	change, _ := c.GatedChange(limit.Figure)
 	significant := change.Significant
 	isAtLeast := change.AtLeast || c.TimeoutsHide(limit.Figure)
 	switch {

@@ -44,6 +44,8 @@ type Run struct {
 	Details stream.Details
 	// Timeouts has for each part how many of its transactions timed out, at most.
 	Timeouts map[input.Key]int64
+	// ranked has the figures of each part with timeouts, in which the percentiles rank those last.
+	ranked map[input.Key]Figures
 	// Queries has the time of each query, by name, if the run is of a query set.
 	Queries map[string]QueryTime
 	// Tally is needed only for the scripts and steps among a comparison's Causes.

@@ -32,11 +32,18 @@ func IsUnbounded(name string, ok, timeouts int64) bool {
 }
 
 // Timeouts returns how many of the summary's transactions timed out. A timeout
-// that the server enforces has the status of any other error, so the caller gives
-// the number of those in the whole run. Of a part of the run, the result is then
-// the most that it can have had.
+// that the server enforces has the status of an error or of a lost connection, so
+// the caller gives the number of those in the whole run. Of a part of the run, the
+// result is then the most that it can have had.
 func (s *Summary) Timeouts(byServer int64) int64 {
-	return s.Counts[stream.Timeout] + min(s.Counts[stream.Error], byServer)
+	return s.Counts[stream.Timeout] + min(s.Counts[stream.Error]+s.Counts[stream.Connection], byServer)
+}
+
+// PercentileWithTimeouts returns a percentile of the successes and so many
+// timeouts, which rank last. If it falls among those, the result is the least
+// that it can be. The summary's latencies must have percentiles.
+func (s *Summary) PercentileWithTimeouts(p float64, timeouts int64) time.Duration {
+	return s.Latency.atRank(min(nearestRank(p, s.OK()+timeouts), s.OK()))
 }
 
 // CountsTimeouts reports whether the summary has timeouts that bear on the condition.
@@ -58,6 +65,6 @@ func (c Condition) CheckWithTimeouts(s *Summary, elapsed time.Duration, byServer
 		return c.compare(math.Inf(1)), fmt.Sprintf("%s is beyond any limit, since %d of %d timed out", c.figure.Name, timeouts, all)
 	}
 	p, _ := c.figure.Percentile()
-	holds, finding = c.Judge(float64(s.Latency.atRank(nearestRank(p, all))), true)
+	holds, finding = c.Judge(float64(s.PercentileWithTimeouts(p, timeouts)), true)
 	return holds, fmt.Sprintf("%s, counting %d of %d that timed out as the slowest", finding, timeouts, all)
 }

@@ -28,16 +28,6 @@ type Details struct {
 	Verification *Verification `json:"verification,omitempty"` // of bench-run --verify
 }
 
-// ServerTimeouts returns how many transactions the server cancelled, as it does
-// at its statement_timeout or transaction_timeout. Their status is Error.
-func (d *Details) ServerTimeouts() int64 {
-	const (
-		queryCanceled      = "57014"
-		transactionTimeout = "25P04"
-	)
-	return d.Errors[queryCanceled].Count + d.Errors[transactionTimeout].Count
-}
-
 // Errors are the transactions that failed for one reason. All fields but the
 // count describe the first of them.
 type Errors struct {

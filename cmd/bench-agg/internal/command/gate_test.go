@@ -34,7 +34,8 @@ func TestATimeoutIsSlowerThanAnyLimit(t *testing.T) {
 	}
 	byServer := strings.ReplaceAll(r.String(), "\ttimeout", "\terror")
 	byServer = strings.Replace(byServer, `"status":`, `"errors":{"57014":{"count":5}},"status":`, 1)
-	for _, text := range []string{r.String(), byServer} {
+	endsSession := strings.NewReplacer("\terror", "\tconnection", "57014", "25P04").Replace(byServer)
+	for _, text := range []string{r.String(), byServer, endsSession} {
 		for _, view := range []string{"--format=json", "-i1", "--trend", "--to=0.9999"} {
 			for _, condition := range []string{"p99<1h", "max<1h", "mean<1h", "stddev<1h"} {
 				agg(t, text, view, "--assert", condition).exits(3, "beyond any limit, since 5 of 100 timed out")
@@ -61,6 +62,34 @@ func TestTimeoutsDoNotPassForAnEqualLatency(t *testing.T) {
 	agg(t, after.String(), "--baseline", old, "--strict", "--max-regression=p99=10%").exits(3, "or more, since transactions timed out")
 	agg(t, after.String(), "--baseline", old, "--strict", "--max-regression=p50=10%").exits(0)
 	agg(t, after.String(), "--trend", "--strict", "--max-regression=p99=10%").exits(3, "transactions timed out")
+}
+
+func TestAFewTimeoutsMoveAGatedPercentile(t *testing.T) {
+	// Of 1,000 transactions, 5 take 50 ms and the rest 1 ms, unless they time out.
+	nights := func(first int64, timeouts int) string {
+		var text strings.Builder
+		for night := first; night < first+6; night++ {
+			r := steady(fmt.Sprint("r", night), 1, 1000, time.Millisecond).at(2 * night)
+			for i := range 5 {
+				r.transactions[i].Latency = 50 * time.Millisecond
+			}
+			for i := range timeouts {
+				r.transactions[5+i].Status = stream.Timeout
+			}
+			text.WriteString(r.String())
+		}
+		return text.String()
+	}
+	const gate = "--max-regression=p99=10%"
+	const finding = "counting timeouts as the slowest, p99 went from 1"
+	without := write(t, t.TempDir(), "without", nights(0, 0))
+	with := write(t, t.TempDir(), "with", nights(0, 9))
+	agg(t, nights(6, 9), "--baseline", without, gate).exits(3, finding)
+	agg(t, nights(6, 2), "--baseline", without, "--strict", gate).exits(0)
+	agg(t, nights(6, 9), "--baseline", with, "--strict", gate).exits(0)
+	agg(t, nights(0, 0)+nights(6, 9), "--trend", gate).exits(3, finding)
+	agg(t, nights(0, 0)+nights(6, 9), "--trend", "--accept=r6", gate).exits(0)
+	agg(t, nights(0, 9)+nights(6, 9), "--trend", "--strict", gate).exits(0)
 }
 
 func TestAGateWithoutDataFails(t *testing.T) {
@@ -148,4 +177,21 @@ func TestComparisonOfSingleRuns(t *testing.T) {
 		after.transactions[i].Status = stream.Error
 	}
 	agg(t, after.String(), "--baseline", old, "--max-regression=tps=5%,p99=5%").exits(3, "tps went from 49.5 to 0")
+}
+
+func TestATrifleInAFixedThroughputIsNotShownAsAChange(t *testing.T) {
+	runs := func(perSecond int64) string {
+		var text strings.Builder
+		for i := range int64(6) {
+			r := steady(fmt.Sprint("r", i), 1, perSecond, time.Millisecond).at(2 * i)
+			r.Labels = map[string]string{"rate": "1000"}
+			text.WriteString(r.String())
+		}
+		return text.String()
+	}
+	old := write(t, t.TempDir(), "old", runs(1000))
+	shown := agg(t, runs(1001), "--baseline", old).exits(0).stdout
+	if !strings.Contains(shown, "note: the load fixes tps") || strings.Contains(shown, "+0.1%") {
+		t.Errorf("got\n%s", shown)
+	}
 }

@@ -125,16 +125,16 @@ func keepsGrowing(means [3]float64, slack float64) bool {
 // misses in one of its later thirds.
 func (w *trialWatch) lateMisses(r *load.Result) (faults []string) {
 	for _, condition := range w.objective {
-		meetsAsAWhole, _ := condition.Check(&r.Total, r.Elapsed)
+		meetsAsAWhole, _ := condition.CheckWithTimeouts(&r.Total, r.Elapsed, 0)
 		if !meetsAsAWhole || figure.Of(condition.Figure()).Unit != figure.Milliseconds {
 			continue
 		}
 		for i, name := range []string{"middle", "last"} {
 			third := &w.thirds[i+1]
-			if third.OK() == 0 { // The trial was too short to have a whole second in it.
+			if third.OK()+third.Timeouts(0) == 0 { // The trial was too short to have a whole second in it.
 				continue
 			}
-			if meets, finding := condition.Check(third, r.Elapsed/3); !meets {
+			if meets, finding := condition.CheckWithTimeouts(third, r.Elapsed/3, 0); !meets {
 				faults = append(faults, finding+" in the "+name+" third")
 				break
 			}

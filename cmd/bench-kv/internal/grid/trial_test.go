@@ -3,8 +3,12 @@ package grid
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/benchpipe/benchpipe/cmd/bench-kv/internal/engine"
+	"github.com/benchpipe/benchpipe/pkg/load"
+	"github.com/benchpipe/benchpipe/pkg/stats"
+	"github.com/benchpipe/benchpipe/pkg/stream"
 )
 
 func TestOnlyDebtThatKeepsGrowingFailsATrial(t *testing.T) {
@@ -33,5 +37,26 @@ func TestOnlyDebtThatKeepsGrowingFailsATrial(t *testing.T) {
 		if !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
+	}
+}
+
+func TestTimeoutsInTheLastThirdFailATrial(t *testing.T) {
+	objective, err := stats.ParseCondition("p99<10ms")
+	if err != nil {
+		t.Fatal(err)
+	}
+	watch := &trialWatch{objective: []stats.Condition{objective}}
+	trial := &load.Result{Elapsed: 3 * time.Second}
+	// The last two of 300 time out, which is under 1% of the trial and 2% of a third.
+	for i := range 300 {
+		transaction := &stream.Transaction{Latency: time.Millisecond}
+		if i >= 298 {
+			transaction.Status = stream.Timeout
+		}
+		watch.thirds[i/100].Add(transaction)
+		trial.Total.Add(transaction)
+	}
+	if got := strings.Join(watch.lateMisses(trial), "; "); !strings.Contains(got, "2 of 100 timed out in the last third") {
+		t.Errorf("got %q", got)
 	}
 }

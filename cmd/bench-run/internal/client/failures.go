@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 	"sync"
@@ -32,12 +33,14 @@ type Failure struct {
 type Failures struct {
 	lock     sync.Mutex
 	byReason map[string]*Failure
+	// serverTimeouts are counted by the index of the transaction's name.
+	serverTimeouts map[int]int64
 }
 
-// Add counts a failed transaction. sqlState is AssertReason for an assertion,
-// and empty if the server gave none. describe is called only for the first
-// failure of each reason.
-func (fs *Failures) Add(status stream.Status, sqlState string, describe func() Failure) {
+// Add counts a failed transaction. name is the index of its script or shape.
+// sqlState is AssertReason for an assertion, and empty if the server gave none.
+// describe is called only for the first failure of each reason.
+func (fs *Failures) Add(name int, status stream.Status, sqlState string, describe func() Failure) {
 	fs.lock.Lock()
 	defer fs.lock.Unlock()
 	reason := cmp.Or(sqlState, status.String())
@@ -49,11 +52,22 @@ func (fs *Failures) Add(status stream.Status, sqlState string, describe func() F
 	}
 	if fs.byReason == nil {
 		fs.byReason = map[string]*Failure{}
+		fs.serverTimeouts = map[int]int64{}
+	}
+	if stream.MayBeTimeout(sqlState) {
+		fs.serverTimeouts[name]++
 	}
 	if fs.byReason[reason] == nil {
 		fs.byReason[reason] = new(describe())
 	}
 	fs.byReason[reason].Recorded.Count++
+}
+
+// ServerTimeouts returns the counts for the field of that name in a load.Result.
+func (fs *Failures) ServerTimeouts() map[int]int64 {
+	fs.lock.Lock()
+	defer fs.lock.Unlock()
+	return maps.Clone(fs.serverTimeouts)
 }
 
 // ByReason returns what the stream records. It quotes no data.

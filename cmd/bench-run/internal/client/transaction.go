@@ -116,7 +116,7 @@ func (c *Client) noteTimeout(f *fault) {
 
 func (c *Client) recordFailure(f *fault, now time.Duration) {
 	c.record(f.status, now)
-	c.state.Failures.Add(f.status, f.reason, func() Failure { return c.describeFailure(f) })
+	c.state.Failures.Add(c.txn.Name, f.status, f.reason, func() Failure { return c.describeFailure(f) })
 }
 
 // runScript makes one try.

@@ -48,16 +48,17 @@ const fewestErrors = 10
 // warnOfFailures warns if more transactions ended in an error than a replay may have.
 // Conflicts and timeouts do not count, since the load alone can cause them.
 func (l *scriptLoad) warnOfFailures(run *load.Run, measured *load.Result, advice string) {
-	failed := measured.Total.Counts[stream.Error]
+	var failed int64
+	worst := 0
+	for i := range measured.Names {
+		failed += measured.PlainErrors(i)
+		if measured.PlainErrors(i) > measured.PlainErrors(worst) {
+			worst = i
+		}
+	}
 	share := float64(failed) / float64(measured.Total.Total())
 	if failed < fewestErrors || share <= result.ToleratedInReplay {
 		return
-	}
-	worst := 0
-	for i := range measured.Names {
-		if measured.Names[i].Counts[stream.Error] > measured.Names[worst].Counts[stream.Error] {
-			worst = i
-		}
 	}
 	name := l.setup.Workload.Names()[worst]
 	run.Warn(warning.New(warning.MixFails, name, "%.1f%% of the mix's transactions ended in an error, most often in %s, "+
@@ -74,10 +75,10 @@ func (l *scriptLoad) failingScripts(result *load.Result) []stream.Flaw {
 	for i, name := range l.setup.Workload.Names() {
 		summary := &result.Names[i]
 		// Beside a success, only plain errors count, since overload can cause the other failures.
-		plainErrors := summary.Counts[stream.Error]
+		plainErrors := result.PlainErrors(i)
 		var reason string
 		switch {
-		case summary.OK() == 0 && summary.Failed()-summary.Counts[stream.Timeout] >= fewestFailures:
+		case summary.OK() == 0 && result.FailuresOtherThanTimeouts(i) >= fewestFailures:
 			reason = fmt.Sprintf("script %s failed all %d times", name, summary.Failed())
 		case plainErrors >= fewestErrors && plainErrors > mostErrorsPerSuccess*summary.OK():
 			reason = fmt.Sprintf("script %s failed %d of %d times", name, summary.Failed(), summary.OK()+summary.Failed())

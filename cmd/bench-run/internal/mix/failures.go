@@ -28,6 +28,7 @@ func (l *scriptLoad) recordFailures(run *load.Run) report.Failures {
 		failures[reason] = report.Failure{Count: entry.Count, Example: entry.Example, Message: redact.Presentable(message, secrets)}
 	}
 	l.measurement.Details.Errors = recorded
+	l.measurement.ServerTimeouts = counted.ServerTimeouts()
 	if assertions, anyFailed := recorded[client.AssertReason]; anyFailed {
 		run.Event(stream.EventCheckFailed, assertions.Example, 0)
 	}

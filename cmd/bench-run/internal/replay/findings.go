@@ -58,6 +58,7 @@ func formatFidelity(percent float64) string { return fmt.Sprintf("%.1f%%", math.
 func (p *player) recordFailures(result *load.Result) report.Failures {
 	recorded := p.tally.failures.ByReason()
 	result.Details.Errors = recorded
+	result.ServerTimeouts = p.tally.failures.ServerTimeouts()
 	failures := report.Failures{}
 	secrets := []string{p.database.ForClients.Password}
 	for reason, message := range p.tally.failures.Messages() {

@@ -60,7 +60,7 @@ func (p *player) sessionLimit(trial *load.Result) load.SessionLimit {
 		return load.SessionsNotToBlame
 	}
 	for _, condition := range p.options.Load.Objective {
-		if holds, _ := condition.Check(&p.tally.served, trial.Elapsed); !holds {
+		if holds, _ := condition.CheckWithTimeouts(&p.tally.served, trial.Elapsed, trial.Details.ServerTimeouts()); !holds {
 			return load.SessionsNotToBlame
 		}
 	}

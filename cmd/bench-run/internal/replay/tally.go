@@ -153,10 +153,10 @@ func (t *tally) countWrite(query *trace.Event, result session.Result) {
 func (t *tally) countFailure(txn *transaction, status stream.Status, result session.Result) {
 	refusal := result.Refusal
 	sqlState := ""
-	if refusal != nil && status != stream.Timeout && status != stream.Connection {
+	if refusal != nil && status != stream.Timeout && (status != stream.Connection || stream.MayBeTimeout(refusal.Code)) {
 		sqlState = refusal.Code
 	}
-	t.failures.Add(status, sqlState, func() client.Failure {
+	t.failures.Add(txn.record.Name, status, sqlState, func() client.Failure {
 		place := fmt.Sprintf(" in statement %d of %s", txn.queries, t.shapes[txn.logged.Shape])
 		if refusal == nil {
 			loss := wire.DescribeLoss(result.Lost) + place

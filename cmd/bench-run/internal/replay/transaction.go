@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"slices"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -144,9 +143,7 @@ func (l *lane) mustRollBack(step linkedStep) bool {
 
 // isMatterOfTiming reports whether an error depends on how sessions meet, and not on the data.
 func isMatterOfTiming(sqlState string) bool {
-	return slices.Contains([]string{
-		pgerrcode.SerializationFailure, pgerrcode.DeadlockDetected, pgerrcode.LockNotAvailable, pgerrcode.QueryCanceled,
-	}, sqlState)
+	return sqlState == pgerrcode.SerializationFailure || sqlState == pgerrcode.DeadlockDetected || stream.MayBeTimeout(sqlState)
 }
 
 // judge compares a query's result with the log's.
