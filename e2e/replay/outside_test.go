@@ -51,7 +51,9 @@ create function py_link() returns void language plpython3u as $$
 create function py_write() returns void language plpython3u as $$plpy.cursor("insert into \"away\" values (1)")$$;
 create function py_copy() returns void language plpython3u as $$plpy.execute("COPY plain TO '/x'")$$;
 create function py_post() returns void language plpython3u as $$import json, requests$$;
-create function py_sum() returns void language plpython3u as $$import copy; requests = 1 # to count them$$;
+create function py_sum() returns void language plpython3u as $$import copy; requests = 1 # to count them
+	from urllib.parse import urlparse
+	plpy.execute("select * from requests")$$;
 create function pl_link() returns void language plperlu as $$spi_exec_query('select dblink_exec($1)');$$;
 create function pl_get() returns void language plperlu as $$use LWP::Simple;$$;
 create function announce() returns event_trigger language plpgsql as 'begin perform dblink_exec(null); end';

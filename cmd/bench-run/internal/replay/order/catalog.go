@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchpipe/benchpipe/internal/trace"
+	"github.com/benchpipe/benchpipe/pkg/list"
 )
 
 // A Catalog is what the order needs to know of a database's schema.
@@ -232,7 +233,7 @@ func (c *Catalog) addTables(tables []*table) {
 	}
 	for _, partition := range tables {
 		if root := c.tables[partition.Root]; root != nil && c.tables[partition.Name] == nil {
-			root.Triggers = union(root.Triggers, partition.Triggers)
+			root.Triggers = list.AppendNew(root.Triggers, partition.Triggers...)
 			c.tables[partition.Name] = root
 		}
 	}
@@ -249,8 +250,8 @@ func (t *table) absorb(other *table) {
 	if len(t.Uniques)+len(other.Uniques) > 0 {
 		t.Uniques = []uniqueIndex{{Plain: false}}
 	}
-	t.Serials = union(t.Serials, other.Serials)
-	t.Triggers = union(t.Triggers, other.Triggers)
+	t.Serials = list.AppendNew(t.Serials, other.Serials...)
+	t.Triggers = list.AppendNew(t.Triggers, other.Triggers...)
 	for _, key := range other.Parents {
 		isKnown := slices.ContainsFunc(t.Parents, func(known foreignKey) bool {
 			return known.Table == key.Table && known.Cascades == key.Cascades && slices.Equal(known.Columns, key.Columns)
@@ -259,15 +260,6 @@ func (t *table) absorb(other *table) {
 			t.Parents = append(t.Parents, key)
 		}
 	}
-}
-
-func union[T comparable](known, more []T) []T {
-	for _, item := range more {
-		if !slices.Contains(known, item) {
-			known = append(known, item)
-		}
-	}
-	return known
 }
 
 // table returns the table that has a name. One that the log itself creates has no key.

@@ -3,8 +3,6 @@ package order
 import (
 	"context"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -14,9 +12,11 @@ import (
 // storedCode is all that a database can run without a statement spelling it out.
 // It is the answer to storedCodeSQL.
 type storedCode struct {
-	Routines []routine
-	Hooks    []hook
-	Links    []link
+	Routines      []routine
+	Hooks         []hook
+	Links         []link
+	EventTriggers []eventTrigger
+	Schemas       []string
 }
 
 // A routine is a function, a procedure or an aggregate.
@@ -33,27 +33,30 @@ type hook struct {
 	// Name says what it is, as in "rule mirror on orders".
 	Name   string
 	Source string
-	// Table is the one whose use sets it off. It is empty if any statement may, or
-	// any DDL if Modes has trace.Whole.
+	// Table is the one whose use sets it off. It is empty if any statement may.
 	Table string
 	// Modes are the uses that set it off. Without any, all do.
 	Modes []trace.Mode
 }
 
-// A link passes some writes on from one table to another.
+// A link passes one kind of write on to another table: from a view to its tables,
+// from a parent to its children, or along a cascading key.
 type link struct {
-	From  string
-	To    string
-	Modes []trace.Mode
+	From     string
+	FromMode trace.Mode
+	ToSchema string
+	To       string
+	ToMode   trace.Mode
 }
 
 // storedCodeSQL gives what has no source of its own, such as an operator, one that calls its functions.
 // A rule's source lacks its head and its DO, which would read as a write and as part of an upsert.
+// A function's definition lacks its CREATE, which would read as DDL.
 const storedCodeSQL = `
 with schemas as (
-  select oid from pg_namespace where nspname !~ '^pg_' and nspname <> 'information_schema'
+  select oid, nspname from pg_namespace where nspname !~ '^pg_' and nspname <> 'information_schema'
 ), relations as (
-  select oid, relname::text, relkind, relispartition from pg_class where relnamespace in (select oid from schemas)
+  select oid, relname::text, relnamespace, relkind, relispartition from pg_class where relnamespace in (select oid from schemas)
 ), functions as (
   select oid, proname, prokind, prosrc, prolang, proargdefaults from pg_proc where pronamespace in (select oid from schemas)
 ), on_tables (relid, name, source, modes) as (
@@ -84,8 +87,6 @@ with schemas as (
 ), hooks (name, source, "table", modes) as (
   select name || ' ' || relname, source, relname, modes from on_tables join relations on oid = relid
   union all
-  select 'event trigger ' || evtname, evtfoid::regproc || '()', '', case when evtevent <> 'login' then '{whole}'::text[] end from pg_event_trigger
-  union all
   select 'domain ' || typname, concat_ws('; ', pg_get_expr(typdefaultbin, 0),
     (select string_agg(pg_get_expr(conbin, 0), '; ') from pg_constraint where contypid = t.oid and contype = 'c')), '', null
   from pg_type t where typtype = 'd' and typnamespace in (select oid from schemas)
@@ -93,13 +94,18 @@ with schemas as (
   select 'operator ' || oprname, oprcode || '()', '', null from pg_operator where oprnamespace in (select oid from schemas)
   union all
   select 'cast to ' || casttarget::regtype, castfunc::regproc || '()', '', null from pg_cast where castfunc in (select oid from functions)
-), links ("from", "to", modes) as (
-  select p.relname, c.relname, case when c.relispartition then '{insert,update,delete}'::text[] else '{update,delete}' end
-  from pg_inherits join relations p on p.oid = inhparent join relations c on c.oid = inhrelid where c.relkind in ('r', 'p', 'f')
+), writes (mode) as (
+  values ('insert'), ('update'), ('delete')
+), links (from_id, from_mode, to_id, to_mode) as (
+  select inhparent, mode, inhrelid, mode from pg_inherits join relations c on c.oid = inhrelid, writes
+  where c.relkind in ('r', 'p', 'f') and (c.relispartition or mode <> 'insert')
   union
-  select p.relname, c.relname, array[mode]
-  from pg_constraint join relations p on p.oid = confrelid join relations c on c.oid = conrelid,
-    lateral (values ('update', confupdtype), ('delete', confdeltype)) as actions(mode, action)
+  select ev_class, mode, refobjid, mode
+  from pg_rewrite r join pg_depend on classid = 'pg_rewrite'::regclass and objid = r.oid and refclassid = 'pg_class'::regclass, writes
+  where rulename = '_RETURN' and refobjid <> ev_class
+  union
+  select confrelid, mode, conrelid, case action when 'c' then mode else 'update' end
+  from pg_constraint, lateral (values ('update', confupdtype), ('delete', confdeltype)) as actions(mode, action)
   where action in ('c', 'n', 'd')
 )
 select json_build_object(
@@ -108,11 +114,16 @@ select json_build_object(
         when prokind = 'a' then (select format('%s(); %s(); %s(); %s(); %s(); %s()',
           aggtransfn, aggfinalfn, aggcombinefn, aggmtransfn, aggminvtransfn, aggmfinalfn) from pg_aggregate where aggfnoid = f.oid)
         when lanname in ('c', 'internal') then prosrc || '()'
-        when prosrc = '' then pg_get_functiondef(f.oid)
+        when prosrc = '' then regexp_replace(pg_get_functiondef(f.oid), '^CREATE OR REPLACE ', '')
         else prosrc end)))
     from functions f join pg_language l on l.oid = prolang),
   'hooks', (select json_agg(hooks) from hooks),
-  'links', (select json_agg(links) from links))`
+  'links', (select json_agg(json_build_object('from', f.relname, 'fromMode', from_mode, 'toSchema', nspname, 'to', t.relname, 'toMode', to_mode))
+    from links join relations f on f.oid = from_id join relations t on t.oid = to_id join schemas s on s.oid = t.relnamespace),
+  'eventTriggers', (select json_agg(json_build_object('name', 'event trigger ' || evtname, 'source', evtfoid::regproc || '()',
+      'isEnabled', evtenabled <> 'D', 'isOnLogin', evtevent = 'login', 'tags', evttags))
+    from pg_event_trigger),
+  'schemas', (select json_agg(nspname) from schemas))`
 
 func readStoredCode(ctx context.Context, conn *pgconn.PgConn) (storedCode, error) {
 	var code storedCode
@@ -120,46 +131,4 @@ func readStoredCode(ctx context.Context, conn *pgconn.PgConn) (storedCode, error
 		return code, fmt.Errorf("could not read the database's functions, rules and defaults: %w", err)
 	}
 	return code, nil
-}
-
-// notSQLSyntax matches what SQL would take for a quote or a comment, but keeps a
-// quoted name apart. It also matches a COPY at the start of a string.
-var notSQLSyntax = regexp.MustCompile(`(?i)\\?"(\w+)\\?"|(['"{]\s*copy\s)|\\[nt]|--|/\*|['"$\\]`)
-
-// searchable returns the source in a form that can be read as SQL. Another language
-// has its SQL in strings, and its own rules for those, so all its text counts.
-func (r routine) searchable() string {
-	if r.Language == "sql" || r.Language == "plpgsql" {
-		return r.Source
-	}
-	return notSQLSyntax.ReplaceAllStringFunc(r.Source, func(match string) string {
-		switch parts := notSQLSyntax.FindStringSubmatch(match); {
-		case parts[1] != "":
-			return ` "` + parts[1] + `" `
-		case parts[2] != "":
-			return "; copy "
-		default:
-			return " "
-		}
-	})
-}
-
-// systemAccess matches the usual ways of Python, Perl and Tcl to the network, to programs and to files.
-var systemAccess = regexp.MustCompile(`(?m)\b(?:import|from)\s+(?:[\w.]+\s*,\s*)*` +
-	`(socket|requests|urllib\d?|http|httpx|smtplib|ftplib|subprocess|shutil|psycopg2?|pg8000|boto3|redis|pika|kafka)\b` +
-	`|\b(os\.(?:system|popen|exec\w*|remove|unlink|rename|kill))\b` +
-	`|\b(?:use|require)\s+((?:LWP|HTTP|Net|DBI|IO::Socket|Socket|IPC|Mail|Email)\b[\w:]*)` +
-	`|(?:^|[^\w.])(open|system)\s*\(|(?:^|\[)\s*(exec|socket|open)\s`)
-
-// outsideAction returns the first thing in the routine that reaches outside the database, or "".
-func (r routine) outsideAction() string {
-	if r.Language == "plsh" {
-		return "a shell"
-	}
-	if !r.IsTrusted {
-		if parts := systemAccess.FindStringSubmatch(r.Source); parts != nil {
-			return strings.Join(parts[1:], "") // Only one of the groups has matched.
-		}
-	}
-	return outsideAction(r.searchable())
 }

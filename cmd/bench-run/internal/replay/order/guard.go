@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -30,9 +31,11 @@ type Escape struct {
 // write, and every hook. It serves one trace, since no code needs a second visit.
 type Guard struct {
 	// search takes a hook for a routine that has the hook's name.
-	search *search
-	hooks  map[string][]hook // by their tables
-	links  map[string][]link // by the tables that they lead from
+	search        *search
+	hooks         map[string][]hook // by their tables
+	links         map[string][]link // by the tables that they lead from
+	eventTriggers []eventTrigger
+	schemas       map[string]bool
 	// escapes has the routines and hooks that reach outside, by their names.
 	escapes map[string]Escape
 
@@ -50,13 +53,15 @@ func ReadGuard(ctx context.Context, conn *pgconn.PgConn, catalog *Catalog) (*Gua
 	}
 	wider := &Catalog{tables: maps.Clone(catalog.tables), routines: map[string][]string{}, foreign: catalog.foreign}
 	g := &Guard{
-		search:   newSearch(wider),
-		hooks:    map[string][]hook{},
-		links:    map[string][]link{},
-		escapes:  map[string]Escape{},
-		seenUses: map[tableUse]bool{},
+		search:        newSearch(wider),
+		hooks:         map[string][]hook{},
+		links:         map[string][]link{},
+		eventTriggers: code.EventTriggers,
+		schemas:       map[string]bool{},
+		escapes:       map[string]Escape{},
+		seenUses:      map[tableUse]bool{},
 	}
-	g.search.alsoBehind = g.follow
+	g.search.guard = g
 	for _, r := range code.Routines {
 		if trace.IsOutsideFunction(r.Name) {
 			continue // Its caller is the one to name.
@@ -68,10 +73,7 @@ func ReadGuard(ctx context.Context, conn *pgconn.PgConn, catalog *Catalog) (*Gua
 	}
 	for _, h := range code.Hooks {
 		g.hooks[h.Table] = append(g.hooks[h.Table], h)
-		wider.routines[h.Name] = append(wider.routines[h.Name], h.Source)
-		if action := outsideAction(h.Source); action != "" {
-			g.escapes[h.Name] = Escape{Code: h.Name, Action: action}
-		}
+		g.addCode(h.Name, h.Source)
 		if h.Table != "" && wider.tables[h.Table] == nil {
 			wider.tables[h.Table] = &table{Name: h.Table} // The order has no materialized views.
 		}
@@ -79,7 +81,22 @@ func ReadGuard(ctx context.Context, conn *pgconn.PgConn, catalog *Catalog) (*Gua
 	for _, l := range code.Links {
 		g.links[l.From] = append(g.links[l.From], l)
 	}
+	for _, e := range code.EventTriggers {
+		g.addCode(e.Name, e.Source)
+	}
+	for _, schema := range code.Schemas {
+		g.schemas[schema] = true
+	}
 	return g, nil
+}
+
+// addCode makes the SQL of a hook or an event trigger known as a routine.
+func (g *Guard) addCode(name, source string) {
+	routines := g.search.catalog.routines
+	routines[name] = append(routines[name], source)
+	if action := outsideAction(source); action != "" {
+		g.escapes[name] = Escape{Code: name, Action: action}
+	}
 }
 
 // Find returns an escape of a trace, or nil. It reads the trace only if the
@@ -91,6 +108,11 @@ func (g *Guard) Find(ctx context.Context, reader *trace.Reader) (*Escape, error)
 		return nil, nil
 	}
 	g.follow(tableUse{table: anyTable, mode: trace.Read})
+	for _, e := range g.eventTriggers {
+		if e.IsOnLogin && e.IsEnabled {
+			g.search.inRoutine(e.Name)
+		}
+	}
 	for ctx.Err() == nil {
 		query, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -122,11 +144,16 @@ func (g *Guard) followQuery(query *trace.Event) {
 		if truncates(query, access) {
 			g.followTruncation(access.Table, hasWord(query.SQL, false, "cascade"), map[string]bool{})
 		}
+		if access.Mode == trace.Whole && hasStatement(query.SQL, "select", "with") {
+			g.followCommand(command{verb: "select"}) // SELECT INTO creates a table.
+		}
 	}
-	switch verb := firstWord(query.SQL); {
-	case verb == "do" || isDDL(verb):
+	switch {
+	case hasStatement(query.SQL, "do"):
+		g.search.inWords(query.SQL, true)
+	case hasStatement(query.SQL, ddlVerbs...):
 		// What the log defines is not in the catalog, so it counts as run.
-		g.search.inWords(query.SQL, verb == "do" || hasWord(query.SQL, false, "function", "procedure"))
+		g.search.inWords(query.SQL, hasWord(query.SQL, false, "function", "procedure"))
 	case query.Opaque:
 		g.search.inRoutinesOf(query.SQL, false)
 	}
@@ -160,13 +187,40 @@ func (g *Guard) follow(use tableUse) {
 		}
 	}
 	for _, l := range g.links[use.table] {
-		if slices.Contains(l.Modes, use.mode) {
-			g.search.add(l.To, use.mode)
+		if l.FromMode == use.mode {
+			g.search.addIn(l.ToSchema, l.To, l.ToMode)
 		}
 	}
 }
 
-// isDDL reports whether a command that begins with a word may set off an event trigger.
-func isDDL(verb string) bool {
-	return slices.Contains([]string{"create", "alter", "drop", "comment", "grant", "revoke", "security", "refresh", "reindex"}, verb)
+// followDDL visits the event triggers that the DDL among some tokens may fire.
+func (g *Guard) followDDL(t tokens) {
+	for i := range t {
+		if t.startsDDL(i) {
+			g.followCommand(t.commandAt(i))
+		}
+	}
+}
+
+func (g *Guard) followCommand(c command) {
+	for _, e := range g.eventTriggers {
+		if e.mayFireOn(c) {
+			g.search.inRoutine(e.Name)
+		}
+	}
+}
+
+// hasStatement reports whether any statement of a logged query begins with one of some verbs.
+func hasStatement(sql string, verbs ...string) bool {
+	if !strings.Contains(sql, ";") {
+		return slices.Contains(verbs, firstWord(sql))
+	}
+	previous := ";"
+	for word := range words(sql, false) {
+		if previous == ";" && slices.Contains(verbs, word) {
+			return true
+		}
+		previous = word
+	}
+	return false
 }

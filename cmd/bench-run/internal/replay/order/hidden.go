@@ -87,43 +87,66 @@ type search struct {
 	found        []trace.Access
 	seenUses     map[tableUse]bool
 	seenRoutines map[string]bool
-	// alsoBehind is nil, or follows more of what a use sets off. DDL is a use of anyTable as a whole.
-	alsoBehind func(tableUse)
+	seenFinds    map[find]bool
+	// locked counts the finds that lockReads has dealt with.
+	locked int
+	// guard is nil in a search for the order. A Guard follows more of what a use sets off.
+	guard *Guard
+}
+
+// A find is a use of a table, with the table's schema if that is known.
+type find struct {
+	schema string
+	use    tableUse
 }
 
 func newSearch(catalog *Catalog) *search {
-	return &search{catalog: catalog, seenUses: map[tableUse]bool{}, seenRoutines: map[string]bool{}}
+	return &search{catalog: catalog, seenUses: map[tableUse]bool{}, seenRoutines: map[string]bool{}, seenFinds: map[find]bool{}}
 }
 
+// add adds a use of a table that may be in any schema.
 func (s *search) add(table string, mode trace.Mode) {
+	s.addIn("", table, mode)
+}
+
+func (s *search) addIn(schema, table string, mode trace.Mode) {
 	use := tableUse{table: table, mode: mode}
+	if f := (find{schema: schema, use: use}); !s.seenFinds[f] {
+		s.seenFinds[f] = true
+		s.found = append(s.found, trace.Access{Schema: schema, Table: table, Mode: mode})
+	}
 	if !s.seenUses[use] {
 		s.seenUses[use] = true
-		s.found = append(s.found, trace.Access{Table: table, Mode: mode})
 		s.behind(use)
 	}
 }
 
 // behind adds what one use of a table sets off.
 func (s *search) behind(use tableUse) {
-	if s.alsoBehind != nil {
-		s.alsoBehind(use)
+	if s.guard != nil {
+		s.guard.follow(use)
 	}
 	t := s.catalog.tables[use.table]
 	if t == nil || use.mode == trace.Sequence || use.mode == trace.Advisory {
 		return
 	}
+	if s.guard == nil {
+		s.inViewAndCascades(t, use) // A Guard has links for these, which know their schemas.
+	}
+	s.inRoutinesOf(t.Definition, false)
+	if changesRows(use.mode) {
+		for _, trigger := range t.Triggers {
+			s.inRoutine(trigger)
+		}
+	}
+}
+
+// inViewAndCascades adds the tables that a use of t is passed on to.
+func (s *search) inViewAndCascades(t *table, use tableUse) {
 	for name := range words(t.Definition, false) {
 		if s.catalog.tables[name] != nil && name != use.table {
 			s.add(name, use.mode)
 		}
-	}
-	s.inRoutinesOf(t.Definition, false)
-	if !changesRows(use.mode) {
-		return
-	}
-	for _, trigger := range t.Triggers {
-		s.inRoutine(trigger)
 	}
 	for _, child := range t.children {
 		if child.cascades && use.mode == trace.Delete {
@@ -167,20 +190,23 @@ func (s *search) inSource(source string) {
 
 // inWords adds the tables that SQL names. The latest verb says what is done to the next table.
 func (s *search) inWords(sql string, inStrings bool) {
+	t := tokensOf(sql, inStrings)
+	if s.guard != nil {
+		s.guard.followDDL(t)
+	}
+	t.dropSignatures()
 	var previous string
 	var latestTable string
+	var latestSchema string
 	mode := trace.Read
-	for word := range words(sql, inStrings) {
+	for i, word := range t {
 		// A routine may have the name of a table.
 		if s.catalog.routines[word] != nil {
 			s.inRoutine(word)
 		}
-		if s.alsoBehind != nil && isDDL(word) {
-			s.alsoBehind(tableUse{table: anyTable, mode: trace.Whole})
-		}
 		switch {
 		case word == "update" && previous == "do" && latestTable != "":
-			s.add(latestTable, trace.Update)
+			s.addIn(latestSchema, latestTable, trace.Update)
 		case (word == "update" || word == "share") && (previous == "for" || previous == "key"):
 			s.lockReads()
 		case word == "insert":
@@ -193,20 +219,40 @@ func (s *search) inWords(sql string, inStrings bool) {
 			mode = trace.Whole
 		case word == ";":
 			mode = trace.Read
+		case t.is(i+1, ".") && s.schemaAt(t, i) != "" && s.catalog.tables[t.at(i+2)] != nil:
+			// This is a schema, even if a table has the same name.
 		case s.catalog.tables[word] != nil:
-			s.add(word, mode)
+			schema := ""
+			if t.is(i-1, ".") {
+				schema = s.schemaAt(t, i-2)
+			}
+			s.addIn(schema, word, mode)
 			if mode != trace.Read {
 				latestTable = word
+				latestSchema = schema
 			}
 			mode = trace.Read
 		}
-		previous = word
+		if t.isName(i) || word == ";" {
+			previous = word
+		}
 	}
+}
+
+// schemaAt returns the token at i if it names a schema, or "". What follows a % is
+// a placeholder of format. Only a Guard tells schemas apart.
+func (s *search) schemaAt(t tokens, i int) string {
+	if s.guard == nil || !s.guard.schemas[t.at(i)] || t.is(i-1, "%") {
+		return ""
+	}
+	return t[i]
 }
 
 // lockReads takes every table that has been read so far as locked.
 func (s *search) lockReads() {
-	for _, access := range slices.Clone(s.found) {
+	for end := len(s.found); s.locked < end; {
+		access := s.found[s.locked]
+		s.locked++
 		if access.Mode == trace.Read {
 			s.add(access.Table, trace.Lock)
 		}
