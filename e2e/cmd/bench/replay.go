@@ -14,13 +14,17 @@ import (
 // pgreplayPrefix is the only log_line_prefix that pgreplay reads.
 const pgreplayPrefix = "%m|%u|%d|%c|"
 
+// secondsLogged makes a replay last some seconds. In a shorter one, the tenth of
+// a second that bench-run needs to read the schema and connect would weigh too much.
+const secondsLogged = 20
+
 func replayRows(stretch int) []row {
 	var rows []row
 	for _, stack := range []struct{ name, title string }{{"django", "Django"}, {"activerecord", "ActiveRecord"}, {"jdbc", "JDBC"}} {
 		rows = append(rows, row{
 			name: "replay-" + stack.name, work: "`--replay --speed max`, 4 sessions of " + stack.title, peer: "pgreplay",
 			targets: []target{{statementRate, atLeast, 1.25}},
-			prepare: func(l *lab) (pair, error) { return replayPair(l, stack.name, 5*stretch) },
+			prepare: func(l *lab) (pair, error) { return replayPair(l, stack.name, secondsLogged*stretch) },
 		})
 	}
 	return append(rows, row{
