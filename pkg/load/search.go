@@ -131,6 +131,7 @@ type evidence struct {
 	saturated     bool    // the generator was, in that trial
 	isSteady      bool    // one of the passes was long enough to show that the rate lasts
 	steadySeconds float64 // as in Capacity
+	steadyFails   int     // of trials that had to reach a steady state, and did
 	everFailed    bool    // even if later passes have reset fails
 
 	// These are of a replay. Each is the least that any trial has shown.
@@ -244,8 +245,8 @@ func (s *search) judge(rate float64, result *Result, verdict *stream.Trial) (ope
 // bracket returns the lowest rate that has failed twice, and the highest below
 // it that has passed. A rate of 0 stands for none.
 func (s *search) bracket() (passing, failing evidence) {
-	for _, e := range s.tried {
-		if e.fails > 1 {
+	for i, e := range s.tried {
+		if e.fails > 1 || s.isAtTheEdge(i) {
 			return passing, *e
 		} else if e.passes > 0 {
 			passing = *e
@@ -271,7 +272,7 @@ func (s *search) nextRate() float64 {
 		return roundRate(math.Sqrt(passing.rate * failing.rate))
 	case passing.passes < 2 || !passing.isSteady:
 		return passing.rate
-	case s.streak >= suspectAfter:
+	case s.streak >= suspectAfter && failing.fails > 1:
 		return failing.rate
 	default:
 		return 0

@@ -50,6 +50,9 @@ func (s *search) noteSteadiness(e *evidence, result *Result, passed bool) {
 			e.steadySeconds = math.Round(10*result.Elapsed.Seconds()) / 10
 		}
 	}
+	if !passed && s.outlook.SteadyCount > 0 && s.isSteady(result) {
+		e.steadyFails++
+	}
 	if passed || e.passes == 0 || e.isSteady {
 		return
 	}
@@ -60,6 +63,18 @@ func (s *search) noteSteadiness(e *evidence, result *Result, passed bool) {
 			other.passes = 0
 		}
 	}
+}
+
+// isAtTheEdge reports whether a tried rate failed twice in the steady state, and
+// the rate just above it fails too. Then its failures were no disturbance, and any
+// later passes were luck.
+func (s *search) isAtTheEdge(index int) bool {
+	e := s.tried[index]
+	if e.steadyFails < 2 || index+1 == len(s.tried) {
+		return false
+	}
+	above := s.tried[index+1]
+	return above.fails > 1 && above.rate <= e.rate*bracketWidth
 }
 
 // steadySeconds returns how long the next trial must be to reach the steady

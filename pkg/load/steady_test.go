@@ -58,3 +58,33 @@ func TestSearchGivesNoCapacityShortOfTheSteadyState(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestARateThatFailedTwiceInTheSteadyStateIsNeverTheAnswer(t *testing.T) {
+	condition, err := stats.ParseCondition("mean<10ms")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The first two trials fail. If the limit is far above them, they were only disturbed.
+	const first = 1000
+	for limit, want := range map[float64]struct{ least, most float64 }{
+		first:     {first / bracketWidth, first - 1},
+		3 * first: {3 * first / bracketWidth, 3 * first},
+	} {
+		s := newSearch([]stats.Condition{condition}, first)
+		for !s.over {
+			result := &Result{Outcome: stream.Complete, Rate: s.trial.Rate, Elapsed: time.Second}
+			latency := time.Millisecond
+			if s.trial.Number <= 2 || result.Rate > limit {
+				latency = time.Second
+			}
+			for range int(result.Rate) {
+				result.Total.Add(&stream.Transaction{Latency: latency})
+			}
+			s.outlook = Outlook{SteadyCount: 100}
+			s.advance(result)
+		}
+		if got := s.answer(); got.Rate < want.least || got.Rate > want.most || got.Unfinished {
+			t.Errorf("with %g as the limit: %s", limit, got)
+		}
+	}
+}
