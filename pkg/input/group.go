@@ -95,6 +95,15 @@ func (g Groups) addTransactions(transactions []stream.Transaction, by Split) {
 // addByName adds each transaction to the group of its script. Most runs have
 // few scripts, and searching a short list is quicker than hashing a Key.
 func (g Groups) addByName(transactions []stream.Transaction) {
+	// Many runs have only one script, and adding in bulk is quicker still.
+	alike := 0
+	for alike < len(transactions) && transactions[alike].Name == transactions[0].Name {
+		alike++
+	}
+	if alike > 0 && alike == len(transactions) {
+		g.Of(Key{Name: transactions[0].Name}).AddAll(transactions)
+		return
+	}
 	const listed = 8
 	names := make([]string, 0, listed)
 	var summaries [listed]*stats.Summary

@@ -85,7 +85,15 @@ func (p *parser) ParseFast(text []byte, t *stream.Transaction) int {
 	if string(v[at:][:3]) != "ok\t" {
 		return 0
 	}
-	latency, at := v.Field(at+3, '\t')
+	at += 3
+
+	// Field is too long to be inlined, and most latencies have at most eight digits.
+	latency, length := v.Digits(at)
+	if v.Ends(at, length, '\t') {
+		at += length + 1
+	} else {
+		latency, at = v.Field(at, '\t')
+	}
 
 	var lag, retries int64
 	if string(v[at:][:4]) == "0\t0\t" {
