@@ -124,7 +124,7 @@ func TestSeveralHosts(t *testing.T) {
 		list := strings.ReplaceAll(strings.Trim(fmt.Sprint(ports), "[]"), " ", ",")
 		return fmt.Sprintf("user=postgres dbname=postgres host=%s port=%s target_session_attrs=%s", strings.Repeat(",127.0.0.1", len(ports))[1:], list, attrs)
 	}
-	dead, p, s := pgtest.MustFreePort(t), primary.Port, standby.Port
+	dead, p, s := pgtest.ClosedPort(t), primary.Port, standby.Port
 	for conninfo, want := range map[string]int{
 		hosts("any", dead, s, p):         s,
 		hosts("read-write", dead, s, p):  p,
@@ -167,8 +167,8 @@ func TestConnectionErrorsReadAsLibpqs(t *testing.T) {
 	pgtest.Must(t, err)
 	defer silent.Close()
 	for _, extra := range []string{
-		fmt.Sprintf("port=%d", pgtest.MustFreePort(t)),
-		fmt.Sprintf("host=127.0.0.1,127.0.0.1 port=%d,%d", pgtest.MustFreePort(t), pgtest.MustFreePort(t)),
+		fmt.Sprintf("port=%d", pgtest.ClosedPort(t)),
+		fmt.Sprintf("host=127.0.0.1,127.0.0.1 port=%d,%d", pgtest.ClosedPort(t), pgtest.ClosedPort(t)),
 		fmt.Sprintf("port=%d connect_timeout=1", silent.Addr().(*net.TCPAddr).Port),
 		"host=/nonexistent",
 		"dbname=missing",

@@ -2,8 +2,10 @@ package pgtest
 
 import (
 	"fmt"
+	"net/netip"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -52,6 +54,20 @@ func MustFreePort(t testing.TB) int {
 	port, err := FreePort()
 	Must(t, err)
 	return port
+}
+
+// ClosedPort returns a loopback port that refuses connections until the test ends.
+// It stays bound, since a port that is merely free can go to another test's server.
+func ClosedPort(t testing.TB) int {
+	t.Helper()
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	Must(t, err)
+	syscall.CloseOnExec(socket)
+	t.Cleanup(func() { _ = syscall.Close(socket) }) // Nothing was sent on it.
+	Must(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: netip.MustParseAddr(Host).As4()}))
+	address, err := syscall.Getsockname(socket)
+	Must(t, err)
+	return address.(*syscall.SockaddrInet4).Port
 }
 
 // Program returns the path of one of a version's programs, such as pgbench or psql.
