@@ -3,6 +3,7 @@ package grid
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -150,12 +151,13 @@ func resetPageCache(folder string, cold bool) error {
 	if cold {
 		return datadir.Evict(folder)
 	}
-	memory, err := mem.VirtualMemory()
-	if err != nil {
-		return err
+	// Without /proc, as in a bare chroot, the memory is unknown and all is read.
+	limit := int64(math.MaxInt64)
+	if memory, err := mem.VirtualMemory(); err == nil {
+		// More would push out what was read first, and leave the engine no room.
+		limit = int64(memory.Total / 2)
 	}
-	// More would push out what was read first, and leave the engine no room.
-	return datadir.Warm(folder, int64(memory.Total/2))
+	return datadir.Warm(folder, limit)
 }
 
 // metrics returns what is sampled of the store during a run.
